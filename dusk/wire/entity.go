@@ -1,0 +1,83 @@
+package wire
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/duskmsg/duskmsg/internal/cause"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// SetEntityID turns b[start:], which is one whole message, into its entity
+// variant, or changes the id that it has. An entity-update gets it as both ids.
+func SetEntityID(b []byte, start int, id int64) ([]byte, error) {
+	code := b[start]
+	variant, ok := scan.EntityCode(code)
+	if !ok {
+		return b, refuse(Name(b[start+1]), cause.ErrType, Type(code).String()+" has no entity variant")
+	}
+	if code != variant {
+		at := start + scan.HeaderSize
+		if code == scan.List {
+			at = len(b)
+		}
+		var room [scan.IDSize]byte
+		b = slices.Insert(b, at, room[:]...)
+		b[start] = variant
+	}
+	msg := b[start:]
+	binary.BigEndian.PutUint64(msg[scan.IDOffset(msg):], uint64(id))
+	if code == scan.EntityUpdate {
+		binary.BigEndian.PutUint64(scan.BodyOf(msg), uint64(id))
+	}
+	return b, nil
+}
+
+// An Entity is the value of an entity-update: something that comes into view.
+type Entity struct {
+	ID                int64
+	Name              string
+	Kind              int8
+	X, Y, Image, Step int16
+
+	// ID2 is nil unless the second copy of the id, which the format carries,
+	// differs from ID.
+	ID2 *int64 `json:",omitempty"`
+}
+
+// AppendEntityUpdate appends an entity-update.
+func AppendEntityUpdate(b []byte, name Name, e Entity) ([]byte, error) {
+	second := e.ID
+	if e.ID2 != nil {
+		second = *e.ID2
+	}
+	out := binary.BigEndian.AppendUint64(append(b, scan.EntityUpdate, byte(name)), uint64(e.ID))
+	out, err := appendStr(binary.BigEndian.AppendUint64(out, uint64(second)), e.Name)
+	if err != nil {
+		return b, In(name, err)
+	}
+	return appendInt16s(append(out, byte(e.Kind)), e.X, e.Y, e.Image, e.Step), nil
+}
+
+// ConsumeEntityUpdate reads an entity-update.
+func (c *Cursor) ConsumeEntityUpdate() (e Entity) {
+	start := c.pos
+	body, ok := c.body(TypeEntityUpdate)
+	if !ok {
+		return e
+	}
+	e.ID, _ = scan.ID(c.data[start:c.pos])
+	if second := body.Int64(); second != e.ID {
+		e.ID2 = new(second)
+	}
+	e.Name, e.Kind = c.str(start, &body), body.Int8()
+	e.X, e.Y, e.Image, e.Step = body.Int16(), body.Int16(), body.Int16(), body.Int16()
+	return e
+}
+
+func appendInt16s(b []byte, values ...int16) []byte {
+	for _, v := range values {
+		b = binary.BigEndian.AppendUint16(b, uint16(v))
+	}
+	return b
+}

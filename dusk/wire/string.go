@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/duskmsg/duskmsg/internal/cause"
+	"github.com/duskmsg/duskmsg/internal/mutf8"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
+)
+
+// AppendString appends a string. It must be UTF-8, and take at most 65,535
+// bytes on the wire.
+func AppendString(b []byte, name Name, s string) ([]byte, error) {
+	const head = scan.HeaderSize + 2
+	if free := b[len(b):cap(b)]; len(s) <= mutf8.Short && len(free) >= head+mutf8.Short {
+		free[0], free[1], free[2], free[3] = scan.String, byte(name), 0, byte(len(s))
+		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[head:]), view.Bytes(s)) {
+			return b[:len(b)+head+len(s)], nil
+		}
+	}
+	out, err := appendStr(append(b, scan.String, byte(name)), s)
+	if err != nil {
+		return b, In(name, err)
+	}
+	return out, nil
+}
+
+// AppendStrings appends up to 65,535 strings as one message.
+func AppendStrings(b []byte, name Name, list []string) ([]byte, error) {
+	if len(list) > scan.MaxStrings {
+		return b, tooMany(name, len(list), scan.MaxStrings)
+	}
+	out := binary.BigEndian.AppendUint16(append(b, scan.Strings, byte(name)), uint16(len(list)))
+	for i, s := range list {
+		var err error
+		if out, err = appendStr(out, s); err != nil {
+			return b, inItem(name, i, err)
+		}
+	}
+	return out, nil
+}
+
+// appendStr appends a length and modified UTF-8.
+func appendStr(b []byte, s string) ([]byte, error) {
+	text, start := view.Bytes(s), len(b)
+	if free := b[start:cap(b)]; len(s) <= mutf8.Short && len(free) >= 2+mutf8.Short {
+		free[0], free[1] = 0, byte(len(s))
+		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[2:]), text) {
+			return b[:start+2+len(s)], nil
+		}
+	}
+	size := len(s)
+	if size <= scan.MaxStringSize {
+		if mutf8.Plain(text) {
+			return append(append(b, byte(size>>8), byte(size)), s...), nil
+		}
+		var ok bool
+		if b, ok = mutf8.Encode(append(b, 0, 0), text); !ok {
+			return nil, &Error{Offset: -1, Err: cause.ErrString, Detail: "not UTF-8"}
+		}
+		size = len(b) - start - 2
+	}
+	if size > scan.MaxStringSize {
+		return nil, &Error{Offset: -1, Err: cause.ErrTooLarge,
+			Detail: fmt.Sprintf("a string of %d bytes is too long; the limit is %d", size, scan.MaxStringSize)}
+	}
+	binary.BigEndian.PutUint16(b[start:], uint16(size))
+	return b, nil
+}
+
+func tooMany(name Name, count, limit int) error {
+	return refuse(name, cause.ErrCount, fmt.Sprintf("%d items; the limit is %d", count, limit))
+}
+
+func inItem(name Name, index int, err error) error {
+	return refuse(name, asError(err).Err, fmt.Sprintf("item %d: %s", index, asError(err).Detail))
+}
+
+// ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
+func (c *Cursor) ConsumeString() string {
+	const head = scan.HeaderSize + 2
+	start := c.pos
+	if rest := c.data[start:]; len(rest) >= head && rest[0] == scan.String {
+		if n := int(binary.BigEndian.Uint16(rest[2:])); plainStart(rest[head:], n) {
+			c.pos += head + n
+			return c.cut(start+head, n)
+		}
+	}
+	body, ok := c.body(TypeString)
+	if !ok {
+		return ""
+	}
+	return c.str(start, &body)
+}
+
+// ConsumeStrings reads a strings message and appends them to dst.
+func (c *Cursor) ConsumeStrings(dst []string) []string {
+	start := c.pos
+	body, ok := c.body(TypeStrings)
+	if !ok {
+		return dst
+	}
+	count := body.Count()
+	dst = slices.Grow(dst, count)
+	for range count {
+		dst = append(dst, c.str(start, &body))
+	}
+	return dst
+}
+
+// plainStart reports whether b starts with n bytes of plain text.
+func plainStart(b []byte, n int) bool {
+	if n <= mutf8.Short && len(b) >= mutf8.Short && mutf8.ShortASCII((*[mutf8.Short]byte)(b), n) {
+		return true
+	}
+	return n <= len(b) && mutf8.Plain(b[:n])
+}
+
+// str takes a str off the body of the checked message that runs from start to
+// the cursor.
+func (c *Cursor) str(start int, body *scan.Body) string {
+	text := body.Str()
+	if mutf8.Plain(text) {
+		return c.cut(c.pos-len(*body)-len(text), len(text))
+	}
+	decoded, exact := mutf8.Decode(make([]byte, 0, len(text)), text, utf8.RuneError)
+	if !exact {
+		c.note(start, cause.ErrString, "it holds a lone surrogate, which UTF-8 can't")
+	}
+	return view.String(decoded)
+}

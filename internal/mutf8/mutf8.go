@@ -1,0 +1,105 @@
+// Package mutf8 checks and converts Java's modified UTF-8.
+//
+// It differs from UTF-8 in two ways: NUL is C0 80, and a character above
+// U+FFFF is a pair of 3-byte surrogates. Text with neither is called plain. It
+// is the same in both encodings, so the common case is a check and a copy.
+package mutf8
+
+import (
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// FirstInvalid returns the offset of the first character of b that is not
+// modified UTF-8, or -1. A lone surrogate is valid.
+func FirstInvalid(b []byte) int {
+	if Plain(b) {
+		return -1
+	}
+	for i := 0; ; {
+		i += plainPrefix(b[i:])
+		switch rest := b[i:]; {
+		case len(rest) == 0:
+			return -1
+		case len(rest) >= 2 && rest[0] == 0xC0 && rest[1] == 0x80:
+			i += 2
+		case len(rest) >= 3 && rest[0] == 0xED && continues(rest[1]) && continues(rest[2]):
+			i += 3
+		default:
+			return i
+		}
+	}
+}
+
+// Next returns the first character of b, which is valid and not empty, and its
+// size. It joins a surrogate pair, and returns a lone surrogate as it is.
+func Next(b []byte) (r rune, size int) {
+	switch c := b[0]; {
+	case c < 0x80:
+		return rune(c), 1
+	case c < 0xE0:
+		return rune(c&0x1F)<<6 | rune(b[1]&0x3F), 2
+	}
+	r = threeBytes(b)
+	if utf16.IsSurrogate(r) && len(b) >= 6 && b[3] == 0xED {
+		if pair := utf16.DecodeRune(r, threeBytes(b[3:])); pair != utf8.RuneError {
+			return pair, 6
+		}
+	}
+	return r, 3
+}
+
+// AppendRune appends r, which may be a lone surrogate, in modified UTF-8.
+func AppendRune(dst []byte, r rune) []byte {
+	switch {
+	case r > 0xFFFF:
+		high, low := utf16.EncodeRune(r)
+		return AppendRune(AppendRune(dst, high), low)
+	case r > 0x7FF:
+		return append(dst, 0xE0|byte(r>>12), 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
+	case r > 0x7F || r == 0:
+		return append(dst, 0xC0|byte(r>>6), 0x80|byte(r)&0x3F)
+	}
+	return append(dst, byte(r))
+}
+
+// Encode appends UTF-8 text in modified UTF-8. It reports false if the text is
+// not valid UTF-8.
+func Encode(dst, text []byte) (_ []byte, ok bool) {
+	for {
+		n := plainPrefix(text)
+		dst, text = append(dst, text[:n]...), text[n:]
+		if len(text) == 0 {
+			return dst, true
+		}
+		r, size := utf8.DecodeRune(text)
+		if r == utf8.RuneError {
+			return dst, false
+		}
+		dst, text = AppendRune(dst, r), text[size:]
+	}
+}
+
+// Decode appends valid modified UTF-8 as UTF-8. It writes standIn for each lone
+// surrogate, and reports whether there was none.
+func Decode(dst, b []byte, standIn rune) (_ []byte, exact bool) {
+	exact = true
+	for {
+		n := plainPrefix(b)
+		dst, b = append(dst, b[:n]...), b[n:]
+		if len(b) == 0 {
+			return dst, exact
+		}
+		r, size := Next(b)
+		if utf16.IsSurrogate(r) {
+			r, exact = standIn, false
+		}
+		dst, b = utf8.AppendRune(dst, r), b[size:]
+	}
+}
+
+func continues(c byte) bool { return c&0xC0 == 0x80 }
+
+func threeBytes(b []byte) rune {
+	return rune(b[0]&0x0F)<<12 | rune(b[1]&0x3F)<<6 | rune(b[2]&0x3F)
+}

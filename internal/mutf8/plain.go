@@ -1,0 +1,117 @@
+package mutf8
+
+import "encoding/binary"
+
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+
+	// Short is the longest text that [ShortASCII] and [CopyShortASCII] take.
+	Short = 16
+
+	// vectorMin is the shortest text that the vector routine takes: one block,
+	// and the two bytes that a last, overlapping block looks back at.
+	vectorMin = 34
+)
+
+// Plain reports whether b is valid, and the same, in UTF-8 and modified UTF-8.
+func Plain(b []byte) bool {
+	var odd uint64
+	switch n := len(b); {
+	case n >= vectorMin && hasVector:
+		return plainVector(b)
+	case n >= 8:
+		for rest := b; len(rest) > 8; rest = rest[8:] {
+			odd |= notASCII(binary.LittleEndian.Uint64(rest))
+		}
+		odd |= notASCII(binary.LittleEndian.Uint64(b[n-8:]))
+	case n >= 4:
+		odd = notASCII(uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32)
+	case n > 0:
+		odd = notASCII(uint64(b[0])|uint64(b[n/2])<<8|uint64(b[n-1])<<16) & 0x808080
+	}
+	return odd&highBits == 0 || plainPrefix(b) == len(b)
+}
+
+// notASCII sets the high bit of the first byte of w that is NUL or above 0x7F,
+// and of no byte before it.
+func notASCII(w uint64) uint64 { return w | (w - lowBits) }
+
+// shortMasks[n] selects the high bits of the first n bytes of two words.
+var shortMasks = func() (masks [Short + 1][2]uint64) {
+	for n := range masks {
+		for i := range n {
+			masks[n][i/8] |= 0x80 << (i % 8 * 8)
+		}
+	}
+	return masks
+}()
+
+// ShortASCII reports whether the first n bytes of window are ASCII without NUL.
+// Reading past the text spares it the branches on length, which real traffic
+// makes unpredictable.
+func ShortASCII(window *[Short]byte, n int) bool {
+	return notASCII(binary.LittleEndian.Uint64(window[:]))&shortMasks[n][0]|
+		notASCII(binary.LittleEndian.Uint64(window[8:]))&shortMasks[n][1] == 0
+}
+
+// CopyShortASCII copies text to the start of dst and reports, from the same
+// loads, whether it is ASCII without NUL.
+func CopyShortASCII(dst *[Short]byte, text []byte) bool {
+	var odd uint64
+	switch n := len(text); {
+	case n >= 8:
+		head, tail := binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[n-8:])
+		binary.LittleEndian.PutUint64(dst[:], head)
+		binary.LittleEndian.PutUint64(dst[n-8:], tail)
+		odd = notASCII(head) | notASCII(tail)
+	case n >= 4:
+		head, tail := binary.LittleEndian.Uint32(text), binary.LittleEndian.Uint32(text[n-4:])
+		binary.LittleEndian.PutUint32(dst[:], head)
+		binary.LittleEndian.PutUint32(dst[n-4:], tail)
+		odd = notASCII(uint64(head) | uint64(tail)<<32)
+	case n > 0:
+		first, middle, last := text[0], text[n/2], text[n-1]
+		dst[0], dst[n/2], dst[n-1] = first, middle, last
+		odd = notASCII(uint64(first)|uint64(middle)<<8|uint64(last)<<16) & 0x808080
+	}
+	return odd&highBits == 0
+}
+
+// plainPrefix returns the length of the longest plain prefix of b. It is the
+// portable twin of plainVector.
+func plainPrefix(b []byte) int {
+	rest := b
+	for len(rest) > 0 {
+		if len(rest) >= 8 {
+			w := binary.LittleEndian.Uint64(rest)
+			if notASCII(w)&highBits == 0 {
+				rest = rest[8:]
+				continue
+			}
+			if twoWideCharacters(w) {
+				rest = rest[6:]
+				continue
+			}
+		}
+		switch c := rest[0]; {
+		case c-1 < 0x7F:
+			rest = rest[1:]
+		case 0xC2 <= c && c < 0xE0 && len(rest) >= 2 && continues(rest[1]):
+			rest = rest[2:]
+		case c&0xF0 == 0xE0 && len(rest) >= 3 && continues(rest[1]) && continues(rest[2]) &&
+			(c != 0xE0 || rest[1] >= 0xA0) && (c != 0xED || rest[1] < 0xA0):
+			rest = rest[3:]
+		default:
+			return len(b) - len(rest)
+		}
+	}
+	return len(b)
+}
+
+// twoWideCharacters reports whether w starts with two 3-byte characters whose
+// lead bytes allow any continuation, as those of Chinese and Japanese do.
+func twoWideCharacters(w uint64) bool {
+	const restricted = 1<<0x0 | 1<<0xD // after E0 and ED
+	return w&0xC0C0F0_C0C0F0 == 0x8080E0_8080E0 && (restricted>>(w&15)|restricted>>(w>>24&15))&1 == 0
+}

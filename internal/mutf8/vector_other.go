@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package mutf8
+
+const hasVector = false
+
+func plainVector(b []byte) bool { return plainPrefix(b) == len(b) }

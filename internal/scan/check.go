@@ -1,0 +1,131 @@
+package scan
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/duskmsg/duskmsg/internal/cause"
+)
+
+// A Fault says where and why bytes are not a message.
+type Fault struct {
+	Offset int
+	Path   []byte // the names of the messages that hold Offset, outermost first
+	Err    error
+	Detail string
+}
+
+// Check returns the size of the message at the start of data.
+func Check(data []byte, maxSize, maxDepth int) (int, *Fault) {
+	if maxDepth > DefaultDepth {
+		return checkDeep(data, maxSize, maxDepth)
+	}
+	var stack [DefaultDepth]frame
+	return check(data, maxSize, stack[:maxDepth])
+}
+
+// checkDeep keeps its large frame off the stacks of goroutines that don't need it.
+//
+//go:noinline
+func checkDeep(data []byte, maxSize, maxDepth int) (int, *Fault) {
+	var stack [MaxDepth]frame
+	return check(data, maxSize, stack[:maxDepth])
+}
+
+func check(data []byte, maxSize int, stack []frame) (int, *Fault) {
+	p := begin(maxSize)
+	if why := p.advance(data, stack); why != proceed {
+		return 0, p.fault(why, data, stack)
+	}
+	return p.pos, nil
+}
+
+// PathTo returns the names of the lists around the message that starts at
+// offset, and that message's own. Only data[:offset] must be valid.
+func PathTo(data []byte, offset int) []byte {
+	p, stack := begin(MaxSize), make([]frame, MaxDepth)
+	p.advance(data[:offset], stack)
+	return p.path(data, stack)
+}
+
+// A Scanner checks a message as it arrives, each byte once.
+type Scanner struct {
+	progress
+	stack []frame
+}
+
+// NewScanner returns a Scanner at the start of a message.
+func NewScanner(maxSize, maxDepth int) Scanner {
+	return Scanner{begin(maxSize), make([]frame, maxDepth)}
+}
+
+// Scan takes the bytes that it took before and any that have come since. It
+// returns the size of the first message and starts afresh, or 0 if the message
+// is incomplete. If it reports false, [Check] says what is wrong.
+func (s *Scanner) Scan(data []byte) (size int, ok bool) {
+	if why := s.advance(data, s.stack); why != proceed {
+		return 0, why == incomplete
+	}
+	size, s.progress = s.pos, begin(s.maxSize)
+	return size, true
+}
+
+// A stop is a reason not to go on scanning.
+type stop uint8
+
+const (
+	proceed stop = iota
+	incomplete
+	unknownCode
+	badString
+	tooManyItems
+	negativeSize
+	tooManyEmptyLayers
+	paddedLength
+	tooDeep
+	tooLarge
+)
+
+func (p *progress) fault(why stop, data []byte, stack []frame) *Fault {
+	f := &Fault{Offset: p.pos + p.blame, Path: p.path(data, stack), Err: cause.ErrCount}
+	switch why {
+	case incomplete:
+		f.Offset, f.Err, f.Detail = len(data), io.ErrUnexpectedEOF, "the input ends inside a message"
+		if len(data) == 0 {
+			f.Detail = "the input is empty"
+		}
+	case unknownCode:
+		// The name may not have arrived yet, and the error mustn't depend on that.
+		f.Path = f.Path[:p.depth]
+		f.Err, f.Detail = cause.ErrUnknownType, fmt.Sprintf("%d (0x%02x)", data[p.pos], data[p.pos])
+	case badString:
+		f.Err, f.Detail = cause.ErrString, "not modified UTF-8"
+	case tooManyItems:
+		f.Detail = fmt.Sprintf("a %s holds at most %d items", Word(Plain(data[p.pos])), MaxItems)
+	case negativeSize:
+		f.Detail = "a map's width, height or layer count is negative"
+	case tooManyEmptyLayers:
+		f.Detail = fmt.Sprintf("a map with no area has at most %d layers", MaxEmptyLayers)
+	case paddedLength:
+		f.Detail = "the length is not in its shortest form"
+	case tooDeep:
+		f.Err, f.Detail = cause.ErrTooDeep, fmt.Sprintf("the limit is %d nested lists", len(stack))
+	case tooLarge:
+		f.Err, f.Detail = cause.ErrTooLarge, fmt.Sprintf("the limit for a message is %d bytes", p.maxSize)
+	}
+	return f
+}
+
+func (p *progress) path(data []byte, stack []frame) []byte {
+	var names []byte
+	for _, list := range stack[:p.depth] {
+		names = append(names, list.name)
+	}
+	switch {
+	case p.items > 0:
+		names = append(names, p.itemsName)
+	case p.left > 0 && p.pos+HeaderSize <= len(data):
+		names = append(names, data[p.pos+1])
+	}
+	return names
+}

@@ -1,0 +1,135 @@
+package scan
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+// Size returns the size of the valid message at the start of data.
+func Size(data []byte) int {
+	if data[0] == Int {
+		return HeaderSize + 4
+	}
+	return sizeByLayout(data)
+}
+
+func sizeByLayout(data []byte) int {
+	l := &layouts[data[0]]
+	size := int(l.head)
+	if l.shape == fixed {
+		return size
+	}
+	count := int(binary.BigEndian.Uint16(data[size-2:]))
+	switch l.shape {
+	case text:
+		size += count
+	case fields:
+		for range count {
+			size += Size(data[size:])
+		}
+	case texts:
+		for range count {
+			size += strSize(data[size:])
+		}
+	case rows:
+		for range count {
+			size += strSize(data[size:]) + rowNumbers
+			size += strSize(data[size:])
+		}
+	case grid:
+		whole, _ := gridSize(data[:size])
+		return int(whole)
+	case counted:
+		whole, _ := countedSize(data, size)
+		return int(whole)
+	}
+	return size + int(l.tail)
+}
+
+func strSize(b []byte) int { return minStr + int(binary.BigEndian.Uint16(b)) }
+
+// Fields returns the count and the bytes of a valid list's fields.
+func Fields(list []byte) (count int, data []byte) {
+	l := &layouts[list[0]]
+	return int(binary.BigEndian.Uint16(list[HeaderSize:])), list[l.head : len(list)-int(l.tail)]
+}
+
+// ID returns the entity id of a valid message, if it has one.
+func ID(msg []byte) (int64, bool) {
+	if !HasID(msg[0]) {
+		return 0, false
+	}
+	return int64(binary.BigEndian.Uint64(msg[IDOffset(msg):])), true
+}
+
+// IDOffset returns where a whole entity variant keeps its id.
+func IDOffset(msg []byte) int {
+	if Plain(msg[0]) == List {
+		return len(msg) - IDSize
+	}
+	return HeaderSize
+}
+
+// Depth returns how many lists deep a valid message goes.
+func Depth(msg []byte) (deepest int) {
+	for depth, m := range Walk(msg) {
+		if Plain(m[0]) == List {
+			deepest = max(deepest, depth+1)
+		}
+	}
+	return deepest
+}
+
+// Walk yields a valid message and all those inside it, each list before its
+// fields, with the number of lists around each. It measures all lists in one
+// pass first, so its cost doesn't grow with their depth.
+func Walk(msg []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) { walk(msg, yield) }
+}
+
+func walk(msg []byte, yield func(int, []byte) bool) {
+	if Plain(msg[0]) != List {
+		yield(0, msg)
+		return
+	}
+	var few [32]int32
+	sizes, _ := measureLists(few[:0], msg)
+	visit(msg, 0, sizes, yield)
+}
+
+// measureLists appends the size of the list at the start of data, then those
+// of the lists inside it, in the order in which they start.
+func measureLists(sizes []int32, data []byte) (_ []int32, size int) {
+	l, own := &layouts[data[0]], len(sizes)
+	sizes, size = append(sizes, 0), int(l.head)
+	for range binary.BigEndian.Uint16(data[HeaderSize:]) {
+		var n int
+		if field := data[size:]; Plain(field[0]) == List {
+			sizes, n = measureLists(sizes, field)
+		} else {
+			n = Size(field)
+		}
+		size += n
+	}
+	size += int(l.tail)
+	sizes[own] = int32(size)
+	return sizes, size
+}
+
+// visit yields list and its contents, and returns the sizes that it didn't use.
+func visit(list []byte, depth int, sizes []int32, yield func(int, []byte) bool) (_ []int32, ok bool) {
+	_, rest := Fields(list)
+	sizes, ok = sizes[1:], yield(depth, list)
+	for ok && len(rest) > 0 {
+		var n int
+		if Plain(rest[0]) == List {
+			n = int(sizes[0])
+			sizes, ok = visit(rest[:n], depth+1, sizes, yield)
+		} else {
+			n = Size(rest)
+			ok = yield(depth+1, rest[:n])
+		}
+		rest = rest[n:]
+	}
+	return sizes, ok
+}
