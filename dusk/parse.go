@@ -1,0 +1,35 @@
+package dusk
+
+import "github.com/duskmsg/duskmsg/dusk/wire"
+
+// Limits bound the messages that are accepted. Zero means the default, as does
+// a negative number, and a number past the ceiling means the ceiling.
+type Limits struct {
+	MaxSize  int // bytes in one message: 16 MiB by default, and below 2 GiB
+	MaxDepth int // nested lists: 64 by default, and at most 1,000
+}
+
+// Parse checks that b is exactly one message, within the default limits, and
+// returns a copy of it. With an error, the Message is invalid and holds that error.
+func Parse(b []byte) (Message, error) { return Limits{}.Parse(b) }
+
+// Cut is [Parse] for the first of several messages. It also returns the bytes
+// after that, or all of b with an error.
+func Cut(b []byte) (m Message, rest []byte, err error) { return Limits{}.Cut(b) }
+
+// Parse is [Parse] within l.
+func (l Limits) Parse(b []byte) (Message, error) {
+	if err := wire.Limits(l).Check(b); err != nil {
+		return adopt(nil, err), err
+	}
+	return Message{wire: string(b)}, nil
+}
+
+// Cut is [Cut] within l.
+func (l Limits) Cut(b []byte) (m Message, rest []byte, err error) {
+	size, err := wire.Limits(l).Size(b)
+	if err != nil {
+		return adopt(nil, err), b, err
+	}
+	return Message{wire: string(b[:size])}, b[size:], nil
+}

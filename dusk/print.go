@@ -1,0 +1,71 @@
+package dusk
+
+import (
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// maxShown is how many messages String describes before it trails off.
+const maxShown = 64
+
+// String describes m's shape and sizes, such as
+//
+//	0 list{3 string(3), 4 string(6)}
+//
+// It shows no value: this package can't know which are secret. Package dump can.
+func (m Message) String() string {
+	if err := m.Err(); err != nil {
+		return "invalid (" + err.Error() + ")"
+	}
+	var text []byte
+	open, shown := 0, 0
+	for depth, field := range m.Walk() {
+		for ; open > depth; open-- {
+			text = append(text, '}')
+		}
+		if depth > 0 && text[len(text)-1] != '{' {
+			text = append(text, ", "...)
+		}
+		if shown++; shown > maxShown {
+			text = append(text, "..."...)
+			break
+		}
+		if text = field.appendShape(text); field.Type() == TypeList {
+			text, open = append(text, '{'), open+1
+		}
+	}
+	return string(text) + strings.Repeat("}", open)
+}
+
+func (m Message) appendShape(text []byte) []byte {
+	text = strconv.AppendUint(text, uint64(m.Name()), 10)
+	if id, ok := m.EntityID(); ok {
+		text = strconv.AppendInt(append(text, " @"...), id, 10)
+	}
+	text = append(append(text, ' '), m.Type().String()...)
+	switch t, body := m.Type(), m.body(); {
+	case t == TypeString || t == TypeStrings || t == TypeTransaction:
+		return fmt.Appendf(text, "(%d)", body.Count())
+	case t == TypeBytes || scan.IsCustom(byte(t)):
+		return fmt.Appendf(text, "(%d)", len(body.Counted()))
+	case t == TypeMap:
+		tiles, _ := m.Map()
+		return fmt.Appendf(text, "(%dx%dx%d)", tiles.Width, tiles.Height, tiles.Layers)
+	}
+	return text
+}
+
+// Format prints [Message.String] for every verb, so that %#v or %x shows no more.
+func (m Message) Format(f fmt.State, verb rune) {
+	if verb != 'q' {
+		verb = 's'
+	}
+	fmt.Fprintf(f, fmt.FormatString(f, verb), m.String())
+}
+
+// LogValue gives package slog [Message.String], and not the JSON form.
+func (m Message) LogValue() slog.Value { return slog.StringValue(m.String()) }
