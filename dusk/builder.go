@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // A Builder makes the same messages as the constructors, in a buffer that it
@@ -69,31 +71,38 @@ func (b *Builder) For(id int64) *Builder {
 
 // Notify adds what [Notify] returns.
 func (b *Builder) Notify(name Name) *Builder {
-	b.last, b.count, b.buf = len(b.buf), b.count+1, append(b.buf, scan.Notify, byte(name))
+	b.begin()
+	b.buf = append(b.buf, scan.Notify, byte(name))
 	return b
 }
 
 // Byte adds what [Byte] returns.
 func (b *Builder) Byte(name Name, v int8) *Builder {
-	b.last, b.count, b.buf = len(b.buf), b.count+1, wire.AppendByte(b.buf, name, v)
+	b.begin()
+	b.buf = append(b.buf, scan.Byte, byte(name), byte(v))
 	return b
 }
 
 // Short adds what [Short] returns.
 func (b *Builder) Short(name Name, v int16) *Builder {
-	b.last, b.count, b.buf = len(b.buf), b.count+1, wire.AppendShort(b.buf, name, v)
+	b.begin()
+	b.buf = append(b.buf, scan.Short, byte(name), byte(v>>8), byte(v))
 	return b
 }
 
 // Int adds what [Int] returns.
 func (b *Builder) Int(name Name, v int32) *Builder {
-	b.last, b.count, b.buf = len(b.buf), b.count+1, wire.AppendInt(b.buf, name, v)
+	u := uint32(v) // unsigned, its four stores become one
+	b.begin()
+	b.buf = append(b.buf, scan.Int, byte(name), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
 	return b
 }
 
 // Long adds what [Long] returns.
 func (b *Builder) Long(name Name, v int64) *Builder {
-	return b.put(wire.AppendLong(b.buf, name, v), nil)
+	b.begin()
+	b.buf = wire.AppendLong(b.buf, name, v)
+	return b
 }
 
 // Float adds what [Float] returns.
@@ -108,6 +117,15 @@ func (b *Builder) Double(name Name, v float64) *Builder {
 
 // String adds what [String] returns.
 func (b *Builder) String(name Name, s string) *Builder {
+	const head = scan.HeaderSize + 2
+	if free := b.buf[len(b.buf):cap(b.buf)]; len(s) <= mutf8.Short && len(free) >= head+mutf8.Short {
+		free[0], free[1], free[2], free[3] = scan.String, byte(name), 0, byte(len(s))
+		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[head:]), view.Bytes(s)) {
+			b.begin()
+			b.buf = b.buf[:len(b.buf)+head+len(s)]
+			return b
+		}
+	}
 	return b.put(wire.AppendString(b.buf, name, s))
 }
 
@@ -182,10 +200,14 @@ func (b *Builder) AppendBinary(dst []byte) ([]byte, error) {
 	return append(dst, b.buf...), nil
 }
 
+// begin counts a message that is about to be appended. The smallest ones append
+// to b.buf in place, which stores only its length, and not through package wire.
+func (b *Builder) begin() { b.last, b.count = len(b.buf), b.count+1 }
+
 // put takes the buffer with one more message in it.
 func (b *Builder) put(buf []byte, err error) *Builder {
-	b.last, b.count, b.buf = len(b.buf), b.count+1, buf
-	if err != nil {
+	b.begin()
+	if b.buf = buf; err != nil {
 		b.fail(err)
 	}
 	return b

@@ -17,25 +17,11 @@ func (m Message) Get(name Name) Message {
 	if m.Type() != TypeList {
 		return m.notList()
 	}
-	left, rest := scan.Fields(m.bytes())
 	inside := m.trail.then(m.Name())
-	for ; left > 0; left-- {
-		size := fieldSize(rest, left)
-		if Name(rest[1]) == name {
-			return Message{wire: view.String(rest[:size]), trail: inside}
-		}
-		rest = rest[size:]
+	if field := scan.Find(m.wire, byte(name)); field != "" {
+		return Message{wire: field, trail: inside}
 	}
 	return Message{trail: inside.then(name)}
-}
-
-// fieldSize returns the size of the first of the left fields in rest. The last
-// needs no measuring, which makes going down a chain of lists linear.
-func fieldSize(rest []byte, left int) int {
-	if left == 1 {
-		return len(rest)
-	}
-	return scan.Size(rest)
 }
 
 // notList returns what a list's method gives for m, which isn't one.
@@ -65,23 +51,32 @@ func (m Message) Len() int {
 // To visit the fields of fields too, use [Message.Walk]: a list doesn't carry
 // its length, so Fields measures a nested one anew at each level.
 func (m Message) Fields() iter.Seq[Message] {
+	// With only one call of yield, the compiler puts the caller's loop body here.
 	return func(yield func(Message) bool) {
-		if m.Type() != TypeList {
-			if !m.missing() {
-				yield(m.notList())
-			}
-			return
-		}
-		left, rest := scan.Fields(m.bytes())
-		inside := m.trail.then(m.Name())
+		field, left, rest := m.startFields()
 		for ; left > 0; left-- {
-			size := fieldSize(rest, left)
-			if !yield(Message{wire: view.String(rest[:size]), trail: inside}) {
+			if rest != "" {
+				size := scan.FieldSize(rest, left)
+				field.wire, rest = rest[:size], rest[size:]
+			}
+			if !yield(field) {
 				return
 			}
-			rest = rest[size:]
 		}
 	}
+}
+
+// startFields returns how many messages Fields yields, their bytes, and what
+// they have in common.
+func (m Message) startFields() (common Message, count int, fields string) {
+	switch {
+	case m.Type() == TypeList:
+		count, data := scan.Fields(m.bytes())
+		return Message{trail: m.trail.then(m.Name())}, count, view.String(data)
+	case m.missing():
+		return m, 0, ""
+	}
+	return m.notList(), 1, ""
 }
 
 // Walk yields m and every message inside it, each list before its fields, with

@@ -15,6 +15,9 @@ import (
 //
 // A field, or a string read from one, keeps its whole message alive.
 // [Message.Clone] and [strings.Clone] free it.
+//
+// Printing a Message shows no value. But package fmt can't call the methods of
+// an unexported struct field, and prints its bytes: give such a struct a String.
 type Message struct {
 	_     [0]func()
 	wire  string // checked bytes; empty in an invalid Message

@@ -41,7 +41,7 @@ func (m Message) store(p unsafe.Pointer, t reflect.Type) (err error) {
 		*(*[]byte)(p), err = m.Bytes()
 	default:
 		lo, hi := integerRange(t)
-		if hi == math.MaxInt64 && m.Type() == TypeLong {
+		if kind == reflect.Uint64 && m.Type() == TypeLong {
 			lo = math.MinInt64
 		}
 		var v int64

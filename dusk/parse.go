@@ -1,6 +1,9 @@
 package dusk
 
-import "github.com/duskmsg/duskmsg/dusk/wire"
+import (
+	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
 
 // Limits bound the messages that are accepted. Zero means the default, as does
 // a negative number, and a number past the ceiling means the ceiling.
@@ -11,10 +14,16 @@ type Limits struct {
 
 // Parse checks that b is exactly one message, within the default limits, and
 // returns a copy of it. With an error, the Message is invalid and holds that error.
-func Parse(b []byte) (Message, error) { return Limits{}.Parse(b) }
+func Parse(b []byte) (Message, error) {
+	if len(b) <= scan.DefaultSize && scan.Ordinary(b) {
+		return Message{wire: string(b)}, nil
+	}
+	return Limits{}.Parse(b)
+}
 
 // Cut is [Parse] for the first of several messages. It also returns the bytes
-// after that, or all of b with an error.
+// after that, or all of b with an error. An empty b has no first message, so its
+// error is [io.ErrUnexpectedEOF] too.
 func Cut(b []byte) (m Message, rest []byte, err error) { return Limits{}.Cut(b) }
 
 // Parse is [Parse] within l.

@@ -53,8 +53,8 @@ func (m Message) appendShape(text []byte) []byte {
 	case t == TypeBytes || scan.IsCustom(byte(t)):
 		return fmt.Appendf(text, "(%d)", len(body.Counted()))
 	case t == TypeMap:
-		tiles, _ := m.Map()
-		return fmt.Appendf(text, "(%dx%dx%d)", tiles.Width, tiles.Height, tiles.Layers)
+		_, width, height, _, layers := body.Take(4), body.Int16(), body.Int16(), body.Int16(), body.Int16()
+		return fmt.Appendf(text, "(%dx%dx%d)", width, height, layers)
 	}
 	return text
 }

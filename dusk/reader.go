@@ -16,6 +16,10 @@ const (
 	firstBuffer = 1 << 10
 	busyBuffer  = 64 << 10
 
+	// quietReads is how many small reads in a row show that a burst is over.
+	// Fewer would have a mix of large and small messages resize it for ever.
+	quietReads = 64
+
 	// maxEmptyReads is how often in a row a source may return nothing at all.
 	maxEmptyReads = 100
 )
@@ -29,6 +33,7 @@ type Reader struct {
 	buf     []byte
 	start   int   // buf[start:] has not been returned
 	offset  int64 // of buf[start] in the stream
+	quiet   int   // reads in a row that firstBuffer would have held
 	pending error // from the source, to be reported after the bytes that came with it
 	failed  *Error
 }
@@ -129,12 +134,15 @@ func (r *Reader) fill() (err error) {
 // makeRoom moves the unread bytes to the front of a buffer with space to spare.
 func (r *Reader) makeRoom() {
 	unread, size := r.Buffered(), cap(r.buf)
+	if r.quiet++; len(r.buf) >= firstBuffer/2 {
+		r.quiet = 0
+	}
 	switch full := len(r.buf) == size; {
 	case len(unread) == size || full && size < busyBuffer:
 		size = max(size+min(size, scan.MaxSize-size), firstBuffer)
 	case r.start == 0:
 		return
-	case len(unread) < firstBuffer && (size > busyBuffer || len(r.buf) < firstBuffer/2):
+	case len(unread) < firstBuffer && size > busyBuffer || r.quiet >= quietReads:
 		size = firstBuffer // the large message, or the burst, is over
 	}
 	if size != cap(r.buf) {

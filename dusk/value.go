@@ -23,15 +23,31 @@ func (m Message) Short() (int16, error) {
 
 // Int returns the value of any integer container, or [ErrRange] if it doesn't fit.
 func (m Message) Int() (int32, error) {
-	if b := m.bytes(); len(b) == 6 && b[0] == scan.Int {
-		return int32(binary.BigEndian.Uint32(b[2:])), nil
+	if v, ok := m.plainInt(); ok {
+		return v, nil
 	}
 	v, err := m.integer(math.MinInt32, math.MaxInt32)
 	return int32(v), err
 }
 
 // Long returns the value of any integer container.
-func (m Message) Long() (int64, error) { return m.integer(math.MinInt64, math.MaxInt64) }
+func (m Message) Long() (int64, error) {
+	if v, ok := m.plainInt(); ok {
+		return int64(v), nil
+	}
+	if w := m.wire; len(w) == 10 && w[0] == scan.Long {
+		return int64(binary.BigEndian.Uint64([]byte(w[2:]))), nil
+	}
+	return m.integer(math.MinInt64, math.MaxInt64)
+}
+
+// plainInt reads the most common container of all.
+func (m Message) plainInt() (int32, bool) {
+	if w := m.wire; len(w) == 6 && w[0] == scan.Int {
+		return int32(binary.BigEndian.Uint32([]byte(w[2:]))), true
+	}
+	return 0, false
+}
 
 func (m Message) integer(lo, hi int64) (int64, error) {
 	if m.wire == "" {

@@ -26,7 +26,8 @@ func AppendShort(b []byte, name Name, v int16) []byte {
 
 // AppendInt appends a 32-bit integer.
 func AppendInt(b []byte, name Name, v int32) []byte {
-	return append(b, scan.Int, byte(name), byte(v>>24), byte(v>>16), byte(v>>8), byte(v))
+	u := uint32(v) // unsigned, its four stores become one
+	return append(b, scan.Int, byte(name), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
 }
 
 // AppendLong appends a 64-bit integer.

@@ -55,6 +55,14 @@ func ShortASCII(window *[Short]byte, n int) bool {
 		notASCII(binary.LittleEndian.Uint64(window[8:]))&shortMasks[n][1] == 0
 }
 
+// ASCIIWithin is [ShortASCII] for window[from:to]. A NUL before from can make it
+// report false of ASCII, but nothing makes it report true of anything else.
+func ASCIIWithin(window *[Short]byte, from, to int) bool {
+	low, high := binary.LittleEndian.Uint64(window[:]), binary.LittleEndian.Uint64(window[8:])
+	before, upTo := &shortMasks[from], &shortMasks[to]
+	return (low|(low-lowBits))&(upTo[0]^before[0])|(high|(high-lowBits))&(upTo[1]^before[1]) == 0
+}
+
 // CopyShortASCII copies text to the start of dst and reports, from the same
 // loads, whether it is ASCII without NUL.
 func CopyShortASCII(dst *[Short]byte, text []byte) bool {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 
@@ -22,6 +23,18 @@ func Check(data []byte, maxSize, maxDepth int) (int, *Fault) {
 	}
 	var stack [DefaultDepth]frame
 	return check(data, maxSize, stack[:maxDepth])
+}
+
+// Ordinary reports whether data is exactly one number or short string, or one
+// list of them. Such a message is within any limit on depth. If it reports
+// false, ask [Check].
+func Ordinary(data []byte) bool {
+	pos, left := 0, 1
+	if len(data) >= listHead && data[0] == List {
+		pos, left = listHead, int(binary.BigEndian.Uint16(data[HeaderSize:]))
+	}
+	end, missing := ordinary(data, pos, left)
+	return missing == 0 && end == len(data) && left <= MaxItems
 }
 
 // checkDeep keeps its large frame off the stacks of goroutines that don't need it.

@@ -60,35 +60,46 @@ func (p *progress) advance(data []byte, stack []frame) stop {
 	}
 }
 
-// skipOrdinary passes the numbers and plain strings that make up most traffic.
-// It stays clear of the size limit, and leaves all that is odd to field.
+// skipOrdinary passes what ordinary does, staying clear of the size limit.
 func (p *progress) skipOrdinary(data []byte) {
-	data = data[:max(0, min(len(data), p.maxSize-p.owed))]
-	pos, left := p.pos, p.left
-	for ; left > 0 && uint(pos) < uint(len(data)); left-- {
-		var size int
-		if code := data[pos]; code == Int {
-			size = HeaderSize + 4
-		} else if code == String && len(data)-pos >= HeaderSize+minStr {
-			rest := data[pos+HeaderSize:]
-			n := int(binary.BigEndian.Uint16(rest))
-			size, rest = HeaderSize+minStr+n, rest[minStr:]
-			short := n <= mutf8.Short && len(rest) >= mutf8.Short && mutf8.ShortASCII((*[mutf8.Short]byte)(rest), n)
-			if !short && (n > len(rest) || !mutf8.Plain(rest[:n])) {
-				break
+	pos, left := ordinary(data[:max(0, min(len(data), p.maxSize-p.owed))], p.pos, p.left)
+	p.owed -= HeaderSize * (p.left - left)
+	p.pos, p.left = pos, left
+}
+
+// ordinary passes up to left of the numbers and short ASCII strings that make up
+// most traffic, and stops at anything else. It makes no call, so that its loop
+// stays in registers.
+func ordinary(data []byte, pos, left int) (newPos, stillLeft int) {
+	const intSize, stringHead = HeaderSize + 4, HeaderSize + minStr
+	for ; left > 0; left-- {
+		for uint(pos+intSize-1) < uint(len(data)) && data[pos] == Int {
+			if pos, left = pos+intSize, left-1; left == 0 {
+				return pos, 0
 			}
-		} else if l := &layouts[code]; l.shape == fixed {
-			size = int(l.head)
-		} else {
+		}
+		if pos >= len(data) {
 			break
 		}
+		l := &layouts[data[pos]]
+		size := int(l.head)
 		if size > len(data)-pos {
+			break
+		}
+		if data[pos] == String && len(data) >= mutf8.Short {
+			// Near the end of data, the window starts before the text.
+			n, window := int(data[pos+2])<<8|int(data[pos+3]), min(pos+stringHead, len(data)-mutf8.Short)
+			from := pos + stringHead - window
+			if from+n > mutf8.Short || !mutf8.ASCIIWithin((*[mutf8.Short]byte)(data[window:]), from, from+n) {
+				break
+			}
+			size += n
+		} else if l.shape != fixed {
 			break
 		}
 		pos += size
 	}
-	p.owed -= HeaderSize * (p.left - left)
-	p.pos, p.left = pos, left
+	return pos, left
 }
 
 // reach checks that a step of size bytes has arrived, and that it is within

@@ -3,6 +3,8 @@ package scan
 import (
 	"encoding/binary"
 	"iter"
+
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // Size returns the size of the valid message at the start of data.
@@ -70,14 +72,75 @@ func IDOffset(msg []byte) int {
 	return HeaderSize
 }
 
-// Depth returns how many lists deep a valid message goes.
-func Depth(msg []byte) (deepest int) {
-	for depth, m := range Walk(msg) {
-		if Plain(m[0]) == List {
-			deepest = max(deepest, depth+1)
+// Find returns the first field of a valid list that has this name, or "".
+func Find(list string, name byte) string {
+	left, fields := int(list[2])<<8|int(list[3]), list[listHead:len(list)-int(layouts[list[0]].tail)]
+	for pos := 0; ; left-- {
+		if pos, left = skipSimple(fields, pos, left, name); left == 0 {
+			return ""
+		}
+		size := FieldSize(fields[pos:], left)
+		if fields[pos+1] == name {
+			return fields[pos : pos+size]
+		}
+		pos += size
+	}
+}
+
+// skipSimple passes up to left numbers and strings that don't have this name.
+// Like ordinary, it makes no call.
+func skipSimple(fields string, pos, left int, name byte) (newPos, stillLeft int) {
+	for ; left > 0 && fields[pos+1] != name; left-- {
+		if code := fields[pos]; code == Int {
+			pos += HeaderSize + 4
+		} else if code == String {
+			pos += HeaderSize + minStr + int(fields[pos+2])<<8 + int(fields[pos+3])
+		} else if l := &layouts[code]; l.shape == fixed {
+			pos += int(l.head)
+		} else {
+			break
 		}
 	}
-	return deepest
+	return pos, left
+}
+
+// FieldSize returns the size of the first field in rest, which is the last left
+// fields of a valid list.
+func FieldSize(rest string, left int) int {
+	if rest[0] == Int {
+		return HeaderSize + 4
+	}
+	return otherFieldSize(rest, left)
+}
+
+func otherFieldSize(rest string, left int) int {
+	switch l := &layouts[rest[0]]; {
+	case l.shape == fixed:
+		return int(l.head)
+	case rest[0] == String:
+		return HeaderSize + minStr + int(rest[2])<<8 + int(rest[3])
+	case left == 1: // not measuring it makes going down a chain of lists linear
+		return len(rest)
+	}
+	return sizeByLayout(view.Bytes(rest))
+}
+
+// Depth returns how many lists deep a valid message goes.
+func Depth(msg []byte) int {
+	depth, _ := depthAndSize(msg)
+	return depth
+}
+
+func depthAndSize(data []byte) (depth, size int) {
+	if Plain(data[0]) != List {
+		return 0, Size(data)
+	}
+	size = listHead
+	for range binary.BigEndian.Uint16(data[HeaderSize:]) {
+		d, n := depthAndSize(data[size:])
+		depth, size = max(depth, d), size+n
+	}
+	return depth + 1, size + int(layouts[data[0]].tail)
 }
 
 // Walk yields a valid message and all those inside it, each list before its
