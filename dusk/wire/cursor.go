@@ -16,7 +16,8 @@ const shareMax = 4096
 // reads the next message, plain or entity variant, whatever its name.
 //
 // The first error sticks, and later calls return zero values, so a decoder
-// checks once, with [Cursor.Close]. Strings never refer to memory that can change.
+// checks once, with [Cursor.Close]. Only after a lone surrogate does reading go
+// on. Strings never refer to memory that can change.
 type Cursor struct {
 	data      []byte // what may be read: all of input, or nothing after a failure
 	pos       int
@@ -79,6 +80,10 @@ func (c *Cursor) Fail(start int, err error) {
 // next checks and passes one message. It returns nil after a failure.
 func (c *Cursor) next() []byte {
 	rest := c.data[c.pos:]
+	if size := scan.FixedSize(rest); size > 0 {
+		c.pos += size
+		return rest[:size:size]
+	}
 	size, fault := scan.Check(rest, scan.MaxSize, max(0, min(c.depthLeft, scan.DefaultDepth)))
 	if fault != nil && fault.Err == cause.ErrTooDeep && c.depthLeft > scan.DefaultDepth {
 		size, fault = scan.Check(rest, scan.MaxSize, c.depthLeft)
@@ -93,7 +98,8 @@ func (c *Cursor) next() []byte {
 
 // body checks and passes one message, which must be a t.
 func (c *Cursor) body(t Type) (scan.Body, bool) {
-	start, msg := c.pos, c.next()
+	start := c.pos
+	msg := c.next()
 	if msg == nil {
 		return nil, false
 	}

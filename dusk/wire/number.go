@@ -56,7 +56,8 @@ func (c *Cursor) ConsumeInteger(lo, hi int64) int64 {
 			return v
 		}
 	}
-	start, msg := c.pos, c.next()
+	start := c.pos
+	msg := c.next()
 	if msg == nil {
 		return 0
 	}

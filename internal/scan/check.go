@@ -37,6 +37,17 @@ func Ordinary(data []byte) bool {
 	return missing == 0 && end == len(data) && left <= MaxItems
 }
 
+// FixedSize returns the size of the number or notify at the start of data, or 0
+// if no whole one is there.
+func FixedSize(data []byte) int {
+	if len(data) > 0 {
+		if l := &layouts[data[0]]; l.shape == fixed && int(l.head) <= len(data) {
+			return int(l.head)
+		}
+	}
+	return 0
+}
+
 // checkDeep keeps its large frame off the stacks of goroutines that don't need it.
 //
 //go:noinline

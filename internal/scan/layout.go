@@ -1,7 +1,7 @@
 // Package scan knows the type codes and how long a message is.
 //
-// [Check] and [Scanner] take bytes from anywhere. Everything else takes bytes
-// that they have accepted, and trusts them.
+// [Check], [Scanner], [Ordinary] and [FixedSize] take bytes from anywhere.
+// Everything else takes bytes that they have accepted, and trusts them.
 package scan
 
 // The codes of the plain containers.
