@@ -1,0 +1,152 @@
+package mutf8
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/internal/guardtest"
+)
+
+// plainByDefinition shares no code with what it judges.
+func plainByDefinition(b []byte) bool {
+	return utf8.Valid(b) && !bytes.ContainsFunc(b, func(r rune) bool { return r == 0 || r > 0xFFFF })
+}
+
+func requireAllAgree(t *testing.T, b []byte) {
+	want := plainByDefinition(b)
+	if Plain(b) != want || (plainPrefix(b) == len(b)) != want || hasVector && len(b) >= vectorMin && plainVector(b) != want {
+		t.Fatalf("plain should be %v for % x", want, b)
+	}
+}
+
+var fillers = []string{"a", "é", "世", "a世é\u0800\ud7ff"}
+
+func fill(b []byte, filler string) []byte {
+	for i := range b {
+		b[i] = 'x'
+	}
+	copy(b, strings.Repeat(filler, len(b)/len(filler)))
+	return b
+}
+
+func TestPlainAtEveryLengthAndAlignment(t *testing.T) {
+	page := guardtest.Page(t)
+	for size := range 200 {
+		for shift := range 33 {
+			for _, at := range []int{shift, len(page) - size - shift} {
+				for _, filler := range fillers {
+					b := fill(page[at:at+size], filler)
+					requireAllAgree(t, b)
+					requireAllAgree(t, b[min(1, size):])
+					requireAllAgree(t, b[:max(0, size-1)])
+				}
+			}
+		}
+	}
+}
+
+func TestPlainWithAnOddityAtEveryPlace(t *testing.T) {
+	page := guardtest.Page(t)
+	oddities := []string{"\x00", "\x80", "\xC0\x80", "\xC2", "\xE4\xB8", "\xE0\x9F\xBF", "\xED\xA0\x80", "😀", "\xFF", "é", "世"}
+	for size := range 102 {
+		for at := range size {
+			for _, filler := range fillers {
+				for _, oddity := range oddities {
+					b := fill(page[len(page)-size:], filler)
+					copy(b[at:], oddity)
+					requireAllAgree(t, b)
+				}
+			}
+		}
+	}
+}
+
+func TestPlainOnEveryPairOfBytes(t *testing.T) {
+	b := make([]byte, 70)
+	for _, at := range []int{0, 30, 31, 37, 67} {
+		fill(b, "a")
+		for pair := range 1 << 16 {
+			for _, third := range []byte{'a', 0x80} {
+				b[at], b[at+1], b[at+2] = byte(pair>>8), byte(pair), third
+				requireAllAgree(t, b)
+			}
+		}
+	}
+}
+
+func TestShortChecks(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		window := (*[Short]byte)(fill(make([]byte, Short), "a"))
+		for range random.IntN(3) {
+			window[random.IntN(Short)] = []byte{0, 1, 0x7F, 0x80, 0xFF}[random.IntN(5)]
+		}
+		for to := range Short + 1 {
+			ascii := func(from int) bool {
+				return !bytes.ContainsFunc(window[from:to], func(r rune) bool { return r == 0 || r > 0x7F })
+			}
+			var copied [Short]byte
+			require.Equal(t, ascii(0), ShortASCII(window, to))
+			require.Equal(t, ascii(0), CopyShortASCII(&copied, window[:to]))
+			require.Equal(t, window[:to], copied[:to])
+			for from := range to {
+				if got := ASCIIWithin(window, from, to); got != ascii(from) && (got || !bytes.Contains(window[:from], []byte{0})) {
+					t.Fatalf("ASCIIWithin(% x, %d, %d) is %v", window, from, to, got)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryCharacterSurvives(t *testing.T) {
+	var text []byte
+	for r := range rune(utf8.MaxRune + 1) {
+		if !utf16.IsSurrogate(r) {
+			text = utf8.AppendRune(text, r)
+		}
+	}
+	encoded, ok := Encode(nil, text)
+	require.True(t, ok)
+	require.Equal(t, -1, FirstInvalid(encoded))
+	require.Equal(t, len(text)+1+2*0x100000, len(encoded), "NUL grows by a byte, and each character above U+FFFF by two")
+	decoded, exact := Decode(nil, encoded, '?')
+	require.True(t, exact)
+	require.True(t, bytes.Equal(text, decoded))
+}
+
+func TestFirstInvalid(t *testing.T) {
+	for text, want := range map[string]int{
+		"": -1, "a\xC0\x80": -1, "\xED\xA0\x80": -1, "\xED\xB0\x80\xED\xA0\x80": -1,
+		"a\x00": 1, "é😀": 2, "\xC0\x81": 0, "\xC1\xBF": 0, "\xE0\x80\x80": 0, "ab\x80": 2, "\xC0\x80\xE4\xB8": 2, "\xED\xA0": 0,
+	} {
+		require.Equal(t, want, FirstInvalid([]byte(text)), "%q", text)
+	}
+}
+
+func BenchmarkPlain(b *testing.B) {
+	for _, script := range [][2]string{{"ascii", "a"}, {"cjk", "世"}} {
+		for _, size := range []int{120, 4096} {
+			text := fill(make([]byte, size), script[1])
+			run := func(name string, plain func([]byte) bool) {
+				b.Run(fmt.Sprintf("%s-%d/%s", script[0], size, name), func(b *testing.B) {
+					b.SetBytes(int64(size))
+					for b.Loop() {
+						plain(text)
+					}
+				})
+			}
+			run("utf8.Valid", utf8.Valid)
+			run("portable", func(b []byte) bool { return plainPrefix(b) == len(b) })
+			if hasVector {
+				run("avx2", plainVector)
+			}
+		}
+	}
+}
