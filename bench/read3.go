@@ -1,0 +1,72 @@
+package main
+
+import (
+	"github.com/fxamacker/cbor/v2"
+	"github.com/tinylib/msgp/msgp"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// three is an early int, the long and a string of stats.
+type three struct {
+	Int  int32  `cbor:"2,keyasint"`
+	Long int64  `cbor:"20,keyasint"`
+	Text string `cbor:"22,keyasint"`
+}
+
+// read3Race checks a whole message and reads three of its fields. In every
+// library the string outlives the input.
+func read3Race(all []stats) race {
+	want := func(s *stats) three { return three{s.ints[2], s.long, s.texts[1]} }
+	return race{"read3/stats", 3, reading("dusk", all, (*stats).dusk, read3Dusk, want), []entrant{
+		reading("msgp-raw", all, (*stats).msgp, read3Msgp, want),
+		reading("bsoncore", all, (*stats).bson, read3BSON, want),
+		reading("cbor", all, (*stats).cbor, func(b []byte, out *three) error { return cbor.Unmarshal(b, out) }, want),
+	}}
+}
+
+func read3Dusk(b []byte, out *three) error {
+	m, err := dusk.Parse(b)
+	if err != nil {
+		return err
+	}
+	if out.Int, err = m.Get(2).Int(); err != nil {
+		return err
+	}
+	if out.Long, err = m.Get(20).Long(); err != nil {
+		return err
+	}
+	out.Text, err = m.Get(22).Text()
+	return err
+}
+
+func read3Msgp(b []byte, out *three) error {
+	left, b, err := msgp.ReadMapHeaderBytes(b)
+	for ; left > 0 && err == nil; left-- {
+		var key uint8
+		if key, b, err = msgp.ReadUint8Bytes(b); err != nil {
+			break
+		}
+		switch key {
+		case 2:
+			out.Int, b, err = msgp.ReadInt32Bytes(b)
+		case 20:
+			out.Long, b, err = msgp.ReadInt64Bytes(b)
+		case 22:
+			out.Text, b, err = msgp.ReadStringBytes(b)
+		default:
+			b, err = msgp.Skip(b)
+		}
+	}
+	return err
+}
+
+func read3BSON(b []byte, out *three) error {
+	doc := bsoncore.Document(b)
+	if err := doc.Validate(); err != nil {
+		return err
+	}
+	*out = three{doc.Lookup("2").Int32(), doc.Lookup("20").Int64(), doc.Lookup("22").StringValue()}
+	return nil
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/tinylib/msgp/msgp"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// stats is a player's sheet. Its fields are numbered in order, and every format
+// here keys them by that number, as its shortest keys.
+type stats struct {
+	ints  [20]int32
+	long  int64
+	texts [4]string
+}
+
+const (
+	statsName   = 15
+	longField   = 20
+	firstText   = 21
+	statsFields = 25
+)
+
+func statsWorkload() []stats {
+	random := rand.New(rand.NewPCG(1, 2))
+	all := make([]stats, samples)
+	for i := range all {
+		s := &all[i]
+		for j := range s.ints {
+			s.ints[j] = random.Int32N(5001)
+		}
+		s.long = random.Int64N(1 << 40)
+		for j := range s.texts {
+			s.texts[j] = word(random)
+		}
+	}
+	return all
+}
+
+// word returns 3 to 9 letters.
+func word(random *rand.Rand) string {
+	letters := make([]byte, 3+random.IntN(7))
+	for i := range letters {
+		letters[i] = 'a' + byte(random.IntN(26))
+	}
+	return string(letters)
+}
+
+func (s *stats) build(b *dusk.Builder) *dusk.Builder {
+	b.Reset().List(statsName)
+	for i, v := range &s.ints {
+		b.Int(dusk.Name(i), v)
+	}
+	b.Long(longField, s.long)
+	for i, text := range &s.texts {
+		b.String(dusk.Name(firstText+i), text)
+	}
+	return b.End()
+}
+
+func (s *stats) appendMsgp(b []byte) []byte {
+	b = msgp.AppendMapHeader(b, statsFields)
+	for i, v := range &s.ints {
+		b = msgp.AppendInt32(msgp.AppendUint8(b, uint8(i)), v)
+	}
+	b = msgp.AppendInt64(msgp.AppendUint8(b, longField), s.long)
+	for i, text := range &s.texts {
+		b = msgp.AppendString(msgp.AppendUint8(b, uint8(firstText+i)), text)
+	}
+	return b
+}
+
+func (s *stats) dusk() []byte { return must(s.build(new(dusk.Builder)).AppendBinary(nil)) }
+
+func (s *stats) msgp() []byte { return s.appendMsgp(nil) }
+
+func (s *stats) bson() []byte {
+	b := bsoncore.NewDocumentBuilder()
+	for i, v := range s.ints {
+		b.AppendInt32(strconv.Itoa(i), v)
+	}
+	b.AppendInt64(strconv.Itoa(longField), s.long)
+	for i, text := range s.texts {
+		b.AppendString(strconv.Itoa(firstText+i), text)
+	}
+	return b.Build()
+}
+
+func (s *stats) cbor() []byte {
+	fields := map[uint8]any{longField: s.long}
+	for i, v := range s.ints {
+		fields[uint8(i)] = v
+	}
+	for i, text := range s.texts {
+		fields[uint8(firstText+i)] = text
+	}
+	return must(must(cbor.CanonicalEncOptions().EncMode()).Marshal(fields))
+}
+
+// reading returns an entrant that decodes each sample, and must get what want gives.
+func reading[T comparable](name string, all []stats, encode func(*stats) []byte, decode func([]byte, *T) error, want func(*stats) T) entrant {
+	encoded, got := each(all, encode), new(T)
+	return entrant{
+		name:  name,
+		run:   func(i int) error { return decode(encoded[i], got) },
+		check: func(i int) error { return same(*got, want(&all[i])) },
+	}
+}

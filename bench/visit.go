@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/tinylib/msgp/msgp"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// visited holds each value of a message under its field's number.
+type visited struct {
+	numbers [statsFields]int64
+	texts   [statsFields]string
+}
+
+// visitRace reads every field as a program with no schema does: it asks for the
+// type, then for the value.
+func visitRace(all []stats) race {
+	return race{"visit/stats", 2.5, reading("dusk", all, (*stats).dusk, visitDusk, (*stats).visited), []entrant{
+		reading("msgp-raw", all, (*stats).msgp, visitMsgp, (*stats).visited),
+		reading("bsoncore", all, (*stats).bson, visitBSON, (*stats).visited),
+		reading("cbor", all, (*stats).cbor, visitCBOR, (*stats).visited),
+	}}
+}
+
+func (s *stats) visited() (v visited) {
+	for i, n := range s.ints {
+		v.numbers[i] = int64(n)
+	}
+	v.numbers[longField] = s.long
+	copy(v.texts[firstText:], s.texts[:])
+	return v
+}
+
+func visitDusk(b []byte, out *visited) error {
+	m, err := dusk.Parse(b)
+	if err != nil {
+		return err
+	}
+	for f := range m.Fields() {
+		switch f.Type() {
+		case dusk.TypeInt, dusk.TypeLong:
+			out.numbers[f.Name()], err = f.Long()
+		case dusk.TypeString:
+			out.texts[f.Name()], err = f.Text()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func visitMsgp(b []byte, out *visited) error {
+	left, b, err := msgp.ReadMapHeaderBytes(b)
+	for ; left > 0 && err == nil; left-- {
+		var key uint8
+		if key, b, err = msgp.ReadUint8Bytes(b); err != nil {
+			break
+		}
+		switch msgp.NextType(b) {
+		case msgp.IntType, msgp.UintType:
+			out.numbers[key], b, err = msgp.ReadInt64Bytes(b)
+		case msgp.StrType:
+			out.texts[key], b, err = msgp.ReadStringBytes(b)
+		default:
+			b, err = msgp.Skip(b)
+		}
+	}
+	return err
+}
+
+func visitBSON(b []byte, out *visited) error {
+	for rest := b[4 : len(b)-1]; len(rest) > 0; {
+		element, after, ok := bsoncore.ReadElement(rest)
+		if !ok {
+			return errors.New("malformed BSON")
+		}
+		key := 0
+		for _, digit := range element.KeyBytes() {
+			key = 10*key + int(digit-'0')
+		}
+		if v := element.Value(); v.Type == bsoncore.TypeString {
+			out.texts[key] = v.StringValue()
+		} else {
+			out.numbers[key] = v.AsInt64()
+		}
+		rest = after
+	}
+	return nil
+}
+
+func visitCBOR(b []byte, out *visited) error {
+	var fields map[uint8]any
+	err := cbor.Unmarshal(b, &fields)
+	for key, v := range fields {
+		switch v := v.(type) {
+		case uint64:
+			out.numbers[key] = int64(v)
+		case string:
+			out.texts[key] = v
+		}
+	}
+	return err
+}
