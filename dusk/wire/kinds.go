@@ -1,0 +1,83 @@
+package wire
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/duskmsg/duskmsg/internal/cause"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// The functions here carry the Go types that have no container of their own.
+
+// AppendBool appends a byte that is 0 or 1.
+func AppendBool(b []byte, name Name, v bool) []byte {
+	if v {
+		return AppendByte(b, name, 1)
+	}
+	return AppendByte(b, name, 0)
+}
+
+// ConsumeBool reads an integer that is 0 or 1.
+func (c *Cursor) ConsumeBool() bool { return c.ConsumeInteger(0, 1) == 1 }
+
+// ConsumeUlong reads the bits of a long, or a narrower integer that is not negative.
+func (c *Cursor) ConsumeUlong() uint64 {
+	if t, _ := c.Peek(); t == TypeLong {
+		return uint64(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
+	}
+	return uint64(c.ConsumeInteger(0, math.MaxInt64))
+}
+
+// zeroTime stands for the zero time, which is too early for nanoseconds to reach.
+const zeroTime = math.MinInt64
+
+// AppendTime appends a long of nanoseconds since 1970 began in UTC. That reaches
+// from 1678 to 2262. The zero time is the lowest long.
+func AppendTime(b []byte, name Name, t time.Time) ([]byte, error) {
+	nanos := int64(zeroTime)
+	if !t.IsZero() {
+		if nanos = t.UnixNano(); nanos == zeroTime || !time.Unix(0, nanos).Equal(t) {
+			return b, refuse(name, cause.ErrRange, "want the zero time, or one from 1678 to 2262")
+		}
+	}
+	return AppendLong(b, name, nanos), nil
+}
+
+// ConsumeTime reads a time, in UTC.
+func (c *Cursor) ConsumeTime() time.Time {
+	if nanos := c.ConsumeInteger(math.MinInt64, math.MaxInt64); nanos != zeroTime && c.err == nil {
+		return time.Unix(0, nanos).UTC()
+	}
+	return time.Time{}
+}
+
+// ConsumeFixed reads a bytes message of exactly len(dst) bytes into dst.
+func (c *Cursor) ConsumeFixed(dst []byte) {
+	start, content := c.pos, c.ConsumeBytes()
+	if c.err == nil && len(content) != len(dst) {
+		c.fail(start, cause.ErrCount, fmt.Sprintf("want %d bytes, found %d", len(dst), len(content)))
+	}
+	copy(dst, content)
+}
+
+// Peek returns the container of the next message, which may not be valid, and
+// whether it is an entity variant.
+func (c *Cursor) Peek() (t Type, entity bool) {
+	if c.pos >= len(c.data) {
+		return TypeInvalid, false
+	}
+	return Type(scan.Plain(c.data[c.pos])), scan.HasID(c.data[c.pos])
+}
+
+// ExpectName fails unless the next message has this name.
+func (c *Cursor) ExpectName(name Name) {
+	if len(c.data)-c.pos < scan.HeaderSize || Name(c.data[c.pos+1]) != name {
+		c.wrongName(name)
+	}
+}
+
+func (c *Cursor) wrongName(want Name) {
+	c.fail(c.pos, cause.ErrType, fmt.Sprintf("want a message named %d", want))
+}

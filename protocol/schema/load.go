@@ -1,0 +1,164 @@
+package schema
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/internal/textfile"
+)
+
+const (
+	maxFileSize = 1 << 20
+	maxFiles    = 256
+	maxErrors   = 30
+
+	sessionFile = "<session>"
+)
+
+//go:embed session.dusk
+var sessionSource string
+
+// An Error is one thing to change in a schema. [Load] and [Parse] return all
+// that they find, up to 30, joined as by [errors.Join].
+type Error struct {
+	Pos  Position
+	Text string
+}
+
+func (e *Error) Error() string { return e.Pos.String() + ": " + e.Text }
+
+// Load reads the schema in a file, and the files that it includes, which are
+// found beside it. Each may be up to 1 MiB, in UTF-8 or UTF-16.
+func Load(path string) (*Schema, error) {
+	l := loader{open: func(path string) (io.ReadCloser, error) { return os.Open(path) }}
+	source, err := l.read(path)
+	if err != nil {
+		return nil, err
+	}
+	return l.load(filepath.Clean(path), source)
+}
+
+// Parse reads a schema from memory. It can include only session, which is built
+// in. The file's name appears in errors.
+func Parse(file string, source []byte) (*Schema, error) {
+	text, err := readText(file, bytes.NewReader(source))
+	if err != nil {
+		return nil, err
+	}
+	l := loader{open: func(string) (io.ReadCloser, error) { return nil, errors.New("this schema was not loaded from a file") }}
+	return l.load(file, text)
+}
+
+// MustParse is [Parse] for a schema that is part of the program. It panics on an error.
+func MustParse(file, source string) *Schema {
+	s, err := Parse(file, []byte(source))
+	if err != nil {
+		panic(err)
+	}
+	return s
+}
+
+// A loader gathers the declarations of a file and its includes.
+type loader struct {
+	open   func(path string) (io.ReadCloser, error)
+	schema Schema
+	files  []string // all that were read, in order
+	chain  []string // those that are being read
+	errs   []*Error
+
+	// What can't be understood until all types have been declared.
+	uses     []use
+	defaults map[*Field]token
+}
+
+func (l *loader) load(file, source string) (*Schema, error) {
+	l.defaults = map[*Field]token{}
+	l.parseFile(file, source)
+	l.resolve()
+	if len(l.errs) == 0 {
+		s := l.schema
+		return &s, nil
+	}
+	slices.SortStableFunc(l.errs, func(a, b *Error) int {
+		return cmp.Or(slices.Index(l.files, a.Pos.File)-slices.Index(l.files, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
+	})
+	var errs []error
+	for _, e := range l.errs {
+		errs = append(errs, e)
+	}
+	return nil, errors.Join(errs...)
+}
+
+func (l *loader) parseFile(file, source string) {
+	l.files, l.chain = append(l.files, file), append(l.chain, file)
+	p := parser{loader: l}
+	p.tokens, p.comments = lex(file, source)
+	p.file()
+	l.chain = l.chain[:len(l.chain)-1]
+}
+
+// include reads the file that an include at pos names, unless it has been read.
+func (l *loader) include(pos Position, name string) {
+	file := sessionFile
+	if name != "session" {
+		if filepath.Ext(name) == "" {
+			name += ".dusk"
+		}
+		file = filepath.Join(filepath.Dir(pos.File), filepath.FromSlash(name))
+	}
+	switch at := slices.Index(l.chain, file); {
+	case at >= 0:
+		l.errorf(pos, "include cycle: %s; move what they share into a file of its own",
+			strings.Join(append(slices.Clone(l.chain[at:]), file), " includes "))
+	case slices.Contains(l.files, file):
+	case len(l.files) >= maxFiles:
+		l.errorf(pos, "a schema has at most %d files", maxFiles)
+	case file == sessionFile:
+		l.parseFile(file, sessionSource)
+	default:
+		source, err := l.read(file)
+		if e, ok := errors.AsType[*fs.PathError](err); ok {
+			err = e.Err
+		}
+		if err != nil {
+			l.errorf(pos, "can't include %q: %v", file, err)
+			return
+		}
+		l.parseFile(file, source)
+	}
+}
+
+func (l *loader) read(path string) (string, error) {
+	f, err := l.open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	return readText(path, f)
+}
+
+func readText(file string, r io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxFileSize+1))
+	switch start := (Position{file, 1, 1}); {
+	case len(text) > maxFileSize:
+		return "", &Error{start, "the file is larger than 1 MiB; split it, and use include"}
+	case bytes.IndexByte(text, 0) >= 0:
+		return "", &Error{start, "the file is not text; save it as UTF-8, or as UTF-16 with a byte order mark"}
+	}
+	return string(text), err
+}
+
+func (l *loader) errorf(pos Position, format string, args ...any) {
+	if len(l.errs) < maxErrors {
+		l.errs = append(l.errs, &Error{pos, fmt.Sprintf(format, args...)})
+	}
+}

@@ -1,0 +1,103 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/spell"
+)
+
+// Meaning says what an integer on the wire stands for, where that is more than
+// the number: an enum's constant, a bool, a time. It also reports whether the
+// integer is within t's range.
+func (t *Type) Meaning(v int64) (text string, inRange bool) {
+	switch {
+	case t.wide() && v < 0:
+		return strconv.FormatUint(uint64(v), 10), true
+	case v < t.Min || v > t.Max:
+		return "", false
+	case t.Enum != nil && t.Enum.Value(v) != nil:
+		return t.Enum.Value(v).Symbol, true
+	case t.Kind == KindBool:
+		return strconv.FormatBool(v != 0), true
+	case t.Kind == KindDuration:
+		return time.Duration(v).String(), true
+	case t.Kind == KindTime && v == math.MinInt64:
+		return "the zero time", true
+	case t.Kind == KindTime:
+		return time.Unix(0, v).UTC().Format(time.RFC3339Nano), true
+	}
+	return "", true
+}
+
+// Open shows what is inside the payload of a packed type, or inside the bytes of
+// repeated numbers. It calls show with the name and text of each value, and
+// stops at the first that is wrong. For any other type it does nothing.
+func (t *Type) Open(payload []byte, show func(name, value string)) error {
+	switch t.Kind {
+	case KindPacked:
+		return t.Packed.open(payload, show)
+	case KindRepeated:
+		return t.Elem.openArray(payload, show)
+	}
+	return nil
+}
+
+func (t *Type) openArray(array []byte, show func(name, value string)) error {
+	const mostShown = 256
+	size := t.Kind.Bits() / 8
+	if size == 0 || len(array)%size != 0 {
+		return fmt.Errorf("%w: %d bytes are not a whole number of %v values", dusk.ErrCount, len(array), t.Kind)
+	}
+	var texts []string
+	for i := range min(len(array)/size, mostShown) {
+		texts = append(texts, t.show(t.element(array[i*size:])))
+	}
+	if more := len(array)/size - len(texts); more > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more", more))
+	}
+	show("values", "["+strings.Join(texts, ", ")+"]")
+	return nil
+}
+
+// element returns the number at the start of an array of t.
+func (t *Type) element(array []byte) Value {
+	var bits uint64
+	for _, b := range array[:t.Kind.Bits()/8] {
+		bits = bits<<8 | uint64(b)
+	}
+	return t.fromBits(bits)
+}
+
+// fromBits returns the number that these bits are, at t's own width.
+func (t *Type) fromBits(bits uint64) Value {
+	switch unused := 64 - t.Kind.Bits(); {
+	case t.Kind == KindFloat:
+		return Value{Float: spell.Float32.Value(bits)}
+	case t.Kind == KindDouble:
+		return Value{Float: spell.Float64.Value(bits)}
+	case kinds[t.Kind].min < 0:
+		return Value{Int: int64(bits<<unused) >> unused}
+	}
+	return Value{Int: int64(bits)}
+}
+
+// show returns a value of t as a person would write it.
+func (t *Type) show(v Value) string {
+	switch {
+	case t.Kind.IsFloat():
+		return strconv.FormatFloat(v.Float, 'g', -1, t.Kind.Bits())
+	case t.Kind == KindString:
+		return strconv.Quote(v.Text)
+	case t.Kind == KindBytes:
+		return fmt.Sprintf("%x", v.Text)
+	}
+	if text, _ := t.Meaning(v.Int); text != "" {
+		return text
+	}
+	return strconv.FormatInt(v.Int, 10)
+}

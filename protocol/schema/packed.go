@@ -1,0 +1,106 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+)
+
+// checkPackedType refuses what the field of a packed type can't be.
+func (l *loader) checkPackedType(t *Type) {
+	switch k := t.Kind; {
+	case k == unresolved:
+	case t.Entity || k.Bits() == 0 && k != KindBool && k != KindString && k != KindBytes:
+		l.errorf(t.pos, "a packed field is a bool, number, enum, duration, string or bytes; put this one in a list")
+	case k.IsFloat() && t.Ranged != (t.Step != 0):
+		l.errorf(t.pos, "a packed %v has both a range and a step, or neither", k)
+	case k.IsFloat() && t.Ranged && t.floatRange().Err() != nil:
+		l.errorf(t.pos, "the step is too small for this range; make it larger, or remove both")
+	}
+}
+
+func (t *Type) floatRange() packed.FloatRange { return packed.NewFloatRange(t.Low, t.High, t.Step) }
+
+// parse reads a payload, and calls visit for each field that it has. It returns
+// the number of bits that follow them.
+func (p *Packed) parse(payload []byte, visit func(*Field, Value)) (rest int64, err error) {
+	var parser packed.Parser
+	parser.Reset(payload)
+	for _, f := range p.Fields {
+		if f.Default != nil && parser.AtEnd() {
+			continue
+		}
+		v := f.Type.parsePacked(&parser)
+		if parser.Err() != nil {
+			break
+		}
+		visit(f, v)
+	}
+	return parser.Len(), parser.Err()
+}
+
+func (p *Packed) open(payload []byte, show func(name, value string)) error {
+	rest, err := p.parse(payload, func(f *Field, v Value) { show(f.Name, f.Type.show(v)) })
+	if err == nil && rest > 0 {
+		show("unknown", fmt.Sprintf("%d bits", rest))
+	}
+	return err
+}
+
+func (t *Type) parsePacked(p *packed.Parser) (v Value) {
+	var bits uint64
+	switch k := t.Kind; {
+	case k == KindBool:
+		p.Bits(&bits, 1)
+		v.Int = int64(bits)
+	case k == KindString:
+		p.String(&v.Text)
+	case k == KindBytes:
+		var content []byte
+		if t.Fixed {
+			content = make([]byte, t.MaxLen)
+			p.Raw(content)
+		} else {
+			p.Bytes(&content)
+		}
+		v.Text = string(content)
+	case t.Ranged && k == KindFloat:
+		var f float32
+		p.Float32In(&f, t.floatRange())
+		v.Float = float64(f)
+	case t.Ranged && k == KindDouble:
+		p.FloatIn(&v.Float, t.floatRange())
+	case t.Ranged:
+		p.IntIn(&v.Int, packed.NewIntRange(t.Min, t.Max))
+	default:
+		p.Bits(&bits, k.Bits())
+		v = t.fromBits(bits)
+	}
+	if t.MaxLen > 0 && len(v.Text) > t.MaxLen {
+		p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows %d", len(v.Text), t.MaxLen))
+	}
+	return v
+}
+
+func (t *Type) composePacked(c *packed.Composer, v Value) {
+	switch k := t.Kind; {
+	case k == KindBool:
+		c.Bool(v.Int != 0)
+	case t.Fixed:
+		c.Raw(make([]byte, t.MaxLen))
+	case k == KindString || k == KindBytes:
+		c.String(v.Text)
+	case t.Ranged && k.IsFloat():
+		c.FloatIn(v.Float, t.floatRange())
+	case t.Ranged:
+		c.IntIn(v.Int, packed.NewIntRange(t.Min, t.Max))
+	case k == KindFloat:
+		c.Float32(float32(v.Float))
+	case k == KindDouble:
+		c.Float64(v.Float)
+	default:
+		c.Bits(uint64(v.Int)&(math.MaxUint64>>(64-k.Bits())), k.Bits())
+	}
+}

@@ -1,0 +1,164 @@
+// Package schema reads the .dusk language, in which a team writes its protocol
+// down once, and puts the result to use: it names messages and finds their
+// secrets ([Scope]), checks them ([Schema.Validate]), and says whether a new
+// version of the protocol breaks the old ([Compare]).
+//
+// A schema is optional. It changes nothing on the wire.
+//
+// A [Schema] comes from [Load] or [Parse], or from a generated package. It and
+// all that it points to are read-only, and so safe to share between goroutines.
+package schema
+
+import (
+	"fmt"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// A Schema is a protocol: the declarations of one file and of those it includes.
+type Schema struct {
+	Name    string
+	Version int // 0 if the file gives none
+	Doc     string
+
+	// Messages has two entries for a name whose container differs by direction.
+	Messages []*Field
+	Reserved []Span // names that no message may have
+	Lists    []*List
+	Enums    []*Enum
+	Packed   []*Packed
+
+	byName  [256][2]*Field // from the client, and from the server
+	symbols map[string]int64
+}
+
+// A Decl is what everything that a schema names has.
+type Decl struct {
+	Name string // as written
+	Doc  string // the comment above it, and at the end of its line
+	Pos  Position
+}
+
+// A Position is a place in a file. Lines and columns count from 1.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// A Span is the numbers from First to Last.
+type Span struct{ First, Last int64 }
+
+// A Field is a message of the protocol, or a field of a list or packed type.
+type Field struct {
+	Decl
+	Number dusk.Name // 0 in a packed type
+	Symbol string    // MSG_CHAT or FIELD_PET_NAME; empty in a packed type
+	Type   *Type
+	Secret bool
+
+	Optional bool   // absent differs from zero; true for each member of a oneof
+	Oneof    string // the name of the oneof that it belongs to, if any
+	Default  *Value // nil if there is none
+
+	From       Direction // of a message
+	Unreliable bool      // a message that may be lost
+}
+
+// A Value is a default. Its field's type says which part counts: Int for
+// integers, enums, bools (0 or 1) and durations, and so on.
+type Value struct {
+	Int   int64
+	Float float64
+	Text  string
+}
+
+// A List is a list whose fields are told apart by their names.
+type List struct {
+	Decl
+	Group    string // the middle of its FIELD_ constants, if not its own name
+	Fields   []*Field
+	Reserved []Span
+
+	index [256]uint16 // 1 + the index in Fields, or 0
+}
+
+// Field returns the field that has this number, or nil.
+func (l *List) Field(number dusk.Name) *Field {
+	if i := l.index[number]; i > 0 {
+		return l.Fields[i-1]
+	}
+	return nil
+}
+
+// An Enum names some values of an integer. It is open: other values are kept.
+type Enum struct {
+	Decl
+	Base     Kind
+	Values   []*EnumValue
+	Reserved []Span
+
+	byNumber map[int64]*EnumValue
+}
+
+// An EnumValue is one named value.
+type EnumValue struct {
+	Decl
+	Number int64
+	Symbol string // TEAM_RED
+}
+
+// Value returns the value that has this number, or nil.
+func (e *Enum) Value(number int64) *EnumValue { return e.byNumber[number] }
+
+// A Packed is a custom type whose fields are bits, in order and without tags.
+type Packed struct {
+	Decl
+	Code   dusk.Type
+	Fields []*Field
+}
+
+// A Direction says who sends a message.
+type Direction uint8
+
+// The directions.
+const (
+	Either Direction = iota // a message goes both ways, or its sender isn't known
+	FromClient
+	FromServer
+)
+
+// String returns "client", "server" or "either".
+func (d Direction) String() string {
+	switch d {
+	case FromClient:
+		return "client"
+	case FromServer:
+		return "server"
+	}
+	return "either"
+}
+
+// includes reports whether d allows the sender at this index of Schema.byName.
+func (d Direction) includes(side int) bool { return d == Either || int(d) == side+1 }
+
+// Message returns the message that has this name when from sends it, or nil.
+// For [Either] it prefers the client's.
+func (s *Schema) Message(name dusk.Name, from Direction) *Field {
+	for side, m := range s.byName[name] {
+		if m != nil && from.includes(side) {
+			return m
+		}
+	}
+	return nil
+}
+
+// Lookup returns the value of a constant: MSG_CHAT, FIELD_PET_NAME or TEAM_RED.
+// A nil Schema has none.
+func (s *Schema) Lookup(symbol string) (value int64, ok bool) {
+	if s != nil {
+		value, ok = s.symbols[symbol]
+	}
+	return value, ok
+}

@@ -1,0 +1,92 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// A Scope is what a schema says of one place in a message. Start with
+// [Schema.Scope], and [Scope.Enter] each message on the way down.
+//
+// Symbols and types are given only where the containers fit the schema. Secrecy
+// follows the names alone, so a password in the wrong container is still one.
+//
+// The zero Scope knows nothing. Scopes are comparable.
+type Scope struct {
+	top    *Schema // set above the messages
+	secret bool
+	sides  [2]side // as the client would send it, and as the server would
+}
+
+type side struct {
+	typ     *Type
+	symbol  string
+	reached bool // the direction and all containers around this place fit
+	fits    bool // and so does its own
+}
+
+// Scope returns the place that holds top-level messages. A nil Schema gives the
+// zero Scope.
+func (s *Schema) Scope(from Direction) Scope {
+	return Scope{top: s, sides: [2]side{{fits: from.includes(0)}, {fits: from.includes(1)}}}
+}
+
+// Enter returns the place of a message inside this one.
+func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
+	next := Scope{secret: s.secret}
+	for i := range s.sides {
+		outer, inner := &s.sides[i], &next.sides[i]
+		var field *Field
+		switch t := outer.typ; {
+		case s.top != nil:
+			field = s.top.byName[name][i]
+		case t == nil:
+		case t.Kind == KindList:
+			field = t.List.Field(name)
+		case t.Kind == KindKeyValue && name == 0:
+			inner.typ = t.Key
+		default:
+			if inner.typ = t.Elem; t.Kind == KindIndexed && t.Enum != nil && t.Enum.Value(int64(name)) != nil {
+				inner.symbol = t.Enum.Value(int64(name)).Symbol
+			}
+		}
+		if field != nil {
+			inner.typ, inner.symbol = field.Type, field.Symbol
+			next.secret = next.secret || field.Secret
+		}
+		if inner.typ != nil && inner.typ.Packed != nil {
+			// One field can't be cut out of a payload.
+			next.secret = next.secret || slices.ContainsFunc(inner.typ.Packed.Fields, func(f *Field) bool { return f.Secret })
+		}
+		if inner.typ != nil && outer.fits {
+			inner.reached, inner.fits = true, inner.typ.fits(container, entity)
+		}
+	}
+	return next
+}
+
+// Secret reports whether this place, or one around it, is marked secret.
+func (s Scope) Secret() bool { return s.secret }
+
+// Fit returns the place's constant, if it has one, and its type. The type is
+// nil if the name is unknown here, or the container doesn't fit.
+func (s Scope) Fit() (symbol string, t *Type) {
+	for i := range s.sides {
+		if s.sides[i].fits {
+			return s.sides[i].symbol, s.sides[i].typ
+		}
+	}
+	return "", nil
+}
+
+// Want returns the type that the schema has for this name, whether or not the
+// container fits it, or nil.
+func (s Scope) Want() *Type {
+	for i := range s.sides {
+		if s.sides[i].reached {
+			return s.sides[i].typ
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A parser reads one file, a line at a time. After an error it matches nothing
+// until the line ends, so each line gives at most one, and the next starts afresh.
+type parser struct {
+	*loader
+	tokens   []token
+	comments map[int]comment
+	failed   bool
+}
+
+func (p *parser) peek() token { return p.tokens[0] }
+
+func (p *parser) next() token {
+	t := p.peek()
+	if t.kind != endOfFile {
+		p.tokens = p.tokens[1:]
+	}
+	return t
+}
+
+// at reports whether this word or mark is next.
+func (p *parser) at(text string) bool { return !p.failed && p.peek().text == text }
+
+func (p *parser) accept(text string) bool {
+	ok := p.at(text)
+	if ok {
+		p.next()
+	}
+	return ok
+}
+
+// keyword accepts a word, unless it is the name of something being numbered.
+func (p *parser) keyword(text string) bool {
+	return p.at(text) && p.tokens[1].text != "=" && p.accept(text)
+}
+
+func (p *parser) expect(text, why string) {
+	if !p.accept(text) {
+		p.unexpected(strconv.Quote(text) + why)
+	}
+}
+
+// take returns the next token, which must be of this kind.
+func (p *parser) take(kind tokenKind, want string) token {
+	if p.failed || p.peek().kind != kind {
+		p.unexpected(want)
+		return token{pos: p.peek().pos}
+	}
+	return p.next()
+}
+
+// decl takes a name that is being declared, and its comments.
+func (p *parser) decl(what string) Decl {
+	t := p.take(word, "a name for the "+what)
+	if strings.Contains(t.text, "-") {
+		p.fail(t.pos, "a name is letters, digits and underscores; write %s", strings.ReplaceAll(t.text, "-", "_"))
+	}
+	var lines []string
+	for line := t.pos.Line; line == t.pos.Line || p.comments[line].alone; line-- {
+		if c, ok := p.comments[line]; ok {
+			lines = append(lines, c.text)
+			delete(p.comments, line)
+		}
+	}
+	slices.Reverse(lines)
+	return Decl{Name: t.text, Doc: strings.Join(lines, "\n"), Pos: t.pos}
+}
+
+func (p *parser) integer(what string, lo, hi int64) int64 {
+	t := p.take(number, what)
+	v, ok := parseInteger(t.text)
+	if !ok || v < lo || v > hi {
+		p.fail(t.pos, "%s must be a whole number from %d to %d", what, lo, hi)
+	}
+	return v
+}
+
+// parseInteger reads decimal, or hex after 0x. A leading zero is not octal.
+func parseInteger(text string) (int64, bool) {
+	base := 10
+	if strings.Contains(text, "0x") {
+		base = 0
+	}
+	v, err := strconv.ParseInt(text, base, 64)
+	return v, err == nil
+}
+
+func (p *parser) unexpected(want string) {
+	found := fmt.Sprintf("%+.40q", p.peek().text)
+	switch t := p.peek(); {
+	case t.kind == endOfFile:
+		found = "the end of the file"
+	case t.kind == endOfLine:
+		found = "the end of the line"
+	case t.text == "#" || t.text == "/":
+		found += "; a comment starts with //"
+	}
+	p.fail(p.peek().pos, "want %s, found %s", want, found)
+}
+
+func (p *parser) fail(pos Position, format string, args ...any) {
+	if !p.failed {
+		p.errorf(pos, format, args...)
+	}
+	p.failed = true
+}
+
+// lines calls line for each line up to a closing brace or the end of the file.
+func (p *parser) lines(line func()) {
+	for {
+		for p.peek().kind == endOfLine || p.at(";") || p.at(",") {
+			p.next()
+		}
+		if p.peek().kind == endOfFile || p.at("}") {
+			return
+		}
+		if line(); !p.atLineEnd() && !p.at(",") {
+			p.unexpected("the end of the line")
+		}
+		// A block whose first line is wrong goes with it.
+		for open := 0; p.failed && p.peek().kind != endOfFile && (open > 0 || !p.atLineEnd()); {
+			switch p.next().text {
+			case "{":
+				open++
+			case "}":
+				open--
+			}
+		}
+		p.failed = false
+	}
+}
+
+func (p *parser) atLineEnd() bool {
+	t := p.peek()
+	return t.kind == endOfFile || t.kind == endOfLine || t.text == ";" || t.text == "}"
+}
+
+// block reads lines between braces.
+func (p *parser) block(line func()) {
+	for p.peek().kind == endOfLine && p.tokens[1].text == "{" {
+		p.next()
+	}
+	open := p.peek().pos
+	if p.expect("{", ""); p.failed {
+		return
+	}
+	if p.lines(line); !p.accept("}") {
+		p.fail(open, `this "{" is never closed; add "}"`)
+	}
+}
