@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/internal/command"
+)
+
+type encodeCommand struct {
+	protocolFlags
+	Files []string `arg:"" optional:"" name:"file" help:"Files in the text form or JSON Lines. None, or -, is standard input."`
+}
+
+func (c *encodeCommand) Run(session *command.Session) error {
+	s, limits, err := c.load()
+	if err != nil {
+		return err
+	}
+	if command.IsTerminal(session.Stdout) {
+		return command.WrongCall("encode writes raw bytes; send them to a file or a pipe")
+	}
+	return eachInput(session, c.Files, func(name string, input io.Reader) error {
+		r := dump.NewReader(input, s)
+		r.SetLimits(limits)
+		for m, err := range r.All() {
+			if _, ok := errors.AsType[*dump.SyntaxError](err); ok {
+				return fmt.Errorf("%s:%w", name, err)
+			} else if err != nil {
+				return err
+			}
+			if _, err := session.Out.WriteString(m.Wire()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,41 @@
+package dump
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/jsonform"
+	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+func (p *Printer) json(m dusk.Message, origin Origin) {
+	var n node
+	p.out = jsonform.Append(p.out, view.Bytes(m.Wire()), func(dst []byte, depth int, msg []byte) ([]byte, bool) {
+		p.out = dst
+		p.spill()
+		p.enter(&n, depth, msg)
+		if symbol, _ := n.scope.Fit(); symbol != "" && p.options.Symbols {
+			p.write(`,"symbol":"` + symbol + `"`)
+		}
+		if depth == 0 {
+			p.out = appendOriginKeys(p.out, origin)
+		}
+		return p.out, n.hidden
+	})
+	p.write("\n")
+}
+
+func appendOriginKeys(dst []byte, o Origin) []byte {
+	if !o.Time.IsZero() {
+		dst = append(o.Time.UTC().AppendFormat(append(dst, `,"time":"`...), time.RFC3339Nano), '"')
+	}
+	if o.Conn > 0 {
+		dst = strconv.AppendInt(append(dst, `,"conn":`...), int64(o.Conn), 10)
+	}
+	if o.From != schema.Either {
+		dst = append(append(append(dst, `,"from":"`...), o.From.String()...), '"')
+	}
+	return dst
+}

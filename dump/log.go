@@ -1,0 +1,83 @@
+package dump
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// maxLogged is the most text that one message adds to a log.
+const maxLogged = 2 << 10
+
+// LogValue returns m as a value for package slog: the text form on one line, cut
+// off after 2 KiB, with what s marks secret hidden. With a nil schema nothing is
+// known to be safe, so it shows only m's shape.
+//
+// The text is made only if the record is handled. Like any struct given to slog,
+// the value itself takes one small allocation; [Log] avoids that too.
+func LogValue(m dusk.Message, s *schema.Schema) slog.Value {
+	return slog.AnyValue(logged{m, s})
+}
+
+// Log logs text, with m's [LogValue] under the key "message". If the level is
+// off it costs only the check.
+func Log(ctx context.Context, logger *slog.Logger, level slog.Level, text string, m dusk.Message, s *schema.Schema) {
+	if logger.Enabled(ctx, level) {
+		logger.LogAttrs(ctx, level, text, slog.Attr{Key: "message", Value: LogValue(m, s)})
+	}
+}
+
+type logged struct {
+	message dusk.Message
+	schema  *schema.Schema
+}
+
+func (l logged) LogValue() slog.Value {
+	if l.schema == nil || l.message.Err() != nil {
+		return l.message.LogValue()
+	}
+	var head logHead
+	p := NewPrinter(&head, Options{Schema: l.schema})
+	p.scopes = append(p.scopes, l.schema.Scope(schema.Either))
+	p.walk(view.Bytes(l.message.Wire()), func(n *node) {
+		if p.err == nil {
+			p.heading(n, true)
+			p.value(n)
+			p.write("\n")
+			p.flush()
+		}
+	}, func(_ int, list []byte) {
+		if count, _ := scan.Fields(list); count > 0 {
+			p.write("}\n")
+		}
+	})
+	p.flush()
+
+	var words []string
+	for line := range strings.Lines(strings.ToValidUTF8(string(head), "")) {
+		words = append(words, strings.TrimSpace(line))
+	}
+	if p.err != nil {
+		words = append(words, "...")
+	}
+	return slog.StringValue(strings.Join(words, " "))
+}
+
+// A logHead keeps the start of what is written to it.
+type logHead []byte
+
+var errLogFull = errors.New("dump: the log's limit is reached")
+
+func (h *logHead) Write(b []byte) (int, error) {
+	n := min(len(b), maxLogged-len(*h))
+	if *h = append(*h, b[:n]...); n < len(b) {
+		return n, errLogFull
+	}
+	return n, nil
+}

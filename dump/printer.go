@@ -1,0 +1,197 @@
+// Package dump shows Dusk messages to people, and reads back what it showed.
+//
+// A [Printer] writes messages in one of four formats. Given a schema, it names
+// them, and hides what the schema marks secret. A [Reader] turns the text form
+// or JSON Lines into the same messages again. [Explain] shows where a stream
+// went wrong, and [LogValue] puts a message into a log.
+package dump
+
+import (
+	"fmt"
+	"io"
+	"net/netip"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// A Format is a way to show messages.
+type Format uint8
+
+// The formats.
+const (
+	Text    Format = iota // named and indented; a [Reader] reads it back
+	Classic               // what DuskZ's own dumper prints
+	JSON                  // the JSON form, a line for each message; a [Reader] reads it back
+	Hex                   // offsets and bytes, beside what they mean
+)
+
+// Options say how to show messages. The zero value gives plain text, with
+// numbers for names and nothing hidden.
+type Options struct {
+	Format Format
+
+	// Schema names messages and values, opens packed types and marks secrets.
+	Schema *schema.Schema
+	// Reveal shows the secrets too.
+	Reveal bool
+	// Decoders open custom types that were written by hand.
+	Decoders map[dusk.Type]Decoder
+
+	// Color adds terminal colours to Text and Hex.
+	Color bool
+	// Terminal makes Classic escape control characters, as the others always do.
+	Terminal bool
+	// Symbols adds the key "symbol" to JSON.
+	Symbols bool
+}
+
+// A Decoder opens the payload of a custom type, which it must not keep. It may
+// return the fields that it read together with an error.
+type Decoder func(payload []byte) ([]Field, error)
+
+// A Field is one value inside a custom type, as it should be shown.
+type Field struct{ Name, Value string }
+
+// An Origin says where a message came from, as far as that is known.
+type Origin struct {
+	Offset int64 // in its stream
+
+	Time                time.Time
+	Conn                int // 1, 2, … in order of appearance
+	From                schema.Direction
+	Source, Destination netip.AddrPort
+}
+
+// spillSize is how much output a Printer gathers inside one message.
+const spillSize = 64 << 10
+
+// A Printer writes messages. It is for one goroutine at a time.
+type Printer struct {
+	options Options
+	dst     io.Writer
+	err     error
+	out     []byte
+	scopes  []schema.Scope // of the top level, and of each open list
+	scratch []byte
+}
+
+// NewPrinter returns a Printer to dst.
+func NewPrinter(dst io.Writer, options Options) *Printer {
+	return &Printer{dst: dst, options: options}
+}
+
+// Print writes m, in one write unless it is large. It returns m's error if m is
+// invalid. An error in writing sticks.
+func (p *Printer) Print(m dusk.Message, origin Origin) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	p.scopes = append(p.scopes[:0], p.options.Schema.Scope(origin.From))
+	if p.options.Format != JSON {
+		p.origin(origin)
+	}
+	switch p.options.Format {
+	case Classic:
+		p.classic(m)
+	case JSON:
+		p.json(m, origin)
+	case Hex:
+		p.hex(m, origin.Offset)
+	default:
+		p.text(m)
+	}
+	p.flush()
+	return p.err
+}
+
+// String returns m in the format of options, or its error.
+func String(m dusk.Message, options Options) string {
+	p := NewPrinter(nil, options)
+	if err := p.Print(m, Origin{}); err != nil {
+		return m.String() + "\n"
+	}
+	return string(p.out)
+}
+
+func (p *Printer) origin(o Origin) {
+	if o.Time.IsZero() && !o.Source.IsValid() {
+		return
+	}
+	p.paint(commentStyle)
+	p.out = append(p.out, '#')
+	if !o.Time.IsZero() {
+		p.out = o.Time.AppendFormat(p.out, " 15:04:05.000 ")
+	}
+	if o.Source.IsValid() {
+		p.out = o.Destination.AppendTo(append(o.Source.AppendTo(append(p.out, ' ')), " > "...))
+	} else if o.From != schema.Either {
+		p.out = fmt.Appendf(p.out, " conn %d, from %v", o.Conn, o.From)
+	} else {
+		p.out = p.out[:len(p.out)-1]
+	}
+	p.paint(plainStyle)
+	p.out = append(p.out, '\n')
+}
+
+// A node is a message in its place.
+type node struct {
+	depth  int
+	msg    []byte
+	plain  byte // its container
+	scope  schema.Scope
+	hidden bool
+}
+
+// enter places a message that follows its list, or that list's earlier fields.
+func (p *Printer) enter(n *node, depth int, msg []byte) {
+	n.depth, n.msg, n.plain = depth, msg, scan.Plain(msg[0])
+	n.scope = p.scopes[depth].Enter(dusk.Name(msg[1]), dusk.Type(n.plain), scan.HasID(msg[0]))
+	n.hidden = n.scope.Secret() && !p.options.Reveal && n.plain != scan.Notify
+	if n.plain == scan.List {
+		p.scopes = append(p.scopes[:depth+1], n.scope)
+	}
+}
+
+// walk calls show for msg and everything visible in it, and end after the
+// fields of each list that isn't hidden.
+func (p *Printer) walk(msg []byte, show func(*node), end func(depth int, list []byte)) {
+	var n node
+	open := make([][]byte, 0, 8)
+	closeTo := func(depth int) {
+		for ; len(open) > depth; open = open[:len(open)-1] {
+			end(len(open)-1, open[len(open)-1])
+		}
+	}
+	for depth, m := range scan.Walk(msg) {
+		if depth > len(open) {
+			continue // inside a hidden list
+		}
+		closeTo(depth)
+		p.enter(&n, depth, m)
+		if show(&n); n.plain == scan.List && !n.hidden {
+			open = append(open, m)
+		}
+		p.spill()
+	}
+	closeTo(0)
+}
+
+// spill keeps the output of a large message from piling up.
+func (p *Printer) spill() {
+	if len(p.out) >= spillSize {
+		p.flush()
+	}
+}
+
+func (p *Printer) flush() {
+	if p.dst == nil {
+		return
+	}
+	if p.err == nil {
+		_, p.err = p.dst.Write(p.out)
+	}
+	p.out = p.out[:0]
+}

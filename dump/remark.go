@@ -1,0 +1,67 @@
+package dump
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// remark writes a comment on what a value means, or on how it departs from the schema.
+func (p *Printer) remark(n *node) {
+	_, t := n.scope.Fit()
+	if t == nil {
+		if want := n.scope.Want(); want != nil {
+			p.styled(warningStyle, "  # the schema has "+string(appendInert(nil, want.String()))+" here")
+			return
+		}
+	}
+	v, ok := scan.Integer(n.msg)
+	if !ok || n.hidden {
+		return
+	}
+	meaning, inRange := "", true
+	if t != nil {
+		meaning, inRange = t.Meaning(v)
+	}
+	switch {
+	case !inRange:
+		p.styled(warningStyle, fmt.Sprintf("  # out of range: want %d to %d", t.Min, t.Max))
+	case meaning != "":
+		p.comment(meaning)
+	case n.plain == scan.Byte && (t == nil || t.Kind == schema.KindByte && !t.Ranged) && 'a' <= v|0x20 && v|0x20 <= 'z':
+		p.comment(string([]byte{'\'', byte(v), '\''}))
+	}
+}
+
+func (p *Printer) comment(text string) {
+	p.paint(commentStyle)
+	p.write("  # ")
+	p.write(text)
+	p.paint(plainStyle)
+}
+
+// open returns a line for each value in a custom type or an array of numbers.
+func (p *Printer) open(n *node) (lines []string) {
+	if n.hidden || n.plain != scan.Bytes && !scan.IsCustom(n.plain) {
+		return nil
+	}
+	body := scan.BodyOf(n.msg)
+	payload := body.Counted()
+	var fields []Field
+	var err error
+	if decode := p.options.Decoders[dusk.Type(n.plain)]; decode != nil {
+		fields, err = decode(slices.Clone(payload))
+	} else if _, t := n.scope.Fit(); t != nil {
+		err = t.Open(payload, func(name, value string) { fields = append(fields, Field{name, value}) })
+	}
+	for _, f := range fields {
+		lines = append(lines, string(appendInert(nil, f.Name+" = "+f.Value)))
+	}
+	if err != nil {
+		lines = append(lines, string(appendInert(nil, "can't open it: "+err.Error())))
+	}
+	return lines
+}
