@@ -22,7 +22,7 @@ import (
 
 func races() []race {
 	stats := statsWorkload()
-	return []race{read3Race(stats), visitRace(stats), builderRace(stats)}
+	return []race{read3Race(stats), visitRace(stats), builderRace(stats), dumpRace(stats)}
 }
 
 type options struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 	"github.com/tinylib/msgp/msgp"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/duskmsg/duskmsg/dusk"
 )
@@ -78,6 +79,18 @@ func (s *stats) appendMsgp(b []byte) []byte {
 func (s *stats) dusk() []byte { return must(s.build(new(dusk.Builder)).AppendBinary(nil)) }
 
 func (s *stats) msgp() []byte { return s.appendMsgp(nil) }
+
+// protobuf has no field 0, so its numbers are one higher.
+func (s *stats) protobuf() (b []byte) {
+	for i, v := range s.ints {
+		b = protowire.AppendVarint(protowire.AppendTag(b, protowire.Number(1+i), protowire.VarintType), uint64(v))
+	}
+	b = protowire.AppendVarint(protowire.AppendTag(b, 1+longField, protowire.VarintType), uint64(s.long))
+	for i, text := range s.texts {
+		b = protowire.AppendString(protowire.AppendTag(b, protowire.Number(1+firstText+i), protowire.BytesType), text)
+	}
+	return b
+}
 
 func (s *stats) bson() []byte {
 	b := bsoncore.NewDocumentBuilder()
