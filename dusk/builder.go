@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // A Builder makes the same messages as the constructors, in a buffer that it
@@ -117,15 +115,6 @@ func (b *Builder) Double(name Name, v float64) *Builder {
 
 // String adds what [String] returns.
 func (b *Builder) String(name Name, s string) *Builder {
-	const head = scan.HeaderSize + 2
-	if free := b.buf[len(b.buf):cap(b.buf)]; len(s) <= mutf8.Short && len(free) >= head+mutf8.Short {
-		free[0], free[1], free[2], free[3] = scan.String, byte(name), 0, byte(len(s))
-		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[head:]), view.Bytes(s)) {
-			b.begin()
-			b.buf = b.buf[:len(b.buf)+head+len(s)]
-			return b
-		}
-	}
 	return b.put(wire.AppendString(b.buf, name, s))
 }
 

@@ -20,6 +20,8 @@ func Plain(b []byte) bool {
 	switch n := len(b); {
 	case n >= vectorMin && hasVector:
 		return plainVector(b)
+	case n >= vectorMin:
+		return plainPrefix(b) == n
 	case n >= 8:
 		for rest := b; len(rest) > 8; rest = rest[8:] {
 			odd |= notASCII(binary.LittleEndian.Uint64(rest))
@@ -94,7 +96,7 @@ func plainPrefix(b []byte) int {
 		if len(rest) >= 8 {
 			w := binary.LittleEndian.Uint64(rest)
 			if notASCII(w)&highBits == 0 {
-				rest = rest[8:]
+				rest = skipASCIIBlocks(rest[8:])
 				continue
 			}
 			if twoWideCharacters(w) {
@@ -115,6 +117,18 @@ func plainPrefix(b []byte) int {
 		}
 	}
 	return len(b)
+}
+
+// skipASCIIBlocks passes ASCII without NUL, 32 bytes at a time.
+func skipASCIIBlocks(b []byte) []byte {
+	for ; len(b) > 32; b = b[32:] {
+		odd := notASCII(binary.LittleEndian.Uint64(b)) | notASCII(binary.LittleEndian.Uint64(b[8:])) |
+			notASCII(binary.LittleEndian.Uint64(b[16:])) | notASCII(binary.LittleEndian.Uint64(b[24:]))
+		if odd&highBits != 0 {
+			break
+		}
+	}
+	return b
 }
 
 // twoWideCharacters reports whether w starts with two 3-byte characters whose

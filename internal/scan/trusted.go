@@ -88,9 +88,12 @@ func Find(list string, name byte) string {
 }
 
 // skipSimple passes up to left numbers and strings that don't have this name.
-// Like ordinary, it makes no call.
+// It makes no call and is not inlined, so that its loop stays in registers, and
+// the tests of pos are in the form that spares it bounds checks.
+//
+//go:noinline
 func skipSimple(fields string, pos, left int, name byte) (newPos, stillLeft int) {
-	for ; left > 0 && fields[pos+1] != name; left-- {
+	for ; uint(pos) < uint(len(fields)) && uint(pos+1) < uint(len(fields)) && fields[pos+1] != name; left-- {
 		if code := fields[pos]; code == Int {
 			pos += HeaderSize + 4
 		} else if code == String {
