@@ -31,11 +31,14 @@ type Composer struct {
 	// The whole words. No slice points into inline, which would move c to the heap.
 	inline [inlineWords]uint64
 	spill  []uint64
+
+	lessons []lesson // the table entries that the payload teaches, in order
 }
 
 // Reset empties c and clears its error, but keeps its memory.
 func (c *Composer) Reset() *Composer {
 	c.n, c.open, c.err, c.spill = 0, 0, nil, c.spill[:0]
+	c.dropLessons()
 	return c
 }
 
@@ -71,6 +74,7 @@ func (c *Composer) Truncate(n int64) *Composer {
 	}
 	c.open &^= ^uint64(0) >> (n % 64)
 	c.n, c.spill = n, c.spill[:max(0, words-inlineWords)]
+	c.dropLessons()
 	return c
 }
 

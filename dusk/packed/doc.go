@@ -9,6 +9,13 @@
 //	m := c.Reset().IntIn(yaw, degrees).Bool(crouch).Message(MSG_POSE, typePose)
 //	err := p.ResetMessage(m, typePose).IntIn(&yaw, degrees).Bool(&crouch).Err()
 //
+// # Fewer bits
+//
+// An [IntRange] or [FloatRange] gives a number the fewest bits that hold it, and
+// [Composer.Small] needs no range. A [StringTable] turns text that both ends know
+// into an id, and a [StringSender] does so for text that they learn on the way. A
+// [Huffman] code gives the most frequent commands the shortest codes.
+//
 // # Growing a type
 //
 // Add fields at the end only. A new reader asks [Parser.AtEnd] before such a
