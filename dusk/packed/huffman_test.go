@@ -2,6 +2,7 @@ package packed_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -73,8 +74,7 @@ func TestHuffmanCarriesEverySymbolWithinABitOfEntropy(t *testing.T) {
 func TestHuffmanTableLayout(t *testing.T) {
 	h := must(packed.NewHuffman([]uint64{2, 0, 9, 0, 4}))
 	const row = "000000000100 011  1 00011  010 00001  010 00010"
-	with(func(c *C, h packed.Huffman, _ int) *C { return c.Huffman(&h) },
-		func(p *P, h *packed.Huffman, _ int) *P { return p.Huffman(h) }, 0).is(t, *h, row)
+	plain(func(c *C, h packed.Huffman) *C { return c.Huffman(&h) }, (*P).Huffman).is(t, *h, row)
 }
 
 func TestBadHuffmanTablesAreRefused(t *testing.T) {
@@ -104,13 +104,13 @@ func TestHuffmanOnRealCommands(t *testing.T) {
 		capture := duskztest.Read(t, "captures/newplayer."+side+".bin")
 		for m, err := range dusk.NewReader(bytes.NewReader(capture)).All() {
 			require.NoError(t, err)
-			streams[side+" names"] = append(streams[side+" names"], int(m.Name()))
+			streams[side+" message names"] = append(streams[side+" message names"], int(m.Name()))
 			if m.Name() == MSG_COMMAND {
 				word, _, _ := strings.Cut(must(m.Text()), " ")
 				if !slices.Contains(words, word) {
 					words = append(words, word)
 				}
-				streams["command words"] = append(streams["command words"], slices.Index(words, word))
+				streams["first words of typed commands"] = append(streams["first words of typed commands"], slices.Index(words, word))
 			}
 		}
 	}
@@ -124,7 +124,7 @@ func TestHuffmanOnRealCommands(t *testing.T) {
 		requireCarries(t, h, symbols)
 		entropy, coded := bitsPerSymbol(counts, h)
 		require.Less(t, coded, entropy+1)
-		t.Logf("%s: %d symbols, entropy %.2f, coded %.2f, table %d bytes",
-			label, len(symbols), entropy, coded, new(C).Huffman(h).Size())
+		requireInManual(t, fmt.Sprintf("| %s | %d | %.2f | %.2f | %d |",
+			label, len(symbols), entropy, coded, new(C).Huffman(h).Size()))
 	}
 }

@@ -7,41 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
 )
-
-const (
-	MSG_POSE dusk.Name = 6
-	TypePose dusk.Type = 128
-)
-
-var (
-	coordinate = packed.NewFloatRange(-512, 512, 0.01) // 17 bits
-	degrees    = packed.NewIntRange(0, 359)            // 9 bits
-)
-
-type Pose struct {
-	X, Y   float32
-	Yaw    int32
-	Crouch bool
-	newer  packed.Tail // fields that this program doesn't know
-}
-
-func (v Pose) Compose(c *packed.Composer) *packed.Composer {
-	c.Float32In(v.X, coordinate).Float32In(v.Y, coordinate)
-	return c.IntIn(int64(v.Yaw), degrees).Bool(v.Crouch).Tail(v.newer)
-}
-
-func ParsePose(p *packed.Parser) (v Pose, err error) {
-	p.Float32In(&v.X, coordinate).Float32In(&v.Y, coordinate)
-	packed.ParseIntIn(p, &v.Yaw, degrees)
-	if !p.AtEnd() { // an older peer doesn't send it
-		p.Bool(&v.Crouch)
-	}
-	v.newer = p.Rest()
-	return v, p.Err()
-}
 
 func TestPoseTakesSixBytesAndComesBackWithinHalfAStep(t *testing.T) {
 	const tolerance = 0.005 + 1.0/(1<<16) // half a float32's spacing below 512
