@@ -194,6 +194,21 @@ func TestEveryCoordinateSurvivesAFloat32(t *testing.T) {
 	}
 }
 
+func TestFloat32StaysWhenTheStepIsAboveTwiceItsSpacing(t *testing.T) {
+	random := seeded()
+	for range 5000 {
+		hi := 1 + random.Float64()*0.9 // where the spacing is 2^-23
+		step := (2.001 + random.Float64()) / (1 << 23)
+		lo := hi - step*(4+3*random.Float64())
+		k := float32In(lo, hi, step)
+		for _, row := range []string{"000", "001", "011", "100", written(k.write(new(C), float32(hi)))} {
+			var c C
+			k.copy(parserOf(row), &c)
+			require.Equal(t, row, written(&c))
+		}
+	}
+}
+
 func TestFloatArithmeticIsExactlySpecified(t *testing.T) {
 	var v float64
 	parserOf(fmt.Sprintf("%017b", 51200)).FloatIn(&v, coordinate)
