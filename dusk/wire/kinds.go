@@ -55,7 +55,8 @@ func (c *Cursor) ConsumeTime() time.Time {
 
 // ConsumeFixed reads a bytes message of exactly len(dst) bytes into dst.
 func (c *Cursor) ConsumeFixed(dst []byte) {
-	start, content := c.pos, c.ConsumeBytes()
+	start := c.pos
+	content := c.ConsumeBytes()
 	if c.err == nil && len(content) != len(dst) {
 		c.fail(start, cause.ErrCount, fmt.Sprintf("want %d bytes, found %d", len(dst), len(content)))
 	}

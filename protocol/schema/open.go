@@ -38,10 +38,10 @@ func (t *Type) Meaning(v int64) (text string, inRange bool) {
 // repeated numbers. It calls show with the name and text of each value, and
 // stops at the first that is wrong. For any other type it does nothing.
 func (t *Type) Open(payload []byte, show func(name, value string)) error {
-	switch t.Kind {
-	case KindPacked:
+	switch {
+	case t.Kind == KindPacked:
 		return t.Packed.open(payload, show)
-	case KindRepeated:
+	case t.Kind == KindRepeated && t.Container() == dusk.TypeBytes:
 		return t.Elem.openArray(payload, show)
 	}
 	return nil
@@ -49,25 +49,35 @@ func (t *Type) Open(payload []byte, show func(name, value string)) error {
 
 func (t *Type) openArray(array []byte, show func(name, value string)) error {
 	const mostShown = 256
-	size := t.Kind.Bits() / 8
-	if size == 0 || len(array)%size != 0 {
-		return fmt.Errorf("%w: %d bytes are not a whole number of %v values", dusk.ErrCount, len(array), t.Kind)
+	count, err := t.arrayLen(array)
+	if err != nil {
+		return err
 	}
 	var texts []string
-	for i := range min(len(array)/size, mostShown) {
-		texts = append(texts, t.show(t.element(array[i*size:])))
+	for i := range min(count, mostShown) {
+		texts = append(texts, t.show(t.element(array, i)))
 	}
-	if more := len(array)/size - len(texts); more > 0 {
-		texts = append(texts, fmt.Sprintf("and %d more", more))
+	if count > mostShown {
+		texts = append(texts, fmt.Sprintf("and %d more", count-mostShown))
 	}
 	show("values", "["+strings.Join(texts, ", ")+"]")
 	return nil
 }
 
-// element returns the number at the start of an array of t.
-func (t *Type) element(array []byte) Value {
+// arrayLen returns how many values an array of t holds.
+func (t *Type) arrayLen(array []byte) (int, error) {
+	size := t.Kind.Bits() / 8
+	if len(array)%size != 0 {
+		return 0, &dusk.Error{Offset: -1, Err: dusk.ErrCount, Detail: fmt.Sprintf("%d bytes are not a whole number of %d-byte values", len(array), size)}
+	}
+	return len(array) / size, nil
+}
+
+// element returns one number of an array of t.
+func (t *Type) element(array []byte, i int) Value {
 	var bits uint64
-	for _, b := range array[:t.Kind.Bits()/8] {
+	size := t.Kind.Bits() / 8
+	for _, b := range array[i*size:][:size] {
 		bits = bits<<8 | uint64(b)
 	}
 	return t.fromBits(bits)

@@ -1,0 +1,261 @@
+package dusk
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// A plan encodes and decodes the values of one Go type, given their address.
+// Reflection is done once, in making it.
+type plan struct {
+	encode func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error)
+	decode func(c *wire.Cursor, p unsafe.Pointer, merge bool)
+}
+
+var plans sync.Map // from reflect.Type to *plan
+
+func planFor(t reflect.Type) (*plan, error) {
+	if p, ok := plans.Load(t); ok {
+		return p.(*plan), nil
+	}
+	pl := planner{begun: map[reflect.Type]*plan{}}
+	p := pl.plan(t)
+	if pl.err != nil {
+		return nil, pl.err
+	}
+	plans.Store(t, p)
+	return p, nil
+}
+
+// A planner makes the plans of a type and of those inside it. Its first error sticks.
+type planner struct {
+	begun map[reflect.Type]*plan // so that a recursive type refers to its own plan
+	path  Path
+	err   *Error
+}
+
+func (pl *planner) refuse(format string, args ...any) plan {
+	if pl.err == nil {
+		pl.err = trail(0).errorf(ErrType, format, args...)
+		pl.err.Path = append(Path(nil), pl.path...)
+	}
+	return plan{}
+}
+
+func (pl *planner) plan(t reflect.Type) *plan {
+	p := pl.begun[t]
+	if p == nil {
+		p = new(plan)
+		pl.begun[t] = p
+		*p = pl.choose(t)
+	}
+	return p
+}
+
+func (pl *planner) choose(t reflect.Type) plan {
+	if p, ok := containerPlans[t]; ok {
+		return p
+	}
+	if encodesItself(t) {
+		return pl.self(t)
+	}
+	switch kind := t.Kind(); {
+	case kind == reflect.Bool:
+		return infallible(wire.AppendBool, (*wire.Cursor).ConsumeBool)
+	case isInteger(kind):
+		return integerPlan(t)
+	case kind == reflect.Float32:
+		return infallible(wire.AppendFloat, (*wire.Cursor).ConsumeFloat)
+	case kind == reflect.Float64:
+		return infallible(wire.AppendDouble, (*wire.Cursor).ConsumeDouble)
+	case kind == reflect.String:
+		return direct(wire.AppendString, (*wire.Cursor).ConsumeString)
+	case kind == reflect.Array && t.Elem().Kind() == reflect.Uint8:
+		return fixedPlan(t.Len())
+	case kind == reflect.Slice:
+		return pl.slice(t)
+	case kind == reflect.Map:
+		return pl.mapping(t)
+	case kind == reflect.Struct:
+		return pl.structure(t)
+	case kind == reflect.Pointer && t.Elem().Kind() != reflect.Pointer:
+		return pl.pointer(t)
+	}
+	return pl.refuse("%v has no container", t)
+}
+
+var containerPlans = map[reflect.Type]plan{
+	reflect.TypeFor[time.Time](): direct(wire.AppendTime, (*wire.Cursor).ConsumeTime),
+	reflect.TypeFor[Entity]():    direct(wire.AppendEntityUpdate, (*wire.Cursor).ConsumeEntityUpdate),
+	reflect.TypeFor[TileMap]():   direct(wire.AppendMap, func(c *wire.Cursor) TileMap { return c.ConsumeMap(nil) }),
+	reflect.TypeFor[Message]():   direct(appendRenamed, func(c *wire.Cursor) Message { return Message{wire: c.ConsumeWire()} }),
+}
+
+// direct returns the plan of a type that has the memory layout of T.
+func direct[T any](encode func([]byte, Name, T) ([]byte, error), decode func(*wire.Cursor) T) plan {
+	return plan{
+		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) { return encode(b, name, *(*T)(p)) },
+		func(c *wire.Cursor, p unsafe.Pointer, _ bool) { *(*T)(p) = decode(c) },
+	}
+}
+
+func infallible[T any](encode func([]byte, Name, T) []byte, decode func(*wire.Cursor) T) plan {
+	return direct(func(b []byte, name Name, v T) ([]byte, error) { return encode(b, name, v), nil }, decode)
+}
+
+func appendRenamed(b []byte, name Name, m Message) ([]byte, error) {
+	if err := m.Err(); err != nil {
+		return b, wire.In(name, err)
+	}
+	return append(append(b, m.wire[0], byte(name)), m.wire[scan.HeaderSize:]...), nil
+}
+
+func isInteger(kind reflect.Kind) bool { return reflect.Int <= kind && kind <= reflect.Uint64 }
+
+func integerPlan(t reflect.Type) plan {
+	switch t.Kind() {
+	case reflect.Int8:
+		return widened[int8](t, wire.AppendByte)
+	case reflect.Int16:
+		return widened[int16](t, wire.AppendShort)
+	case reflect.Int32:
+		return widened[int32](t, wire.AppendInt)
+	case reflect.Int64:
+		return widened[int64](t, wire.AppendLong)
+	case reflect.Int:
+		return widened[int](t, wire.AppendLong)
+	case reflect.Uint8:
+		return widened[uint8](t, wire.AppendShort)
+	case reflect.Uint16:
+		return widened[uint16](t, wire.AppendInt)
+	case reflect.Uint32:
+		return widened[uint32](t, wire.AppendLong)
+	case reflect.Uint:
+		p := widened[uint](t, wire.AppendLong)
+		p.encode = func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+			v := uint64(*(*uint)(p))
+			return wire.AppendLong(b, name, int64(v)), wire.CheckRange(name, v, 0, math.MaxInt64)
+		}
+		return p
+	}
+	return infallible(wire.AppendLong, func(c *wire.Cursor) int64 { return int64(c.ConsumeUlong()) })
+}
+
+// widened returns the plan of an integer like T that travels in a container like W.
+func widened[T int | uint | wire.Number, W wire.Number](t reflect.Type, encode func([]byte, Name, W) []byte) plan {
+	lo, hi := integerRange(t)
+	return plan{
+		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+			return encode(b, name, W(*(*T)(p))), nil
+		},
+		func(c *wire.Cursor, p unsafe.Pointer, _ bool) { *(*T)(p) = T(c.ConsumeInteger(lo, hi)) },
+	}
+}
+
+func fixedPlan(size int) plan {
+	return plan{
+		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+			return wire.AppendBytes(b, name, unsafe.Slice((*byte)(p), size))
+		},
+		func(c *wire.Cursor, p unsafe.Pointer, _ bool) { c.ConsumeFixed(unsafe.Slice((*byte)(p), size)) },
+	}
+}
+
+func (pl *planner) pointer(t reflect.Type) plan {
+	target, inner := t.Elem(), pl.plan(t.Elem())
+	return plan{
+		func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+			if p = *(*unsafe.Pointer)(p); p == nil {
+				return b, trail(0).then(name).errorf(ErrMissing, "only the field of a struct can be a nil pointer")
+			}
+			return inner.encode(b, name, p, depth)
+		},
+		func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+			fresh, old := reflect.New(target), *(*unsafe.Pointer)(p)
+			if merge = merge && old != nil; merge {
+				fresh.Elem().Set(at(target, old))
+			}
+			inner.decode(c, fresh.UnsafePointer(), merge)
+			*(*unsafe.Pointer)(p) = fresh.UnsafePointer()
+		},
+	}
+}
+
+// at returns the t at p.
+func at(t reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(t, p).Elem() }
+
+func encodesItself(t reflect.Type) bool {
+	t = reflect.PointerTo(t)
+	return t.Implements(reflect.TypeFor[Marshaler]()) || t.Implements(reflect.TypeFor[Unmarshaler]())
+}
+
+// self returns the plan of a Marshaler or Unmarshaler.
+func (pl *planner) self(t reflect.Type) plan {
+	if t.Kind() == reflect.Struct {
+		var embedded reflect.Type
+		tagged := false
+		for f := range t.Fields() {
+			if f.Anonymous && (encodesItself(f.Type) || f.Type.Kind() == reflect.Pointer && encodesItself(f.Type.Elem())) {
+				embedded = f.Type
+			}
+			tagged = tagged || cmp.Or(f.Tag.Get("dusk"), "-") != "-"
+		}
+		if embedded != nil && (tagged || embedded.Kind() == reflect.Pointer) {
+			return pl.refuse("%v takes the methods of the %v that it embeds, and they know nothing of it; give that field a name", t, embedded)
+		}
+	}
+	return plan{
+		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+			v, ok := reflect.NewAt(t, p).Interface().(Marshaler)
+			if !ok {
+				return b, trail(0).then(name).errorf(ErrType, "%v has UnmarshalDusk but no AppendDusk", t)
+			}
+			return appendChecked(b, name, v)
+		},
+		func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+			start, m := c.Offset(), Message{wire: c.ConsumeWire()}
+			if m.wire != "" {
+				c.Check(start, decodeSelf(m, reflect.NewAt(t, p).Interface(), merge))
+			}
+		},
+	}
+}
+
+// appendChecked appends v, and makes sure that the result is what a Marshaler promises.
+func appendChecked(b []byte, name Name, v Marshaler) ([]byte, error) {
+	out, err := v.AppendDusk(b, name)
+	if e, ok := err.(*Error); ok && len(e.Path) > 0 && e.Path[0] == name {
+		return b, e
+	} else if err != nil {
+		return b, wire.In(name, err)
+	}
+	added := out[min(len(b), len(out)):]
+	err = wire.Limits{MaxSize: scan.MaxSize}.Check(added)
+	if err != nil { // perhaps only deep, which costs more to allow for
+		err = wire.Limits{MaxSize: scan.MaxSize, MaxDepth: scan.MaxDepth}.Check(added)
+	}
+	switch {
+	case err != nil:
+		return b, trail(0).then(name).errorf(errorOf(err).Err, "%T.AppendDusk must append one message: %s", v, errorOf(err).Detail)
+	case Name(added[1]) != name:
+		return b, trail(0).then(name).errorf(ErrType, "%T.AppendDusk must use the name that it is given", v)
+	}
+	return out, nil
+}
+
+func decodeSelf(m Message, v any, merge bool) error {
+	if v, ok := v.(merger); ok && merge {
+		return v.MergeDusk(m)
+	}
+	if v, ok := v.(Unmarshaler); ok {
+		return v.UnmarshalDusk(m)
+	}
+	return m.errorf(ErrType, "%T has AppendDusk but no UnmarshalDusk", v)
+}

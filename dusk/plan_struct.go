@@ -1,0 +1,225 @@
+package dusk
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/duskmsg/duskmsg/dusk/wire"
+)
+
+// A structPlan is where a struct's tagged fields are.
+type structPlan struct {
+	fields             []*fieldPlan
+	byName             [256]*fieldPlan
+	oneofs             map[string][]Name
+	id, value, unknown *fieldPlan
+}
+
+type fieldPlan struct {
+	*plan
+	typ    reflect.Type
+	offset uintptr
+	name   Name
+	oneof  string
+	absent func(p unsafe.Pointer) bool // nil if the field is always sent
+
+	// present makes a nil slice or map empty, where nil means absent.
+	present func(v reflect.Value)
+}
+
+func (f *fieldPlan) in(structure unsafe.Pointer) unsafe.Pointer {
+	return unsafe.Add(structure, f.offset)
+}
+
+func (pl *planner) structure(t reflect.Type) plan {
+	s := &structPlan{oneofs: map[string][]Name{}}
+	pl.collect(s, t, 0)
+	var p plan
+	switch isList := len(s.fields) > 0 || s.unknown != nil; {
+	case isList && s.value != nil:
+		return pl.refuse(`%v has a field tagged "value", so it can have only an "id" beside that`, t)
+	case isList:
+		p = nested(plan{s.encode, s.decode})
+	case s.value != nil:
+		p = plan{
+			func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+				return s.value.encode(b, name, s.value.in(p), depth)
+			},
+			func(c *wire.Cursor, p unsafe.Pointer, merge bool) { s.value.decode(c, s.value.in(p), merge) },
+		}
+	case s.id == nil && t.NumField() > 0:
+		return pl.refuse("%v has no field with a tag such as `dusk:\"0\"`", t)
+	default:
+		p = plan{
+			func(b []byte, name Name, _ unsafe.Pointer, _ int) ([]byte, error) {
+				return wire.AppendNotify(b, name), nil
+			},
+			func(c *wire.Cursor, _ unsafe.Pointer, _ bool) { c.ConsumeNotify() },
+		}
+	}
+	if s.id != nil {
+		return withID(p, s.id)
+	}
+	return p
+}
+
+func withID(inner plan, id *fieldPlan) plan {
+	return plan{
+		func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+			out, err := inner.encode(b, name, p, depth)
+			if err != nil {
+				return b, err
+			}
+			return wire.SetEntityID(out, len(b), *(*int64)(id.in(p)))
+		},
+		func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+			start := c.Offset()
+			inner.decode(c, p, merge)
+			*(*int64)(id.in(p)) = c.EntityID(start)
+		},
+	}
+}
+
+// collect adds the tagged fields of t, which is at this offset in the outermost struct.
+func (pl *planner) collect(s *structPlan, t reflect.Type, offset uintptr) {
+	for f := range t.Fields() {
+		tag, tagged := f.Tag.Lookup("dusk")
+		field := &fieldPlan{typ: f.Type, offset: offset + f.Offset}
+		special := func(slot **fieldPlan, ok bool, want string) {
+			if !ok || *slot != nil {
+				pl.refuse("%v.%s: a struct has at most one field tagged %q, and it is %s", t, f.Name, tag, want)
+			}
+			*slot = field
+		}
+		switch {
+		case !tagged && f.Anonymous && f.Type.Kind() == reflect.Struct:
+			pl.collect(s, f.Type, field.offset)
+		case !tagged && f.Anonymous && f.Type.Kind() == reflect.Pointer:
+			pl.refuse("%v embeds the pointer %v; embed the struct, or tag it with a number or \"-\"", t, f.Type)
+		case !tagged || tag == "-":
+		case !f.IsExported():
+			pl.refuse("%v.%s is tagged but not exported", t, f.Name)
+		case tag == "id":
+			special(&s.id, f.Type.Kind() == reflect.Int64, "an int64")
+		case tag == "unknown":
+			special(&s.unknown, f.Type == reflect.TypeFor[Unknown](), "a dusk.Unknown")
+		case tag == "value":
+			special(&s.value, f.Type.Kind() != reflect.Pointer, "no pointer")
+			field.plan = pl.plan(f.Type)
+		default:
+			pl.numbered(s, field, tag, t.String()+"."+f.Name)
+		}
+	}
+}
+
+func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
+	digits, option, _ := strings.Cut(tag, ",")
+	number, err := strconv.ParseUint(digits, 10, 8)
+	if f.name = Name(number); err != nil {
+		pl.refuse(`%s: a tag starts with a number from 0 to 255, or is "id", "value", "unknown" or "-"`, goName)
+	} else if s.byName[f.name] != nil {
+		pl.refuse("%s: another field has the number %d", goName, number)
+	}
+	s.fields, s.byName[f.name] = append(s.fields, f), f
+
+	kind := f.typ.Kind()
+	if oneof, ok := strings.CutPrefix(option, "oneof="); ok && oneof != "" {
+		f.oneof, s.oneofs[oneof], option = oneof, append(s.oneofs[oneof], f.name), "omitzero"
+	}
+	switch {
+	case option != "" && option != "omitempty" && option != "omitzero":
+		pl.refuse("%s: the option of a tag is omitempty, omitzero or oneof=NAME", goName)
+	case kind == reflect.Pointer:
+		f.absent = func(p unsafe.Pointer) bool { return *(*unsafe.Pointer)(p) == nil }
+	case f.typ == reflect.TypeFor[Message]():
+		f.absent = func(p unsafe.Pointer) bool { return (*Message)(p).missing() }
+	case option == "omitempty" && (kind == reflect.Slice || kind == reflect.Map):
+		f.absent = func(p unsafe.Pointer) bool { return at(f.typ, p).Len() == 0 }
+	case option != "" && (kind == reflect.Float32 || kind == reflect.Float64):
+		// By the bits, since negative zero is not what an absent field becomes.
+		f.absent = func(p unsafe.Pointer) bool {
+			return !slices.ContainsFunc(unsafe.Slice((*byte)(p), f.typ.Size()), func(b byte) bool { return b != 0 })
+		}
+	case option != "":
+		f.absent = func(p unsafe.Pointer) bool { return at(f.typ, p).IsZero() }
+		if kind == reflect.Slice {
+			f.present = func(v reflect.Value) { v.Set(reflect.MakeSlice(f.typ, 0, 0)) }
+		} else if kind == reflect.Map {
+			f.present = func(v reflect.Value) { v.Set(reflect.MakeMap(f.typ)) }
+		}
+	}
+	pl.path = append(pl.path, f.name)
+	f.plan = pl.plan(f.typ)
+	pl.path = pl.path[:len(pl.path)-1]
+}
+
+func (s *structPlan) encode(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+	out, count := wire.AppendList(b, name), 0
+	for _, f := range s.fields {
+		if f.absent != nil && f.absent(f.in(p)) {
+			continue
+		}
+		var err error
+		if f.oneof != "" {
+			err = s.checkOneof(f.oneof, p)
+		}
+		if err == nil {
+			out, err = f.encode(out, f.name, f.in(p), depth)
+		}
+		if err != nil {
+			return b, wire.In(name, err)
+		}
+		count++
+	}
+	var unknown Unknown
+	if s.unknown != nil {
+		unknown = *(*Unknown)(s.unknown.in(p))
+	}
+	return wire.EndRecord(out, len(b), count, unknown)
+}
+
+func (s *structPlan) checkOneof(oneof string, p unsafe.Pointer) error {
+	var present []bool
+	for _, name := range s.oneofs[oneof] {
+		f := s.byName[name]
+		present = append(present, !f.absent(f.in(p)))
+	}
+	return wire.CheckOneof(oneof, present...)
+}
+
+func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+	var unknown *Unknown
+	if s.unknown != nil {
+		unknown = (*Unknown)(s.unknown.in(p))
+	}
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch f := s.byName[r.Name()]; {
+		case f != nil:
+			if f.oneof != "" {
+				s.clearRivals(c, &r, f, p)
+			}
+			if f.decode(c, f.in(p), merge); f.present != nil && f.absent(f.in(p)) {
+				f.present(at(f.typ, f.in(p)))
+			}
+		case unknown != nil:
+			c.Keep(&r)
+		default:
+			c.ConsumeMessage()
+		}
+	}
+	c.EndRecord(&r, unknown)
+}
+
+// clearRivals makes way for a field of a oneof.
+func (s *structPlan) clearRivals(c *wire.Cursor, r *wire.Record, f *fieldPlan, p unsafe.Pointer) {
+	c.Exclusive(r, s.oneofs[f.oneof]...)
+	for _, name := range s.oneofs[f.oneof] {
+		if rival := s.byName[name]; rival != f {
+			at(rival.typ, rival.in(p)).SetZero()
+		}
+	}
+}
