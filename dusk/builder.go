@@ -173,7 +173,7 @@ func (b *Builder) Err() error {
 func (b *Builder) Message() Message {
 	switch err := b.Err(); {
 	case err != nil:
-		return adopt(nil, err)
+		return Invalid(err)
 	case b.count != 1:
 		return Message{err: trail(0).errorf(ErrCount, "the Builder holds %d messages, not one", b.count)}
 	}

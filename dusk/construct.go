@@ -92,12 +92,12 @@ func List(name Name, fields ...Message) Message {
 	size := int64(2)
 	for _, f := range fields {
 		if err := f.nestable(); err != nil {
-			return adopt(nil, wire.In(name, err))
+			return Invalid(wire.In(name, err))
 		}
 		size += int64(len(f.wire))
 	}
 	if size > scan.MaxSize-scan.HeaderSize {
-		return adopt(nil, tooLarge(name))
+		return Invalid(tooLarge(name))
 	}
 	b := wire.AppendList(room(int(size)), name)
 	for _, f := range fields {

@@ -87,8 +87,7 @@ func rebuild(m dusk.Message) (out dusk.Message) {
 func remake[T any](name dusk.Name, read func() (T, error), construct func(dusk.Name, T) dusk.Message) dusk.Message {
 	v, err := read()
 	if err != nil {
-		m, _ := dusk.NewReader(iotest.ErrReader(err)).Read()
-		return m
+		return dusk.Invalid(err)
 	}
 	return construct(name, v)
 }

@@ -20,12 +20,12 @@ func (m Message) With(fields ...Message) Message {
 	size := int64(len(m.wire))
 	for _, f := range fields {
 		if err := f.nestable(); err != nil {
-			return adopt(nil, wire.In(m.Name(), err))
+			return Invalid(wire.In(m.Name(), err))
 		}
 		size += int64(len(f.wire))
 	}
 	if size > scan.MaxSize {
-		return adopt(nil, tooLarge(m.Name()))
+		return Invalid(tooLarge(m.Name()))
 	}
 
 	given, out := group(fields), m.rewrite(int(size))

@@ -84,7 +84,7 @@ func Marshal(name Name, v any) (Message, error) {
 		scratch.Put(buf)
 	}
 	if err != nil {
-		return adopt(nil, err), err
+		return Invalid(err), err
 	}
 	return m, nil
 }

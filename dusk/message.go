@@ -32,9 +32,20 @@ const invalidName = 255
 // returns the error from making b.
 func adopt(b []byte, err error) Message {
 	if err != nil {
-		return Message{err: errorOf(err)}
+		return Invalid(err)
 	}
 	return Message{wire: view.String(b)}
+}
+
+// Invalid returns a Message whose error is err, for a function that returns a
+// Message alone. An err that is no [*Error] is wrapped in one. With nil, the
+// Message is missing.
+func Invalid(err error) Message {
+	e, ok := err.(*Error)
+	if !ok && err != nil {
+		e = &Error{Offset: -1, Err: err}
+	}
+	return Message{err: e}
 }
 
 // Err returns nil if m is valid, and otherwise an [*Error] that says why not.

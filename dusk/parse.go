@@ -29,7 +29,7 @@ func Cut(b []byte) (m Message, rest []byte, err error) { return Limits{}.Cut(b) 
 // Parse is [Parse] within l.
 func (l Limits) Parse(b []byte) (Message, error) {
 	if err := wire.Limits(l).Check(b); err != nil {
-		return adopt(nil, err), err
+		return Invalid(err), err
 	}
 	return Message{wire: string(b)}, nil
 }
@@ -38,7 +38,7 @@ func (l Limits) Parse(b []byte) (Message, error) {
 func (l Limits) Cut(b []byte) (m Message, rest []byte, err error) {
 	size, err := wire.Limits(l).Size(b)
 	if err != nil {
-		return adopt(nil, err), b, err
+		return Invalid(err), b, err
 	}
 	return Message{wire: string(b[:size])}, b[size:], nil
 }

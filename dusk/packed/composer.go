@@ -119,7 +119,7 @@ func (c *Composer) Message(name dusk.Name, t dusk.Type) dusk.Message {
 	var room [8*inlineWords + 16]byte
 	b, err := c.AppendMessage(room[:0], name, t)
 	if err != nil {
-		return invalid(err)
+		return dusk.Invalid(err)
 	}
 	m, _ := dusk.Limits{MaxSize: scan.MaxSize}.Parse(b) // m holds any error
 	return m
