@@ -1,17 +1,8 @@
-// Package protocol is the protocol of the game DuskZ.
+// Package protocol is the protocol of the game DuskZ: the names of its messages
+// and fields, a type for each message, and its [Schema].
+//
+// Use the constants with package dusk's constructors and accessors, or use the
+// types, which hold the same bytes. All of it is generated from duskz.dusk.
 package protocol
 
-import (
-	_ "embed"
-	"sync"
-
-	"github.com/duskmsg/duskmsg/protocol/schema"
-)
-
-//go:embed duskz.dusk
-var source string
-
-var parsed = sync.OnceValue(func() *schema.Schema { return schema.MustParse("duskz.dusk", source) })
-
-// Schema returns the protocol, for dumps, logs and validation.
-func Schema() *schema.Schema { return parsed() }
+//go:generate go run ../cmd/duskgen duskz.dusk

@@ -1,0 +1,52 @@
+// Duskgen writes Go code for a .dusk schema, and checks a new version of a
+// schema against the old.
+//
+// Usage:
+//
+//	duskgen --package NAME --out DIR FILE.dusk
+//	duskgen check OLD.dusk NEW.dusk
+//
+// Run duskgen --help for the flags and examples.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+const description = `Write Go code for a .dusk schema, or check that a new version keeps its old peers.
+
+Examples:
+
+  duskgen --package game --out ./game game.dusk
+  duskgen check released.dusk game.dusk
+
+In a Go file beside the schema, after go get -tool github.com/duskmsg/duskmsg/cmd/duskgen:
+
+  //go:generate go tool duskgen game.dusk
+
+It exits with 0 on success, 1 on a bad schema or a break, and 2 on a wrong call.`
+
+type commands struct {
+	Generate generateCommand `cmd:"" default:"withargs" help:"Write Go code. This is the default command."`
+	Check    checkCommand    `cmd:"" help:"Report each change that breaks a peer, with a message that shows it."`
+}
+
+func main() { os.Exit(run(os.Args[1:], command.System())) }
+
+func run(args []string, streams command.Streams) int {
+	return command.Run("duskgen", description, new(commands), args, streams)
+}
+
+// located prints errors in a schema bare, so that an editor can jump to them.
+func located(session *command.Session, err error) error {
+	if _, ok := errors.AsType[*schema.Error](err); ok {
+		fmt.Fprintln(session.Stderr, err)
+		return command.ErrReported
+	}
+	return err
+}

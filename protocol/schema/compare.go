@@ -1,0 +1,254 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// A Change is a difference between two versions of a schema that matters to peers.
+type Change struct {
+	Pos    Position // in the new schema, or in the old for something that is gone
+	Breaks bool     // if not, it is only worth knowing
+	Text   string
+
+	// Example is a message that shows the change, as Text describes. Its Sender is
+	// one of the two schemas. A note may have neither.
+	Example dusk.Message
+	Sender  *Schema
+}
+
+func (c Change) String() string {
+	if c.Breaks {
+		return fmt.Sprintf("%v: break: %s", c.Pos, c.Text)
+	}
+	return fmt.Sprintf("%v: note: %s", c.Pos, c.Text)
+}
+
+// Compare returns the changes from old to new that break peers of old, and notes
+// on some that don't. Messages and fields are matched by number, so adding and
+// renaming change nothing.
+//
+// It takes servers to be upgraded before their clients: a client's message may
+// widen its bounds, with a note. Nothing else depends on the order of upgrades.
+func Compare(old, new *Schema) []Change {
+	c := &comparison{old: old, new: new, paired: map[pairing]bool{}, reported: map[string]bool{}}
+	c.messages()
+	// A type that no message uses may still be stored, or sent by hand.
+	for _, before := range old.Lists {
+		if i := slices.IndexFunc(new.Lists, func(l *List) bool { return l.Name == before.Name }); i >= 0 && !c.reached(before) {
+			c.lists(before, new.Lists[i], site{wrap: unwrapped, toOld: true})
+		}
+	}
+	for _, before := range old.Packed {
+		if i := slices.IndexFunc(new.Packed, func(p *Packed) bool { return p.Name == before.Name }); i >= 0 && !c.reached(before) {
+			after := new.Packed[i]
+			c.types(&Type{Kind: KindPacked, Packed: before}, &Type{Kind: KindPacked, Packed: after},
+				site{label: after.Name, pos: after.Pos, wrap: unwrapped, toOld: true})
+		}
+	}
+	return c.changes
+}
+
+type comparison struct {
+	old, new *Schema
+	changes  []Change
+	paired   map[pairing]bool
+	reported map[string]bool
+}
+
+// A pairing is two versions of a list, enum or packed type that have been compared.
+type pairing struct {
+	old, new *Decl
+	toOld    bool
+}
+
+// first reports whether a pair has not been compared yet.
+func (c *comparison) first(old, new *Decl, at site) bool {
+	p := pairing{old, new, at.toOld}
+	defer func() { c.paired[p], c.paired[pairing{old: old}] = true, true }()
+	return !c.paired[p]
+}
+
+func (c *comparison) reached(old interface{ decl() *Decl }) bool {
+	return c.paired[pairing{old: old.decl()}]
+}
+
+func (d *Decl) decl() *Decl { return d }
+
+// A site is a place in a message that both versions have.
+type site struct {
+	label string
+	pos   Position
+	name  dusk.Name
+	toOld bool // an old peer receives it
+
+	// wrap turns a message for this place into a top-level one.
+	wrap func(dusk.Message) dusk.Message
+}
+
+func unwrapped(m dusk.Message) dusk.Message { return m }
+
+// inside returns the site of a field or element of the t at s.
+func (s site) inside(t *Type, name dusk.Name) site {
+	inner := s
+	inner.name = name
+	inner.wrap = func(m dusk.Message) dusk.Message { return s.wrap(t.holding(s.name, m)) }
+	return inner
+}
+
+func (s site) about(label string, pos Position) site {
+	s.label, s.pos = label, pos
+	return s
+}
+
+func (c *comparison) report(at site, breaks bool, sender *Schema, example dusk.Message, format string, args ...any) {
+	change := Change{Pos: at.pos, Breaks: breaks, Text: at.label + ": " + fmt.Sprintf(format, args...), Sender: sender}
+	if sender != nil {
+		change.Example = at.wrap(example)
+	}
+	if !c.reported[change.String()] {
+		c.reported[change.String()] = true
+		c.changes = append(c.changes, change)
+	}
+}
+
+func (c *comparison) messages() {
+	for _, from := range []Direction{FromServer, FromClient} {
+		sent := func(s *Schema) []*Field {
+			return slices.DeleteFunc(slices.Clone(s.Messages), func(m *Field) bool { return m.From != Either && m.From != from })
+		}
+		top := func(m *Field) site {
+			return site{label: "message " + m.Name, pos: m.Pos, name: m.Number, wrap: unwrapped, toOld: from == FromServer || m.From == Either}
+		}
+		old := slices.DeleteFunc(sent(c.old), func(m *Field) bool {
+			other := c.new.Message(m.Number, Either)
+			turned := other != nil && c.new.Message(m.Number, from) == nil
+			if turned {
+				c.report(top(other), true, c.old, m.Type.example(m.Number), "the %v may no longer send it; a new peer refuses this from an old one", from)
+			}
+			return turned
+		})
+		c.fields(old, sent(c.new), c.old.Reserved, c.new.Reserved, top)
+	}
+}
+
+// fields compares the messages of two schemas, or the fields of two lists.
+func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, siteOf func(*Field) site) {
+	entries := func(fields []*Field) (all []entry) {
+		for _, f := range fields {
+			all = append(all, entry{f.Name, int64(f.Number), siteOf(f), f.Type.example(f.Number)})
+		}
+		return all
+	}
+	c.numbers(entries(old), entries(new), oldReserved, newReserved, func(i, j int) {
+		before, after, at := old[i], new[j], siteOf(new[j])
+		if before.Secret && !after.Secret {
+			c.report(at, false, nil, dusk.Message{}, "it is no longer secret, so dumps and logs show it")
+		}
+		c.types(before.Type, after.Type, at)
+	})
+}
+
+// An entry is a message, field or enum value, with an example of it.
+type entry struct {
+	name    string
+	number  int64
+	site    site
+	example dusk.Message
+}
+
+// numbers checks that no number changes its meaning, and calls same with the
+// indexes of each that both versions have.
+func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, same func(i, j int)) {
+	byNumber, byName := map[int64]int{}, map[string]int{}
+	for j, e := range new {
+		byNumber[e.number], byName[e.name] = j, j
+	}
+	oldNames := map[string]bool{}
+	for _, e := range old {
+		oldNames[e.name] = true
+	}
+	for i, before := range old {
+		j, kept := byNumber[before.number]
+		moved, named := byName[before.name]
+		switch {
+		case kept && new[j].name != before.name && (named || oldNames[new[j].name]):
+			c.report(new[j].site, true, c.old, before.example,
+				"number %d is reused: it was %s; a new peer takes this, from an old one, for %s", before.number, before.name, new[j].name)
+		case kept:
+			same(i, j)
+		case !holds(newReserved, before.number):
+			at := before.site
+			if named {
+				at = at.about(new[moved].site.label, new[moved].site.pos)
+			}
+			c.report(at, true, c.old, before.example,
+				"number %d is gone, and free to be reused; add \"reserved %[1]d\", since old peers still send this", before.number)
+		case named:
+			c.report(new[moved].site, false, nil, dusk.Message{}, "it moved from %d to %d, so each version ignores the other's", before.number, new[moved].number)
+		}
+	}
+	for _, after := range new {
+		if holds(oldReserved, after.number) {
+			c.report(after.site, true, c.new, after.example,
+				"number %d is reused: it was reserved; an older peer takes this for what the number once meant", after.number)
+		}
+	}
+}
+
+// lists compares two versions of the list at a site. The site's wrap takes the plain variant.
+func (c *comparison) lists(old, new *List, at site) {
+	if !c.first(&old.Decl, &new.Decl, at) {
+		return
+	}
+	t := &Type{Kind: KindList, List: new}
+	c.fields(old.Fields, new.Fields, old.Reserved, new.Reserved, func(f *Field) site {
+		return at.inside(t, f.Number).about(new.Name+"."+f.Name, f.Pos)
+	})
+	for i, before := range old.Fields {
+		after := new.Field(before.Number)
+		if after == nil {
+			continue
+		}
+		here := at.about(new.Name+"."+after.Name, after.Pos)
+		c.defaults(before, after, here, t.holding(at.name))
+		for _, rival := range old.Fields[:i] {
+			if other := new.Field(rival.Number); other != nil {
+				c.oneofs([2]*Field{rival, before}, [2]*Field{other, after}, here)
+			}
+		}
+	}
+}
+
+// defaults compares what a field is when absent, as it is in example.
+func (c *comparison) defaults(old, new *Field, at site, example dusk.Message) {
+	if old.absentValue() != new.absentValue() && old.Type.family() == new.Type.family() {
+		c.report(at, true, c.old, example, "the default changed; where the field is absent, as here, an old peer reads %s and a new one %s",
+			old.defaultText(), new.defaultText())
+	}
+}
+
+// oneofs checks that two fields may go together in both versions, or in neither.
+func (c *comparison) oneofs(old, new [2]*Field, at site) {
+	exclusive := func(pair [2]*Field) bool { return pair[0].Oneof != "" && pair[0].Oneof == pair[1].Oneof }
+	both := func(pair [2]*Field) dusk.Message {
+		return dusk.List(at.name, pair[0].Type.example(pair[0].Number), pair[1].Type.example(pair[1].Number))
+	}
+	switch {
+	case !exclusive(old) && exclusive(new):
+		c.report(at, true, c.old, both(old), "it is now in a oneof with %s; a new peer refuses this from an old one", new[0].Name)
+	case exclusive(old) && !exclusive(new):
+		c.widened(at, both(new), "it is no longer in a oneof with %s", new[0].Name)
+	}
+}
+
+// widened reports that a new peer can send what an old one refuses.
+func (c *comparison) widened(at site, example dusk.Message, format string, args ...any) {
+	if at.toOld {
+		c.report(at, true, c.new, example, format+"; an old peer refuses this from a new one", args...)
+	} else {
+		c.report(at, false, c.new, example, format+"; upgrade servers first, since an old one refuses this from a new client", args...)
+	}
+}

@@ -1,0 +1,185 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// family returns one kind for all those whose values mean the same.
+func (t *Type) family() Kind {
+	if t.Kind.IsInteger() || t.Kind == KindBool {
+		return KindLong
+	}
+	return t.Kind
+}
+
+// readsLike reports whether a reader of t takes the container of other, and gives
+// it the same meaning.
+func (t *Type) readsLike(other *Type) bool {
+	switch {
+	case t.Entity != other.Entity || t.family() != other.family():
+		return false
+	case t.family() == KindLong:
+		// The upper half of a ulong is negative on the wire.
+		return !(t.wide() && other.Min < 0 || other.wide() && t.Min < 0)
+	case t.Container() != other.Container():
+		return false
+	case t.Kind == KindRepeated && t.Container() == dusk.TypeBytes:
+		return t.Elem.Kind == other.Elem.Kind // an array has no tags, so it can't widen
+	}
+	return true
+}
+
+func (c *comparison) types(old, new *Type, at site) {
+	if !old.readsLike(new) {
+		example := old.example(at.name)
+		if old.family() == KindLong && (old.wide() || old.Min < 0) {
+			example = old.ofValue(at.name, Value{Int: min(old.Max, -1)})
+		}
+		c.report(at, true, c.old, example, "the container changed from %s to %s; a new peer refuses or misreads this from an old one", old.carried(), new.carried())
+		return
+	}
+	if old.Enum != nil && new.Enum != nil {
+		c.enums(old, new, at)
+	}
+	c.lengths(old, new, at)
+	switch {
+	case old.family() == KindLong:
+		c.integers(old, new, at)
+	case old.Kind.IsFloat():
+		c.floats(old, new, at)
+	case old.Kind == KindList:
+		outer := at.wrap
+		at.wrap = func(m dusk.Message) dusk.Message { return outer(new.variant(m)) }
+		c.lists(old.List, new.List, at)
+	case old.Kind == KindPacked:
+		c.packed(old, new, at)
+	case old.Kind == KindKeyValue:
+		key, value := at, at
+		key.name, value.name = 0, 1
+		key.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.holding(at.name, m, old.Elem.example(1))) }
+		value.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.holding(at.name, old.Key.example(0), m)) }
+		c.types(old.Key, new.Key, key)
+		c.types(old.Elem, new.Elem, value)
+	case old.Elem != nil:
+		c.types(old.Elem, new.Elem, at.inside(old, 0))
+	}
+}
+
+// carried names t, and its container if that isn't plain from the name.
+func (t *Type) carried() string {
+	return t.String() + when(t.Packed != nil || t.List != nil || t.Enum != nil, " (%v)", t.Container())
+}
+
+func (c *comparison) enums(old, new *Type, at site) {
+	if !c.first(&old.Enum.Decl, &new.Enum.Decl, site{toOld: true}) {
+		return
+	}
+	entries := func(t *Type) (all []entry) {
+		for _, v := range t.Enum.Values {
+			example := t.ofValue(at.name, Value{Int: v.Number})
+			if t.Kind == KindIndexed {
+				example = t.holding(at.name, t.Elem.example(dusk.Name(v.Number)))
+			}
+			all = append(all, entry{v.Name, v.Number, at.about(t.Enum.Name+"."+v.Name, v.Pos), example})
+		}
+		return all
+	}
+	c.numbers(entries(old), entries(new), old.Enum.Reserved, new.Enum.Reserved, func(int, int) {})
+}
+
+func (c *comparison) integers(old, new *Type, at site) {
+	if v, ok := old.beyond(new); ok {
+		c.narrowed(at, old.ofValue(at.name, v), "the range narrowed from %s to %s", old.bounds(), new.bounds())
+	} else if v, ok := new.beyond(old); ok && old.Ranged {
+		c.widened(at, new.ofValue(at.name, v), "the range widened from %s to %s", old.bounds(), new.bounds())
+	} else if ok {
+		c.report(at, false, c.new, new.ofValue(at.name, v), "it widened from %v to %v; old readers refuse values outside %s, such as this", old.Kind, new.Kind, old.bounds())
+	}
+}
+
+// beyond returns an integer that t allows and other doesn't, if there is one.
+func (t *Type) beyond(other *Type) (Value, bool) {
+	switch {
+	case t.Max > other.Max:
+		return Value{Int: max(other.Max+1, t.Min)}, true
+	case t.Min < other.Min:
+		return Value{Int: min(other.Min-1, t.Max)}, true
+	}
+	return Value{Int: math.MinInt64}, t.wide() && !other.wide()
+}
+
+func (t *Type) bounds() string {
+	switch {
+	case t.wide():
+		return fmt.Sprintf("0..%d", uint64(math.MaxUint64))
+	case !t.Kind.IsFloat():
+		return fmt.Sprintf("%d..%d", t.Min, t.Max)
+	case t.Ranged:
+		return fmt.Sprintf("%v..%v", t.Low, t.High)
+	}
+	return "any number"
+}
+
+func (c *comparison) floats(old, new *Type, at site) {
+	beyond := func(t, other *Type) (Value, bool) {
+		for _, v := range []Value{{Float: t.High}, {Float: t.Low}, {Float: math.Inf(1)}} {
+			if t.checkRange(v) == nil && other.checkRange(v) != nil {
+				return v, true
+			}
+		}
+		return Value{}, false
+	}
+	if v, ok := beyond(old, new); ok {
+		c.narrowed(at, old.ofValue(at.name, v), "the range narrowed from %s to %s", old.bounds(), new.bounds())
+	} else if v, ok := beyond(new, old); ok {
+		c.widened(at, new.ofValue(at.name, v), "the range widened from %s to %s", old.bounds(), new.bounds())
+	}
+}
+
+func (c *comparison) lengths(old, new *Type, at site) {
+	before, after := old.longest(), new.longest()
+	switch {
+	case new.Fixed && (!old.Fixed || before != after):
+		length := before
+		if !old.Fixed {
+			length = 0
+		}
+		c.narrowed(at, old.ofLength(at.name, length), "the length changed from %v to %v", old, new)
+	case after < before && old.Fixed:
+		c.narrowed(at, old.example(at.name), "the length changed from %v to %v", old, new)
+	case after < before:
+		c.narrowed(at, old.ofLength(at.name, after+1), "the greatest length narrowed from %d to %d", before, after)
+	case after > before:
+		c.widened(at, new.ofLength(at.name, before+1), "the greatest length widened from %d to %d", before, after)
+	case old.Fixed && !new.Fixed:
+		c.widened(at, new.ofLength(at.name, 0), "the length changed from %v to %v", old, new)
+	}
+}
+
+// longest returns the greatest length of t that the schema, the format and the
+// default limit allow.
+func (t *Type) longest() int {
+	limit := scan.MaxItems
+	switch container := t.Container(); {
+	case container == dusk.TypeString || container == dusk.TypeStrings:
+		limit = scan.MaxStrings
+	case t.Kind == KindBytes:
+		limit = scan.DefaultSize
+	case container == dusk.TypeBytes:
+		limit = scan.DefaultSize / (t.Elem.Kind.Bits() / 8)
+	case t.Kind == KindIndexed:
+		limit = math.MaxUint8 + 1
+	case t.Kind == KindKeyValue:
+		limit = scan.MaxItems / 2
+	}
+	return min(cmp.Or(t.MaxLen, limit), limit)
+}
+
+func (c *comparison) narrowed(at site, example dusk.Message, format string, args ...any) {
+	c.report(at, true, c.old, example, format+"; a new peer refuses this from an old one", args...)
+}

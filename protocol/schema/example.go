@@ -1,0 +1,135 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+)
+
+// Example returns a small message that fits m, one of the schema's messages. If
+// m is a list, it has an example of each field, but of only one in a oneof.
+func (s *Schema) Example(m *Field) dusk.Message {
+	t := m.Type
+	if t.List == nil {
+		return t.example(m.Number)
+	}
+	var fields []dusk.Message
+	for i, f := range t.List.Fields {
+		if f.Oneof == "" || i == 0 || t.List.Fields[i-1].Oneof != f.Oneof {
+			fields = append(fields, f.Type.example(f.Number))
+		}
+	}
+	return t.holding(m.Number, fields...)
+}
+
+// usual returns a value that t allows, other than zero if it can.
+func (t *Type) usual() Value {
+	if t.Ranged && t.Kind.IsFloat() {
+		return Value{Float: min(max(1, t.Low), t.High)}
+	}
+	return Value{Int: min(max(1, t.Min), t.Max), Float: 1, Text: "x"}
+}
+
+func (t *Type) example(name dusk.Name) dusk.Message {
+	switch {
+	case t.Fixed:
+		return t.ofLength(name, t.MaxLen)
+	case t.Elem != nil || t.Kind == KindBytes || t.Kind == KindTransaction:
+		return t.ofLength(name, 1)
+	case t.Kind == KindPacked:
+		return t.variant(t.Packed.example(name, (*Type).usual))
+	}
+	return t.ofValue(name, t.usual())
+}
+
+func (p *Packed) example(name dusk.Name, value func(*Type) Value) dusk.Message {
+	var c packed.Composer
+	for _, f := range p.Fields {
+		f.Type.composePacked(&c, value(f.Type))
+	}
+	return c.Message(name, p.Code)
+}
+
+// ofValue returns a t that holds v, if it holds a single value.
+func (t *Type) ofValue(name dusk.Name, v Value) (m dusk.Message) {
+	switch t.Container() {
+	case dusk.TypeNotify:
+		m = dusk.Notify(name)
+	case dusk.TypeByte:
+		m = dusk.Byte(name, int8(v.Int))
+	case dusk.TypeShort:
+		m = dusk.Short(name, int16(v.Int))
+	case dusk.TypeInt:
+		m = dusk.Int(name, int32(v.Int))
+	case dusk.TypeLong:
+		m = dusk.Long(name, v.Int)
+	case dusk.TypeFloat:
+		m = dusk.Float(name, float32(v.Float))
+	case dusk.TypeDouble:
+		m = dusk.Double(name, v.Float)
+	case dusk.TypeString:
+		m = dusk.String(name, v.Text)
+	case dusk.TypeMap:
+		m = dusk.Map(name, dusk.TileMap{Width: 1, Height: 1, Layers: 1, Tiles: []int16{1}})
+	case dusk.TypeEntityUpdate:
+		m = dusk.EntityUpdate(name, dusk.Entity{ID: 1, Name: v.Text})
+	default:
+		m = dusk.List(name)
+	}
+	return t.variant(m)
+}
+
+// ofLength returns a t of n bytes or elements.
+func (t *Type) ofLength(name dusk.Name, n int) dusk.Message {
+	switch t.Kind {
+	case KindString:
+		return t.ofValue(name, Value{Text: strings.Repeat("x", n)})
+	case KindBytes:
+		return t.variant(dusk.Bytes(name, make([]byte, n)))
+	case KindTransaction:
+		return dusk.Transaction(name, slices.Repeat([]dusk.Item{{Name: "x"}}, n)...)
+	}
+	var fields []dusk.Message
+	for i := range n {
+		switch t.Kind {
+		case KindIndexed:
+			fields = append(fields, t.Elem.example(dusk.Name(i)))
+		case KindKeyValue:
+			key := Value{Int: t.Key.Min + int64(i), Text: string(rune('0' + i))}
+			fields = append(fields, t.Key.ofValue(0, key), t.Elem.example(1))
+		default:
+			fields = append(fields, t.Elem.example(0))
+		}
+	}
+	return t.holding(name, fields...)
+}
+
+// holding returns a t with these fields or elements.
+func (t *Type) holding(name dusk.Name, inside ...dusk.Message) dusk.Message {
+	switch t.Container() {
+	case dusk.TypeStrings:
+		var texts []string
+		for _, m := range inside {
+			text, _ := m.Text()
+			texts = append(texts, text)
+		}
+		return t.variant(dusk.Strings(name, texts...))
+	case dusk.TypeBytes:
+		// Each number ends its message, big-endian, in a container at least as wide.
+		var array []byte
+		for _, m := range inside {
+			array = append(array, m.Wire()[len(m.Wire())-t.Elem.Kind.Bits()/8:]...)
+		}
+		return t.variant(dusk.Bytes(name, array))
+	}
+	return t.variant(dusk.List(name, inside...))
+}
+
+func (t *Type) variant(m dusk.Message) dusk.Message {
+	if t.Entity {
+		return m.For(1)
+	}
+	return m
+}
