@@ -1,0 +1,95 @@
+package fuzz_test
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/dusk"
+)
+
+// FuzzParse holds Parse and Cut against the reference, and checks all that is
+// promised of a message that they accept.
+func FuzzParse(f *testing.F) {
+	for i, data := range seedBytes(25) {
+		f.Add(data, uint16(i%5/4*i), uint8(i%7/6*2))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, maxSize uint16, maxDepth uint8) {
+		checkParse(t, data, dusk.Limits{MaxSize: int(maxSize), MaxDepth: int(maxDepth)})
+	})
+}
+
+var causes = map[error]error{
+	errEnds: io.ErrUnexpectedEOF, errCode: dusk.ErrUnknownType, errText: dusk.ErrString,
+	errCount: dusk.ErrCount, errDeep: dusk.ErrTooDeep, errLarge: dusk.ErrTooLarge,
+}
+
+func checkParse(t *testing.T, data []byte, limits dusk.Limits) {
+	data = exact(data)
+	want, size, wantErr := decode(data, cmp.Or(limits.MaxSize, 16<<20), cmp.Or(limits.MaxDepth, 64))
+	parse := limits.Parse
+	if limits == (dusk.Limits{}) {
+		parse = dusk.Parse // which has a fast path of its own
+	}
+	var whole dusk.Message
+	var wholeErr error
+	parseCost.check(t, len(data), func() { whole, wholeErr = parse(data) })
+	m, rest, err := limits.Cut(data)
+
+	if wantErr != nil {
+		e := placed(t, err, len(data))
+		require.Equal(t, err, wholeErr)
+		require.Error(t, whole.Err())
+		// A count can show that a message is too large before the reference meets its
+		// fault, and a transaction's row is judged only when all of it is there.
+		if e.Err != dusk.ErrTooLarge && (e.Err != io.ErrUnexpectedEOF || wantErr != errText) {
+			require.ErrorIs(t, err, causes[wantErr])
+		}
+		return
+	}
+	require.NoError(t, err)
+	require.Equal(t, data[size:], rest)
+	if len(rest) > 0 {
+		require.ErrorIs(t, wholeErr, dusk.ErrTrailing)
+	} else {
+		require.True(t, whole.Equal(m), "Parse and Cut differ: %v", wholeErr)
+	}
+
+	clear(data) // the message must be a copy
+	require.Equal(t, string(want.encode()), m.Wire())
+	checkBounds(t, m, want)
+	checkValues(t, m, want)
+	checkForms(t, m)
+}
+
+// placed requires a *dusk.Error whose offset is inside an input of this size.
+func placed(t *testing.T, err error, size int) *dusk.Error {
+	e, ok := errors.AsType[*dusk.Error](err)
+	require.True(t, ok, "want a *dusk.Error, got %v", err)
+	require.True(t, 0 <= e.Offset && e.Offset <= int64(size), "%v, in %d bytes", err, size)
+	return e
+}
+
+// checkBounds requires that the limits are exact, and that a proper prefix is
+// only ever incomplete: not a message, and not a fault.
+func checkBounds(t *testing.T, m dusk.Message, n node) {
+	data := []byte(m.Wire())
+	snug := dusk.Limits{MaxSize: len(data), MaxDepth: max(n.depth(), 1)}
+	_, err := snug.Parse(data)
+	require.NoError(t, err)
+	_, err = dusk.Limits{MaxSize: len(data) - 1, MaxDepth: snug.MaxDepth}.Parse(data)
+	require.ErrorIs(t, err, dusk.ErrTooLarge)
+	if snug.MaxDepth > 1 {
+		_, err = dusk.Limits{MaxDepth: snug.MaxDepth - 1}.Parse(data)
+		require.ErrorIs(t, err, dusk.ErrTooDeep)
+	}
+	for size := len(data) - 1; size >= 0; size -= 1 + (len(data)-size)/256 {
+		_, _, err := snug.Cut(data[:size:size])
+		if _, byDefault := dusk.Parse(data[:size:size]); byDefault == nil || !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Fatalf("the first %d bytes of %x give %v and %v", size, data, err, byDefault)
+		}
+	}
+}

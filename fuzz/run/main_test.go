@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/internal/command"
+)
+
+// The targets below are what the tests have the command fuzz, in this same binary.
+const armed = "FUZZ_RUN_ARMED"
+
+func failIfArmed(f *testing.F, wrong func([]byte) bool) {
+	if os.Getenv(armed) == "" {
+		f.Skip("a subject of this package's tests")
+	}
+	f.Add([]byte("seed"))
+	f.Fuzz(func(t *testing.T, data []byte) { require.False(t, wrong(data), "the planted fault") })
+}
+
+func FuzzSound(f *testing.F)   { failIfArmed(f, func([]byte) bool { return false }) }
+func FuzzBadSeed(f *testing.F) { failIfArmed(f, func([]byte) bool { return true }) }
+func FuzzFragile(f *testing.F) { failIfArmed(f, func(b []byte) bool { return string(b) != "seed" }) }
+
+// prebuilt runs the command on a binary that exists already.
+type prebuilt struct {
+	args  arguments
+	tests testBinary
+	t     *testing.T
+}
+
+func (p *prebuilt) Run(s *command.Session) error { return p.args.fuzzAll(p.t.Context(), p.tests, s) }
+
+func TestTableAndExitCode(t *testing.T) {
+	t.Setenv(armed, "1")
+	self, err := os.Executable()
+	require.NoError(t, err)
+	for _, c := range []struct {
+		names          []string
+		limit          time.Duration // a finding ends the run sooner
+		code           int
+		stdout, stderr string
+		saved          int
+	}{
+		{[]string{"SOUND"}, time.Second / 2, 0, `^target +executions +CPU time +corpus +finding\nFuzzSound +\d+ .* none.*\n$`, `^$`, 0},
+		{[]string{"fragile", "bad"}, time.Minute, 1, `\nFuzzBadSeed .* (the seed|failed|testdata).*\nFuzzFragile .* testdata/fuzz/FuzzFragile/\w+\n$`, `the planted fault`, 1},
+		{[]string{"sound", "nonesuch"}, time.Minute, 2, `^$`, `no target matches "nonesuch"; there are FuzzBadSeed, FuzzFragile, FuzzSound`, 0},
+	} {
+		var stdout, stderr strings.Builder
+		p := &prebuilt{arguments{Names: c.names, For: c.limit, Workers: 1}, testBinary{self, t.TempDir(), t.TempDir()}, t}
+		require.Equal(t, c.code, command.Run("run", "", p, nil, command.Streams{Stdout: &stdout, Stderr: &stderr}), "%s", &stderr)
+		require.Regexp(t, c.stdout, stdout.String())
+		require.Regexp(t, c.stderr, stderr.String())
+		saved, err := filepath.Glob(filepath.Join(p.tests.dir, "testdata/fuzz/FuzzFragile/*"))
+		require.NoError(t, err)
+		require.Len(t, saved, c.saved)
+	}
+}
