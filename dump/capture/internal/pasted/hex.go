@@ -1,0 +1,114 @@
+package pasted
+
+import (
+	"bytes"
+	"encoding/hex"
+	"io"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Hex returns the bytes that text spells: as digits, with or without separators
+// and the prefixes 0x and \x; as an array in source code; or as rows that start
+// with an offset, such as those of xxd, hexdump -C, od and Wireshark.
+func Hex(text io.Reader) io.Reader { return newReader(text, new(hexDecoder)) }
+
+type hexDecoder struct {
+	started    bool
+	rows       *rows  // nil unless the first line had an offset
+	commentEnd string // what ends the open comment, if there is one
+}
+
+var (
+	// Wireshark titles each of a packet's dumps, and Markdown fences a block.
+	decoration = regexp.MustCompile("^\\s*(?:#|//|```|$|[A-Z][\\w ]* \\(\\d+ bytes?\\):\\s*$)")
+	// What xxd -i, Wireshark and programmers put around an array.
+	declaration = regexp.MustCompile(`^[\w\s]*(?:\[\d*\])?\s*:?=\s*(?:\d+;|(?:\[\]byte|new byte\[\])?\s*[{\[])|^\s*(?:\[\]byte\{|b['"])`)
+)
+
+func (d *hexDecoder) decode(dst []byte, l *lines) ([]byte, int, error) {
+	start := 0
+	if l.before == 0 && d.commentEnd == "" {
+		if (!d.started || d.rows != nil || bytes.HasPrefix(l.text, []byte("```"))) && l.whole && decoration.Match(l.text) {
+			return dst, len(l.text), nil
+		}
+		if !d.started && l.whole && firstRow.Match(l.text) {
+			d.rows = new(rows)
+		}
+		if d.started = true; d.rows != nil {
+			dst, err := d.rows.decode(dst, l)
+			return dst, len(l.text), err
+		}
+		if bytes.ContainsAny(l.text, `={'"`) {
+			start = len(declaration.Find(l.text))
+		}
+	}
+	return d.digits(dst, l, start)
+}
+
+func (d *hexDecoder) finish(dst []byte, l *lines) ([]byte, error) {
+	if d.rows != nil && d.rows.repeating {
+		return dst, l.errorAt(0, "no offset follows the *, so the number of rows that it stands for isn't known")
+	} else if d.commentEnd == "*/" {
+		return dst, l.errorAt(len(l.text), "a comment is never closed")
+	}
+	return dst, nil
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f' }
+
+// run returns how many digits text starts with, up to limit or the next prefix.
+func run(text []byte, limit int) (n int) {
+	for n < min(limit, len(text)) && isDigit(text[n]) && !hasPrefix(text[n:]) {
+		n++
+	}
+	return n
+}
+
+func hasPrefix(text []byte) bool {
+	return len(text) > 1 && (text[0] == '0' || text[0] == '\\') && text[1]|0x20 == 'x'
+}
+
+// digits decodes text that has no offsets, from i on.
+func (d *hexDecoder) digits(dst []byte, l *lines, i int) ([]byte, int, error) {
+	const lookahead = 8
+	for i < len(l.text) && (l.whole || i+lookahead < len(l.text)) {
+		rest := l.text[i:]
+		r, size := utf8.DecodeRune(rest)
+		switch n := run(rest, 2); {
+		case d.commentEnd != "":
+			if bytes.HasPrefix(rest, []byte(d.commentEnd)) {
+				size, d.commentEnd = len(d.commentEnd), ""
+			}
+		case n == 2:
+			dst, _ = hex.AppendDecode(dst, rest[:2])
+			size = 2
+		case n == 1:
+			return dst, i, l.errorAt(i, "an odd number of hex digits: a byte takes two")
+		case hasPrefix(rest):
+			switch size = 2; run(rest[2:], 2) {
+			case 0:
+				return dst, i, l.errorAt(i+2, "no hex digit follows the prefix")
+			case 1:
+				dst, _ = hex.AppendDecode(dst, []byte{'0', rest[2]})
+				size = 3
+			}
+		case r == '#' || bytes.HasPrefix(rest, []byte("//")):
+			d.commentEnd = "\n"
+		case bytes.HasPrefix(rest, []byte("/*")):
+			size, d.commentEnd = 2, "*/"
+		case r == '\\' && len(bytes.TrimSpace(rest)) == 1: // the line is continued
+		case r == '-' && (i == 0 || !isDigit(l.text[i-1])) && l.before == 0 && len(rest) > 1 && isDigit(rest[1]):
+			return dst, i, l.errorAt(i, "a negative number: these are not hex bytes")
+		case !unicode.IsSpace(r) && !strings.ContainsRune(":,;-{}[]()\"'`\u200b\ufeff", r):
+			return dst, i, l.errorAt(i, "not a hex digit or a separator")
+		}
+		i += size
+	}
+	if l.whole && d.commentEnd == "\n" {
+		d.commentEnd = ""
+	}
+	return dst, i, nil
+}

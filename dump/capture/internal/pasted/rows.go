@@ -1,0 +1,136 @@
+package pasted
+
+import (
+	"bytes"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+var (
+	// firstRow tells an offset from bytes: by its colon, by having seven digits,
+	// or by being round and longer than the groups after it.
+	firstRow = regexp.MustCompile(strings.NewReplacer("H", "[[:xdigit:]]", "_", `[\s\x{a0}]`).Replace(
+		`^_*(?:(?:0x)?H{4,16}:_+HH|H{7}_+HH|H{5,15}0_+HH(?:_|$)|H{5,15}0_{2,}H{4}_|HHH0_{2,}HH(?:_|$)|0000(?:_HH){4}(?:_|$))`))
+	rowOffset = regexp.MustCompile(`^\s*(?:0x)?([[:xdigit:]]{4,16})(?::|\s|$)`)
+)
+
+// maxRepeat bounds what one * stands for.
+const maxRepeat = 32 << 20
+
+// rows decodes a dump whose lines are an offset, bytes, and perhaps the same
+// bytes as characters. The offsets prove that no row is lost or misread.
+type rows struct {
+	started   bool
+	base      int // of the offsets
+	indent    int
+	next      uint64
+	last      []byte
+	repeating bool
+}
+
+func (r *rows) decode(dst []byte, l *lines) ([]byte, error) {
+	line := bytes.ReplaceAll(l.text, []byte("\u00a0"), []byte(" "))
+	if string(bytes.TrimSpace(line)) == "*" && len(r.last) > 0 {
+		r.repeating = true
+		return dst, nil
+	}
+	match := rowOffset.FindSubmatchIndex(line)
+	if match == nil || !l.whole {
+		return dst, l.errorAt(0, "this line is not a row of the dump: an offset, and then bytes")
+	}
+	digits := string(line[match[2]:match[3]])
+	row, groupSize, swapped := splitRow(line[match[1]:])
+	if swapped || len(digits) == 7 && groupSize > 1 {
+		return dst, l.errorAt(match[1], "these are words, with their bytes swapped, as from plain hexdump, od -x or xxd -e; use hexdump -C or xxd")
+	} else if groupSize < 0 {
+		return dst, l.errorAt(match[1], "this row has an odd number of hex digits, or something else among them")
+	}
+
+	// Seven digits are octal from od, and hex from hexdump.
+	if octal, err := strconv.ParseUint(digits, 8, 64); r.base == 0 && r.started {
+		if r.base = 16; err == nil && len(digits) == 7 && (octal == r.next || r.repeating) {
+			r.base = 8
+		}
+	}
+	offset, err := strconv.ParseUint(digits, max(r.base, 8), 64)
+	if !r.started {
+		offset, err = strconv.ParseUint(digits, 16, 64)
+		r.started, r.next, r.indent = true, offset, match[2]
+	}
+	switch distance := offset - r.next; {
+	case offset == 0 && match[2] >= r.indent+4 || offset == 0 && match[2] <= r.indent-4:
+		return dst, l.errorAt(match[2], "the dump has both directions of a stream; copy one at a time, or save the capture")
+	case offset == 0 && err == nil && !r.repeating: // another dump
+	case r.repeating && offset > r.next && distance > maxRepeat:
+		return dst, l.errorAt(match[2], "the * stands for more than %d bytes; dump every row, with -v", maxRepeat)
+	case r.repeating && offset >= r.next && distance%uint64(len(r.last)) == 0:
+		dst = append(dst, bytes.Repeat(r.last, int(distance)/len(r.last))...)
+	case err != nil || distance != 0:
+		return dst, l.errorAt(match[2], "the offset should be %s: a row is missing, repeated or of the wrong length", strconv.FormatUint(r.next, r.base))
+	}
+	r.next, r.last, r.repeating = offset+uint64(len(row)), row, false
+	return append(dst, row...), nil
+}
+
+// splitRow returns the bytes of a row, without the column of characters, which
+// may look like hex too. The size of the first group is -1 if the row is bad.
+func splitRow(text []byte) (row []byte, groupSize int, swapped bool) {
+	const widestRow = 256
+	plausible := -1 // the number of bytes before the first wide space
+	for len(row) < widestRow {
+		rest := bytes.TrimLeft(text, " \t\r\n")
+		space := text[:len(text)-len(rest)]
+		if len(rest) == 0 {
+			return row, groupSize, false
+		}
+		if len(row) > 0 && (len(space) > 1 || bytes.Contains(space, []byte("\t")) || rest[0] == '|') {
+			if depicts(rest, row) {
+				return row, groupSize, false
+			} else if groupSize > 1 && depicts(rest, swap(row, groupSize)) {
+				return nil, groupSize, true
+			} else if middle := len(space) == 2 && groupSize == 1 && len(row) == 8 && isDigit(rest[0]); plausible < 0 && !middle {
+				plausible = len(row)
+			}
+		}
+		n := run(rest, len(rest))
+		if n == 0 || n%2 == 1 || n < len(rest) && !unicode.IsSpace(rune(rest[n])) {
+			break
+		}
+		if len(row) == 0 {
+			groupSize = n / 2
+		}
+		row, _ = hex.AppendDecode(row, rest[:n])
+		text = rest[n:]
+	}
+	// The characters don't match: someone has edited the bytes, or an editor the characters.
+	if plausible < 0 && len(row) == 16 {
+		plausible = len(row)
+	} else if plausible < 0 {
+		return nil, -1, false
+	}
+	return row[:plausible], groupSize, false
+}
+
+// depicts reports whether column shows row as characters, give or take spaces.
+func depicts(column, row []byte) bool {
+	shown := slices.DeleteFunc(bytes.Runes(column), unicode.IsSpace)
+	row = bytes.ReplaceAll(row, []byte(" "), nil)
+	if len(shown) == len(row)+2 && (shown[0] == '|' || shown[0] == '>') {
+		shown = shown[1 : len(shown)-1]
+	}
+	return slices.EqualFunc(shown, row, func(r rune, c byte) bool {
+		return r == rune(c) || (c < ' ' || c > '~') && (r == '.' || r > '~')
+	})
+}
+
+func swap(row []byte, groupSize int) []byte {
+	row = slices.Clone(row)
+	for group := range slices.Chunk(row, groupSize) {
+		slices.Reverse(group)
+	}
+	return row
+}
