@@ -1,0 +1,212 @@
+// Package capture finds Dusk messages in traffic as people have it: raw bytes,
+// hex or base64 from a log, a pcap or pcapng file, a link's recording, any of
+// these gzipped, or live connections through a [Proxy].
+//
+// [Read] turns each into the same events. An [Event] is a message with its time,
+// addresses and direction, or a note on what could not be read.
+//
+// # Guesses
+//
+// The format has no framing, so after a gap in a capture, or where one starts in
+// mid-stream, nothing marks the next message. Reading resumes where several in a
+// row parse, preferring those that fit the schema, and a note says so. A wrong
+// guess could show a password under another name, so the first messages after it
+// are withheld if they could be part of one that holds a secret.
+package capture
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/pasted"
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/compressed"
+	"github.com/duskmsg/duskmsg/internal/recording"
+	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// An Input is a way in which messages are stored.
+type Input uint8
+
+// The inputs.
+const (
+	Auto   Input = iota // told from the first bytes; also finds a link's recording
+	Raw                 // messages back to back
+	Hex                 // digits with any separators, or the rows of xxd, hexdump -C or Wireshark
+	Base64              // either alphabet
+	Pcap                // pcap or pcapng
+
+	recorded
+	gzipped
+	unknownText
+)
+
+// Options say how to read. The zero value reads any input within the default limits.
+type Options struct {
+	Input  Input
+	Limits dusk.Limits
+
+	// Schema makes guesses surer, and keeps its secrets out of guesses and
+	// errors. Messages themselves are whole: a [dump.Printer] hides what is in them.
+	Schema *schema.Schema
+	// Reveal lets secrets into guesses and errors. It also leaves the compressed
+	// messages of a bare stream unopened, so that its dump encodes to the same bytes.
+	Reveal bool
+
+	// Port is the server's. Only its connections are read, and all of them are
+	// taken for Dusk. With 0, connections are judged by what they carry.
+	Port uint16
+
+	// Idle says that the input is live, as a pipe is. Events are then not kept
+	// back for long to be put in order, and Idle is called before each wait for
+	// input: it is the place to flush output. Its error ends the reading. One
+	// call of the input's Read method may outlast [Read].
+	Idle func() error
+}
+
+// An Event is a message, or else a note.
+type Event struct {
+	// Origin has only an offset, if the input is a bare stream.
+	Origin dump.Origin
+
+	// Message is what was sent; a compressed one is opened. Size is what it took
+	// in the stream.
+	Message dusk.Message
+	Size    int
+
+	// Note tells a person what was left out, lost or guessed, and where. It may
+	// have several lines.
+	Note string
+	// Loss marks a note on Dusk bytes that were sent and can't be read.
+	Loss bool
+}
+
+// Read calls handle for each event in the input, in order of time. It returns the
+// error that ended the input, or else handle's. A broken message ends a bare
+// stream, with an error that wraps a [*dusk.Error]. In a capture it is a note.
+//
+// Time and memory don't depend on what the input claims. Memory is bounded, by
+// some 16 MiB of events waiting for their turn and 64 MiB, or four messages of the
+// largest size, in unfinished streams.
+func Read(input io.Reader, options Options, handle func(Event) error) error {
+	source := &source{input: input, idle: options.Idle}
+	r := reading{options, source, handle}
+	buffered := bufio.NewReaderSize(source, 64<<10)
+	kind, taken := r.detect(buffered), ""
+	if kind == gzipped {
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return fmt.Errorf("gzip header: %w", err)
+		}
+		buffered, taken = bufio.NewReaderSize(unzipped, 64<<10), "gzipped "
+		if kind = r.detect(buffered); kind == gzipped {
+			return errors.New("the input is gzipped twice")
+		}
+	}
+
+	var err error
+	switch kind {
+	case Pcap:
+		return r.packets(buffered)
+	case recorded:
+		return r.recording(buffered)
+	case unknownText:
+		return describeText(buffered)
+	case Hex:
+		taken, err = taken+"hex", r.spelled(pasted.Hex(buffered))
+	case Base64:
+		taken, err = taken+"base64", r.spelled(pasted.Base64(buffered))
+	default:
+		taken, err = taken+"raw bytes", r.messages(buffered)
+	}
+	_, broken := errors.AsType[*dusk.Error](err)
+	if _, misspelled := errors.AsType[*pasted.Error](err); options.Input == Auto && (broken || misspelled) {
+		return fmt.Errorf("%w\n  (the input was taken for %s; --input overrides that)", err, taken)
+	}
+	return err
+}
+
+// A reading is one call of Read.
+type reading struct {
+	Options
+	source *source
+	handle func(Event) error
+}
+
+// spelled reads what text decoded to, which may itself be a file.
+func (r reading) spelled(decoded io.Reader) error {
+	buffered := bufio.NewReader(decoded)
+	switch signed(buffered) {
+	case Pcap:
+		return r.packets(buffered)
+	case recorded:
+		return r.recording(buffered)
+	}
+	return r.messages(io.MultiReader(buffered, decoded)) // a peek takes the error, which decoded repeats
+}
+
+func (r reading) messages(input io.Reader) error {
+	reader := dusk.NewReader(input)
+	reader.SetLimits(r.Limits)
+	var previous dusk.Message
+	for m, err := range reader.All() {
+		if err != nil {
+			return r.explain(err, dump.Fragment{Offset: reader.Offset(), Bytes: reader.Buffered(), Previous: previous})
+		}
+		size := len(m.Wire())
+		if previous = m; !r.Reveal {
+			m = r.open(m)
+		}
+		if err := r.handle(Event{Origin: dump.Origin{Offset: reader.Offset() - int64(size)}, Message: m, Size: size}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r reading) recording(input io.Reader) error {
+	for reader := recording.NewReader(input, r.Limits); ; {
+		record, err := reader.Read()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if r.Port != 0 && r.Port != record.Source.Port() && r.Port != record.Destination.Port() {
+			continue
+		}
+		origin := dump.Origin{Time: record.Time, Conn: record.Conn, From: record.From, Source: record.Source, Destination: record.Destination}
+		if err := r.handle(Event{Origin: origin, Message: r.open(record.Message), Size: len(record.Message.Wire())}); err != nil {
+			return err
+		}
+	}
+}
+
+// open returns what m holds if it is a sound compressed message, and otherwise m.
+func (o *Options) open(m dusk.Message) dusk.Message {
+	if m.Wire()[0] == compressed.Code {
+		if inner, err := compressed.Open(view.Bytes(m.Wire()), o.Limits); err == nil {
+			return inner
+		}
+	}
+	return m
+}
+
+// An explained error shows the bytes around its cause.
+type explained struct {
+	cause error
+	text  string
+}
+
+func (e *explained) Error() string { return e.text }
+func (e *explained) Unwrap() error { return e.cause }
+
+func (o *Options) explain(err error, at dump.Fragment) error {
+	return &explained{err, strings.TrimSuffix(dump.Explain(err, at, dump.Options{Schema: o.Schema, Reveal: o.Reveal}), "\n")}
+}

@@ -1,0 +1,139 @@
+package capture
+
+import (
+	"strings"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// Secrecy follows the path of names, and a gap may cut the start off a path. What
+// is left of a login then parses as top-level messages, which nothing hides.
+
+// secrets is where one side's messages have them.
+type secrets struct {
+	holders []schema.Scope // the lists that have one at any depth
+	headers []string       // the type code and name of each
+	fields  int            // of all holders
+}
+
+func findSecrets(s *schema.Schema, from schema.Direction) *secrets {
+	found := new(secrets)
+	holds := map[schema.Scope]bool{}
+	var explore func(outer schema.Scope) bool
+	explore = func(outer schema.Scope) bool {
+		if result, seen := holds[outer]; seen {
+			return result
+		}
+		holds[outer] = true // of a list that holds itself, assume the worst
+		result, fields := false, 0
+		for name := range 256 {
+			t := outer.Enter(dusk.Name(name), dusk.TypeInvalid, false).Want()
+			if t == nil {
+				continue
+			}
+			fields++
+			inner := outer.Enter(dusk.Name(name), t.Container(), t.Entity)
+			if inner.Secret() && !outer.Secret() {
+				found.headers = append(found.headers, string([]byte{byte(t.Container()), byte(name)}))
+			}
+			result = t.Container() == dusk.TypeList && explore(inner) || inner.Secret() || result
+		}
+		if holds[outer] = result; result && outer != s.Scope(from) {
+			found.holders, found.fields = append(found.holders, outer), found.fields+fields
+		}
+		return result
+	}
+	explore(s.Scope(from))
+	return found
+}
+
+// doubt is a stream's distrust of the messages that follow a guess.
+type doubt struct {
+	*secrets
+	left     int  // messages that may still be fields of a cut one
+	anchored bool // one has been seen that can hardly be
+	withheld int  // bytes, not yet reported
+}
+
+func (s *stream) beginDoubt() {
+	from := s.sender()
+	if s.secrets[from] == nil {
+		s.secrets[from] = findSecrets(s.Schema, from)
+	}
+	if found := s.secrets[from]; len(found.headers) > 0 && !s.Reveal {
+		const unknownFields = 8 // that a newer peer may have added
+		s.doubt = doubt{secrets: found, left: found.fields + unknownFields}
+	}
+}
+
+// withholds reports whether m may show a secret.
+func (s *stream) withholds(m dusk.Message) bool {
+	d := &s.doubt
+	d.left--
+	secret, field := d.asField(m)
+	if gradeOf(m, s.Schema, s.sender()) < hollow {
+		return secret || !d.anchored
+	} else if d.anchored {
+		return false
+	} else if secret || d.swallows(m) {
+		return true
+	}
+	d.anchored = !field
+	return false
+}
+
+// asField reports whether m, as a field of a holder, would show a secret, and
+// whether it would fit there.
+func (s *secrets) asField(m dusk.Message) (secret, fits bool) {
+	for _, holder := range s.holders {
+		scopes := []schema.Scope{holder}
+		for depth, field := range m.Walk() {
+			_, entity := field.EntityID()
+			scope := scopes[depth].Enter(field.Name(), field.Type(), entity)
+			scopes = append(scopes[:depth+1], scope)
+			if _, t := scope.Fit(); depth == 0 && t != nil {
+				fits = true
+			} else if depth == 0 && holder.Secret() {
+				break
+			}
+			secret = secret || scope.Secret() && field.Type() != dusk.TypeNotify
+		}
+	}
+	return secret, fits
+}
+
+// swallows reports whether m may be a secret's own bytes, misread: it has a
+// secret's header inside it, or has text where a message has none.
+func (s *secrets) swallows(m dusk.Message) bool {
+	if m.Type() == dusk.TypeList {
+		return false
+	}
+	wire := m.Wire()
+	for _, header := range s.headers {
+		if strings.Contains(wire[1:], header) {
+			return true
+		}
+	}
+	if m.Type() == dusk.TypeString || m.Type() == dusk.TypeStrings {
+		return false
+	}
+	const span, telling = 12, 3
+	letters := 0
+	for _, c := range []byte(wire[:min(len(wire), span)]) {
+		if letters++; c < ' ' {
+			letters = 0
+		} else if letters == telling {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *stream) reportWithheld(at time.Time) {
+	if s.doubt.withheld > 0 {
+		s.noteAt(at, false, "withheld %s after the guess, which may be part of a secret; --reveal shows them", count(s.doubt.withheld, "byte"))
+		s.doubt.withheld = 0
+	}
+}

@@ -1,0 +1,217 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
+)
+
+// A Proxy sits between clients and a server, and reports what passes. It forwards
+// every byte unchanged, whether or not it can decode it, and passes on a
+// half-close and a reset.
+type Proxy struct {
+	// Server is the TCP address that each client is connected to.
+	Server string
+	// Options apply as in [Read], except for Input and Port. Idle is called
+	// after each run of events.
+	Options Options
+	// Record, if set, is given the traffic as a pcap file, secrets and all. Its
+	// packets are made up, and go between each client and the server.
+	Record io.Writer
+}
+
+const (
+	dialTimeout = 10 * time.Second
+	settleAfter = time.Second // of silence, before a weak guess is taken
+	relaySize   = 16 << 10
+)
+
+// Serve relays the listener's connections until ctx ends, or until the listener,
+// handle or the recording fails. It closes them and the listener, and returns the
+// failure, or nil. Calls of handle don't overlap, and traffic waits for them.
+func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Event) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { listener.Close() })
+	defer listener.Close()
+
+	t := &tap{stop: cancel}
+	t.traffic = newTraffic(p.Options, func(e Event) {
+		if t.err == nil {
+			t.fail(handle(e))
+		}
+	})
+	if p.Record != nil {
+		var err error
+		if t.record, err = packet.NewWriter(p.Record); err != nil {
+			return err
+		}
+	}
+
+	var relays sync.WaitGroup
+	for ctx.Err() == nil {
+		client, err := listener.Accept()
+		if e, ok := errors.AsType[*net.OpError](err); ok && e.Temporary() {
+			t.say("%v", err) // out of descriptors, say, until a connection ends
+			time.Sleep(settleAfter)
+		} else if err != nil && ctx.Err() == nil {
+			t.locked(func() { t.fail(err) })
+		} else if err == nil {
+			relays.Go(func() { t.relay(ctx, client, p.Server) })
+		}
+	}
+	relays.Wait()
+	return t.err
+}
+
+// A tap decodes and records what the relays carry, one at a time.
+type tap struct {
+	mutex sync.Mutex
+	*traffic
+	record *packet.Writer
+	stop   func()
+	err    error
+}
+
+func (t *tap) fail(err error) {
+	if err != nil && t.err == nil {
+		t.err = err
+		t.stop()
+	}
+}
+
+func (t *tap) locked(do func()) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.now = time.Now()
+	if do(); t.Idle != nil {
+		t.fail(t.Idle())
+	}
+}
+
+func (t *tap) say(format string, args ...any) {
+	t.locked(func() { t.emit(Event{Origin: dump.Origin{Time: t.now}, Note: fmt.Sprintf(format, args...)}) })
+}
+
+// A relay joins one client, side 0, to the server.
+type relay struct {
+	*tap
+	conns        [2]net.Conn
+	ends         [2]netip.AddrPort
+	seq          [2]uint32
+	conversation *conversation
+	settle       *time.Timer
+}
+
+func (t *tap) relay(ctx context.Context, client net.Conn, address string) {
+	defer client.Close()
+	server, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		if ctx.Err() == nil {
+			t.say("turned away %v: %v", client.RemoteAddr(), err)
+		}
+		return
+	}
+	defer server.Close()
+	defer context.AfterFunc(ctx, func() { client.Close(); server.Close() })()
+
+	r := &relay{tap: t, conns: [2]net.Conn{client, server}, seq: [2]uint32{rand.Uint32(), rand.Uint32()}}
+	for side, conn := range r.conns {
+		if address, ok := conn.RemoteAddr().(*net.TCPAddr); ok {
+			r.ends[side] = netip.AddrPortFrom(address.AddrPort().Addr().Unmap(), uint16(address.Port))
+		}
+	}
+	t.locked(func() {
+		r.conversation = t.converse(r.ends, true)
+		r.conversation.admit()
+		t.leftOut = 0 // there is no end at which to sum up, so list every one
+		r.write(0, packet.Segment{SYN: true})
+		r.write(1, packet.Segment{SYN: true, ACK: true})
+		r.write(0, packet.Segment{ACK: true})
+	})
+	var directions sync.WaitGroup
+	directions.Go(func() { r.forward(1) })
+	r.forward(0)
+	directions.Wait()
+	t.locked(func() {
+		r.conversation.Close(false)
+		r.conversation = nil
+		if r.settle != nil {
+			r.settle.Stop()
+		}
+	})
+}
+
+// forward carries one direction to its end. Bytes are shown before they go on, so
+// that no answer is shown before its question.
+func (r *relay) forward(from tcp.Side) {
+	source, destination := r.conns[from], r.conns[1-from]
+	buffer := make([]byte, relaySize)
+	for {
+		n, err := source.Read(buffer)
+		if n > 0 {
+			r.locked(func() { r.observe(from, buffer[:n]) })
+			if _, err := destination.Write(buffer[:n]); err != nil {
+				return // the other direction carries what is left, and then meets the same end
+			}
+		}
+		if err == nil {
+			continue
+		}
+		r.locked(func() {
+			r.write(from, packet.Segment{ACK: true, FIN: err == io.EOF, RST: err != io.EOF})
+			r.conversation.End(from)
+		})
+		if half, ok := destination.(interface{ CloseWrite() error }); ok && err == io.EOF {
+			half.CloseWrite()
+			return
+		}
+		if conn, ok := destination.(*net.TCPConn); ok && !errors.Is(err, net.ErrClosed) {
+			conn.SetLinger(0)
+		}
+		destination.Close()
+		return
+	}
+}
+
+func (r *relay) observe(from tcp.Side, data []byte) {
+	r.write(from, packet.Segment{ACK: true, Data: data})
+	r.write(1-from, packet.Segment{ACK: true})
+	r.conversation.Data(from, data, r.now)
+	if _, undecided := r.conversation.Held(); undecided && r.settle == nil {
+		r.settle = time.AfterFunc(settleAfter, func() {
+			r.locked(func() {
+				if r.settle = nil; r.conversation != nil {
+					r.conversation.Settle()
+				}
+			})
+		})
+	}
+}
+
+// write records a segment, once it has its addresses and numbers.
+func (r *relay) write(from tcp.Side, s packet.Segment) {
+	if r.record == nil || r.err != nil {
+		return
+	}
+	s.Time, s.Source, s.Destination, s.Seq = r.now, r.ends[from], r.ends[1-from], r.seq[from]
+	if s.ACK {
+		s.Ack = r.seq[1-from]
+	}
+	if r.seq[from] += uint32(len(s.Data)); s.SYN || s.FIN {
+		r.seq[from]++
+	}
+	if err := r.record.Write(&s); err != nil {
+		r.fail(fmt.Errorf("recording: %w", err))
+	}
+}

@@ -1,0 +1,200 @@
+package capture
+
+import (
+	"container/list"
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
+	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+const (
+	maxServers = 1024
+	maxListed  = 20 // connections that are left out one by one; the rest are counted
+
+	notDusk = "not Dusk"
+)
+
+// traffic is what the connections of a capture or a proxy share.
+type traffic struct {
+	Options
+	limits  wire.Limits
+	emit    func(Event)
+	now     time.Time
+	scanner scan.Scanner // at the start of a message, for guesses to copy
+	secrets [schema.FromServer + 1]*secrets
+
+	servers  map[netip.AddrPort]bool // that were seen to speak plain Dusk
+	unjudged list.List               // of *conversation, oldest first
+	numbered int
+	messages int64
+	// harmony is how many more of the first messages fit the schema than don't.
+	harmony int
+
+	leftOut  int
+	unlisted []unlisted
+}
+
+type unlisted struct {
+	what        string
+	connections int
+}
+
+func newTraffic(options Options, emit func(Event)) *traffic {
+	limits := wire.Limits(options.Limits).Effective()
+	return &traffic{Options: options, limits: limits, emit: emit, scanner: scan.NewScanner(limits.MaxSize, limits.MaxDepth), servers: map[netip.AddrPort]bool{}}
+}
+
+// expects reports whether there is reason to take an address for a Dusk server.
+func (t *traffic) expects(server netip.AddrPort) bool {
+	if t.Port != 0 {
+		return server.Port() == t.Port
+	}
+	const duskzClient, duskzServer = 7423, 7480 // their default ports differ
+	return t.servers[server] || server.Port() == duskzClient || server.Port() == duskzServer
+}
+
+// A conversation is one connection, and a [tcp.Receiver].
+type conversation struct {
+	*traffic
+	ends     [2]netip.AddrPort
+	streams  [2]stream
+	client   tcp.Side
+	oriented bool // client is more than a guess
+
+	number  int           // 0 until it is taken for Dusk
+	place   *list.Element // in unjudged
+	notes   []func()      // that wait for a number
+	spoke   bool          // a message has been read
+	framed  bool          // it is a WebSocket
+	ignored bool
+}
+
+func (t *traffic) accept(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
+	return t.converse(ends, handshake)
+}
+
+func (t *traffic) converse(ends [2]netip.AddrPort, handshake bool) *conversation {
+	c := &conversation{traffic: t, ends: ends, oriented: handshake}
+	for side := range c.streams {
+		c.streams[side] = stream{conversation: c, side: tcp.Side(side), latest: t.now}
+	}
+	if !handshake {
+		first, second := t.expects(ends[0]), t.expects(ends[1])
+		if c.oriented = first != second; c.oriented && first || !c.oriented && ends[0].Port() < ends[1].Port() {
+			c.client = 1
+		}
+	}
+	if c.place = t.unjudged.PushBack(c); t.Port != 0 || t.expects(c.server()) {
+		c.admit()
+	}
+	return c
+}
+
+func (c *conversation) server() netip.AddrPort { return c.ends[1-c.client] }
+
+// admit takes c for Dusk, and gives it its number.
+func (c *conversation) admit() {
+	if c.number > 0 {
+		return
+	}
+	// What has been learned of the server holds for its earlier connections too.
+	if server := c.server(); !c.framed && !c.expects(server) && len(c.servers) < maxServers && c.Port == 0 {
+		c.servers[server] = true
+		for place := c.unjudged.Front(); place != nil; {
+			other := place.Value.(*conversation)
+			if place = place.Next(); !other.oriented && other.ends[other.client] == server {
+				other.client = 1 - other.client
+			}
+			if other.server() == server {
+				other.admit()
+			}
+		}
+		return
+	}
+	c.unjudged.Remove(c.place)
+	c.numbered++
+	c.number = c.numbered
+	for _, note := range c.notes {
+		note()
+	}
+	c.notes = nil
+}
+
+// leaveOut gives up on c, and says why.
+func (c *conversation) leaveOut(what string) {
+	if c.ignored {
+		return
+	}
+	c.ignored, c.notes = true, nil
+	c.unjudged.Remove(c.place)
+	for i := range c.streams {
+		c.streams[i].discard(len(c.streams[i].data))
+	}
+	if c.leftOut++; c.leftOut <= maxListed {
+		c.emit(Event{Origin: dump.Origin{Time: c.now}, Note: fmt.Sprintf("left out %v > %v: %s", c.ends[c.client], c.server(), what)})
+		return
+	}
+	i := slices.IndexFunc(c.unlisted, func(u unlisted) bool { return u.what == what })
+	if i < 0 {
+		i, c.unlisted = len(c.unlisted), append(c.unlisted, unlisted{what: what})
+	}
+	c.unlisted[i].connections++
+}
+
+// Data implements [tcp.Receiver], as do the methods below.
+func (c *conversation) Data(from tcp.Side, data []byte, at time.Time) {
+	if !c.ignored {
+		judged := c.number > 0
+		if c.streams[from].add(data, at); !judged {
+			c.streams[1-from].advance(false)
+		}
+	}
+}
+
+func (c *conversation) Gap(from tcp.Side, size int64, cause tcp.Cause) {
+	if !c.ignored {
+		c.streams[from].gap(size, cause)
+	}
+}
+
+func (c *conversation) End(from tcp.Side) {
+	// The other side may yet show what the connection is.
+	if c.streams[from].advance(true); c.spoke {
+		c.streams[from].end()
+	}
+}
+
+func (c *conversation) Held() (size int, undecided bool) {
+	for i := range c.streams {
+		s := &c.streams[i]
+		size += s.footprint()
+		undecided = undecided || s.undecided()
+	}
+	return size, undecided
+}
+
+func (c *conversation) Settle() {
+	for _, side := range []tcp.Side{0, 1, 0} { // each may learn from the other
+		c.streams[side].advance(true)
+	}
+}
+
+func (c *conversation) Close(evicted bool) {
+	c.Settle()
+	if c.number == 0 && c.streams[0].received()+c.streams[1].received() > 0 {
+		c.leaveOut(notDusk)
+	}
+	if c.unjudged.Remove(c.place); evicted && !c.ignored {
+		c.streams[c.client].note(true, "too much is unfinished at once, so this connection is dropped; if it goes on, it gets a new number")
+		return
+	}
+	c.streams[0].end()
+	c.streams[1].end()
+}
