@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/internal/command"
@@ -22,12 +21,12 @@ func (c *encodeCommand) Run(session *command.Session) error {
 	if command.IsTerminal(session.Stdout) {
 		return command.WrongCall("encode writes raw bytes; send them to a file or a pipe")
 	}
-	return eachInput(session, c.Files, func(name string, input io.Reader) error {
-		r := dump.NewReader(input, s)
+	return eachInput(session, c.Files, func(file input) error {
+		r := dump.NewReader(session.Prompt(file), s)
 		r.SetLimits(limits)
 		for m, err := range r.All() {
 			if _, ok := errors.AsType[*dump.SyntaxError](err); ok {
-				return fmt.Errorf("%s:%w", name, err)
+				return fmt.Errorf("%s:%w", file.name, err)
 			} else if err != nil {
 				return err
 			}

@@ -1,10 +1,11 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"io"
 	"os"
 
+	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/command"
 	"github.com/duskmsg/duskmsg/internal/scan"
@@ -35,9 +36,44 @@ func (f *protocolFlags) load() (*schema.Schema, dusk.Limits, error) {
 	return s, limits, err
 }
 
+// inputFlags say how the messages are stored.
+type inputFlags struct {
+	Input string   `enum:"auto,raw,hex,base64,pcap" default:"auto" placeholder:"KIND" help:"auto (the default), raw, hex, base64 or pcap (which is pcapng too)."`
+	Port  *uint16  `placeholder:"N" help:"The server's TCP port in a capture. Without it, connections are judged by what they carry."`
+	Files []string `arg:"" optional:"" name:"file" help:"None, or -, is standard input."`
+}
+
+var inputs = map[string]capture.Input{"auto": capture.Auto, "raw": capture.Raw, "hex": capture.Hex, "base64": capture.Base64, "pcap": capture.Pcap}
+
+// read gives each file's events to an inspector.
+func (f *inputFlags) read(in *inspector) error {
+	options := in.options
+	if options.Input = inputs[f.Input]; f.Port != nil {
+		if options.Port = *f.Port; options.Port == 0 {
+			return command.WrongCall("--port must be from 1 to 65535")
+		}
+	}
+	return in.finish(eachInput(in.session, f.Files, func(file input) error {
+		if in.file, options.Idle = file.name+": ", nil; file.live {
+			options.Idle = in.session.Out.Flush
+		}
+		if err := capture.Read(file, options, in.handle); err != nil {
+			return fmt.Errorf("%s: %w", file.name, err)
+		}
+		return nil
+	}))
+}
+
+// An input is an open file.
+type input struct {
+	io.Reader
+	name string
+	live bool // a read may have to wait
+}
+
 // eachInput reads each file, or standard input. Like cat, it reports a bad file
 // and goes on to the next.
-func eachInput(session *command.Session, files []string, read func(name string, input io.Reader) error) (result error) {
+func eachInput(session *command.Session, files []string, read func(input) error) (result error) {
 	if len(files) == 0 {
 		files = []string{"-"}
 	}
@@ -46,7 +82,9 @@ func eachInput(session *command.Session, files []string, read func(name string, 
 		if err := session.Out.Flush(); err != nil {
 			return err
 		}
-		if err != nil {
+		if command.IsWrongCall(err) {
+			return err
+		} else if err != nil {
 			session.Report(err)
 			result = command.ErrReported
 		}
@@ -54,13 +92,25 @@ func eachInput(session *command.Session, files []string, read func(name string, 
 	return result
 }
 
-func readInput(session *command.Session, file string, read func(name string, input io.Reader) error) error {
-	if file == "-" {
-		return read("<stdin>", session.Prompt(session.Stdin))
+func readInput(session *command.Session, file string, read func(input) error) error {
+	in := input{session.Stdin, "<stdin>", true}
+	if file != "-" {
+		f, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		in.Reader, in.name = f, file
 	}
-	f, err := os.Open(file)
-	if err != nil {
-		return err
+	if f, ok := in.Reader.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			var done func()
+			in.Reader, done = session.Progress(f, info.Size())
+			in.live = false
+			defer done()
+		} else if command.IsTerminal(f) {
+			session.Warn("reading from the terminal, up to Ctrl-D; --help shows other ways")
+		}
 	}
-	return errors.Join(read(file, session.Prompt(f)), f.Close())
+	return read(in)
 }

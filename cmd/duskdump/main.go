@@ -4,6 +4,8 @@
 //
 //	duskdump [flags] [FILE...]
 //	duskdump encode [flags] [FILE...]
+//	duskdump stats [flags] [FILE...]
+//	duskdump proxy --listen ADDR --to ADDR [flags]
 //
 // Run duskdump --help for the flags and examples.
 package main
@@ -14,13 +16,18 @@ import (
 	"github.com/duskmsg/duskmsg/internal/command"
 )
 
-const description = `Show Dusk messages, the wire format of DuskZ and duskmsg.
+const description = `Show Dusk messages, the wire format of DuskZ and duskmsg. It reads raw bytes, hex, base64, pcap, pcapng and a link's recordings, gzipped or not.
 
 Examples:
 
   duskdump session.bin
-  duskdump --format json session.bin | jq .name
-  duskdump --schema game.dusk --format hex < session.bin
+  duskdump --only chat,command --conn 2 game.pcap
+  tcpdump -U -w - tcp port 7423 | duskdump
+  echo 06 17 00 01 6e | duskdump --format hex
+  duskdump --format json game.pcap | jq .name
+  duskdump --schema game.dusk --check game.pcap > /dev/null
+  duskdump stats game.pcap
+  duskdump proxy --listen :7424 --to localhost:7423 --record game.pcap
   duskdump --reveal session.bin > session.txt
   duskdump encode session.txt > edited.bin
 
@@ -29,6 +36,8 @@ It exits with 0 on success, 1 on bad input and 2 on a wrong call.`
 type commands struct {
 	Dump   dumpCommand   `cmd:"" default:"withargs" help:"Show messages. This is the default command."`
 	Encode encodeCommand `cmd:"" help:"Turn the text form or JSON Lines into bytes."`
+	Stats  statsCommand  `cmd:"" help:"Count messages and bytes by name and direction."`
+	Proxy  proxyCommand  `cmd:"" help:"Sit between clients and a server, and show what passes."`
 }
 
 func main() { os.Exit(run(os.Args[1:], command.System())) }

@@ -23,6 +23,8 @@ const (
 	wrongCall = 2
 )
 
+const outputSize = 64 << 10
+
 // Streams are a program's standard input, output and error.
 type Streams struct {
 	Stdin          io.Reader
@@ -46,6 +48,7 @@ type Session struct {
 	Streams
 	Out  *bufio.Writer // buffers Stdout
 	name string
+	bar  *bar
 }
 
 // ErrReported makes a command fail without a further message.
@@ -56,10 +59,21 @@ type usageError struct{ error }
 // WrongCall returns an error in the arguments, as opposed to one in the input.
 func WrongCall(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// IsWrongCall reports whether err is, or wraps, an error of [WrongCall].
+func IsWrongCall(err error) bool {
+	_, ok := errors.AsType[usageError](err)
+	return ok
+}
+
 // Run fills grammar, a struct with kong's tags, from args. It calls the Run
 // method of the chosen command with a *Session, and returns the exit code.
 func Run(name, description string, grammar any, args []string, streams Streams) int {
-	s := &Session{Streams: streams, Out: bufio.NewWriterSize(streams.Stdout, 64<<10), name: name}
+	s := &Session{Streams: streams, name: name, bar: &bar{terminal: streams.Stderr}}
+	if IsTerminal(streams.Stdout) {
+		s.Out = bufio.NewWriterSize(belowBar{s.bar, streams.Stdout}, outputSize)
+	} else {
+		s.Out = bufio.NewWriterSize(streams.Stdout, outputSize)
+	}
 	answered := false // by --help or --version
 	var common struct {
 		Version kong.VersionFlag `help:"Print the version."`
@@ -79,7 +93,7 @@ func Run(name, description string, grammar any, args []string, streams Streams) 
 	if err == nil || isBrokenPipe(err) {
 		return success
 	}
-	if _, ok := errors.AsType[usageError](err); ok {
+	if IsWrongCall(err) {
 		s.Warn("%v\nTry '%s --help'.", err, name)
 		return wrongCall
 	}
@@ -113,6 +127,7 @@ func (s *Session) Report(err error) {
 // Warn writes a line to standard error, after the output so far.
 func (s *Session) Warn(format string, args ...any) {
 	s.Out.Flush() // its error sticks, and is reported at the end
+	s.bar.erase()
 	fmt.Fprintf(s.Stderr, "%s: %s\n", s.name, strings.TrimSuffix(fmt.Sprintf(format, args...), "\n"))
 }
 
