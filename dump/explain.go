@@ -30,6 +30,10 @@ func Explain(err error, at Fragment, options Options) string {
 	if !ok {
 		return err.Error() + "\n"
 	}
+	if !options.Reveal && continuesSecret(at, options.Schema) {
+		// The name and the type code, which the detail may give, are bytes of it.
+		e = &dusk.Error{Offset: e.Offset, Err: e.Err}
+	}
 	text := describe(e, options.Schema) + "\n"
 	fault := e.Offset - at.Offset
 	if len(at.Bytes) == 0 || fault < 0 || fault > int64(len(at.Bytes)) {
@@ -42,7 +46,7 @@ func Explain(err error, at Fragment, options Options) string {
 	at.Bytes = at.Bytes[:end-at.Offset]
 	visible := len(at.Bytes)
 	if !options.Reveal {
-		visible = secretsStart(at, options.Schema)
+		visible = safeToShow(at, options.Schema)
 	}
 	for row := max(faultRow-rowsBefore*bytesPerRow, at.Offset-at.Offset%bytesPerRow); row < end || row == faultRow; row += bytesPerRow {
 		line := append(appendOffset([]byte("  "), row), ' ')
@@ -102,16 +106,39 @@ func appendRow(dst, data []byte, first, visible int) []byte {
 	return []byte(strings.TrimRight(string(dst)+"  "+string(characters), " "))
 }
 
-// secretsStart returns the first place in a fragment that may be secret.
+// safeToShow returns how many of a fragment's first bytes can't be secret.
+func safeToShow(at Fragment, s *schema.Schema) int {
+	if continuesSecret(at, s) {
+		return 0
+	}
+	if start := secretsStart(at.Bytes, s); start >= 0 {
+		return start
+	}
+	return len(at.Bytes)
+}
+
+// continuesSecret reports whether a fragment may be the rest of the secret in
+// the message before it.
+func continuesSecret(at Fragment, s *schema.Schema) bool {
+	return secretsStart([]byte(at.Previous.Wire()), s) >= 0 && !startsMessage(at.Bytes, s)
+}
+
+// startsMessage reports whether data starts like one of the schema's messages,
+// and not like the length and text of a string.
+func startsMessage(data []byte, s *schema.Schema) bool {
+	if len(data) <= scan.HeaderSize {
+		return len(data) == 0 || data[0] < ' '
+	}
+	_, t := s.Scope(schema.Either).Enter(dusk.Name(data[1]), dusk.Type(scan.Plain(data[0])), scan.HasID(data[0])).Fit()
+	return t != nil && data[0] < ' ' && data[2] < ' '
+}
+
+// secretsStart returns the first place in data that may be secret, or -1.
 //
 // The lengths in broken bytes can't be trusted, so it doesn't parse them. But a
 // secret always follows the header of each list around it, and then its own
 // name. So it looks for those, in that order, with anything between them.
-func secretsStart(at Fragment, s *schema.Schema) int {
-	data := at.Bytes
-	if data[0] > scan.Transaction && holdsSecret(at.Previous, s) {
-		return min(scan.HeaderSize, len(data))
-	}
+func secretsStart(data []byte, s *schema.Schema) int {
 	open := []schema.Scope{s.Scope(schema.Either)}
 	for i := 0; i+1 < len(data); i++ {
 		for _, outer := range open {
@@ -124,16 +151,5 @@ func secretsStart(at Fragment, s *schema.Schema) int {
 			}
 		}
 	}
-	return len(data)
-}
-
-func holdsSecret(m dusk.Message, s *schema.Schema) bool {
-	scopes := []schema.Scope{s.Scope(schema.Either)}
-	for depth, field := range m.Walk() {
-		scopes = append(scopes[:depth+1], scopes[depth].Enter(field.Name(), field.Type(), false))
-		if scopes[depth+1].Secret() {
-			return true
-		}
-	}
-	return false
+	return -1
 }

@@ -128,7 +128,7 @@ func (l *loader) resolveMax(u use) {
 	case t.Kind == KindString || t.Kind == KindBytes || t.Kind == KindTransaction || t.Elem != nil:
 		t.MaxLen = int(l.integer(u.size, &Type{Min: 1, Max: math.MaxInt32}))
 	default:
-		l.errorf(u.size.pos, "max bounds a length, which a %v doesn't have; a number has range", t.Kind)
+		l.errorf(u.size.pos, "only something with a length has max; a number has range")
 	}
 }
 

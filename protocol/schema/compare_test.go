@@ -1,0 +1,119 @@
+package schema_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// An outcome is what a change does to the peer that gets its example.
+type outcome int
+
+const (
+	passes   outcome = iota
+	noted            // no break, and no example
+	widens           // no break, but the other version refuses the example
+	refused          // a break: the other version refuses the example
+	confused         // a break that validation can't see
+)
+
+func TestCompare(t *testing.T) {
+	field := func(f string) string { return "list L { " + f + " }\nmessage m = 4 entity repeated L from server" }
+	bits := func(f string) string { return "packed P = 128 { " + f + " }\nmessage m = 4 entity P" }
+	enum := func(v string) string { return "enum E : byte { " + v + " }\nmessage m = 4 E" }
+	for _, c := range []struct {
+		old, new string
+		outcome  outcome
+		text     string
+	}{
+		{field("a = 0 int"), field("a = 0 int; b = 1 string") + "\nmessage n = 5 int", passes, ""},
+		{field("a = 0 int"), "list K { b = 0 int }\nmessage n = 4 entity repeated K from server", passes, ""},
+		{field("a = 0 int"), field("reserved 0"), passes, ""},
+		{field("a = 0 int"), field("a = 0 optional int"), passes, ""},
+		{field("a = 0 int range 0 9"), field("a = 0 byte range 0 9"), passes, ""},
+		{"message m = 4 int from client", "message m = 4 int", passes, ""},
+		{"message m = 4 int", "reserved 4", passes, ""},
+		{enum("a = 0"), enum("renamed = 0, b = 1"), passes, ""},
+		{bits("a bool"), bits("renamed bool; b int default 3"), passes, ""},
+
+		{field("a = 0 string secret"), field("a = 0 string"), noted, "no longer secret"},
+		{field("a = 0 int"), field("a = 1 int; reserved 0"), noted, "moved from 0 to 1"},
+		{field("a = 0 short"), field("a = 0 long"), widens, "old readers refuse values outside -32768..32767"},
+		{field("a = 0 uint"), field("a = 0 ulong"), widens, "widened from uint to ulong"},
+		{"message m = 4 string max 5 from client", "message m = 4 string max 9 from client", widens, "upgrade servers first"},
+
+		{field("a = 0 int"), field("a = 0 string"), refused, "L.a: the container changed from int to string"},
+		{field("a = 0 int"), field("a = 0 entity int"), refused, "the container changed"},
+		{field("a = 0 float"), field("a = 0 double"), refused, "the container changed"},
+		{field("a = 0 int"), field("a = 0 ulong"), confused, "the container changed"},
+		{field("a = 0 long"), field("a = 0 time"), confused, "the container changed"},
+		{field("a = 0 repeated short"), field("a = 0 repeated int"), refused, "the container changed"},
+		{field("a = 0 int"), field("a = 0 short"), refused, "the range narrowed"},
+		{field("a = 0 int"), field("a = 0 uint"), refused, "the range narrowed"},
+		{field("a = 0 int range 1 99"), field("a = 0 int range 1 50"), refused, "narrowed from 1..99 to 1..50"},
+		{field("a = 0 int range 1 99"), field("a = 0 int range 1 200"), refused, "widened from 1..99 to 1..200"},
+		{field("a = 0 float"), field("a = 0 float range 0 1"), refused, "the range narrowed"},
+		{field("a = 0 double range 0 1"), field("a = 0 double range -1 1"), refused, "the range widened"},
+		{field("a = 0 repeated ubyte range 1 6"), field("a = 0 repeated ubyte range 2 6"), refused, "the range narrowed"},
+		{field("a = 0 repeated (string max 4)"), field("a = 0 repeated (string max 3)"), refused, "length narrowed from 4 to 3"},
+		{field("a = 0 map<int, string> max 4"), field("a = 0 map<int, string> max 3"), refused, "length narrowed"},
+		{field("a = 0 map<int, string>"), field("a = 0 map<int, bytes>"), refused, "the container changed"},
+		{field("a = 0 map<int, string>"), field("a = 0 map<short, string>"), refused, "the range narrowed"},
+		{field("a = 0 indexed int max 2"), field("a = 0 indexed int"), refused, "length widened"},
+		{field("a = 0 bytes[16]"), field("a = 0 bytes[8]"), refused, "the length changed"},
+		{field("a = 0 bytes[16]"), field("a = 0 bytes max 16"), refused, "the length changed"},
+		{"message m = 4 string max 5", "message m = 4 string max 9", refused, "length widened from 5 to 9"},
+		{"message m = 4 string max 9 from client", "message m = 4 string max 5 from client", refused, "length narrowed"},
+		{"message m = 4 int", "message m = 4 int from server", refused, "the client may no longer send it"},
+		{field("a = 0 int; b = 1 int"), field("oneof o { a = 0 int; b = 1 int }"), refused, "now in a oneof with a"},
+		{field("oneof o { a = 0 int; b = 1 int }"), field("a = 0 int; b = 1 int"), refused, "no longer in a oneof"},
+		{field("a = 0 int default 1"), field("a = 0 int default 2"), confused, "an old peer reads 1 and a new one 2"},
+		{field("a = 0 int"), field(""), confused, `add "reserved 0"`},
+		{field("reserved 0"), field("a = 0 int"), confused, "number 0 is reused: it was reserved"},
+		{field("a = 0 int; b = 1 int"), field("b = 0 int; reserved 1"), confused, "number 0 is reused: it was a"},
+		{"reserved 4", "message m = 4 int", confused, "number 4 is reused"},
+		{enum("a = 0, b = 1"), enum("b = 0, a = 1"), confused, "E.b: number 0 is reused"},
+		{"list Saved { a = 0 int }", "list Saved { a = 0 string }", confused, "Saved.a: the container changed"},
+
+		{bits("a bool"), strings.Replace(bits("a bool"), "128", "129", 1), refused, "from entity P (custom 128) to entity P (custom 129)"},
+		{bits("a bool; b byte"), bits("b byte; a bool"), confused, "P.a: it moved from place 1 to 2"},
+		{bits("a int range 0 7"), bits("a int range 0 15"), refused, "its bits changed"},
+		{bits("a float range 0 1 step 0.5"), bits("a float range 0 1 step 0.01"), refused, "its bits changed"},
+		{bits("a bool"), bits("a bool; b bool"), refused, "P.b: it was added without a default"},
+		{bits("a bool; b bool"), bits("a bool"), refused, "P.b: it is gone"},
+		{bits("a bool; b bool default true"), bits("a bool; b bool"), refused, "it lost its default"},
+		{bits("a bool; b bool default true"), bits("a bool; b bool default false"), confused, "the default changed"},
+		{bits("a string max 9"), bits("a string max 3"), refused, "length narrowed"},
+	} {
+		t.Run(c.old+" to "+c.new, func(t *testing.T) {
+			old, new := parse(t, c.old), parse(t, c.new)
+			changes := schema.Compare(old, new)
+			if c.outcome == passes {
+				require.Empty(t, changes)
+				return
+			}
+			require.NotEmpty(t, changes)
+			change := changes[0]
+			require.Contains(t, change.Text, c.text)
+			require.Equal(t, c.outcome >= refused, change.Breaks)
+			if c.outcome == noted {
+				return
+			}
+			from, receiver := schema.Either, old
+			if change.Sender == old {
+				receiver = new
+			}
+			if strings.Contains(c.text, "the client") {
+				from = schema.FromClient
+			}
+			_, err := change.Sender.Validate(change.Example, from)
+			require.NoError(t, err, "its sender allows the example")
+			if _, err = receiver.Validate(change.Example, from); c.outcome != confused {
+				require.Error(t, err, "its receiver refuses the example")
+			}
+		})
+	}
+}
