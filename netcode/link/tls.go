@@ -14,6 +14,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/url"
@@ -21,6 +22,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/duskmsg/duskmsg/internal/textfile"
 )
 
 const pinPrefix = "pin="
@@ -84,6 +87,9 @@ func DevTLS(path string) (*tls.Config, error) {
 		if text, err = generateCertificate(); err == nil && path != "" {
 			text, err = keep(path, text)
 		}
+	}
+	if err == nil {
+		text, err = io.ReadAll(textfile.NewReader(bytes.NewReader(text)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("link: %w", err)

@@ -103,6 +103,7 @@ func (t transport) Dial(ctx context.Context, u *url.URL, c *carrier.Config) (car
 	if err != nil {
 		return nil, err
 	}
+	config.HandshakeIdleTimeout = c.HandshakeTimeout // ctx bounds the whole
 	remote, err := resolve(ctx, carrier.Address(u, carrier.DefaultPort))
 	if err != nil {
 		return nil, err
