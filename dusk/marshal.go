@@ -51,26 +51,10 @@ var scratch = sync.Pool{New: func() any { return new([]byte) }}
 //	`dusk:"unknown"`       an [Unknown], which keeps the fields that have no other place
 //
 // Other fields are ignored, but the tagged fields of an embedded struct count as
-// the outer one's. Other types are carried as follows.
-//
-//	int8, int16, int32, int64 and int       byte, short, int, long
-//	uint8, uint16, uint32 and uint          short, int, long
-//	uint64                                  the bits of a long
-//	bool                                    a byte, 0 or 1
-//	float32, float64, string                float, double, string
-//	time.Time, time.Duration                a long of nanoseconds
-//	[]byte, [N]byte                         bytes
-//	[]string                                strings
-//	a slice of numbers                      bytes: an array at the numbers' own width
-//	any other slice                         a list of fields named 0
-//	map[Name]T                              a list of fields named by the keys
-//	a map with integer or string keys       a list of keys and values by turns, sorted
-//	struct{}                                notify
-//	TileMap, Entity, []Item                 map, entity-update, transaction
-//	Message                                 itself, renamed; a missing one is left out
-//	a [Marshaler]                           what it appends
-//
-// Any other type is [ErrType], and a value that holds itself is [ErrTooDeep].
+// the outer one's. A [Marshaler] is what it appends, and a [Message] is itself,
+// renamed, or left out if it is missing. Every other type travels as its twin in
+// a schema does: see the table of types in docs/schema.md. A type that isn't there
+// is [ErrType], and a value that holds itself is [ErrTooDeep].
 func Marshal(name Name, v any) (Message, error) {
 	buf := scratch.Get().(*[]byte)
 	b, err := withinFormat(appendValue((*buf)[:0], name, v))

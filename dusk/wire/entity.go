@@ -35,14 +35,17 @@ func SetEntityID(b []byte, start int, id int64) ([]byte, error) {
 
 // An Entity is the value of an entity-update: something that comes into view.
 type Entity struct {
-	ID                int64
-	Name              string
-	Kind              int8
-	X, Y, Image, Step int16
+	ID    int64  `json:"id,string"`
+	Name  string `json:"name"`
+	Kind  int8   `json:"kind"`
+	X     int16  `json:"x"`
+	Y     int16  `json:"y"`
+	Image int16  `json:"image"`
+	Step  int16  `json:"step"`
 
 	// ID2 is nil unless the second copy of the id, which the format carries,
 	// differs from ID.
-	ID2 *int64 `json:",omitempty"`
+	ID2 *int64 `json:"id2,string,omitempty"`
 }
 
 // AppendEntityUpdate appends an entity-update.

@@ -10,13 +10,15 @@ import (
 
 // A TileMap is the value of a map: a rectangle of tiles, in layers.
 type TileMap struct {
-	X, Y          int16
-	Width, Height int16
-	Ground        int16 // the layer that entities stand on
-	Layers        int16
+	X      int16 `json:"x"`
+	Y      int16 `json:"y"`
+	Width  int16 `json:"width"`
+	Height int16 `json:"height"`
+	Ground int16 `json:"ground"` // the layer that entities stand on
+	Layers int16 `json:"layers"`
 
 	// Tiles holds Layers*Height*Width tiles, row by row and layer after layer.
-	Tiles []int16
+	Tiles []int16 `json:"tiles"`
 }
 
 // AppendMap appends a map.

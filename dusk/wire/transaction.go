@@ -9,10 +9,10 @@ import (
 
 // An Item is one row of a transaction.
 type Item struct {
-	Name  string
-	Count int32
-	Cost  int32
-	Units string
+	Name  string `json:"name"`
+	Count int32  `json:"count"`
+	Cost  int32  `json:"cost"`
+	Units string `json:"units"`
 }
 
 // AppendTransaction appends up to 32,767 items as one message.

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"go/format"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/internal/command"
+)
+
+func duskgen(args ...string) (code int, stdout, stderr string) {
+	var out, errs strings.Builder
+	code = run(args, command.Streams{Stdout: &out, Stderr: &errs})
+	return code, out.String(), errs.String()
+}
+
+func write(t *testing.T, path, content string) {
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o666))
+}
+
+func read(t *testing.T, path string) string {
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(content)
+}
+
+// awkward has names that Go, or the generated code, uses for something else.
+const awkward = `protocol go version 1
+enum type : byte { func = 0, nil = 1 }
+list wire { x = 0 int, err = 1 string, b = 2 bytes, c = 3 type, len = 4 repeated wire }
+list error {}
+packed chan = 128 { select bool, p int }
+message import = 4 wire
+message dusk = 5 entity chan
+message err = 6 error
+`
+
+func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "go.work"), "go 1.26.0\nuse .\nuse "+strconv.Quote(root)+"\n")
+	write(t, filepath.Join(dir, "go.mod"), "module example.com/game\ngo 1.26.0\n")
+	write(t, filepath.Join(dir, "awkward_js.dusk"), awkward)
+	write(t, filepath.Join(dir, "empty.dusk"), "protocol empty")
+	for name, file := range map[string]string{
+		"arena":   "testdata/arena.dusk",
+		"awkward": filepath.Join(dir, "awkward_js.dusk"),
+		"empty":   filepath.Join(dir, "empty.dusk"),
+	} {
+		code, _, stderr := duskgen("--package", name, "--out", filepath.Join(dir, name), "--fuzz", file)
+		require.Zero(t, code, stderr)
+	}
+
+	source := read(t, filepath.Join(dir, "arena", "arena.dusk.go"))
+	formatted, err := format.Source([]byte(source))
+	require.NoError(t, err)
+	require.Equal(t, source, string(formatted))
+	require.Contains(t, source, "// a trailing field with a default may be missing")
+
+	for _, verb := range []string{"vet", "test"} {
+		cmd := exec.Command("go", verb, "./...")
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=", "GOWORK="+filepath.Join(dir, "go.work"))
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+	}
+}
+
+func TestBadSchemasSayWhereAndWriteNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for source, want := range map[string]string{
+		"list L { slot_1 = 0 int\n  slot1 = 1 int }": "p.dusk:3:3: slot1 becomes Slot1 in Go, and so does slot_1 at p.dusk:2:10; rename one\n",
+		"list L { unknown_fields = 0 int }":          "p.dusk:2:10: unknown_fields becomes UnknownFields in Go, which generated code needs for itself; rename it\n",
+		"list schema {}":                             "p.dusk:2:6: schema becomes Schema in Go, which generated code needs for itself; rename it\n",
+		"reserved 4\nmessage a = 4 int\nmessage b = 5 int32": "p.dusk:3:9: number 4 is reserved; give a another\n" +
+			"p.dusk:4:15: unknown type int32; write int\n",
+	} {
+		write(t, "p.dusk", "protocol p\n"+source)
+		code, stdout, stderr := duskgen("--package", "p", "--out", "out", "p.dusk")
+		require.Equal(t, want, stderr)
+		require.Equal(t, 1, code)
+		require.Empty(t, stdout)
+		require.NoDirExists(t, "out")
+	}
+}
+
+func TestWrongCalls(t *testing.T) {
+	t.Setenv("GOPACKAGE", "")
+	for _, args := range [][]string{{}, {"testdata/arena.dusk"}, {"--package", "func", "testdata/arena.dusk"}, {"check", "testdata/arena.dusk"}} {
+		code, _, stderr := duskgen(args...)
+		require.Equal(t, 2, code, "%q", args)
+		require.NotEmpty(t, stderr)
+	}
+}
+
+func TestCheck(t *testing.T) {
+	arena := read(t, "testdata/arena.dusk")
+	page := read(t, "../../docs/evolving.md")
+	t.Chdir(t.TempDir())
+	write(t, "released.dusk", arena)
+	check := func(old, new string) (int, string) {
+		require.Contains(t, arena, old)
+		write(t, "arena.dusk", strings.Replace(arena, old, new, 1))
+		code, stdout, stderr := duskgen("check", "released.dusk", "arena.dusk")
+		return code, stdout + stderr
+	}
+
+	code, out := check("reserved 5, 6", "reserved 5, 6\n mana = 8 int")
+	require.Zero(t, code)
+	require.Empty(t, out)
+
+	code, out = check("hp     = 0 int", "hp     = 0 long")
+	require.Zero(t, code)
+	require.Contains(t, out, "old readers refuse values outside -2147483648..2147483647")
+
+	code, out = check("range 1 99", "range 1 120")
+	require.Equal(t, 1, code)
+	require.Contains(t, page, out)
+
+	code, out = check("protocol arena", "protocle arena")
+	require.Equal(t, 1, code)
+	require.Contains(t, out, "arena.dusk:2:1: ")
+}

@@ -1,0 +1,239 @@
+package kitchen
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	fuzz "github.com/google/gofuzz"
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// filler fills values with anything that their types in the schema allow.
+func filler(seed int64) *fuzz.Fuzzer {
+	return fuzz.NewWithSeed(seed).NilChance(0.3).NumElements(1, 3).MaxDepth(12).Funcs(
+		func(*dusk.Unknown, fuzz.Continue) {},
+		func(s *string, c fuzz.Continue) { *s = c.RandString() + []string{"", "", "\x00", "😀"}[c.Intn(4)] },
+		func(t *time.Time, c fuzz.Continue) { *t = time.Unix(0, c.Int63()).UTC() },
+		func(m *dusk.TileMap, c fuzz.Continue) {
+			*m = dusk.TileMap{X: int16(c.Int()), Width: 2, Height: 1, Layers: 1, Tiles: []int16{int16(c.Int()), -1}}
+		},
+		func(o *Optionals, c fuzz.Continue) {
+			if c.FuzzNoCustom(o); o.Gold != nil || o.Meal != nil {
+				o.Notes = nil
+			}
+			if o.Gold != nil {
+				o.Meal = nil
+			}
+		})
+}
+
+type generated[T any] interface {
+	*T
+	dusk.Marshaler
+	dusk.Unmarshaler
+}
+
+// agree checks values of a generated type T against their conversions to Plain,
+// which has T's tags and none of its methods, and so is encoded by reflection.
+func agree[T any, P generated[T], Plain any](t *testing.T, name dusk.Name, plain func(T) Plain, also func(T, dusk.Message)) {
+	for seed := range int64(300) {
+		var v, decoded, fromJSON T
+		filler(seed).Fuzz(&v)
+		encoded, err := P(&v).AppendDusk(nil, name)
+		require.NoError(t, err)
+		m, err := dusk.Parse(encoded)
+		require.NoError(t, err)
+		unknown, err := Schema().Validate(m, schema.Either)
+		require.NoError(t, err)
+		require.Empty(t, unknown)
+
+		reflected, err := dusk.Marshal(name, plain(v))
+		require.NoError(t, err)
+		require.Equal(t, m.Wire(), reflected.Wire())
+
+		require.NoError(t, P(&decoded).UnmarshalDusk(m))
+		require.Equal(t, v, decoded)
+		var unreflected Plain
+		require.NoError(t, dusk.Unmarshal(m, &unreflected))
+		require.Equal(t, plain(v), unreflected)
+
+		text, err := json.Marshal(v)
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(text, &fromJSON))
+		require.Equal(t, v, fromJSON)
+		also(v, m)
+	}
+}
+
+// reads returns a check that an accessor gives want.
+func reads[T any](t *testing.T, want T) func(T, error) {
+	return func(got T, err error) {
+		t.Helper()
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
+}
+
+func TestScalarsAgreeWithMarshalAndTheAccessors(t *testing.T) {
+	type plain Scalars
+	agree(t, MSG_SCALARS, func(v Scalars) plain { return plain(v) }, func(v Scalars, m dusk.Message) {
+		reads(t, v.Flag)(dusk.Or(m.Get(FIELD_SCALARS_FLAG), !v.Flag))
+		reads(t, v.Tiny)(m.Get(FIELD_SCALARS_TINY).Byte())
+		reads(t, v.Small)(m.Get(FIELD_SCALARS_SMALL).Short())
+		reads(t, v.Medium)(m.Get(FIELD_SCALARS_MEDIUM).Int())
+		reads(t, v.Large)(m.Get(FIELD_SCALARS_LARGE).Long())
+		reads(t, v.Utiny)(dusk.Or(m.Get(FIELD_SCALARS_UTINY), ^v.Utiny))
+		reads(t, v.Usmall)(dusk.Or(m.Get(FIELD_SCALARS_USMALL), ^v.Usmall))
+		reads(t, v.Umedium)(dusk.Or(m.Get(FIELD_SCALARS_UMEDIUM), ^v.Umedium))
+		reads(t, v.Ularge)(dusk.Or(m.Get(FIELD_SCALARS_ULARGE), ^v.Ularge))
+		reads(t, v.Single)(m.Get(FIELD_SCALARS_SINGLE).Float())
+		reads(t, v.Precise)(m.Get(FIELD_SCALARS_PRECISE).Double())
+		reads(t, v.Text)(m.Get(FIELD_SCALARS_TEXT).Text())
+		reads(t, v.UUID[:])(m.Get(FIELD_SCALARS_UUID).Bytes())
+		reads(t, v.When.UnixNano())(m.Get(FIELD_SCALARS_WHEN).Long())
+		reads(t, v.Took)(dusk.Or(m.Get(FIELD_SCALARS_TOOK), ^v.Took))
+		reads(t, v.Rank)(dusk.Or(m.Get(FIELD_SCALARS_RANK), ^v.Rank))
+		reads(t, v.Tiles)(m.Get(FIELD_SCALARS_TILES).Map())
+		reads(t, v.Arrival)(m.Get(FIELD_SCALARS_ARRIVAL).EntityUpdate())
+		require.True(t, dusk.Transaction(FIELD_SCALARS_STOCK, v.Stock...).Equal(m.Get(FIELD_SCALARS_STOCK)))
+		require.True(t, dusk.String(FIELD_SCALARS_OWNER, v.Owner.Value).For(v.Owner.ID).Equal(m.Get(FIELD_SCALARS_OWNER)))
+	})
+}
+
+func TestCollectionsAgreeWithMarshalAndTheAccessors(t *testing.T) {
+	type plain Collections
+	agree(t, MSG_COLLECTIONS, func(v Collections) plain { return plain(v) }, func(v Collections, m dusk.Message) {
+		require.True(t, dusk.Strings(FIELD_COLLECTIONS_WORDS, v.Words...).Equal(m.Get(FIELD_COLLECTIONS_WORDS)))
+		require.Equal(t, len(v.Dishes), m.Get(FIELD_COLLECTIONS_DISHES).Len())
+		require.Equal(t, 2*len(v.Prices), m.Get(FIELD_COLLECTIONS_PRICES).Len())
+		for index, shelf := range v.Shelves {
+			reads(t, shelf)(m.Get(FIELD_COLLECTIONS_SHELVES).Get(index).Text())
+		}
+	})
+}
+
+func TestOptionalsAgreeWithMarshalAndTheAccessors(t *testing.T) {
+	type plain Optionals
+	agree(t, MSG_OPTIONALS, func(v Optionals) plain { return plain(v) }, func(v Optionals, m dusk.Message) {
+		require.Equal(t, v.Count != nil, m.Has(FIELD_OPTIONALS_COUNT))
+		require.Equal(t, v.Words != nil, m.Has(FIELD_OPTIONALS_WORDS))
+		if v.Dish != nil {
+			reads(t, v.Dish.Name)(m.Get(FIELD_OPTIONALS_DISH).Get(FIELD_DISH_NAME).Text())
+		}
+	})
+}
+
+func TestAbsentFieldsTakeTheirDefaultsUnlessMerged(t *testing.T) {
+	dish := Dish{Name: "pie", Serves: 9}
+	change := dusk.List(MSG_ORDER, dusk.Byte(FIELD_DISH_HOT, 0), dusk.Long(FIELD_DISH_SERVES, 4), dusk.Short(FIELD_DISH_SERVES, 5))
+	require.NoError(t, dusk.Merge(change, &dish))
+	require.Equal(t, Dish{Name: "pie", Serves: 4}, dish)
+	require.NoError(t, dusk.Unmarshal(change, &dish))
+	require.Equal(t, Dish{Name: "soup `du` jour", Serves: 4, Takes: 90 * time.Minute, MadeBy: RANK_CHEF}, dish)
+}
+
+func TestOptionalTellsAbsentFromZero(t *testing.T) {
+	var o MsgOptionals
+	require.NoError(t, o.UnmarshalDusk(MsgOptionals{Count: new(int32(0)), Words: []string{}, Blob: []byte{}}.Encode()))
+	require.Equal(t, MsgOptionals{Count: new(int32(0)), Words: []string{}, Blob: []byte{}}, o)
+	require.NoError(t, o.UnmarshalDusk(dusk.List(MSG_OPTIONALS)))
+	require.Zero(t, o)
+}
+
+func TestUnknownFieldsAndEnumValuesSurvive(t *testing.T) {
+	newer := dusk.List(MSG_TREE, dusk.Double(70, 1), dusk.List(FIELD_TREE_DISH, dusk.Byte(FIELD_DISH_MADE_BY, 99), dusk.String(71, "new")))
+	var tree MsgTree
+	require.NoError(t, tree.UnmarshalBinary([]byte(newer.Wire())))
+	tree.Dish.Serves++
+	sent := tree.Encode()
+	reads(t, 1.0)(sent.Get(70).Double())
+	reads(t, "new")(sent.Get(FIELD_TREE_DISH).Get(71).Text())
+	reads(t, int8(99))(sent.Get(FIELD_TREE_DISH).Get(FIELD_DISH_MADE_BY).Byte())
+	require.Equal(t, "chef 99", fmt.Sprint(Rank(RANK_CHEF), " ", tree.Dish.MadeBy))
+}
+
+func TestBoundsHoldInEncoderDecoderAndValidation(t *testing.T) {
+	type plain Bounded
+	for field, breach := range []func(*Bounded){
+		FIELD_BOUNDED_LEVEL:  func(b *Bounded) { b.Level = 100 },
+		FIELD_BOUNDED_HEAT:   func(b *Bounded) { b.Heat = float32(math.NaN()) },
+		FIELD_BOUNDED_NAME:   func(b *Bounded) { b.Name = "😀!" }, // five bytes in Go, seven on the wire
+		FIELD_BOUNDED_BLOB:   func(b *Bounded) { b.Blob = make([]byte, 3) },
+		FIELD_BOUNDED_ROLLS:  func(b *Bounded) { b.Rolls = []int8{1, 7} },
+		FIELD_BOUNDED_TAGS:   func(b *Bounded) { b.Tags = []string{"abc"} },
+		FIELD_BOUNDED_DISHES: func(b *Bounded) { b.Dishes = make([]Dish, 2) },
+		FIELD_BOUNDED_SCORES: func(b *Bounded) { b.Scores = map[uint8]float64{10: 0} },
+		FIELD_BOUNDED_STOCK:  func(b *Bounded) { b.Stock = make([]dusk.Item, 2) },
+		FIELD_BOUNDED_BIG:    func(b *Bounded) { b.Big = math.MaxUint64 },
+		FIELD_BOUNDED_OWNER:  func(b *Bounded) { b.Owner.Value = "abc" },
+	} {
+		b := NewBounded()
+		require.NoError(t, MsgBounded(b).Encode().Err())
+		breach(&b)
+		unchecked, err := dusk.Marshal(MSG_BOUNDED, plain(b))
+		require.NoError(t, err)
+		kept, encoding := MsgBounded(b).AppendBinary([]byte("kept"))
+		require.Equal(t, "kept", string(kept))
+		_, validating := Schema().Validate(unchecked, schema.Either)
+		for _, err := range []error{encoding, validating, b.UnmarshalDusk(unchecked)} {
+			require.ErrorContains(t, err, fmt.Sprintf("in %d/%d", MSG_BOUNDED, field))
+		}
+	}
+}
+
+func TestPackedTypes(t *testing.T) {
+	bits := MsgBits{Tiny: -1, Port: 7423, Large: math.MaxUint64, Single: 0.1, Precise: 0.75, Rank: 99, Low: RANK_CHEF,
+		Took: time.Hour, Text: "é", Blob: []byte{1}, Key: [2]byte{2, 3}, Lives: 5}
+	var decoded MsgBits
+	require.NoError(t, decoded.UnmarshalDusk(bits.Encode()))
+	require.Equal(t, bits, decoded)
+	bits.Lives = 6
+	require.ErrorIs(t, bits.Encode().Err(), dusk.ErrRange)
+}
+
+func TestAValueThatHoldsItselfIsAnError(t *testing.T) {
+	tree := new(Tree)
+	tree.Next = tree
+	require.ErrorIs(t, MsgTree(*tree).Encode().Err(), dusk.ErrTooDeep)
+}
+
+func TestSecretsStayOutOfPrintsAndLogs(t *testing.T) {
+	safe := Safe{Owner: "ada", Code: "sesame", Pin: new(int32(4711))}
+	var out strings.Builder
+	for _, v := range []any{safe, &safe, MsgVault{Safes: []Safe{safe}}, MsgToken{Value: []byte{47, 11}}} {
+		fmt.Fprintf(&out, "%v %+v %#v %s %d\n", v, v, v, v, v)
+		timeless := slog.NewRecord(time.Time{}, slog.LevelInfo, "", 0)
+		timeless.Add("value", v)
+		require.NoError(t, slog.NewJSONHandler(&out, nil).Handle(t.Context(), timeless))
+	}
+	require.Contains(t, out.String(), "ada")
+	require.NotRegexp(t, `sesame|4711|47 11|0x2f`, out.String())
+}
+
+func TestJSONHasTheSchemasNames(t *testing.T) {
+	text, err := json.Marshal(MsgOrderFromServer{ID: math.MaxInt64, Value: NewDish()})
+	require.NoError(t, err)
+	require.JSONEq(t, `{"id": "9223372036854775807", "value":
+		{"name": "soup `+"`du`"+` jour", "serves": 2, "takes": "5400000000000", "made_by": "chef", "hot": true}}`, string(text))
+}
+
+func TestDispatchSkipsWhatItDoesNotKnow(t *testing.T) {
+	var heard []string
+	handlers := ServerHandlers{OnChat: func(m MsgChat) error {
+		heard = append(heard, m.Value)
+		return nil
+	}}
+	for _, m := range []dusk.Message{dusk.Notify(200), MsgBell{}.Encode(), MsgChat{Value: "hi"}.Encode()} {
+		require.NoError(t, handlers.Dispatch(m))
+	}
+	require.ErrorIs(t, handlers.Dispatch(dusk.Int(MSG_CHAT, 1)), dusk.ErrType)
+	require.Equal(t, []string{"hi"}, heard)
+}
