@@ -11,15 +11,22 @@ import (
 type budget struct{ perByte, fixed uint64 }
 
 var (
-	parseCost     = budget{2, 4 << 10}
-	readerCost    = budget{8, 16 << 10}
-	jsonCost      = budget{64, 16 << 10}
-	textCost      = budget{64, 128 << 10}
-	packedCost    = budget{100, 8 << 10}
-	validateCost  = budget{48, 32 << 10}
-	generatedCost = budget{200, 32 << 10}
-	schemaCost    = budget{1000, 256 << 10}
+	parseCost      = budget{2, 4 << 10}
+	readerCost     = budget{8, 16 << 10}
+	jsonCost       = budget{64, 16 << 10}
+	textCost       = budget{64, 128 << 10}
+	packedCost     = budget{100, 8 << 10}
+	validateCost   = budget{48, 32 << 10}
+	generatedCost  = budget{200, 32 << 10}
+	recordingCost  = budget{32, 16 << 10}
+	compressedCost = budget{6000, 128 << 10}
+	pastedCost     = budget{32, 256 << 10}
+	captureCost    = budget{200, 4 << 20}
+	schemaCost     = budget{1000, 256 << 10}
 )
+
+// huffmanCost is the most for each code that is read: three bytes can describe 4,096 symbols.
+const huffmanCost = 40 << 10
 
 // check calls decode, perhaps several times, and fails if it overspends.
 func (b budget) check(t *testing.T, inputSize int, decode func()) {

@@ -53,6 +53,8 @@ func requireInert(t *testing.T, text string) {
 	}
 }
 
+func mostLines(text string) int { return 1 + strings.Count(text, "\n") + strings.Count(text, "\r") }
+
 // readText returns the encodings of the messages before the end or the first error.
 func readText(text io.Reader, s *schema.Schema, limits dusk.Limits) (all []string, err error) {
 	r := dump.NewReader(text, s)
@@ -125,7 +127,7 @@ func FuzzText(f *testing.F) {
 		if err != nil {
 			e, ok := errors.AsType[*dump.SyntaxError](err)
 			require.True(t, ok, "want a *SyntaxError, got %v", err)
-			require.True(t, e.Line >= 1 && e.Line <= 1+bytes.Count(text, []byte("\n")) && e.Column >= 1, "%v", err)
+			require.True(t, e.Line >= 1 && e.Line <= mostLines(string(text)) && e.Column >= 1, "%v", err)
 			requireInert(t, err.Error())
 		}
 		for _, wire := range all[:min(len(all), 4)] {

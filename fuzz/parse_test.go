@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
@@ -43,6 +45,7 @@ func checkParse(t *testing.T, data []byte, limits dusk.Limits) {
 		e := placed(t, err, len(data))
 		require.Equal(t, err, wholeErr)
 		require.Error(t, whole.Err())
+		requireInert(t, dump.Explain(err, dump.Fragment{Bytes: data}, dump.Options{Schema: schemas[len(data)%len(schemas)]}))
 		// A count can show that a message is too large before the reference meets its
 		// fault, and a transaction's row is judged only when all of it is there.
 		if e.Err != dusk.ErrTooLarge && (e.Err != io.ErrUnexpectedEOF || wantErr != errText) {
@@ -71,6 +74,10 @@ func placed(t *testing.T, err error, size int) *dusk.Error {
 	require.True(t, ok, "want a *dusk.Error, got %v", err)
 	require.True(t, 0 <= e.Offset && e.Offset <= int64(size), "%v, in %d bytes", err, size)
 	return e
+}
+
+func errorIsAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
 // checkBounds requires that the limits are exact, and that a proper prefix is

@@ -54,3 +54,13 @@ func messageOf(t *testing.T, n node) dusk.Message {
 
 // exact returns a copy of b with no spare capacity, so that reading past its end panics.
 func exact(b []byte) []byte { return bytes.Clone(b)[:len(b):len(b)] }
+
+// seedExamples returns each message of each schema, with all of its fields.
+func seedExamples() (all [][]byte) {
+	for _, s := range schemas[1:] {
+		for _, declared := range s.Messages {
+			all = append(all, []byte(s.Example(declared).Wire()))
+		}
+	}
+	return all
+}

@@ -1,0 +1,30 @@
+package fuzz_test
+
+import (
+	"fmt"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/fuzz"
+	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// A handler is given what an honest client may send, and then the same with
+// something wrong. It should fail on none of the first, and panic on neither.
+func Example() {
+	handlers := protocol.ServerHandlers{
+		OnCommand: func(protocol.MsgCommand) error { return nil },
+	}
+
+	g := fuzz.New(1, fuzz.Options{Schema: protocol.Schema(), From: schema.FromClient})
+	var honestFailed, hostileFailed bool
+	for range 1000 {
+		m := g.Message()
+		honestFailed = honestFailed || handlers.Dispatch(m) != nil
+		if mutant, err := dusk.Parse(g.Mutate(m)); err == nil {
+			hostileFailed = handlers.Dispatch(mutant) != nil || hostileFailed
+		}
+	}
+	fmt.Println(honestFailed, hostileFailed)
+	// Output: false true
+}

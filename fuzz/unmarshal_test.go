@@ -1,0 +1,113 @@
+package fuzz_test
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/fuzz"
+	"github.com/duskmsg/duskmsg/internal/gen/kitchen"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// These have the tags of generated types but not their methods, so Unmarshal
+// decodes them by reflection.
+type (
+	taggedScalars     kitchen.Scalars
+	taggedCollections kitchen.Collections
+	taggedOptionals   kitchen.Optionals
+)
+
+// byHand has what Unmarshal takes and duskgen never writes.
+type byHand struct {
+	Embedded
+	Word     int                   `dusk:"1"`
+	Words    []uint                `dusk:"2"`
+	Any      dusk.Message          `dusk:"3"`
+	Next     *byHand               `dusk:"4"`
+	Children []byHand              `dusk:"5"`
+	Sparse   map[int8]*Embedded    `dusk:"6"`
+	Named    map[dusk.Name]float32 `dusk:"7"`
+	Rest     dusk.Unknown          `dusk:"unknown"`
+}
+
+type Embedded struct {
+	Label string `dusk:"0"`
+}
+
+var byHandSchema = schema.MustParse("hand.dusk", `protocol hand
+list Embedded { label = 0 string }
+list Hand {
+  label = 0 string
+  word = 1 long
+  words = 2 repeated ulong
+  next = 4 optional Hand
+  children = 5 repeated Hand
+  sparse = 6 map<byte, Embedded>
+  named = 7 indexed float
+}
+message hand = 0 Hand`)
+
+// FuzzUnmarshal requires that reflection and generated code agree on values and
+// errors, and that Marshal gives back what Unmarshal was given.
+func FuzzUnmarshal(f *testing.F) {
+	for _, data := range slices.Concat(seedBytes(10), seedExamples()) {
+		f.Add(data)
+	}
+	g := fuzz.New(1, fuzz.Options{Schema: byHandSchema, Size: 12})
+	for range 10 {
+		f.Add([]byte(g.Message().Wire()))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if m, err := dusk.Parse(data); err == nil {
+			checkUnmarshal(t, m)
+		}
+	})
+}
+
+func checkUnmarshal(t *testing.T, m dusk.Message) {
+	checkTwins(t, m, new(taggedScalars), new(kitchen.Scalars))
+	checkTwins(t, m, new(taggedCollections), new(kitchen.Collections))
+	checkTwins(t, m, new(taggedOptionals), new(kitchen.Optionals))
+
+	used := byHand{Word: 1, Next: &byHand{Word: 2}, Named: map[dusk.Name]float32{9: 9}}
+	merged := used
+	var fresh byHand
+	err := unmarshal(t, m, &fresh)
+	require.Equal(t, err, dusk.Merge(m, &merged))
+	require.True(t, used.Next.Word == 2 && len(used.Named) == 1 && used.Named[9] == 9, "Merge wrote through to the original")
+	if err != nil {
+		return
+	}
+	require.NoError(t, dusk.Unmarshal(m, &used))
+	require.Equal(t, knownPart(fresh), knownPart(used), "a value was left over")
+
+	again, err := dusk.Marshal(m.Name(), &fresh)
+	if !errorIsAny(err, dusk.ErrTooDeep, dusk.ErrCount) { // absent fields appear, and may pass a limit
+		requireKept(t, byHandSchema.Messages[0].Type, nodeOf(t, m), nodeOf(t, again))
+	}
+}
+
+func unmarshal(t *testing.T, m dusk.Message, v any) (err error) {
+	generatedCost.check(t, len(m.Wire()), func() { err = dusk.Unmarshal(m, v) })
+	if err != nil {
+		placed(t, err, len(m.Wire()))
+	}
+	return err
+}
+
+func checkTwins(t *testing.T, m dusk.Message, tagged any, generated dusk.Unmarshaler) {
+	err := unmarshal(t, m, tagged)
+	require.Equal(t, generated.UnmarshalDusk(m), err, "%v", reflect.TypeOf(tagged))
+	if err != nil {
+		return
+	}
+	require.Equal(t, knownPart(generated), knownPart(tagged))
+	want, wantErr := dusk.Marshal(m.Name(), generated)
+	got, err := dusk.Marshal(m.Name(), tagged)
+	require.Equal(t, wantErr, err)
+	require.Equal(t, want.Wire(), got.Wire())
+}
