@@ -45,6 +45,10 @@ func (f *displayFlags) show(in *inspector) {
 		if bare {
 			e.Origin = dump.Origin{From: e.Origin.From}
 		}
+		// So that the dump of a bare stream encodes to the same bytes.
+		if f.Reveal && e.Origin.Conn == 0 && e.Compressed.Err() == nil {
+			e.Message = e.Compressed
+		}
 		return printer.Print(e.Message, e.Origin)
 	}
 }

@@ -47,6 +47,11 @@ const (
 	unknownText
 )
 
+const (
+	bufferSize = 64 << 10
+	clock      = "15:04:05.000"
+)
+
 // Options say how to read. The zero value reads any input within the default limits.
 type Options struct {
 	Input  Input
@@ -55,8 +60,7 @@ type Options struct {
 	// Schema makes guesses surer, and keeps its secrets out of guesses and
 	// errors. Messages themselves are whole: a [dump.Printer] hides what is in them.
 	Schema *schema.Schema
-	// Reveal lets secrets into guesses and errors. It also leaves the compressed
-	// messages of a bare stream unopened, so that its dump encodes to the same bytes.
+	// Reveal lets secrets into guesses and errors.
 	Reveal bool
 
 	// Port is the server's. Only its connections are read, and all of them are
@@ -75,10 +79,11 @@ type Event struct {
 	// Origin has only an offset, if the input is a bare stream.
 	Origin dump.Origin
 
-	// Message is what was sent; a compressed one is opened. Size is what it took
-	// in the stream.
-	Message dusk.Message
-	Size    int
+	// Message is what was sent. If it came compressed, it has been opened, and
+	// Compressed is its container.
+	Message, Compressed dusk.Message
+	// Size is that of its binary form as sent, without any transport's framing.
+	Size int
 
 	// Note tells a person what was left out, lost or guessed, and where. It may
 	// have several lines.
@@ -97,33 +102,28 @@ type Event struct {
 func Read(input io.Reader, options Options, handle func(Event) error) error {
 	source := &source{input: input, idle: options.Idle}
 	r := reading{options, source, handle}
-	buffered := bufio.NewReaderSize(source, 64<<10)
+	buffered := bufio.NewReaderSize(source, bufferSize)
 	kind, taken := r.detect(buffered), ""
 	if kind == gzipped {
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return fmt.Errorf("gzip header: %w", err)
+		var err error
+		if buffered, err = unzip(buffered); err != nil {
+			return err
 		}
-		buffered, taken = bufio.NewReaderSize(unzipped, 64<<10), "gzipped "
-		if kind = r.detect(buffered); kind == gzipped {
-			return errors.New("the input is gzipped twice")
-		}
+		kind, taken = r.detect(buffered), "gzipped "
 	}
 
 	var err error
 	switch kind {
-	case Pcap:
-		return r.packets(buffered)
-	case recorded:
-		return r.recording(buffered)
 	case unknownText:
 		return describeText(buffered)
 	case Hex:
 		taken, err = taken+"hex", r.spelled(pasted.Hex(buffered))
 	case Base64:
 		taken, err = taken+"base64", r.spelled(pasted.Base64(buffered))
-	default:
+	case Raw:
 		taken, err = taken+"raw bytes", r.messages(buffered)
+	default:
+		return r.binary(kind, buffered)
 	}
 	_, broken := errors.AsType[*dusk.Error](err)
 	if _, misspelled := errors.AsType[*pasted.Error](err); options.Input == Auto && (broken || misspelled) {
@@ -139,16 +139,46 @@ type reading struct {
 	handle func(Event) error
 }
 
-// spelled reads what text decoded to, which may itself be a file.
-func (r reading) spelled(decoded io.Reader) error {
-	buffered := bufio.NewReader(decoded)
-	switch signed(buffered) {
-	case Pcap:
-		return r.packets(buffered)
-	case recorded:
-		return r.recording(buffered)
+func unzip(input io.Reader) (*bufio.Reader, error) {
+	unzipped, err := gzip.NewReader(input)
+	if err != nil {
+		return nil, fmt.Errorf("gzip header: %w", err)
 	}
-	return r.messages(io.MultiReader(buffered, decoded)) // a peek takes the error, which decoded repeats
+	return bufio.NewReaderSize(&source{input: gzipReader{unzipped}}, bufferSize), nil
+}
+
+// A gzipReader says that an early end is the archive's, not a message's.
+type gzipReader struct{ *gzip.Reader }
+
+func (r gzipReader) Read(b []byte) (int, error) {
+	n, err := r.Reader.Read(b)
+	if err == io.ErrUnexpectedEOF {
+		err = fmt.Errorf("the gzip file is cut short: %w", err)
+	}
+	return n, err
+}
+
+// spelled reads what text decoded to, which may itself be a file.
+func (r reading) spelled(decoded io.Reader) (err error) {
+	buffered := bufio.NewReader(decoded)
+	if signed(buffered) == gzipped {
+		if buffered, err = unzip(buffered); err != nil {
+			return err
+		}
+	}
+	return r.binary(signed(buffered), buffered)
+}
+
+func (r reading) binary(kind Input, input *bufio.Reader) error {
+	switch kind {
+	case Pcap:
+		return r.packets(input)
+	case recorded:
+		return r.recording(input)
+	case gzipped:
+		return errors.New("the input is gzipped twice")
+	}
+	return r.messages(input)
 }
 
 func (r reading) messages(input io.Reader) error {
@@ -159,11 +189,8 @@ func (r reading) messages(input io.Reader) error {
 		if err != nil {
 			return r.explain(err, dump.Fragment{Offset: reader.Offset(), Bytes: reader.Buffered(), Previous: previous})
 		}
-		size := len(m.Wire())
-		if previous = m; !r.Reveal {
-			m = r.open(m)
-		}
-		if err := r.handle(Event{Origin: dump.Origin{Offset: reader.Offset() - int64(size)}, Message: m, Size: size}); err != nil {
+		previous = m
+		if err := r.deliver(m, dump.Origin{Offset: reader.Offset() - int64(len(m.Wire()))}); err != nil {
 			return err
 		}
 	}
@@ -182,20 +209,36 @@ func (r reading) recording(input io.Reader) error {
 			continue
 		}
 		origin := dump.Origin{Time: record.Time, Conn: record.Conn, From: record.From, Source: record.Source, Destination: record.Destination}
-		if err := r.handle(Event{Origin: origin, Message: r.open(record.Message), Size: len(record.Message.Wire())}); err != nil {
+		if err := r.deliver(record.Message, origin); err != nil {
 			return err
 		}
 	}
 }
 
-// open returns what m holds if it is a sound compressed message, and otherwise m.
-func (o *Options) open(m dusk.Message) dusk.Message {
-	if m.Wire()[0] == compressed.Code {
-		if inner, err := compressed.Open(view.Bytes(m.Wire()), o.Limits); err == nil {
-			return inner
-		}
+func (r *reading) deliver(m dusk.Message, origin dump.Origin) error {
+	e, broken := r.open(m)
+	e.Origin = origin
+	if err := r.handle(e); err != nil || broken == nil {
+		return err
 	}
-	return m
+	place := fmt.Sprintf("byte %d", origin.Offset)
+	if origin.Conn > 0 {
+		place = fmt.Sprintf("conn %d, at %s", origin.Conn, origin.Time.Format(clock))
+	}
+	return r.handle(Event{Origin: origin, Note: fmt.Sprintf("%s: %v", place, broken), Loss: true})
+}
+
+// open returns m's event. If m is compressed and can't be opened, the error says why.
+func (o *Options) open(m dusk.Message) (Event, error) {
+	e := Event{Message: m, Size: len(m.Wire())}
+	if m.Wire()[0] != compressed.Code {
+		return e, nil
+	}
+	inner, err := compressed.Open(view.Bytes(m.Wire()), o.Limits)
+	if err == nil {
+		e.Message, e.Compressed = inner, m
+	}
+	return e, err
 }
 
 // An explained error shows the bytes around its cause.

@@ -2,8 +2,8 @@ package capture
 
 import (
 	"strings"
-	"time"
 
+	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -131,7 +131,7 @@ func (s *secrets) swallows(m dusk.Message) bool {
 	return false
 }
 
-func (s *stream) reportWithheld(at time.Time) {
+func (s *stream) reportWithheld(at tcp.Arrival) {
 	if s.doubt.withheld > 0 {
 		s.noteAt(at, false, "withheld %s after the guess, which may be part of a secret; --reveal shows them", count(s.doubt.withheld, "byte"))
 		s.doubt.withheld = 0

@@ -106,7 +106,8 @@ func (g *search) run(i int, visit func(m dusk.Message, start, end int) (more boo
 		}
 		g.effort -= size
 		m, _ := g.Limits.Parse(g.data[i : i+size])
-		if i += size; !visit(g.open(m), i-size, i) {
+		e, _ := g.open(m)
+		if i += size; !visit(e.Message, i-size, i) {
 			break
 		}
 	}
@@ -160,7 +161,7 @@ func (g *search) parses(i int) (count int, aligned bool, end ending) {
 		}
 		return count > 0
 	})
-	if end == broken || others > count && g.number == 0 {
+	if end == broken || others > count && !g.admitted {
 		return 0, false, end
 	}
 	return count, aligned, end
@@ -228,10 +229,10 @@ func (g *search) place(force bool) int {
 	}{
 		{g.Schema != nil && g.harmony >= 0, false, fits(several)},
 		{blind, true, parses(longestRun/2, false)},
-		{g.Schema != nil && force && (g.number > 0 || g.harmony >= 0), g.number == 0, fits(1)},
+		{g.Schema != nil && force && (g.admitted || g.harmony >= 0), !g.admitted, fits(1)},
 		{blind, true, parses(several, false)},
-		{blind && g.number > 0, true, parses(1, false)},
-		{blind && g.number > 0, false, parses(several, true)},
+		{blind && g.admitted, true, parses(1, false)},
+		{blind && g.admitted, false, parses(several, true)},
 	} {
 		if try.when {
 			if i := g.first(try.segmentsOnly, try.test); i >= 0 {
@@ -253,7 +254,7 @@ func (s *stream) guess(force bool) bool {
 		i, next = g.place(force || full), inMessage
 	}
 	if i < 0 {
-		if full && s.number == 0 {
+		if full && !s.admitted {
 			s.leaveOut(notDusk)
 		} else if full {
 			s.loss.skipped += int64(len(s.data) / 2)

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -14,21 +15,23 @@ import (
 const (
 	streamBudget = 64 << 20
 	queueBudget  = 16 << 20
-	eventSize    = 256
+	eventSize    = 288
 )
 
 // A queue puts events in order of time. They come out of order when a stream has
 // had to wait, for a missing packet or for enough bytes to judge.
 type queue struct {
-	events []*Event
+	events []*report
 	size   int
-	handle func(Event) error
+	handle func(report) error
 	err    error
 }
 
-func (e *Event) footprint() int { return eventSize + len(e.Message.Wire()) + len(e.Note) }
+func (r *report) footprint() int {
+	return eventSize + len(r.Message.Wire()) + len(r.Compressed.Wire()) + len(r.Note)
+}
 
-func (q *queue) add(e Event) {
+func (q *queue) add(e report) {
 	q.events = append(q.events, &e)
 	if q.size += e.footprint(); q.size > queueBudget {
 		q.release(queueBudget / 2)
@@ -37,7 +40,9 @@ func (q *queue) add(e Event) {
 
 // release handles the earliest events, until no more than keep bytes are left.
 func (q *queue) release(keep int) {
-	slices.SortStableFunc(q.events, func(a, b *Event) int { return a.Origin.Time.Compare(b.Origin.Time) })
+	slices.SortStableFunc(q.events, func(a, b *report) int {
+		return cmp.Or(a.Origin.Time.Compare(b.Origin.Time), cmp.Compare(a.packet, b.packet))
+	})
 	n := 0
 	for ; q.size > keep; n++ {
 		if q.size -= q.events[n].footprint(); q.err == nil {
@@ -52,8 +57,9 @@ func (r reading) packets(input *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	q := &queue{handle: r.handle}
+	q := new(queue)
 	t := newTraffic(r.Options, q.add)
+	q.handle = func(e report) error { return r.handle(t.roster.complete(e)) }
 	assembler := tcp.NewAssembler(int(min(max(streamBudget, 4*int64(t.limits.MaxSize)), 1<<30)), t.accept)
 	r.source.waited = func(silence time.Duration) error {
 		assembler.Silence(silence)
@@ -65,7 +71,7 @@ func (r reading) packets(input *bufio.Reader) error {
 		if s, err = segments.Read(); err != nil {
 			break
 		}
-		t.now = s.Time
+		t.now = tcp.Arrival{Time: s.Time, Packet: t.now.Packet + 1}
 		if assembler.Add(s); q.size > queueBudget*3/4 {
 			assembler.Hurry()
 			q.release(queueBudget / 2)
@@ -73,8 +79,8 @@ func (r reading) packets(input *bufio.Reader) error {
 	}
 	assembler.Close()
 	q.release(0)
-	t.emit = func(e Event) { q.add(e); q.release(0) }
-	if t.summarize(segments.Skipped); q.err != nil {
+	t.summarize(segments.Skipped)
+	if q.release(0); q.err != nil {
 		return q.err
 	} else if err == io.EOF {
 		return nil
@@ -84,29 +90,26 @@ func (r reading) packets(input *bufio.Reader) error {
 
 // summarize says what the notes so far have not.
 func (t *traffic) summarize(skipped packet.Skipped) {
-	say := func(loss bool, format string, args ...any) {
-		t.emit(Event{Note: fmt.Sprintf(format, args...), Loss: loss})
-	}
 	for _, left := range t.unlisted {
-		say(false, "left out %s: %s", count(left.connections, "more connection"), left.what)
+		t.say(false, "left out %s: %s", count(left.connections, "more connection"), left.what)
 	}
 	if skipped.UDP > 0 {
-		say(false, "left out %s; QUIC is encrypted, but a link can record its own messages", count(skipped.UDP, "UDP packet"))
+		t.say(false, "left out %s; QUIC is encrypted, but a link can record its own messages", count(skipped.UDP, "UDP packet"))
 	}
 	if skipped.Malformed > 0 {
-		say(false, "left out %s with broken or cut-off headers", count(skipped.Malformed, "packet"))
+		t.say(false, "left out %s with broken or cut-off headers", count(skipped.Malformed, "packet"))
 	}
 	if skipped.Unreadable > 0 {
-		say(true, "can't read %s of link type %d; capture on Ethernet, loopback or any", count(skipped.Unreadable, "packet"), skipped.LinkType)
+		t.say(true, "can't read %s of link type %d; capture on Ethernet, loopback or any", count(skipped.Unreadable, "packet"), skipped.LinkType)
 	}
 	switch {
 	case t.messages > 0:
 	case t.Port != 0:
-		say(t.leftOut > 0, "found no message on TCP port %d", t.Port)
+		t.say(t.leftOut > 0, "found no message on TCP port %d", t.Port)
 	case t.leftOut > 0:
-		say(true, "found no connection that speaks Dusk; --port N takes those of one port for Dusk")
+		t.say(true, "found no connection that speaks Dusk; --port N takes those of one port for Dusk")
 	default:
-		say(false, "found no message in the capture")
+		t.say(false, "found no message in the capture")
 	}
 }
 

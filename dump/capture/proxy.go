@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 )
@@ -46,9 +45,9 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Ev
 	defer listener.Close()
 
 	t := &tap{stop: cancel}
-	t.traffic = newTraffic(p.Options, func(e Event) {
+	t.traffic = newTraffic(p.Options, func(e report) {
 		if t.err == nil {
-			t.fail(handle(e))
+			t.fail(handle(t.roster.complete(e)))
 		}
 	})
 	if p.Record != nil {
@@ -59,15 +58,19 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Ev
 	}
 
 	var relays sync.WaitGroup
+	last := make(chan struct{})
+	close(last)
 	for ctx.Err() == nil {
 		client, err := listener.Accept()
 		if e, ok := errors.AsType[*net.OpError](err); ok && e.Temporary() {
-			t.say("%v", err) // out of descriptors, say, until a connection ends
+			t.warn("%v", err) // out of descriptors, say, until a connection ends
 			time.Sleep(settleAfter)
 		} else if err != nil && ctx.Err() == nil {
 			t.locked(func() { t.fail(err) })
 		} else if err == nil {
-			relays.Go(func() { t.relay(ctx, client, p.Server) })
+			turn := turn{last, make(chan struct{})}
+			last = turn.done
+			relays.Go(func() { t.relay(ctx, client, p.Server, turn) })
 		}
 	}
 	relays.Wait()
@@ -93,14 +96,15 @@ func (t *tap) fail(err error) {
 func (t *tap) locked(do func()) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	t.now = time.Now()
+	t.now.Time = time.Now()
+	t.leftOut = 0 // there is no end at which to sum up, so every one is listed
 	if do(); t.Idle != nil {
 		t.fail(t.Idle())
 	}
 }
 
-func (t *tap) say(format string, args ...any) {
-	t.locked(func() { t.emit(Event{Origin: dump.Origin{Time: t.now}, Note: fmt.Sprintf(format, args...)}) })
+func (t *tap) warn(format string, args ...any) {
+	t.locked(func() { t.say(false, format, args...) })
 }
 
 // A relay joins one client, side 0, to the server.
@@ -113,12 +117,15 @@ type relay struct {
 	settle       *time.Timer
 }
 
-func (t *tap) relay(ctx context.Context, client net.Conn, address string) {
+// A turn keeps connections in the order of their arrival, whichever dial ends first.
+type turn struct{ previous, done chan struct{} }
+
+func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn turn) {
 	defer client.Close()
 	server, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		if ctx.Err() == nil {
-			t.say("turned away %v: %v", client.RemoteAddr(), err)
+	if <-turn.previous; err != nil {
+		if close(turn.done); ctx.Err() == nil {
+			t.warn("turned away %v: %v", client.RemoteAddr(), err)
 		}
 		return
 	}
@@ -134,11 +141,11 @@ func (t *tap) relay(ctx context.Context, client net.Conn, address string) {
 	t.locked(func() {
 		r.conversation = t.converse(r.ends, true)
 		r.conversation.admit()
-		t.leftOut = 0 // there is no end at which to sum up, so list every one
 		r.write(0, packet.Segment{SYN: true})
 		r.write(1, packet.Segment{SYN: true, ACK: true})
 		r.write(0, packet.Segment{ACK: true})
 	})
+	close(turn.done)
 	var directions sync.WaitGroup
 	directions.Go(func() { r.forward(1) })
 	r.forward(0)
@@ -204,7 +211,7 @@ func (r *relay) write(from tcp.Side, s packet.Segment) {
 	if r.record == nil || r.err != nil {
 		return
 	}
-	s.Time, s.Source, s.Destination, s.Seq = r.now, r.ends[from], r.ends[1-from], r.seq[from]
+	s.Time, s.Source, s.Destination, s.Seq = r.now.Time, r.ends[from], r.ends[1-from], r.seq[from]
 	if s.ACK {
 		s.Ack = r.seq[1-from]
 	}

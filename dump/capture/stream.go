@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
@@ -36,7 +35,7 @@ type stream struct {
 	data   []byte // not read yet
 	offset int64  // of data
 	marks  []mark // of the segments in data
-	latest time.Time
+	latest tcp.Arrival
 
 	scanner  *scan.Scanner // set while a message is unfinished
 	previous dusk.Message
@@ -53,7 +52,7 @@ type stream struct {
 // A mark is the start of a segment.
 type mark struct {
 	offset int64
-	time   time.Time
+	time   tcp.Arrival
 }
 
 // A loss is what an adrift stream has missed and skipped, and not yet reported.
@@ -90,7 +89,7 @@ func (s *stream) markOf(i int) (index int, start bool) {
 }
 
 // discard drops n bytes, and returns when the last of them arrived.
-func (s *stream) discard(n int) time.Time {
+func (s *stream) discard(n int) tcp.Arrival {
 	at := s.latest
 	if s.offset += int64(n); n > 0 {
 		for len(s.marks) > 1 && s.marks[1].offset < s.offset {
@@ -104,7 +103,7 @@ func (s *stream) discard(n int) time.Time {
 	return at
 }
 
-func (s *stream) add(data []byte, at time.Time) {
+func (s *stream) add(data []byte, at tcp.Arrival) {
 	if s.state == inMessage || s.state == inFrame || s.state == inHeader {
 		s.marks = s.marks[:0] // whatever is completed, this segment completes it
 	}
@@ -130,7 +129,7 @@ func (s *stream) advance(force bool) {
 		case inFrame:
 			more = s.readFrame()
 		case unproven:
-			more = s.number > 0 || s.due(force) && s.prove(force)
+			more = s.admitted || s.due(force) && s.prove(force)
 			if more {
 				s.state = inMessage
 			}
@@ -175,15 +174,18 @@ func (s *stream) readMessage() bool {
 	return true
 }
 
-func (s *stream) origin(offset int64, at time.Time) dump.Origin {
-	return dump.Origin{Offset: offset, Time: at, Conn: s.number, From: s.from(), Source: s.ends[s.side], Destination: s.ends[1-s.side]}
+// publish emits e, which is about the stream at this offset.
+func (s *stream) publish(e Event, offset int64, at tcp.Arrival) {
+	e.Origin = dump.Origin{Offset: offset, Time: at.Time, From: s.from(), Source: s.ends[s.side], Destination: s.ends[1-s.side]}
+	s.heard = true
+	s.emit(report{e, s.entry, at.Packet})
 }
 
-func (s *stream) deliver(m dusk.Message, offset int64, at time.Time) {
+func (s *stream) deliver(m dusk.Message, offset int64, at tcp.Arrival) {
 	const sample = 64
-	size := len(m.Wire())
-	if m, s.spoke = s.open(m), true; s.doubt.left > 0 && s.withholds(m) {
-		s.doubt.withheld += size
+	e, err := s.open(m)
+	if m, s.spoke = e.Message, true; s.doubt.left > 0 && s.withholds(m) {
+		s.doubt.withheld += e.Size
 		return
 	}
 	s.reportWithheld(at)
@@ -192,22 +194,23 @@ func (s *stream) deliver(m dusk.Message, offset int64, at time.Time) {
 	} else if s.messages <= sample {
 		s.harmony--
 	}
-	s.emit(Event{Origin: s.origin(offset, at), Message: m, Size: size})
+	if s.publish(e, offset, at); err != nil {
+		s.noteAt(at, true, "byte %d: %v", offset, err)
+	}
 }
 
 func (s *stream) note(loss bool, format string, args ...any) {
 	s.noteAt(s.latest, loss, format, args...)
 }
 
-func (s *stream) noteAt(at time.Time, loss bool, format string, args ...any) {
+func (s *stream) noteAt(at tcp.Arrival, loss bool, format string, args ...any) {
 	offset := s.offset
 	say := func() {
-		o := s.origin(offset, at)
-		place := fmt.Sprintf("conn %d, %v > %v, at %s: ", o.Conn, o.Source, o.Destination, at.Format("15:04:05.000"))
-		s.emit(Event{Origin: o, Note: place + fmt.Sprintf(format, args...), Loss: loss})
+		place := fmt.Sprintf("%v > %v, at %s: ", s.ends[s.side], s.ends[1-s.side], at.Format(clock))
+		s.publish(Event{Note: place + fmt.Sprintf(format, args...), Loss: loss}, offset, at)
 	}
 	const mostWaiting = 8
-	if s.number > 0 && !s.ignored {
+	if s.admitted && !s.ignored {
 		say()
 	} else if !s.ignored && len(s.notes) < mostWaiting {
 		s.notes = append(s.notes, say)
@@ -262,15 +265,15 @@ func (s *stream) gap(size int64, cause tcp.Cause) {
 }
 
 // reportLoss says what lay between the last message and here.
-func (s *stream) reportLoss(at time.Time, outcome string) {
+func (s *stream) reportLoss(at tcp.Arrival, outcome string) {
 	var text string
 	if s.joined {
 		text = "the capture starts after this stream did; "
 	}
 	if text += "skipped " + count(s.loss.skipped, "byte"); s.loss.gaps > 0 {
-		text += fmt.Sprintf(", around %s of %s in all", count(s.loss.gaps, "further gap"), count(s.loss.missing, "byte"))
+		text += fmt.Sprintf(" (around %s of %s in all)", count(s.loss.gaps, "further gap"), count(s.loss.missing, "byte"))
 	}
-	s.noteAt(at, s.loss.gaps > 0, "%s, %s", text, outcome)
+	s.noteAt(at, s.loss.gaps > 0, "%s %s", text, outcome)
 	s.loss, s.joined = loss{}, false
 }
 

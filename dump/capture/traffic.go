@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
@@ -25,14 +24,14 @@ const (
 type traffic struct {
 	Options
 	limits  wire.Limits
-	emit    func(Event)
-	now     time.Time
+	emit    func(report)
+	now     tcp.Arrival
 	scanner scan.Scanner // at the start of a message, for guesses to copy
 	secrets [schema.FromServer + 1]*secrets
 
 	servers  map[netip.AddrPort]bool // that were seen to speak plain Dusk
 	unjudged list.List               // of *conversation, oldest first
-	numbered int
+	roster   roster
 	messages int64
 	// harmony is how many more of the first messages fit the schema than don't.
 	harmony int
@@ -46,9 +45,14 @@ type unlisted struct {
 	connections int
 }
 
-func newTraffic(options Options, emit func(Event)) *traffic {
+func newTraffic(options Options, emit func(report)) *traffic {
 	limits := wire.Limits(options.Limits).Effective()
 	return &traffic{Options: options, limits: limits, emit: emit, scanner: scan.NewScanner(limits.MaxSize, limits.MaxDepth), servers: map[netip.AddrPort]bool{}}
+}
+
+// say emits a note that belongs to no numbered connection.
+func (t *traffic) say(loss bool, format string, args ...any) {
+	t.emit(report{Event: Event{Origin: dump.Origin{Time: t.now.Time}, Note: fmt.Sprintf(format, args...), Loss: loss}, packet: t.now.Packet})
 }
 
 // expects reports whether there is reason to take an address for a Dusk server.
@@ -68,9 +72,10 @@ type conversation struct {
 	client   tcp.Side
 	oriented bool // client is more than a guess
 
-	number  int           // 0 until it is taken for Dusk
-	place   *list.Element // in unjudged
-	notes   []func()      // that wait for a number
+	*entry
+	judging *list.Element // in unjudged
+	notes   []func()      // that wait for it to be admitted
+	heard   bool          // it has had an event
 	spoke   bool          // a message has been read
 	framed  bool          // it is a WebSocket
 	ignored bool
@@ -81,7 +86,7 @@ func (t *traffic) accept(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
 }
 
 func (t *traffic) converse(ends [2]netip.AddrPort, handshake bool) *conversation {
-	c := &conversation{traffic: t, ends: ends, oriented: handshake}
+	c := &conversation{traffic: t, ends: ends, oriented: handshake, entry: t.roster.enter()}
 	for side := range c.streams {
 		c.streams[side] = stream{conversation: c, side: tcp.Side(side), latest: t.now}
 	}
@@ -91,7 +96,7 @@ func (t *traffic) converse(ends [2]netip.AddrPort, handshake bool) *conversation
 			c.client = 1
 		}
 	}
-	if c.place = t.unjudged.PushBack(c); t.Port != 0 || t.expects(c.server()) {
+	if c.judging = t.unjudged.PushBack(c); t.Port != 0 || t.expects(c.server()) {
 		c.admit()
 	}
 	return c
@@ -99,9 +104,9 @@ func (t *traffic) converse(ends [2]netip.AddrPort, handshake bool) *conversation
 
 func (c *conversation) server() netip.AddrPort { return c.ends[1-c.client] }
 
-// admit takes c for Dusk, and gives it its number.
+// admit takes c for Dusk.
 func (c *conversation) admit() {
-	if c.number > 0 {
+	if c.admitted {
 		return
 	}
 	// What has been learned of the server holds for its earlier connections too.
@@ -118,9 +123,8 @@ func (c *conversation) admit() {
 		}
 		return
 	}
-	c.unjudged.Remove(c.place)
-	c.numbered++
-	c.number = c.numbered
+	c.unjudged.Remove(c.judging)
+	c.admitted = true
 	for _, note := range c.notes {
 		note()
 	}
@@ -132,13 +136,15 @@ func (c *conversation) leaveOut(what string) {
 	if c.ignored {
 		return
 	}
-	c.ignored, c.notes = true, nil
-	c.unjudged.Remove(c.place)
+	if c.ignored, c.notes = true, nil; !c.heard {
+		c.roster.strike(c.entry)
+	}
+	c.unjudged.Remove(c.judging)
 	for i := range c.streams {
 		c.streams[i].discard(len(c.streams[i].data))
 	}
 	if c.leftOut++; c.leftOut <= maxListed {
-		c.emit(Event{Origin: dump.Origin{Time: c.now}, Note: fmt.Sprintf("left out %v > %v: %s", c.ends[c.client], c.server(), what)})
+		c.say(false, "left out %v > %v: %s", c.ends[c.client], c.server(), what)
 		return
 	}
 	i := slices.IndexFunc(c.unlisted, func(u unlisted) bool { return u.what == what })
@@ -149,9 +155,9 @@ func (c *conversation) leaveOut(what string) {
 }
 
 // Data implements [tcp.Receiver], as do the methods below.
-func (c *conversation) Data(from tcp.Side, data []byte, at time.Time) {
+func (c *conversation) Data(from tcp.Side, data []byte, at tcp.Arrival) {
 	if !c.ignored {
-		judged := c.number > 0
+		judged := c.admitted
 		if c.streams[from].add(data, at); !judged {
 			c.streams[1-from].advance(false)
 		}
@@ -188,13 +194,17 @@ func (c *conversation) Settle() {
 
 func (c *conversation) Close(evicted bool) {
 	c.Settle()
-	if c.number == 0 && c.streams[0].received()+c.streams[1].received() > 0 {
+	silent := c.streams[0].received()+c.streams[1].received() == 0
+	if !c.admitted && !silent {
 		c.leaveOut(notDusk)
 	}
-	if c.unjudged.Remove(c.place); evicted && !c.ignored {
+	if c.unjudged.Remove(c.judging); evicted && !silent {
 		c.streams[c.client].note(true, "too much is unfinished at once, so this connection is dropped; if it goes on, it gets a new number")
-		return
+	} else {
+		c.streams[0].end()
+		c.streams[1].end()
 	}
-	c.streams[0].end()
-	c.streams[1].end()
+	if !c.heard {
+		c.roster.strike(c.entry)
+	}
 }

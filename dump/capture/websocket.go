@@ -103,7 +103,7 @@ func (s *stream) readFrame() bool {
 				s.previous = m
 				s.deliver(m, offset, at)
 			})
-			if problem != nil && s.number == 0 {
+			if problem != nil && !s.admitted {
 				s.leaveOut("a WebSocket that doesn't carry Dusk")
 			} else if problem != nil {
 				s.noteAt(at, true, "%s", problem())

@@ -26,10 +26,16 @@ const (
 	Snapped              // they fell beyond the snap length
 )
 
+// An Arrival says when bytes became readable.
+type Arrival struct {
+	time.Time
+	Packet int64 // its place in the capture, from 1
+}
+
 // A Receiver takes the two streams of one connection.
 type Receiver interface {
 	// Data lends the next bytes that a side sent. Its times never go back.
-	Data(from Side, data []byte, at time.Time)
+	Data(from Side, data []byte, at Arrival)
 	Gap(from Side, size int64, cause Cause)
 	End(from Side)
 
@@ -137,7 +143,6 @@ func (c *connection) flowsOf(s *packet.Segment) (own, peer *flow) {
 func (a *Assembler) connectionOf(s *packet.Segment) *connection {
 	key := keyOf(s.Source, s.Destination)
 	old := a.connections[key]
-	empty := s.RST || !s.SYN && len(s.Data) == 0 && s.Cut == 0
 	if old != nil {
 		own, peer := old.flowsOf(s)
 		switch open := old.receiver != nil; {
@@ -155,7 +160,8 @@ func (a *Assembler) connectionOf(s *packet.Segment) *connection {
 			return old
 		}
 	}
-	if empty {
+	// A bare ACK is a connection's first appearance, or an echo of an old one.
+	if s.RST || old != nil && !s.SYN && len(s.Data) == 0 && s.Cut == 0 {
 		return nil
 	}
 

@@ -3,7 +3,6 @@ package tcp
 import (
 	"bytes"
 	"container/heap"
-	"time"
 
 	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
 )
@@ -24,7 +23,7 @@ type flow struct {
 	early     chunks // those that wait for earlier ones
 	earlySize int
 	waiting   moment // since when
-	latest    time.Time
+	latest    Arrival
 }
 
 // A chunk is the content of a segment.
@@ -33,7 +32,7 @@ type chunk struct {
 	data     []byte
 	cut      int
 	fin      bool
-	time     time.Time
+	arrival  Arrival
 }
 
 // chunkOverhead is roughly what a waiting chunk costs beyond its data.
@@ -84,7 +83,7 @@ func (f *flow) add(seq uint32, s *packet.Segment, now moment) {
 		return
 	}
 	f.anchor(seq)
-	c := chunk{f.position(seq), s.Data, s.Cut, s.FIN, s.Time}
+	c := chunk{f.position(seq), s.Data, s.Cut, s.FIN, Arrival{s.Time, now.packets}}
 	if f.started && c.position <= f.next {
 		f.deliver(c)
 		f.drain(now)
@@ -105,8 +104,8 @@ func (f *flow) deliver(c chunk) {
 	if f.ended || end < f.next || end == f.next && !c.fin {
 		return
 	}
-	if c.time.After(f.latest) {
-		f.latest = c.time
+	if f.latest.Packet = max(f.latest.Packet, c.arrival.Packet); c.arrival.After(f.latest.Time) {
+		f.latest.Time = c.arrival.Time
 	}
 	if captured > f.next {
 		f.receiver.Data(f.side, c.data[f.next-c.position:], f.latest)
@@ -178,7 +177,7 @@ func (h chunks) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *chunks) Push(c any)   { *h = append(*h, c.(chunk)) }
 
 func (h chunks) Less(i, j int) bool {
-	return h[i].position < h[j].position || h[i].position == h[j].position && h[i].time.Before(h[j].time)
+	return h[i].position < h[j].position || h[i].position == h[j].position && h[i].arrival.Packet < h[j].arrival.Packet
 }
 
 func (h *chunks) Pop() any {
