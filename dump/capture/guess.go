@@ -46,7 +46,7 @@ func gradeOf(m dusk.Message, s *schema.Schema, from schema.Direction) grade {
 			return hollow
 		case scan.IsCustom(byte(m.Type())):
 			return opaque
-		case depth == 0 && s.Message(m.Name(), schema.Either) == nil:
+		case depth == 0 && (s == nil || s.Message(m.Name(), schema.Either) == nil):
 			return foreign
 		default:
 			return misfit
