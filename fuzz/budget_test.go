@@ -22,6 +22,7 @@ var (
 	compressedCost = budget{6000, 128 << 10}
 	pastedCost     = budget{32, 256 << 10}
 	captureCost    = budget{200, 4 << 20}
+	printCost      = budget{128, 256 << 10}
 	schemaCost     = budget{1000, 256 << 10}
 )
 
