@@ -104,6 +104,7 @@ func (x *MsgAuthFromClient) consumeDusk(c *wire.Cursor) { (*Login)(x).consumeDus
 func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
 	type shown MsgAuthFromClient
 	x.Pass = "<hidden>"
+	x.Secrets = shown{}.Secrets
 	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
 }
 
@@ -365,8 +366,8 @@ func (x *MsgQueryFromServer) consumeDusk(c *wire.Cursor) {
 
 // MsgQueryFromClient is MSG_QUERY, which the client sends.
 type MsgQueryFromClient struct {
-	ID    int64                `dusk:"id" json:"id,string"`
-	Value map[dusk.Name]string `dusk:"value" json:"value"`
+	ID    int64      `dusk:"id" json:"id,string"`
+	Value QueryReply `dusk:"value" json:"value"`
 }
 
 // DuskName returns MSG_QUERY.
@@ -417,14 +418,7 @@ func (x *MsgQueryFromClient) MergeDusk(m dusk.Message) error {
 
 func (x *MsgQueryFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	at := len(b)
-	if b, err = wire.AppendIndexed(b, name, x.Value,
-		func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
-			if b, err = wire.AppendString(b, name, v); err != nil {
-				return b, err
-			}
-			return b, nil
-		},
-	); err != nil {
+	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
 		return b, err
 	}
 	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
@@ -435,13 +429,18 @@ func (x *MsgQueryFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ 
 
 func (x *MsgQueryFromClient) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
-	x.Value = wire.ConsumeIndexed(c,
-		func(v *string) {
-			*v = c.ConsumeString()
-		},
-	)
+	x.Value.consumeDusk(c)
 	x.ID = c.EntityID(at)
 }
+
+// Format prints x without its secrets.
+func (x MsgQueryFromClient) Format(f fmt.State, verb rune) {
+	type shown MsgQueryFromClient
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgQueryFromClient) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
 
 // MsgClearFlags is MSG_CLEAR_FLAGS, which the server sends.
 type MsgClearFlags struct{}
@@ -1798,6 +1797,7 @@ const (
 	FIELD_QUERY_PROMPT  dusk.Name = 0
 	FIELD_QUERY_OPTIONS dusk.Name = 1
 	FIELD_QUERY_HIDDEN  dusk.Name = 2
+	FIELD_QUERY_TIMEOUT dusk.Name = 3
 )
 
 // Query is the list Query.
@@ -1809,6 +1809,8 @@ type Query struct {
 	Options []string `dusk:"1,omitzero" json:"options,omitzero"`
 	// don't show the answer as it is typed
 	Hidden *bool `dusk:"2" json:"hidden,omitzero"`
+	// how many milliseconds the server will wait
+	Timeout *int32 `dusk:"3" json:"timeout,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -1853,6 +1855,10 @@ func (x *Query) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		count++
 		b = wire.AppendBool(b, FIELD_QUERY_HIDDEN, *x.Hidden)
 	}
+	if x.Timeout != nil {
+		count++
+		b = wire.AppendInt(b, FIELD_QUERY_TIMEOUT, *x.Timeout)
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -1870,6 +1876,9 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 		case FIELD_QUERY_HIDDEN:
 			x.Hidden = new(bool)
 			*x.Hidden = c.ConsumeBool()
+		case FIELD_QUERY_TIMEOUT:
+			x.Timeout = new(int32)
+			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
 		}
@@ -1877,12 +1886,129 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
+// The names of the fields of QueryReply.
+const (
+	FIELD_REPLY_ANSWERS dusk.Name = 0
+	FIELD_REPLY_SECRETS dusk.Name = 1
+)
+
+// QueryReply is the list QueryReply.
+//
+// The answers to a query, each named as its question. With neither field, it is declined.
+type QueryReply struct {
+	Answers map[dusk.Name]string `dusk:"0,omitzero" json:"answers,omitzero"`
+	// the answers to hidden questions
+	Secrets map[dusk.Name]string `dusk:"1,omitzero" json:"secrets,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x QueryReply) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *QueryReply) UnmarshalDusk(m dusk.Message) error {
+	*x = QueryReply{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *QueryReply) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *QueryReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 0
+	b = wire.AppendList(b, name)
+	if x.Answers != nil {
+		count++
+		if b, err = wire.AppendIndexed(b, FIELD_REPLY_ANSWERS, x.Answers,
+			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
+				if b, err = wire.AppendString(b, name, v); err != nil {
+					return b, err
+				}
+				return b, nil
+			},
+		); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Secrets != nil {
+		count++
+		if b, err = wire.AppendIndexed(b, FIELD_REPLY_SECRETS, x.Secrets,
+			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
+				if b, err = wire.AppendString(b, name, v); err != nil {
+					return b, err
+				}
+				return b, nil
+			},
+		); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *QueryReply) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_REPLY_ANSWERS:
+			x.Answers = wire.ConsumeIndexed(c,
+				func(v *string) {
+					*v = c.ConsumeString()
+				},
+			)
+			if x.Answers == nil {
+				x.Answers = map[dusk.Name]string{}
+			}
+		case FIELD_REPLY_SECRETS:
+			x.Secrets = wire.ConsumeIndexed(c,
+				func(v *string) {
+					*v = c.ConsumeString()
+				},
+			)
+			if x.Secrets == nil {
+				x.Secrets = map[dusk.Name]string{}
+			}
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// Format prints x without its secrets.
+func (x QueryReply) Format(f fmt.State, verb rune) {
+	type shown QueryReply
+	x.Secrets = shown{}.Secrets
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x QueryReply) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
 // The names of the fields of Login.
 const (
 	FIELD_AUTH_PLAYER    dusk.Name = 3
 	FIELD_AUTH_PASS      dusk.Name = 4
 	FIELD_AUTH_NEWPLAYER dusk.Name = 2
 	FIELD_AUTH_CLIENT    dusk.Name = 5
+	FIELD_AUTH_VERSION   dusk.Name = 6
+	FIELD_AUTH_FEATURES  dusk.Name = 7
+	FIELD_AUTH_SECRETS   dusk.Name = 8
 )
 
 // Login is the list Login.
@@ -1895,6 +2021,12 @@ type Login struct {
 	Newplayer map[dusk.Name]string `dusk:"2,omitzero" json:"newplayer,omitzero"`
 	// the name of the program
 	Client *string `dusk:"5" json:"client,omitzero"`
+	// absent from the original DuskZ
+	Version *int32 `dusk:"6" json:"version,omitzero"`
+	// what the client can do, or in a reply what both can
+	Features []string `dusk:"7,omitzero" json:"features,omitzero"`
+	// the answers to hidden questions
+	Secrets map[dusk.Name]string `dusk:"8,omitzero" json:"secrets,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -1951,6 +2083,29 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 			return b[:start], wire.In(name, err)
 		}
 	}
+	if x.Version != nil {
+		count++
+		b = wire.AppendInt(b, FIELD_AUTH_VERSION, *x.Version)
+	}
+	if x.Features != nil {
+		count++
+		if b, err = wire.AppendStrings(b, FIELD_AUTH_FEATURES, x.Features); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Secrets != nil {
+		count++
+		if b, err = wire.AppendIndexed(b, FIELD_AUTH_SECRETS, x.Secrets,
+			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
+				if b, err = wire.AppendString(b, name, v); err != nil {
+					return b, err
+				}
+				return b, nil
+			},
+		); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -1974,6 +2129,23 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 		case FIELD_AUTH_CLIENT:
 			x.Client = new(string)
 			*x.Client = c.ConsumeString()
+		case FIELD_AUTH_VERSION:
+			x.Version = new(int32)
+			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+		case FIELD_AUTH_FEATURES:
+			x.Features = c.ConsumeStrings(nil)
+			if x.Features == nil {
+				x.Features = []string{}
+			}
+		case FIELD_AUTH_SECRETS:
+			x.Secrets = wire.ConsumeIndexed(c,
+				func(v *string) {
+					*v = c.ConsumeString()
+				},
+			)
+			if x.Secrets == nil {
+				x.Secrets = map[dusk.Name]string{}
+			}
 		default:
 			c.Keep(&r)
 		}
@@ -1985,6 +2157,7 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 func (x Login) Format(f fmt.State, verb rune) {
 	type shown Login
 	x.Pass = "<hidden>"
+	x.Secrets = shown{}.Secrets
 	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
 }
 
@@ -1995,6 +2168,7 @@ func (x Login) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v"
 const (
 	FIELD_AUTH_RESULT dusk.Name = 0
 	FIELD_AUTH_REASON dusk.Name = 1
+	FIELD_AUTH_RETRY  dusk.Name = 9
 )
 
 // LoginReply is the list LoginReply.
@@ -2005,6 +2179,10 @@ type LoginReply struct {
 	Result    dusk.About[AuthLogin] `dusk:"0" json:"result"`
 	Reason    string                `dusk:"1" json:"reason"`
 	Newplayer map[dusk.Name]Query   `dusk:"2,omitzero" json:"newplayer,omitzero"`
+	Version   *int32                `dusk:"6" json:"version,omitzero"`
+	Features  []string              `dusk:"7,omitzero" json:"features,omitzero"`
+	// the refusal may pass: try again in this many milliseconds
+	Retry *int32 `dusk:"9" json:"retry,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -2061,6 +2239,20 @@ func (x *LoginReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 			return b[:start], wire.In(name, err)
 		}
 	}
+	if x.Version != nil {
+		count++
+		b = wire.AppendInt(b, FIELD_AUTH_VERSION, *x.Version)
+	}
+	if x.Features != nil {
+		count++
+		if b, err = wire.AppendStrings(b, FIELD_AUTH_FEATURES, x.Features); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Retry != nil {
+		count++
+		b = wire.AppendInt(b, FIELD_AUTH_RETRY, *x.Retry)
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -2083,6 +2275,17 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			if x.Newplayer == nil {
 				x.Newplayer = map[dusk.Name]Query{}
 			}
+		case FIELD_AUTH_VERSION:
+			x.Version = new(int32)
+			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+		case FIELD_AUTH_FEATURES:
+			x.Features = c.ConsumeStrings(nil)
+			if x.Features == nil {
+				x.Features = []string{}
+			}
+		case FIELD_AUTH_RETRY:
+			x.Retry = new(int32)
+			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
 		}
@@ -3133,17 +3336,28 @@ list Query {
   prompt = 0 string
   options = 1 optional repeated string
   hidden = 2 optional bool
+  timeout = 3 optional int
+}
+list QueryReply in Reply {
+  answers = 0 optional indexed string
+  secrets = 1 optional indexed string secret
 }
 list Login in Auth {
   player = 3 string
   pass = 4 string secret
   newplayer = 2 optional indexed string
   client = 5 optional string
+  version = 6 optional int
+  features = 7 optional repeated string
+  secrets = 8 optional indexed string secret
 }
 list LoginReply in Auth {
   result = 0 entity AuthLogin
   reason = 1 string
   newplayer = 2 optional indexed Query
+  version = 6 optional int
+  features = 7 optional repeated string
+  retry = 9 optional int
 }
 list View in Map {
   width = 0 int
@@ -3203,7 +3417,7 @@ message auth = 0 LoginReply from server
 message ping = 1 notify
 message quit = 2 notify
 message query = 3 entity indexed Query from server
-message query = 3 entity indexed string from client
+message query = 3 entity QueryReply from client
 message clear_flags = 4 notify from server
 message init_map = 5 View from server
 message update_map = 6 map from server

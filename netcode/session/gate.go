@@ -1,0 +1,205 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+// retrySoon is the wait that a refusal suggests when nothing tells it better.
+const retrySoon = time.Second
+
+var (
+	refusalBusy     = later("The server is busy. Try again soon.", retrySoon)
+	refusalBroken   = later("The server can't check logins just now.", retrySoon)
+	refusalShutdown = later("The server is shutting down.", retrySoon)
+)
+
+// A gate is a server's side of a session until login. It belongs to the session's
+// reader, which runs the checks itself: what a client sends behind its login is
+// read only once the verdict is known.
+type gate struct {
+	*Session
+	address  *address // nil if it is exempt
+	attempts int
+	asked    bool // questions have extended the deadline
+	deadline time.Time
+	timer    *time.Timer
+}
+
+func newGate(s *Session, a *address) *gate {
+	s.link.SetReceiveLimit(s.limits.LoginSize)
+	return &gate{Session: s, address: a, deadline: time.Now().Add(s.limits.LoginTimeout), timer: time.AfterFunc(s.limits.LoginTimeout, func() {
+		s.quit(fmt.Errorf("%w: no login", ErrTimeout), later("The login took too long.", retrySoon))
+	})}
+}
+
+// attempt answers one MSG_AUTH, which is malformed if fault isn't nil.
+func (g *gate) attempt(m dusk.Message, fault error) {
+	if !g.timer.Stop() {
+		return
+	}
+	remaining := time.Until(g.deadline)
+	login := &Login{Remote: g.link.RemoteAddr(), Message: m, address: g.address}
+
+	var refusal *Refusal
+	if fault != nil {
+		refusal = &Refusal{Reason: "The login is malformed."}
+		g.invalid(fault)
+	} else if refusal = g.consider(login); refusal == nil {
+		return
+	}
+	g.refuse(login, refusal)
+
+	if len(refusal.Questions) > 0 && !g.asked {
+		g.asked = true
+		remaining += g.limits.QueryTimeout
+	}
+	g.deadline = time.Now().Add(remaining)
+	g.timer.Reset(remaining)
+	if g.attempts++; g.attempts >= g.limits.LoginAttempts {
+		g.quit(fmt.Errorf("%w: %d attempts to log in", ErrLimit, g.attempts), nil)
+	}
+}
+
+// consider fills in a well-formed login, and lets the peer in or says why not.
+func (g *gate) consider(login *Login) *Refusal {
+	m, t := login.Message, g.offer.agree(login.Message)
+	g.peer.Store(&peer{terms: t, id: -1})
+	login.Player, _ = m.Get(protocol.FIELD_AUTH_PLAYER).Clone().Text()
+	login.Pass, _ = m.Get(protocol.FIELD_AUTH_PASS).Text()
+	login.Client, _ = m.Get(protocol.FIELD_AUTH_CLIENT).Clone().Text()
+	login.Version, login.Features = t.version, slices.Clone(t.features)
+	login.HasAnswers = m.Has(protocol.FIELD_AUTH_NEWPLAYER) || m.Has(protocol.FIELD_AUTH_SECRETS)
+
+	if t.version < g.offer.minVersion {
+		r := &Refusal{Reason: fmt.Sprintf("This client is version %d, and the server needs %d or later. Please update.", t.version, g.offer.minVersion)}
+		g.quit(fmt.Errorf("%w: version %d", ErrVersion, t.version), r)
+		return r
+	}
+	welcome, err := g.check(login)
+	if err == nil {
+		g.admit(cmp.Or(welcome.Player, login.Player), welcome, t)
+		return nil
+	}
+	refusal, ok := errors.AsType[*Refusal](err)
+	if ok {
+		return refusal
+	}
+	if g.Err() == nil {
+		g.log(slog.LevelError, "login check failed", slog.String("player", login.Player), slog.String("error", err.Error()))
+	}
+	return refusalBroken
+}
+
+// check runs the application's check in its turn.
+func (g *gate) check(login *Login) (w Welcome, err error) {
+	srv := g.server
+	if srv.login == nil {
+		return Welcome{ID: int64(g.serial)}, nil
+	}
+	if err := g.lockout(); err != nil {
+		return w, err
+	}
+	ctx, cancel := context.WithTimeout(g.ctx, g.limits.CheckTimeout)
+	defer cancel()
+	if !srv.checks.enter(ctx) {
+		return w, refusalBusy
+	}
+	defer srv.checks.leave()
+	// Guesses that queued together must not all be tried.
+	if err := g.lockout(); err != nil {
+		return w, err
+	}
+
+	err = ErrPanic
+	g.guard(func() { w, err = srv.login(ctx, login) })
+	if r, ok := errors.AsType[*Refusal](err); ok && g.address != nil && r.RetryAfter == 0 && len(r.Questions) == 0 {
+		g.address.failures.Reserve()
+	}
+	return w, err
+}
+
+// lockout returns a refusal if the peer's address has failed too often.
+func (g *gate) lockout() error {
+	if g.address != nil {
+		if wait := untilAllowed(g.address.failures); wait > 0 {
+			return later("Too many failed logins from your address. Try again later.", wait)
+		}
+	}
+	return nil
+}
+
+func (g *gate) refuse(login *Login, r *Refusal) {
+	if g.Err() != nil {
+		return
+	}
+	level, text := slog.LevelInfo, "login refused"
+	if len(r.Questions) > 0 {
+		level, text = slog.LevelDebug, "login incomplete"
+	}
+	g.log(level, text, slog.String("player", fmt.Sprintf("%.64s", login.Player)), slog.String("reason", r.Reason))
+	g.sendReply(g.offer.refusal(r, g.peer.Load().terms))
+}
+
+func (g *gate) admit(player string, w Welcome, t terms) {
+	reply := g.offer.welcome(w, t)
+	g.link.SetReceiveLimit(0)
+	if slices.Contains(t.features, Compression) {
+		g.link.SetCompression(link.CompressionAccept)
+	}
+	g.sendReply(reply)
+	if slices.Contains(t.features, Compression) {
+		g.link.SetCompression(link.CompressionOn)
+	}
+	g.peer.Store(&peer{terms: t, loggedIn: true, player: player, id: w.ID, welcome: reply})
+	g.inbox.gate = nil
+	g.join(w.Join)
+}
+
+// sendReply ends the session if the application has made a reply that can't be
+// sent, for which the client would wait in vain.
+func (g *gate) sendReply(m dusk.Message) {
+	if err := g.Send(m); err != nil && !errors.Is(err, link.ErrClosed) {
+		g.quit(fmt.Errorf("session: the reply to a login can't be sent: %w", err), refusalBroken)
+	}
+}
+
+// A turnstile bounds the checks that run, and those that wait.
+type turnstile struct {
+	present chan struct{} // a value for each that runs or waits
+	running chan struct{}
+}
+
+func newTurnstile(running, waiting int) turnstile {
+	return turnstile{present: make(chan struct{}, running+waiting), running: make(chan struct{}, running)}
+}
+
+// enter waits for a turn, and reports whether it got one.
+func (t turnstile) enter(ctx context.Context) bool {
+	select {
+	case t.present <- struct{}{}:
+	default:
+		return false
+	}
+	select {
+	case t.running <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		<-t.present
+		return false
+	}
+}
+
+func (t turnstile) leave() {
+	<-t.running
+	<-t.present
+}

@@ -1,0 +1,134 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+// HistoryLimits bound what [Session.History] keeps. In each field zero or less
+// means the default.
+type HistoryLimits struct {
+	// Messages is 32.
+	Messages int
+	// Bytes is 4 KiB. Of a message above a quarter of it, only the name and size are kept.
+	Bytes int
+}
+
+// An Entry is one message of a session's history.
+type Entry struct {
+	Time time.Time
+	Sent bool // by this end
+	Name dusk.Name
+	Size int
+	// Text is the text form on one line, with secrets hidden. Without a schema
+	// nothing is known to be safe, and it is only the message's shape.
+	Text string
+}
+
+// String returns the entry as one line, with > for sent and < for received.
+func (e Entry) String() string {
+	arrow := "<"
+	if e.Sent {
+		arrow = ">"
+	}
+	return fmt.Sprintf("%s %s %s", e.Time.Format("15:04:05.000"), arrow, e.Text)
+}
+
+// A history is a ring of records, which grows to its limit as it is used.
+type history struct {
+	ring         []record
+	first, count int
+	bytes        int
+}
+
+type record struct {
+	wire string // empty if the message was too large
+	at   time.Duration
+	size int32
+	name dusk.Name
+	sent bool
+}
+
+func (h *history) add(r record, limits HistoryLimits) {
+	for h.count == limits.Messages || h.bytes+len(r.wire) > limits.Bytes {
+		h.bytes -= len(h.ring[h.first].wire)
+		h.ring[h.first] = record{}
+		h.first, h.count = (h.first+1)%len(h.ring), h.count-1
+	}
+	if h.count == len(h.ring) {
+		grown := make([]record, min(2*h.count+4, limits.Messages))
+		copy(grown, h.records())
+		h.ring, h.first = grown, 0
+	}
+	h.ring[(h.first+h.count)%len(h.ring)] = r
+	h.count++
+	h.bytes += len(r.wire)
+}
+
+// records returns a copy of the records, oldest first.
+func (h *history) records() []record {
+	return slices.Concat(h.ring[h.first:], h.ring[:h.first])[:h.count]
+}
+
+func (s *Session) remember(m dusk.Message, sent bool) {
+	r := record{at: s.age(), size: int32(len(m.Wire())), name: m.Name(), sent: sent}
+	switch r.name {
+	case msgProbe, msgEcho:
+		return
+	case protocol.MSG_AUTH:
+		m = withoutCredentials(m)
+	}
+	if len(m.Wire()) <= s.keep.Bytes/4 {
+		r.wire = strings.Clone(m.Wire()) // m may be a small part of something large
+	}
+	s.mu.Lock()
+	s.history.add(r, s.keep)
+	s.mu.Unlock()
+}
+
+// withoutCredentials blanks a login's secrets, so that they don't stay in memory,
+// and the application's own fields, since any of them may be a token.
+func withoutCredentials(m dusk.Message) dusk.Message {
+	if m.Type() != dusk.TypeList {
+		return dusk.Message{}
+	}
+	var fields []dusk.Message
+	for f := range m.Fields() {
+		if name := f.Name(); name == protocol.FIELD_AUTH_PASS || name == protocol.FIELD_AUTH_SECRETS || name > protocol.FIELD_AUTH_RETRY {
+			f = dusk.String(name, "<hidden>")
+		}
+		fields = append(fields, f)
+	}
+	return dusk.List(protocol.MSG_AUTH, fields...)
+}
+
+// History returns the last messages in both directions, oldest first. It is also
+// logged when the session is dropped.
+func (s *Session) History() []Entry {
+	s.mu.Lock()
+	records := s.history.records()
+	s.mu.Unlock()
+
+	entries := make([]Entry, len(records))
+	for i, r := range records {
+		text := fmt.Sprintf("%d (%d bytes)", r.name, r.size)
+		if m, err := dusk.Parse([]byte(r.wire)); err == nil {
+			text = dump.LogValue(m, s.schemaFor(r.name)).Resolve().String()
+		}
+		entries[i] = Entry{Time: s.born.Add(r.at), Sent: r.sent, Name: r.name, Size: int(r.size), Text: text}
+	}
+	return entries
+}
+
+func (s *Session) historyLines() (lines []string) {
+	for _, e := range s.History() {
+		lines = append(lines, e.String())
+	}
+	return lines
+}

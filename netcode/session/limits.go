@@ -1,0 +1,106 @@
+package session
+
+import (
+	"math"
+	"runtime"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// Limits are a server's defences. In each field zero or less means the default.
+//
+// An address is one IPv4 address, or one IPv6 /64. Loopback, and a link that has
+// no IP address, are exempt from the limits by address.
+type Limits struct {
+	// Connections bounds the links that are open, logged in or not: 16,384.
+	Connections int
+	// ConnectionsPerAddress is 64.
+	ConnectionsPerAddress int
+
+	// LoginTimeout is how long a peer has to log in: 30 seconds. The time that
+	// its checks take is added, and QueryTimeout once if it is asked questions.
+	LoginTimeout time.Duration
+	// LoginSize bounds a message before login: 8 KiB.
+	LoginSize int
+	// LoginAttempts bounds the MSG_AUTH of one connection: 10.
+	LoginAttempts int
+	// FailedLogins is the rate for each address: a burst of 10, then one in 10 seconds.
+	FailedLogins Rate
+	// NewAccounts is the rate of [Login.NewAccount] for each address: a burst of 5,
+	// then one in 10 minutes.
+	NewAccounts Rate
+
+	// Checks bounds the calls of [ServerOptions.Login] that run at once: half of
+	// GOMAXPROCS and at least 1, so that hashing leaves the loop a core. Raise it
+	// for checks that wait on a network.
+	Checks int
+	// WaitingChecks bounds the logins that wait for their turn: 1,024.
+	WaitingChecks int
+	// CheckTimeout ends the context of a check, its wait included: 90 seconds.
+	CheckTimeout time.Duration
+
+	// Messages is the rate for each session: a burst of 500, then 100 a second. A
+	// message counts once more for each 4 KiB. Past the rate messages are delayed,
+	// never lost, and each costs a little trust.
+	Messages Rate
+
+	// PingAfter is the silence after which a peer is pinged, and PingTimeout how
+	// long it then has to send anything at all: 15 seconds each.
+	PingAfter, PingTimeout time.Duration
+
+	// Queries bounds the open queries of one session: 64.
+	Queries int
+	// QueryTimeout is for a [Query] that has no Timeout: 2 minutes.
+	QueryTimeout time.Duration
+
+	// Trust says when a suspicious peer is dropped.
+	Trust Trust
+}
+
+// A Rate allows Burst events at once, and PerSecond in the long run. A field that
+// is zero or less takes its default, and an infinite PerSecond lifts the limit.
+type Rate struct {
+	PerSecond float64
+	Burst     int
+}
+
+func (l Limits) withDefaults() Limits {
+	setDefault(&l.Connections, 16384)
+	setDefault(&l.ConnectionsPerAddress, 64)
+	setDefault(&l.LoginTimeout, 30*time.Second)
+	setDefault(&l.LoginSize, 8<<10)
+	setDefault(&l.LoginAttempts, 10)
+	l.FailedLogins.setDefault(1.0/10, 10)
+	l.NewAccounts.setDefault(1.0/600, 5)
+	setDefault(&l.Checks, max(1, runtime.GOMAXPROCS(0)/2))
+	setDefault(&l.WaitingChecks, 1024)
+	setDefault(&l.CheckTimeout, 90*time.Second)
+	l.Messages.setDefault(100, 500)
+	setDefault(&l.PingAfter, 15*time.Second)
+	setDefault(&l.PingTimeout, 15*time.Second)
+	setDefault(&l.Queries, 64)
+	setDefault(&l.QueryTimeout, 2*time.Minute)
+	setDefault(&l.Trust.Start, 50)
+	setDefault(&l.Trust.Max, max(100, l.Trust.Start))
+	setDefault(&l.Trust.GainPerSecond, 0.1)
+	l.Trust.Fall.setDefault(2, 40)
+	return l
+}
+
+func setDefault[T int | float64 | time.Duration](field *T, value T) {
+	if !(*field > 0) {
+		*field = value
+	}
+}
+
+func (r *Rate) setDefault(perSecond float64, burst int) {
+	setDefault(&r.PerSecond, perSecond)
+	setDefault(&r.Burst, burst)
+}
+
+func (r Rate) unlimited() bool { return math.IsInf(r.PerSecond, 1) }
+
+func (r Rate) limiter() *rate.Limiter {
+	return rate.NewLimiter(min(rate.Limit(r.PerSecond), rate.Inf), r.Burst)
+}

@@ -1,0 +1,131 @@
+package session
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+// probeEvery is how often the round trip is timed, while messages arrive.
+const probeEvery = 2 * time.Second
+
+// A pulse tells whether the peer is alive, and how far away. Times are ages of the session.
+type pulse struct {
+	timer *time.Timer // nil before login and after the end
+
+	// Only time spent listening counts as silence: a peer is not to blame for
+	// messages that this end is too busy to read.
+	listening bool
+	since     time.Duration
+	pinged    bool
+
+	probeOut   bool
+	probeAt    time.Duration
+	probeValue int32 // random, so that a peer can't echo ahead of time
+}
+
+func (s *Session) listen() {
+	s.mu.Lock()
+	s.pulse.listening, s.pulse.since = true, s.age()
+	s.mu.Unlock()
+}
+
+func (s *Session) hear() {
+	s.mu.Lock()
+	s.pulse.listening, s.pulse.pinged = false, false
+	s.mu.Unlock()
+}
+
+func (s *Session) startPulse() {
+	if s.server == nil && !s.peer.Load().echo {
+		return // such a server answers nothing, so its silence means nothing
+	}
+	s.mu.Lock()
+	s.pulse.timer = time.AfterFunc(s.limits.PingAfter, s.beat)
+	s.mu.Unlock()
+	s.probe(0)
+}
+
+func (s *Session) stopPulse() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pulse.timer != nil {
+		s.pulse.timer.Stop()
+		s.pulse.timer = nil
+	}
+}
+
+// beat runs whenever the peer may have been silent for too long.
+func (s *Session) beat() {
+	switch ping, dead := s.takePulse(); {
+	case dead:
+		err := fmt.Errorf("%w: no answer to a ping within %v", ErrTimeout, s.limits.PingTimeout)
+		s.cancel(err)
+		s.link.Abort(err)
+	case ping && s.server != nil:
+		s.Send(dusk.Notify(protocol.MSG_PING))
+	case ping:
+		s.probe(0)
+	}
+}
+
+func (s *Session) takePulse() (ping, dead bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p, after, timeout := &s.pulse, s.limits.PingAfter, s.limits.PingTimeout
+	switch silence := s.age() - p.since; {
+	case p.timer == nil:
+	case !p.listening:
+		p.timer.Reset(after)
+	case silence < after:
+		p.timer.Reset(after - silence)
+	case !p.pinged:
+		// The silence is counted afresh, in case this timer ran late.
+		p.pinged, p.since, ping = true, s.age()-after, true
+		p.timer.Reset(min(after, timeout))
+	case silence-after < timeout:
+		p.timer.Reset(min(after, timeout-(silence-after)))
+	default:
+		dead = true
+	}
+	return ping, dead
+}
+
+// probe starts to time a round trip, unless one is being timed or was within interval.
+func (s *Session) probe(interval time.Duration) {
+	if !s.peer.Load().echo {
+		return
+	}
+	s.mu.Lock()
+	p, now := &s.pulse, s.age()
+	due := !p.probeOut && now-p.probeAt >= interval
+	if due {
+		p.probeOut, p.probeAt, p.probeValue = true, now, rand.Int32()
+	}
+	value := p.probeValue
+	s.mu.Unlock()
+	if due {
+		s.link.Send(dusk.Int(msgProbe, value))
+	}
+}
+
+// receiveProbe takes a probe or an echo.
+func (s *Session) receiveProbe(m dusk.Message) {
+	value, err := m.Int()
+	switch {
+	case err != nil:
+		s.invalid(err)
+	case m.Name() == msgProbe:
+		s.link.Send(dusk.Int(msgEcho, value))
+	default:
+		s.mu.Lock()
+		if p := &s.pulse; p.probeOut && p.probeValue == value {
+			p.probeOut = false
+			s.link.ObserveRTT(s.age() - p.probeAt)
+		}
+		s.mu.Unlock()
+	}
+}

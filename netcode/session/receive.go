@@ -1,0 +1,189 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/bits"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// What one session may have waiting for the loop. Past either bound it is not
+// read, so a slow loop slows its peers and memory stays flat.
+const (
+	backlogMessages = 256
+	backlogBytes    = 256 << 10
+)
+
+// An inbox is the state of a session's reader: the one goroutine that it has.
+type inbox struct {
+	messages, bytes atomic.Int64  // waiting for the loop
+	room            chan struct{} // signalled when they fall
+
+	limiter *rate.Limiter // nil on a client
+	gate    *gate         // on a server, until login
+	parting *Refusal      // on a client, the server's reason for the MSG_QUIT to come
+}
+
+// read receives messages until the session ends.
+func (s *Session) read() {
+	for s.Err() == nil {
+		s.listen()
+		m, err := s.link.Receive(context.Background())
+		if err != nil {
+			s.end(err)
+			return
+		}
+		s.hear()
+		s.throttle(m)
+		s.receive(m)
+	}
+}
+
+// throttle waits until the rate allows m.
+func (s *Session) throttle(m dusk.Message) {
+	limiter := s.inbox.limiter
+	if limiter == nil {
+		return
+	}
+	now := time.Now()
+	wait := limiter.ReserveN(now, min(1+len(m.Wire())>>12, limiter.Burst())).DelayFrom(now)
+	if wait == 0 {
+		return
+	}
+	const why = "too many messages"
+	points, err := s.lose(costFlood, why)
+	if delayed := s.count(&s.stats.Delayed); worthLogging(delayed) {
+		s.log(slog.LevelInfo, "trust lowered", slog.String("why", why), slog.Uint64("delayed", delayed), slog.Float64("trust", points))
+	}
+	s.distrust(err)
+	sleep(s.ctx, wait)
+}
+
+// worthLogging picks the 1st, 2nd, 4th, 8th … of a kind, so that no peer can fill a log.
+func worthLogging(count uint64) bool { return bits.OnesCount64(count) == 1 }
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// receive checks m, and acts on it or passes it to the loop.
+func (s *Session) receive(m dusk.Message) {
+	if s.Err() != nil {
+		return
+	}
+	name := m.Name()
+	s.remember(m, false)
+	err := s.validate(m)
+	switch {
+	case name == protocol.MSG_AUTH && s.inbox.gate != nil:
+		s.inbox.gate.attempt(m, err)
+	case err != nil:
+		s.invalid(err)
+	case name == protocol.MSG_QUIT && s.inbox.parting != nil:
+		s.end(farewell{s.inbox.parting})
+	case name == protocol.MSG_QUIT:
+		s.end(ErrQuit)
+	case name == protocol.MSG_PING:
+		if s.server == nil {
+			s.Send(m)
+		}
+	case !s.LoggedIn():
+		s.receiveEarly(m)
+	case name == protocol.MSG_AUTH && s.server == nil:
+		s.inbox.parting = parseRefusal(m)
+	case name == protocol.MSG_AUTH:
+		s.invalid(errors.New("session: a second login"))
+	case name == msgProbe, name == msgEcho:
+		s.receiveProbe(m)
+	case name == protocol.MSG_QUERY && s.server != nil:
+		s.receiveAnswers(m)
+	default:
+		s.probe(probeEvery)
+		s.enqueue(m)
+	}
+}
+
+func (s *Session) validate(m dusk.Message) error {
+	from, by := schema.FromClient, s.schemaFor(m.Name())
+	if by == nil {
+		return nil
+	}
+	if s.server == nil {
+		from = schema.FromServer
+	}
+	_, err := by.Validate(m, from)
+	return err
+}
+
+// receiveEarly takes a message from a client that hasn't logged in.
+func (s *Session) receiveEarly(m dusk.Message) {
+	switch name := m.Name(); {
+	case isOwn(name) || s.loop.handler(name) == nil:
+		s.unknown(m)
+	case s.loop.public[name].Load():
+		s.enqueue(m)
+	default:
+		s.reject(costEarly, fmt.Errorf("session: message %d needs a login", name))
+	}
+}
+
+// enqueue gives m to the loop, and waits until the session may have more there.
+func (s *Session) enqueue(m dusk.Message) {
+	in := &s.inbox
+	in.messages.Add(1)
+	in.bytes.Add(int64(len(m.Wire())))
+	s.loop.post(event{session: s, message: m})
+	for in.messages.Load() >= backlogMessages || in.bytes.Load() >= backlogBytes {
+		select {
+		case <-in.room:
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}
+
+// dispatch runs on the loop.
+func (s *Session) dispatch(m dusk.Message) {
+	s.inbox.messages.Add(-1)
+	s.inbox.bytes.Add(-int64(len(m.Wire())))
+	signal(s.inbox.room)
+
+	switch f := s.loop.handler(m.Name()); {
+	case s.cut.Load():
+	case m.Name() == protocol.MSG_QUERY:
+		s.dispatchQuery(m)
+	case f == nil || isOwn(m.Name()):
+		s.unknown(m)
+	default:
+		f(s, m)
+	}
+}
+
+func (s *Session) unknown(m dusk.Message) {
+	if count := s.count(&s.stats.Unknown); worthLogging(count) {
+		s.log(slog.LevelDebug, "unknown message", slog.Int("name", int(m.Name())), slog.Uint64("count", count))
+	}
+}
+
+func (s *Session) invalid(err error) { s.reject(costInvalid, err) }
+
+// reject counts a message as invalid. The error must quote no value.
+func (s *Session) reject(cost float64, err error) {
+	points, verdict := s.lose(cost, "invalid data")
+	if count := s.count(&s.stats.Invalid); count <= 16 || worthLogging(count) {
+		s.log(slog.LevelWarn, "invalid data", slog.String("error", err.Error()), slog.Uint64("count", count), slog.Float64("trust", points))
+	}
+	s.distrust(verdict)
+}

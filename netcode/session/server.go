@@ -1,0 +1,269 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// maxTurnedAway bounds the links that are being told that there is no room for
+// them. Any more are cut off without a word.
+const maxTurnedAway = 256
+
+// ServerOptions configure a [Server]. The zero value lets anyone in.
+type ServerOptions struct {
+	// Login checks credentials. It runs off the loop, so it may hash and read the
+	// disk, and up to [Limits.Checks] run at once. It refuses with a [*Refusal]:
+	// see [Refuse] and [Login.Ask]. Any other error is logged, and the client is
+	// told only to try again.
+	//
+	// Without it every login succeeds, with the ids 1, 2, … in order of connection.
+	Login func(context.Context, *Login) (Welcome, error)
+
+	// Schema validates what clients send, and marks secrets and unreliable messages.
+	Schema *schema.Schema
+	// Version is the application's. It defaults to the schema's, or 1.
+	Version int
+	// MinVersion turns away older clients. The original DuskZ is version 0.
+	MinVersion int
+	// Features are what the server can do: [Compression], or the application's own words.
+	Features []string
+
+	Limits  Limits
+	History HistoryLimits
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger
+}
+
+// A Server makes sessions of links. Its methods are safe to call from any goroutine.
+type Server struct {
+	endpoint
+	login  func(context.Context, *Login) (Welcome, error)
+	checks turnstile
+	roster roster
+
+	draining context.Context
+	drain    context.CancelFunc
+
+	mu         sync.Mutex
+	serial     uint64
+	open       map[*Session]struct{}
+	addresses  addressBook
+	turnedAway int
+	serving    int           // calls of Serve
+	idle       chan struct{} // closed once it is draining, and all of those are gone
+}
+
+// NewServer returns a Server whose sessions are handled by loop.
+func NewServer(loop *Loop, options ServerOptions) *Server {
+	limits := options.Limits.withDefaults()
+	srv := &Server{
+		endpoint: endpoint{
+			loop: loop, schema: options.Schema, logger: options.Logger, limits: limits, keep: options.History,
+			offer: newOffer(options.Schema, options.Version, options.MinVersion, options.Features),
+		},
+		login:  options.Login,
+		checks: newTurnstile(limits.Checks, limits.WaitingChecks),
+		open:   make(map[*Session]struct{}),
+		idle:   make(chan struct{}),
+	}
+	srv.server = srv
+	srv.complete(schema.FromServer)
+	srv.draining, srv.drain = context.WithCancel(context.Background())
+	return srv
+}
+
+// complete fills in the defaults, for an end that sends as from.
+func (e *endpoint) complete(from schema.Direction) {
+	e.logger = cmp.Or(e.logger, slog.Default())
+	setDefault(&e.keep.Messages, 32)
+	setDefault(&e.keep.Bytes, 4<<10)
+	e.delivery = e.deliveries(from)
+}
+
+// Serve makes a session of each link that the listener accepts, and closes the
+// listener when it returns: with nil once the server drains or shuts down, or with
+// the listener's error. A server may serve several listeners at once.
+func (srv *Server) Serve(listener *link.Listener) error {
+	srv.update(func() { srv.serving++ })
+	defer srv.update(func() { srv.serving-- })
+	defer listener.Close()
+	for {
+		l, err := listener.Accept(srv.draining)
+		if err != nil {
+			if srv.draining.Err() != nil {
+				return nil
+			}
+			return err
+		}
+		srv.ServeLink(l)
+	}
+}
+
+// ServeLink makes a session of one link, such as an end of [link.Pipe], and returns
+// at once. The server owns the link.
+func (srv *Server) ServeLink(l *link.Link) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	a := srv.addresses.find(l.RemoteAddr().Addr(), &srv.limits)
+	switch {
+	case srv.draining.Err() != nil:
+		srv.turnAway(l, refusalShutdown)
+	case len(srv.open) >= srv.limits.Connections:
+		srv.turnAway(l, later("The server is full.", retrySoon))
+	case a != nil && a.connections >= srv.limits.ConnectionsPerAddress:
+		srv.turnAway(l, later("Too many connections from your address.", retrySoon))
+	default:
+		srv.serial++
+		s := srv.newSession(l, srv.serial)
+		srv.open[s] = struct{}{}
+		if a != nil {
+			a.connections++
+		}
+		go srv.run(s, a)
+	}
+}
+
+func (srv *Server) run(s *Session, a *address) {
+	s.log(slog.LevelDebug, "connected")
+	s.inbox.limiter, s.inbox.gate = srv.limits.Messages.limiter(), newGate(s, a)
+	s.read()
+	if s.inbox.gate != nil {
+		s.inbox.gate.timer.Stop()
+	}
+	s.finish()
+	srv.update(func() {
+		delete(srv.open, s)
+		if a != nil {
+			a.connections--
+		}
+	})
+}
+
+// turnAway runs with the lock held.
+func (srv *Server) turnAway(l *link.Link, why *Refusal) {
+	if srv.turnedAway >= maxTurnedAway {
+		l.Abort(ErrLimit)
+		return
+	}
+	srv.turnedAway++
+	go func() {
+		srv.logger.Info("turned away", "remote", l.RemoteAddr().String(), "reason", why.Reason)
+		l.Send(srv.offer.refusal(why, terms{}))
+		l.Close()
+		srv.update(func() { srv.turnedAway-- })
+	}()
+}
+
+// update makes a change under the lock, and sees whether a drain is then complete.
+func (srv *Server) update(change func()) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	change()
+	if srv.draining.Err() != nil && len(srv.open)+srv.turnedAway+srv.serving == 0 {
+		select {
+		case <-srv.idle:
+		default:
+			close(srv.idle)
+		}
+	}
+}
+
+// stop has the server take no more links, and returns the sessions that it has.
+func (srv *Server) stop() (open []*Session) {
+	srv.update(func() {
+		srv.drain()
+		open = slices.Collect(maps.Keys(srv.open))
+	})
+	return open
+}
+
+// Drain closes the listeners, sends away the peers that haven't logged in, and
+// waits for the players to leave. If ctx ends first it returns ctx.Err(), and they
+// play on: follow it with [Server.Shutdown].
+func (srv *Server) Drain(ctx context.Context) error {
+	for _, s := range srv.stop() {
+		if !s.LoggedIn() {
+			s.quit(ErrShutdown, refusalShutdown)
+		}
+	}
+	return srv.wait(ctx)
+}
+
+// Shutdown closes the listeners, ends every session with MSG_QUIT, and waits until
+// they are gone. If ctx ends first it breaks their links, and returns ctx.Err().
+//
+// It doesn't need the loop, where the leave handlers are then waiting: a game whose
+// loop has stopped calls [Loop.Poll] once more.
+func (srv *Server) Shutdown(ctx context.Context) error {
+	open := srv.stop()
+	for _, s := range open {
+		s.quit(ErrShutdown, refusalShutdown)
+	}
+	err := srv.wait(ctx)
+	if err != nil {
+		for _, s := range open {
+			s.link.Abort(ErrShutdown)
+		}
+	}
+	return err
+}
+
+func (srv *Server) wait(ctx context.Context) error {
+	select {
+	case <-srv.idle:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Sessions yields the sessions that the loop has seen join and not yet leave, in
+// the order of their joining. A session is among them in its own join handlers, and
+// not in its leave handlers.
+func (srv *Server) Sessions() iter.Seq[*Session] {
+	return func(yield func(*Session) bool) {
+		for _, s := range srv.roster.snapshot() {
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// A roster is a list that is copied only when it shrinks after being lent.
+type roster struct {
+	mu   sync.Mutex
+	list []*Session
+	lent bool
+}
+
+func (r *roster) snapshot() []*Session {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lent = true
+	return r.list
+}
+
+func (r *roster) add(s *Session) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.list = append(r.list, s)
+}
+
+func (r *roster) remove(s *Session) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lent {
+		r.list, r.lent = slices.Clone(r.list), false
+	}
+	i := slices.Index(r.list, s)
+	r.list = slices.Delete(r.list, i, i+1)
+}

@@ -1,0 +1,108 @@
+package session
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// Compression is the feature under which large messages are compressed. Those in
+// which the schema has a secret never are, nor is a login or query.
+const Compression = "deflate"
+
+// featureEcho says that an end answers probes. This package always offers it.
+const featureEcho = "echo"
+
+// An offer is what this end brings to a login.
+type offer struct {
+	version, minVersion int
+	features            []string
+}
+
+// terms are what this end has agreed with a peer. The zero value is for the original DuskZ.
+type terms struct {
+	version  int // the peer's
+	features []string
+	echo     bool
+}
+
+func newOffer(s *schema.Schema, version, minVersion int, features []string) offer {
+	if s != nil {
+		setDefault(&version, s.Version)
+	}
+	features = slices.Compact(slices.Sorted(slices.Values(features)))
+	return offer{version: min(max(version, 1), math.MaxInt32), minVersion: minVersion, features: features}
+}
+
+// agree reads the terms from the peer's MSG_AUTH, which has been validated.
+func (o *offer) agree(auth dusk.Message) (t terms) {
+	version, _ := auth.Get(protocol.FIELD_AUTH_VERSION).Int()
+	if version <= 0 {
+		return t
+	}
+	theirs, _ := auth.Get(protocol.FIELD_AUTH_FEATURES).Strings()
+	for _, feature := range o.features {
+		if slices.Contains(theirs, feature) {
+			t.features = append(t.features, feature)
+		}
+	}
+	t.version, t.echo = int(version), slices.Contains(theirs, featureEcho)
+	return t
+}
+
+// announce adds this end's version, and some features, to the fields of a MSG_AUTH.
+func (o *offer) announce(fields []dusk.Message, features []string, echo bool) []dusk.Message {
+	if echo {
+		features = append(slices.Clip(features), featureEcho)
+	}
+	return append(fields, dusk.Int(protocol.FIELD_AUTH_VERSION, int32(o.version)), dusk.Strings(protocol.FIELD_AUTH_FEATURES, features...))
+}
+
+// reply adds what every reply to a login has.
+func (o *offer) reply(fields []dusk.Message, result protocol.AuthLogin, id int64, reason string, t terms) []dusk.Message {
+	if t.version == 0 {
+		reason = strings.ReplaceAll(reason, "%", "%%") // the original client takes it for a format
+	}
+	fields = append(fields, dusk.Int(protocol.FIELD_AUTH_RESULT, int32(result)).For(id), dusk.String(protocol.FIELD_AUTH_REASON, reason))
+	if t.version == 0 {
+		return fields
+	}
+	return o.announce(fields, t.features, t.echo)
+}
+
+func (o *offer) welcome(w Welcome, t terms) dusk.Message {
+	fields := o.reply(nil, protocol.AUTH_LOGIN_OK, w.ID, cmp.Or(w.Greeting, "Welcome."), t)
+	if t.version > 0 {
+		fields = appendFree(fields, w.Fields)
+	}
+	return dusk.List(protocol.MSG_AUTH, fields...)
+}
+
+func (o *offer) refusal(r *Refusal, t terms) dusk.Message {
+	var fields []dusk.Message
+	if len(r.Questions) > 0 {
+		fields = append(fields, encodeQuestions(protocol.FIELD_AUTH_NEWPLAYER, r.Questions, 0))
+	}
+	fields = o.reply(fields, cmp.Or(r.Result, protocol.AUTH_LOGIN_FAILED), -1, r.Reason, t)
+	if r.RetryAfter > 0 {
+		fields = append(fields, milliseconds(protocol.FIELD_AUTH_RETRY, r.RetryAfter))
+	}
+	return dusk.List(protocol.MSG_AUTH, fields...)
+}
+
+// parseRefusal reads a reply that has been validated. It returns nil for a welcome.
+func parseRefusal(reply dusk.Message) *Refusal {
+	result, _ := dusk.Or[protocol.AuthLogin](reply.Get(protocol.FIELD_AUTH_RESULT), protocol.AUTH_LOGIN_FAILED)
+	if result == protocol.AUTH_LOGIN_OK {
+		return nil
+	}
+	r := &Refusal{Result: result, RetryAfter: parseMilliseconds(reply.Get(protocol.FIELD_AUTH_RETRY))}
+	r.Reason, _ = reply.Get(protocol.FIELD_AUTH_REASON).Text()
+	r.Questions, _ = parseQuestions(reply.Get(protocol.FIELD_AUTH_NEWPLAYER))
+	return r
+}
