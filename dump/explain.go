@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/compressed"
 	"github.com/duskmsg/duskmsg/internal/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -139,6 +140,9 @@ func startsMessage(data []byte, s *schema.Schema) bool {
 // secret always follows the header of each list around it, and then its own
 // name. So it looks for those, in that order, with anything between them.
 func secretsStart(data []byte, s *schema.Schema) int {
+	if s != nil && len(data) >= scan.HeaderSize && data[0] == compressed.Code {
+		return scan.HeaderSize // no name shows in it
+	}
 	open := []schema.Scope{s.Scope(schema.Either)}
 	for i := 0; i+1 < len(data); i++ {
 		for _, outer := range open {

@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/compressed"
 	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -103,6 +105,9 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	default:
 		p.text(m)
 	}
+	if m.Type() == compressed.Code && p.options.Format != Classic && p.options.Format != JSON {
+		p.expansion(view.Bytes(m.Wire()), origin.From)
+	}
 	p.flush()
 	return p.err
 }
@@ -150,6 +155,9 @@ func (p *Printer) enter(n *node, depth int, msg []byte) {
 	n.depth, n.msg, n.plain = depth, msg, scan.Plain(msg[0])
 	n.scope = p.scopes[depth].Enter(dusk.Name(msg[1]), dusk.Type(n.plain), scan.HasID(msg[0]))
 	n.hidden = n.scope.Secret() && !p.options.Reveal && n.plain != scan.Notify
+	if n.isCompressed() && !p.options.Reveal {
+		n.hidden = n.hidden || mayPackSecret(msg, p.options.Schema)
+	}
 	if n.plain == scan.List {
 		p.scopes = append(p.scopes[:depth+1], n.scope)
 	}

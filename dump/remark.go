@@ -13,7 +13,7 @@ import (
 func (p *Printer) remark(n *node) {
 	_, t := n.scope.Fit()
 	if t == nil {
-		if want := n.scope.Want(); want != nil {
+		if want := n.scope.Want(); want != nil && !n.isCompressed() {
 			p.styled(warningStyle, "  # the schema has "+string(appendInert(nil, want.String()))+" here")
 			return
 		}
