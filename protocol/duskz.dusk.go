@@ -4,6 +4,7 @@ package protocol
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"log/slog"
 	"math"
@@ -185,6 +186,9 @@ func (x MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b,
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPing) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
+		return nil
+	}
 	*x = MsgPing{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -243,6 +247,9 @@ func (x MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b,
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgQuit) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
+		return nil
+	}
 	*x = MsgQuit{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -461,6 +468,9 @@ func (x MsgClearFlags) AppendBinary(b []byte) ([]byte, error) {
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgClearFlags) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_CLEAR_FLAGS) {
+		return nil
+	}
 	*x = MsgClearFlags{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -575,8 +585,8 @@ func (x MsgUpdateMap) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
+// If x's slice has been cut to length 0, its memory is used again.
 func (x *MsgUpdateMap) UnmarshalBinary(b []byte) error {
-	*x = MsgUpdateMap{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_UPDATE_MAP)
@@ -614,7 +624,7 @@ func (x *MsgUpdateMap) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 }
 
 func (x *MsgUpdateMap) consumeDusk(c *wire.Cursor) {
-	x.Value = c.ConsumeMap(nil)
+	x.Value = c.ConsumeMap(wire.Spare(x.Value.Tiles))
 }
 
 // MsgChat is MSG_CHAT, which the server sends.
@@ -829,6 +839,10 @@ func (x MsgRemoveEntity) AppendBinary(b []byte) ([]byte, error) {
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgRemoveEntity) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 10 && run.HasEntity(0, dusk.TypeNotify, MSG_REMOVE_ENTITY) {
+		x.ID = run.Long(2)
+		return nil
+	}
 	*x = MsgRemoveEntity{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -860,11 +874,7 @@ func (x *MsgRemoveEntity) MergeDusk(m dusk.Message) error {
 }
 
 func (x *MsgRemoveEntity) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	at := len(b)
-	b = wire.AppendNotify(b, name)
-	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
-		return b, err
-	}
+	b = wire.AppendEntityHead(b, name, dusk.TypeNotify, x.ID)
 	return b, nil
 }
 
@@ -896,6 +906,11 @@ func (x MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b,
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMove) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 11 && run.HasEntity(0, dusk.TypeByte, MSG_MOVE) {
+		x.ID = run.Long(2)
+		x.Value = run.Byte(10)
+		return nil
+	}
 	*x = MsgMove{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -927,11 +942,8 @@ func (x *MsgMove) MergeDusk(m dusk.Message) error {
 }
 
 func (x *MsgMove) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	at := len(b)
-	b = wire.AppendByte(b, name, x.Value)
-	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
-		return b, err
-	}
+	b = wire.AppendEntityHead(b, name, dusk.TypeByte, x.ID)
+	b = append(b, byte(x.Value))
 	return b, nil
 }
 
@@ -1027,8 +1039,8 @@ func (x MsgInventory) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
+// If x's slice has been cut to length 0, its memory is used again.
 func (x *MsgInventory) UnmarshalBinary(b []byte) error {
-	*x = MsgInventory{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INVENTORY)
@@ -1066,7 +1078,7 @@ func (x *MsgInventory) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 }
 
 func (x *MsgInventory) consumeDusk(c *wire.Cursor) {
-	x.Value = c.ConsumeTransaction(nil)
+	x.Value = c.ConsumeTransaction(wire.Spare(x.Value))
 }
 
 // MsgEquipment is MSG_EQUIPMENT, which the server sends.
@@ -1272,8 +1284,8 @@ func (x MsgUpdateMerchant) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
+// If x's slice has been cut to length 0, its memory is used again.
 func (x *MsgUpdateMerchant) UnmarshalBinary(b []byte) error {
-	*x = MsgUpdateMerchant{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_UPDATE_MERCHANT)
@@ -1311,7 +1323,7 @@ func (x *MsgUpdateMerchant) appendDusk(b []byte, name dusk.Name, depth int) (_ [
 }
 
 func (x *MsgUpdateMerchant) consumeDusk(c *wire.Cursor) {
-	x.Value = c.ConsumeTransaction(nil)
+	x.Value = c.ConsumeTransaction(wire.Spare(x.Value))
 }
 
 // MsgExitMerchant is MSG_EXIT_MERCHANT, which the server sends.
@@ -1333,6 +1345,9 @@ func (x MsgExitMerchant) AppendBinary(b []byte) ([]byte, error) {
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgExitMerchant) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_EXIT_MERCHANT) {
+		return nil
+	}
 	*x = MsgExitMerchant{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -1868,14 +1883,26 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_QUERY_PROMPT:
 			x.Prompt = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_QUERY_OPTIONS) {
+				continue
+			}
+			fallthrough
 		case FIELD_QUERY_OPTIONS:
 			x.Options = c.ConsumeStrings(nil)
 			if x.Options == nil {
 				x.Options = []string{}
 			}
+			if !c.NextIs(&r, FIELD_QUERY_HIDDEN) {
+				continue
+			}
+			fallthrough
 		case FIELD_QUERY_HIDDEN:
 			x.Hidden = new(bool)
 			*x.Hidden = c.ConsumeBool()
+			if !c.NextIs(&r, FIELD_QUERY_TIMEOUT) {
+				continue
+			}
+			fallthrough
 		case FIELD_QUERY_TIMEOUT:
 			x.Timeout = new(int32)
 			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
@@ -1974,6 +2001,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 			if x.Answers == nil {
 				x.Answers = map[dusk.Name]string{}
 			}
+			if !c.NextIs(&r, FIELD_REPLY_SECRETS) {
+				continue
+			}
+			fallthrough
 		case FIELD_REPLY_SECRETS:
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
@@ -2115,8 +2146,16 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_AUTH_PLAYER:
 			x.Player = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_AUTH_PASS) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_PASS:
 			x.Pass = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *string) {
@@ -2126,17 +2165,33 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			if x.Newplayer == nil {
 				x.Newplayer = map[dusk.Name]string{}
 			}
+			if !c.NextIs(&r, FIELD_AUTH_CLIENT) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_CLIENT:
 			x.Client = new(string)
 			*x.Client = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_FEATURES:
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
 			}
+			if !c.NextIs(&r, FIELD_AUTH_SECRETS) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_SECRETS:
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
@@ -2217,11 +2272,8 @@ func (x *LoginReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 	start, count := len(b), 2
 	b = wire.AppendList(b, name)
 	{
-		at := len(b)
-		b = wire.AppendInt(b, FIELD_AUTH_RESULT, int32(x.Result.Value))
-		if b, err = wire.SetEntityID(b, at, x.Result.ID); err != nil {
-			return b[:start], wire.In(name, err)
-		}
+		b = wire.AppendEntityHead(b, FIELD_AUTH_RESULT, dusk.TypeInt, x.Result.ID)
+		b = binary.BigEndian.AppendUint32(b, uint32(x.Result.Value))
 	}
 	if b, err = wire.AppendString(b, FIELD_AUTH_REASON, x.Reason); err != nil {
 		return b[:start], wire.In(name, err)
@@ -2264,8 +2316,16 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			at := c.Offset()
 			x.Result.Value = AuthLogin(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			x.Result.ID = c.EntityID(at)
+			if !c.NextIs(&r, FIELD_AUTH_REASON) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_REASON:
 			x.Reason = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *Query) {
@@ -2275,14 +2335,26 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			if x.Newplayer == nil {
 				x.Newplayer = map[dusk.Name]Query{}
 			}
+			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_FEATURES:
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
 			}
+			if !c.NextIs(&r, FIELD_AUTH_RETRY) {
+				continue
+			}
+			fallthrough
 		case FIELD_AUTH_RETRY:
 			x.Retry = new(int32)
 			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
@@ -2352,8 +2424,16 @@ func (x *View) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_MAP_WIDTH:
 			x.Width = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_MAP_HEIGHT) {
+				continue
+			}
+			fallthrough
 		case FIELD_MAP_HEIGHT:
 			x.Height = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_MAP_ASSETLOCATION) {
+				continue
+			}
+			fallthrough
 		case FIELD_MAP_ASSETLOCATION:
 			x.Assetlocation = c.ConsumeString()
 		default:
@@ -2429,6 +2509,10 @@ func (x *EntityState) consumeDusk(c *wire.Cursor) {
 		case FIELD_ENTITY_FLAGS:
 			x.Flags = new(int32)
 			*x.Flags = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_ENTITY_CONDITIONS) {
+				continue
+			}
+			fallthrough
 		case FIELD_ENTITY_CONDITIONS:
 			x.Conditions = c.ConsumeStrings(nil)
 			if x.Conditions == nil {
@@ -2656,84 +2740,184 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 		case FIELD_INFO_HP:
 			x.HP = new(int32)
 			*x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_MAXHP) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_MAXHP:
 			x.Maxhp = new(int32)
 			*x.Maxhp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_MP) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_MP:
 			x.MP = new(int32)
 			*x.MP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_MAXMP) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_MAXMP:
 			x.Maxmp = new(int32)
 			*x.Maxmp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_CASH) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_CASH:
 			x.Cash = new(int64)
 			*x.Cash = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_INFO_EXP) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_EXP:
 			x.Exp = new(int32)
 			*x.Exp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_STR) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_STR:
 			x.Str = new(int32)
 			*x.Str = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_STRBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_STRBON:
 			x.Strbon = new(int32)
 			*x.Strbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_INT) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_INT:
 			x.Int = new(int32)
 			*x.Int = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_INTBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_INTBON:
 			x.Intbon = new(int32)
 			*x.Intbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_DEX) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_DEX:
 			x.Dex = new(int32)
 			*x.Dex = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_DEXBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_DEXBON:
 			x.Dexbon = new(int32)
 			*x.Dexbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_CON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_CON:
 			x.Con = new(int32)
 			*x.Con = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_CONBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_CONBON:
 			x.Conbon = new(int32)
 			*x.Conbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_WIS) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_WIS:
 			x.Wis = new(int32)
 			*x.Wis = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_WISBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_WISBON:
 			x.Wisbon = new(int32)
 			*x.Wisbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_DAM) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_DAM:
 			x.Dam = new(int32)
 			*x.Dam = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_DAMBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_DAMBON:
 			x.Dambon = new(int32)
 			*x.Dambon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_ARC) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_ARC:
 			x.Arc = new(int32)
 			*x.Arc = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_ARCBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_ARCBON:
 			x.Arcbon = new(int32)
 			*x.Arcbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_INFO_CONDITIONS) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_CONDITIONS:
 			x.Conditions = c.ConsumeStrings(nil)
 			if x.Conditions == nil {
 				x.Conditions = []string{}
 			}
+			if !c.NextIs(&r, FIELD_INFO_SKILLS) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_SKILLS:
 			x.Skills = c.ConsumeStrings(nil)
 			if x.Skills == nil {
 				x.Skills = []string{}
 			}
+			if !c.NextIs(&r, FIELD_INFO_SPELLS) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_SPELLS:
 			x.Spells = c.ConsumeStrings(nil)
 			if x.Spells == nil {
 				x.Spells = []string{}
 			}
+			if !c.NextIs(&r, FIELD_INFO_FOLLOWING) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_FOLLOWING:
 			x.Following = new(string)
 			*x.Following = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_INFO_FOLLOWED) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_FOLLOWED:
 			x.Followed = new(string)
 			*x.Followed = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_INFO_RANGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_INFO_RANGE:
 			x.Range = new(int32)
 			*x.Range = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
@@ -2879,14 +3063,34 @@ func (x *BattleUpdate) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_BATTLE_TARGET:
 			x.Target = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_BATTLE_DAMAGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_BATTLE_DAMAGE:
 			x.Damage = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_BATTLE_HP) {
+				continue
+			}
+			fallthrough
 		case FIELD_BATTLE_HP:
 			x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_BATTLE_MAXHP) {
+				continue
+			}
+			fallthrough
 		case FIELD_BATTLE_MAXHP:
 			x.Maxhp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_BATTLE_SOURCE) {
+				continue
+			}
+			fallthrough
 		case FIELD_BATTLE_SOURCE:
 			x.Source = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_BATTLE_WHAT) {
+				continue
+			}
+			fallthrough
 		case FIELD_BATTLE_WHAT:
 			x.What = c.ConsumeString()
 		default:
@@ -2960,8 +3164,16 @@ func (x *Text) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_TEXT_NAME:
 			x.Name = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_TEXT_EDITABLE) {
+				continue
+			}
+			fallthrough
 		case FIELD_TEXT_EDITABLE:
 			x.Editable = int8(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			if !c.NextIs(&r, FIELD_TEXT_TEXT) {
+				continue
+			}
+			fallthrough
 		case FIELD_TEXT_TEXT:
 			x.Text = new(string)
 			*x.Text = c.ConsumeString()

@@ -17,6 +17,16 @@ const (
 	valueName Name = 1
 )
 
+// Spare returns s if it is empty, for a decoder to fill, and otherwise nil. So a
+// caller lends a slice's memory by cutting it to length 0, and a value that was
+// decoded earlier is never written over.
+func Spare[T any](s []T) []T {
+	if len(s) > 0 {
+		return nil
+	}
+	return s
+}
+
 // AppendRepeated appends count elements as a list.
 func AppendRepeated(b []byte, name Name, count int, element func(b []byte, i int) ([]byte, error)) ([]byte, error) {
 	start := len(b)

@@ -22,7 +22,7 @@ type Cursor struct {
 	data      []byte // what may be read: all of input, or nothing after a failure
 	pos       int
 	depthLeft int
-	frozen    string // an immutable copy of the input, once a string has needed it
+	frozen    string // an immutable copy of the input, from the first string that needed it on
 	checked   bool   // the input has been a dusk.Message, under limits of its own
 	err       *Error
 }
@@ -115,10 +115,15 @@ func (c *Cursor) cut(start, size int) string {
 	if len(c.data) > shareMax {
 		return string(c.data[start : start+size])
 	}
+	return c.frozenFrom(start)[:size]
+}
+
+// frozenFrom returns the input from start on, in memory that won't change.
+func (c *Cursor) frozenFrom(start int) string {
 	if c.frozen == "" {
-		c.frozen = string(c.data)
+		c.frozen = string(c.data[start:])
 	}
-	return c.frozen[start : start+size]
+	return c.frozen[len(c.frozen)-len(c.data)+start:]
 }
 
 func (c *Cursor) mismatch(start int, want string) {

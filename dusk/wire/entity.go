@@ -8,6 +8,17 @@ import (
 	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
+// entityStep leads from the code of a number or a notify to its entity variant's.
+const entityStep = 8
+
+// AppendEntityHead appends what comes before the value in the entity variant of
+// t, which is a number or a notify. The caller appends the value, big-endian.
+func AppendEntityHead(b []byte, name Name, t Type, id int64) []byte {
+	u := uint64(id)
+	return append(b, byte(t+entityStep), byte(name),
+		byte(u>>56), byte(u>>48), byte(u>>40), byte(u>>32), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
+}
+
 // SetEntityID turns b[start:], which is one whole message, into its entity
 // variant, or changes the id that it has. An entity-update gets it as both ids.
 func SetEntityID(b []byte, start int, id int64) ([]byte, error) {

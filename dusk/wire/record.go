@@ -45,6 +45,18 @@ func (c *Cursor) NextField(r *Record) (ok bool) {
 	}
 }
 
+// NextIs is [Cursor.NextField] for a decoder that expects a name. If it reports
+// false it has done nothing.
+func (c *Cursor) NextIs(r *Record, name Name) bool {
+	at, seen := uint(c.pos+1), &r.seen[name/64]
+	if r.list.left == 0 || at >= uint(len(c.data)) || Name(c.data[at]) != name || *seen>>(name%64)&1 != 0 {
+		return false
+	}
+	r.list.left--
+	*seen |= 1 << (name % 64)
+	return true
+}
+
 // Keep reads a field that the caller doesn't know, for [Cursor.EndRecord] to
 // hand over. Later fields of its name are kept too.
 func (c *Cursor) Keep(r *Record) {

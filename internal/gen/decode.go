@@ -40,8 +40,10 @@ func (g *generator) consumePlain(t *schema.Type, target string) {
 		g.line("c.ConsumeFixed(%s)", sliced(target))
 	case k == schema.KindBytes:
 		g.line("%s = append([]byte(nil), c.ConsumeBytes()...)", target)
-	case k == schema.KindTileMap || k == schema.KindTransaction:
-		g.line("%s = c.Consume%s(nil)", target, containerWords[k])
+	case k == schema.KindTileMap:
+		g.line("%s = c.ConsumeMap(wire.Spare(%s))", target, member(target, "Tiles"))
+	case k == schema.KindTransaction:
+		g.line("%s = c.ConsumeTransaction(wire.Spare(%[1]s))", target)
 	case k == schema.KindList || k == schema.KindPacked:
 		g.line("%s(c)", member(target, "consumeDusk"))
 	case isList(t):
@@ -84,12 +86,21 @@ func bound(v int64) string {
 	return fmt.Sprint(v)
 }
 
+// consumeList writes a decoder that takes fields in any order, and is fastest
+// when they come as declared: each case then falls through to the next.
 func (g *generator) consumeList(l *schema.List) {
 	g.line("func (x *%s) consumeDusk(c *wire.Cursor) {", goName(l.Name))
 	g.line("r := c.ConsumeRecord()\nfor c.NextField(&r) {\nswitch r.Name() {")
-	for _, f := range l.Fields {
-		g.line("case %s:", f.Symbol)
+	inRun := 0 // how many fields a run has covered, from this one on
+	for i, f := range l.Fields {
+		if g.line("case %s:", f.Symbol); inRun == 0 {
+			inRun = g.consumeRun(l.Fields[i:])
+		}
 		g.consumeField(l, f)
+		inRun = max(inRun-1, 0)
+		if i+1 < len(l.Fields) && l.Fields[i+1].Oneof == "" {
+			g.line("if !c.NextIs(&r, %s) {\ncontinue\n}\nfallthrough", l.Fields[i+1].Symbol)
+		}
 	}
 	g.line("default:\nc.Keep(&r)\n}\n}\nc.EndRecord(&r, &x.UnknownFields)\n}\n")
 }

@@ -33,7 +33,13 @@ var appendFunctions = map[schema.Kind][2]string{
 
 // value appends value, of type t, as a message with this name.
 func (a appender) value(t *schema.Type, name, value string) {
-	if t.Entity {
+	if n, ok := numberOf(t); ok && t.Entity {
+		a.line("b = wire.AppendEntityHead(b, %s, dusk.Type%s, %s)", name, n.word, member(value, "ID"))
+		if n.size > 0 {
+			a.line("b = "+n.append, member(value, "Value"))
+		}
+		return
+	} else if t.Entity {
 		a.line("at := len(b)")
 		a.value(plain(t), name, member(value, "Value"))
 		a.try("wire.SetEntityID(b, at, %s)", member(value, "ID"))

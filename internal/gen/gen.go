@@ -138,7 +138,7 @@ const module = "github.com/duskmsg/duskmsg/"
 
 // importable lists the standard packages that the code may use, and then ours.
 var importable = [][]string{
-	{"bytes", "fmt", "log/slog", "math", "strconv", "strings", "sync", "testing", "time"},
+	{"bytes", "encoding/binary", "fmt", "log/slog", "math", "strconv", "strings", "sync", "testing", "time"},
 	{module + "dusk", module + "dusk/packed", module + "dusk/wire", module + "protocol/schema"},
 }
 

@@ -34,7 +34,7 @@ func (g *generator) message(m *schema.Field) {
 			fields = nil
 		}
 	}
-	g.messageMethods(name, m.Symbol, initial)
+	g.messageMethods(name, m, initial)
 	g.codecMethods(name, initial)
 	g.messageCodec(name, m)
 	g.discretion(name, fields)
@@ -70,7 +70,7 @@ func (g *generator) wrapper(name string, t *schema.Type) {
 	g.line("}\n")
 }
 
-func (g *generator) messageMethods(name, symbol, initial string) {
+func (g *generator) messageMethods(name string, m *schema.Field, initial string) {
 	g.line(`// DuskName returns %[2]s.
 func (%[1]s) DuskName() dusk.Name { return %[2]s }
 
@@ -83,16 +83,16 @@ return m
 // AppendBinary appends x's encoding.
 func (x %[1]s) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, %[2]s, 0) }
 
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *%[1]s) UnmarshalBinary(b []byte) error {
-*x = %[3]s
-var c wire.Cursor
-c.Reset(b)
-c.ExpectName(%[2]s)
-x.consumeDusk(&c)
-return c.Close()
-}
-`, name, symbol, initial)
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.`, name, m.Symbol)
+	fillsSpare := m.Type.Kind == schema.KindTileMap || m.Type.Kind == schema.KindTransaction
+	if fillsSpare {
+		g.line("// If x's slice has been cut to length 0, its memory is used again.")
+	}
+	g.line("func (x *%s) UnmarshalBinary(b []byte) error {", name)
+	if g.consumeNumber(m); !fillsSpare {
+		g.line("*x = %s", initial)
+	}
+	g.line("var c wire.Cursor\nc.Reset(b)\nc.ExpectName(%s)\nx.consumeDusk(&c)\nreturn c.Close()\n}\n", m.Symbol)
 }
 
 func (g *generator) messageCodec(name string, m *schema.Field) {

@@ -4,6 +4,7 @@ package kitchen
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"log/slog"
 	"math"
@@ -622,6 +623,9 @@ func (x MsgBell) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b,
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBell) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_BELL) {
+		return nil
+	}
 	*x = MsgBell{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -680,6 +684,10 @@ func (x MsgGone) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b,
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgGone) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 10 && run.HasEntity(0, dusk.TypeNotify, MSG_GONE) {
+		x.ID = run.Long(2)
+		return nil
+	}
 	*x = MsgGone{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -711,11 +719,7 @@ func (x *MsgGone) MergeDusk(m dusk.Message) error {
 }
 
 func (x *MsgGone) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	at := len(b)
-	b = wire.AppendNotify(b, name)
-	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
-		return b, err
-	}
+	b = wire.AppendEntityHead(b, name, dusk.TypeNotify, x.ID)
 	return b, nil
 }
 
@@ -1257,11 +1261,7 @@ func (x *Scalars) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		}
 	}
 	{
-		at := len(b)
-		b = wire.AppendNotify(b, FIELD_SCALARS_SIGNAL)
-		if b, err = wire.SetEntityID(b, at, x.Signal.ID); err != nil {
-			return b[:start], wire.In(name, err)
-		}
+		b = wire.AppendEntityHead(b, FIELD_SCALARS_SIGNAL, dusk.TypeNotify, x.Signal.ID)
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -1272,50 +1272,159 @@ func (x *Scalars) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_SCALARS_FLAG:
 			x.Flag = c.ConsumeBool()
+			if !c.NextIs(&r, FIELD_SCALARS_TINY) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_TINY:
+			if run := c.Run(&r, FIELD_SCALARS_TINY, FIELD_SCALARS_LARGE); len(run) >= 23 &&
+				run.Has(0, dusk.TypeByte, FIELD_SCALARS_TINY) &&
+				run.Has(3, dusk.TypeShort, FIELD_SCALARS_SMALL) &&
+				run.Has(7, dusk.TypeInt, FIELD_SCALARS_MEDIUM) &&
+				run.Has(13, dusk.TypeLong, FIELD_SCALARS_LARGE) {
+				x.Tiny = run.Byte(2)
+				x.Small = run.Short(5)
+				x.Medium = run.Int(9)
+				x.Large = run.Long(15)
+				c.PassRun(&r, FIELD_SCALARS_TINY, FIELD_SCALARS_LARGE, 23)
+				continue
+			}
 			x.Tiny = int8(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			if !c.NextIs(&r, FIELD_SCALARS_SMALL) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_SMALL:
 			x.Small = int16(c.ConsumeInteger(math.MinInt16, math.MaxInt16))
+			if !c.NextIs(&r, FIELD_SCALARS_MEDIUM) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_MEDIUM:
 			x.Medium = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_SCALARS_LARGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_LARGE:
 			x.Large = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_SCALARS_UTINY) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_UTINY:
 			x.Utiny = uint8(c.ConsumeInteger(0, 255))
+			if !c.NextIs(&r, FIELD_SCALARS_USMALL) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_USMALL:
 			x.Usmall = uint16(c.ConsumeInteger(0, 65535))
+			if !c.NextIs(&r, FIELD_SCALARS_UMEDIUM) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_UMEDIUM:
 			x.Umedium = uint32(c.ConsumeInteger(0, 4294967295))
+			if !c.NextIs(&r, FIELD_SCALARS_ULARGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_ULARGE:
 			x.Ularge = c.ConsumeUlong()
+			if !c.NextIs(&r, FIELD_SCALARS_SINGLE) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_SINGLE:
 			x.Single = c.ConsumeFloat()
+			if !c.NextIs(&r, FIELD_SCALARS_PRECISE) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_PRECISE:
 			x.Precise = c.ConsumeDouble()
+			if !c.NextIs(&r, FIELD_SCALARS_TEXT) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_TEXT:
 			x.Text = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_SCALARS_BLOB) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_BLOB:
 			x.Blob = append([]byte(nil), c.ConsumeBytes()...)
+			if !c.NextIs(&r, FIELD_SCALARS_UUID) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_UUID:
 			c.ConsumeFixed(x.UUID[:])
+			if !c.NextIs(&r, FIELD_SCALARS_WHEN) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_WHEN:
 			x.When = c.ConsumeTime()
+			if !c.NextIs(&r, FIELD_SCALARS_TOOK) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_TOOK:
+			if run := c.Run(&r, FIELD_SCALARS_TOOK, FIELD_SCALARS_BELL); len(run) >= 15 &&
+				run.Has(0, dusk.TypeLong, FIELD_SCALARS_TOOK) &&
+				run.Has(10, dusk.TypeByte, FIELD_SCALARS_RANK) &&
+				run.Has(13, dusk.TypeNotify, FIELD_SCALARS_BELL) {
+				x.Took = time.Duration(run.Long(2))
+				x.Rank = Rank(run.Byte(12))
+				c.PassRun(&r, FIELD_SCALARS_TOOK, FIELD_SCALARS_BELL, 15)
+				continue
+			}
 			x.Took = time.Duration(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
+			if !c.NextIs(&r, FIELD_SCALARS_RANK) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_RANK:
 			x.Rank = Rank(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			if !c.NextIs(&r, FIELD_SCALARS_BELL) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_BELL:
 			c.ConsumeNotify()
+			if !c.NextIs(&r, FIELD_SCALARS_TILES) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_TILES:
-			x.Tiles = c.ConsumeMap(nil)
+			x.Tiles = c.ConsumeMap(wire.Spare(x.Tiles.Tiles))
+			if !c.NextIs(&r, FIELD_SCALARS_ARRIVAL) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_ARRIVAL:
 			x.Arrival = c.ConsumeEntityUpdate()
+			if !c.NextIs(&r, FIELD_SCALARS_STOCK) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_STOCK:
-			x.Stock = c.ConsumeTransaction(nil)
+			x.Stock = c.ConsumeTransaction(wire.Spare(x.Stock))
+			if !c.NextIs(&r, FIELD_SCALARS_OWNER) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_OWNER:
 			at := c.Offset()
 			x.Owner.Value = c.ConsumeString()
 			x.Owner.ID = c.EntityID(at)
+			if !c.NextIs(&r, FIELD_SCALARS_SIGNAL) {
+				continue
+			}
+			fallthrough
 		case FIELD_SCALARS_SIGNAL:
 			at := c.Offset()
 			c.ConsumeNotify()
@@ -1493,11 +1602,8 @@ func (x *Collections) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 	}
 	if b, err = wire.AppendRepeated(b, FIELD_COLLECTIONS_MARKS, len(x.Marks), func(b []byte, i int) (_ []byte, err error) {
 		v := x.Marks[i]
-		at := len(b)
-		b = wire.AppendInt(b, 0, v.Value)
-		if b, err = wire.SetEntityID(b, at, v.ID); err != nil {
-			return b, err
-		}
+		b = wire.AppendEntityHead(b, 0, dusk.TypeInt, v.ID)
+		b = binary.BigEndian.AppendUint32(b, uint32(v.Value))
 		return b, nil
 	},
 	); err != nil {
@@ -1529,20 +1635,44 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_COLLECTIONS_WORDS:
 			x.Words = c.ConsumeStrings(nil)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_COUNTS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_COUNTS:
 			x.Counts = wire.ConsumeArray[int32](c)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_WEIGHTS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_WEIGHTS:
 			x.Weights = wire.ConsumeArray[float32](c)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_PORTS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_PORTS:
 			x.Ports = wire.ConsumeArray[uint16](c)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_RANKS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_RANKS:
 			x.Ranks = wire.ConsumeArray[Rank](c)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_FLAGS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_FLAGS:
 			x.Flags = wire.ConsumeRepeated(c,
 				func(v *bool) {
 					*v = c.ConsumeBool()
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_DISHES) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_DISHES:
 			x.Dishes = wire.ConsumeRepeated(c,
 				func(v *Dish) {
@@ -1550,12 +1680,20 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 					v.consumeDusk(c)
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_GRID) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_GRID:
 			x.Grid = wire.ConsumeRepeated(c,
 				func(v *[]int16) {
 					*v = wire.ConsumeArray[int16](c)
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_PRICES) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_PRICES:
 			x.Prices = wire.ConsumeKeyValue(c,
 				func(v *string) {
@@ -1565,6 +1703,10 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 					*v = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_BY_ID) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_BY_ID:
 			x.ByID = wire.ConsumeKeyValue(c,
 				func(v *uint64) {
@@ -1575,6 +1717,10 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 					v.consumeDusk(c)
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_BY_RANK) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_BY_RANK:
 			x.ByRank = wire.ConsumeKeyValue(c,
 				func(v *Rank) {
@@ -1584,12 +1730,20 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 					*v = c.ConsumeStrings(nil)
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_SHELVES) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_SHELVES:
 			x.Shelves = wire.ConsumeIndexed(c,
 				func(v *string) {
 					*v = c.ConsumeString()
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_MARKS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_MARKS:
 			x.Marks = wire.ConsumeRepeated(c,
 				func(v *dusk.About[int32]) {
@@ -1598,12 +1752,20 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 					v.ID = c.EntityID(at)
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_KEYS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_KEYS:
 			x.Keys = wire.ConsumeRepeated(c,
 				func(v *[4]byte) {
 					c.ConsumeFixed(v[:])
 				},
 			)
+			if !c.NextIs(&r, FIELD_COLLECTIONS_BELLS) {
+				continue
+			}
+			fallthrough
 		case FIELD_COLLECTIONS_BELLS:
 			x.Bells = wire.ConsumeRepeated(c,
 				func(v *struct{}) {
@@ -1768,19 +1930,35 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 		case FIELD_OPTIONALS_COUNT:
 			x.Count = new(int32)
 			*x.Count = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_OPTIONALS_TITLE) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_TITLE:
 			x.Title = new(string)
 			*x.Title = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_OPTIONALS_WORDS) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_WORDS:
 			x.Words = c.ConsumeStrings(nil)
 			if x.Words == nil {
 				x.Words = []string{}
 			}
+			if !c.NextIs(&r, FIELD_OPTIONALS_BLOB) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_BLOB:
 			x.Blob = append([]byte(nil), c.ConsumeBytes()...)
 			if x.Blob == nil {
 				x.Blob = []byte{}
 			}
+			if !c.NextIs(&r, FIELD_OPTIONALS_DISH) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_DISH:
 			if x.Dish != nil {
 				x.Dish = new(*x.Dish)
@@ -1788,6 +1966,10 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 				x.Dish = new(NewDish())
 			}
 			x.Dish.consumeDusk(c)
+			if !c.NextIs(&r, FIELD_OPTIONALS_OWNER) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_OWNER:
 			if x.Owner != nil {
 				x.Owner = new(*x.Owner)
@@ -1797,6 +1979,10 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			at := c.Offset()
 			x.Owner.Value.consumeDusk(c)
 			x.Owner.ID = c.EntityID(at)
+			if !c.NextIs(&r, FIELD_OPTIONALS_TABLE) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_TABLE:
 			x.Table = wire.ConsumeKeyValue(c,
 				func(v *int32) {
@@ -1809,6 +1995,10 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			if x.Table == nil {
 				x.Table = map[int32]string{}
 			}
+			if !c.NextIs(&r, FIELD_OPTIONALS_KEY) {
+				continue
+			}
+			fallthrough
 		case FIELD_OPTIONALS_KEY:
 			x.Key = new([4]byte)
 			c.ConsumeFixed(x.Key[:])
@@ -1914,12 +2104,38 @@ func (x *Dish) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_DISH_NAME:
 			x.Name = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_DISH_SERVES) {
+				continue
+			}
+			fallthrough
 		case FIELD_DISH_SERVES:
+			if run := c.Run(&r, FIELD_DISH_SERVES, FIELD_DISH_MADE_BY); len(run) >= 17 &&
+				run.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) &&
+				run.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) &&
+				run.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) {
+				x.Serves = run.Short(2)
+				x.Takes = time.Duration(run.Long(6))
+				x.MadeBy = Rank(run.Byte(16))
+				c.PassRun(&r, FIELD_DISH_SERVES, FIELD_DISH_MADE_BY, 17)
+				continue
+			}
 			x.Serves = int16(c.ConsumeInteger(math.MinInt16, math.MaxInt16))
+			if !c.NextIs(&r, FIELD_DISH_TAKES) {
+				continue
+			}
+			fallthrough
 		case FIELD_DISH_TAKES:
 			x.Takes = time.Duration(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
+			if !c.NextIs(&r, FIELD_DISH_MADE_BY) {
+				continue
+			}
+			fallthrough
 		case FIELD_DISH_MADE_BY:
 			x.MadeBy = Rank(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			if !c.NextIs(&r, FIELD_DISH_HOT) {
+				continue
+			}
+			fallthrough
 		case FIELD_DISH_HOT:
 			x.Hot = c.ConsumeBool()
 		default:
@@ -2100,18 +2316,34 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_BOUNDED_LEVEL:
 			x.Level = int16(c.ConsumeInteger(1, 99))
+			if !c.NextIs(&r, FIELD_BOUNDED_HEAT) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_HEAT:
 			at := c.Offset()
 			x.Heat = c.ConsumeFloat()
 			c.Check(at, wire.CheckRange(0, x.Heat, -0.1, 0.1))
+			if !c.NextIs(&r, FIELD_BOUNDED_NAME) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_NAME:
 			at := c.Offset()
 			x.Name = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Name, 6))
+			if !c.NextIs(&r, FIELD_BOUNDED_BLOB) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_BLOB:
 			at := c.Offset()
 			x.Blob = append([]byte(nil), c.ConsumeBytes()...)
 			c.Check(at, wire.CheckLen(0, len(x.Blob), 2))
+			if !c.NextIs(&r, FIELD_BOUNDED_ROLLS) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_ROLLS:
 			at := c.Offset()
 			x.Rolls = wire.ConsumeArray[int8](c)
@@ -2119,6 +2351,10 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			for _, v := range x.Rolls {
 				c.Check(at, wire.CheckRange(0, v, 1, 6))
 			}
+			if !c.NextIs(&r, FIELD_BOUNDED_TAGS) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_TAGS:
 			at := c.Offset()
 			x.Tags = c.ConsumeStrings(nil)
@@ -2126,6 +2362,10 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			for _, v := range x.Tags {
 				c.Check(at, wire.CheckText(0, v, 2))
 			}
+			if !c.NextIs(&r, FIELD_BOUNDED_DISHES) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_DISHES:
 			at := c.Offset()
 			x.Dishes = wire.ConsumeRepeated(c,
@@ -2135,6 +2375,10 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 				},
 			)
 			c.Check(at, wire.CheckLen(0, len(x.Dishes), 1))
+			if !c.NextIs(&r, FIELD_BOUNDED_SCORES) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_SCORES:
 			at := c.Offset()
 			x.Scores = wire.ConsumeKeyValue(c,
@@ -2148,12 +2392,24 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 				},
 			)
 			c.Check(at, wire.CheckLen(0, len(x.Scores), 2))
+			if !c.NextIs(&r, FIELD_BOUNDED_STOCK) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_STOCK:
 			at := c.Offset()
-			x.Stock = c.ConsumeTransaction(nil)
+			x.Stock = c.ConsumeTransaction(wire.Spare(x.Stock))
 			c.Check(at, wire.CheckLen(0, len(x.Stock), 1))
+			if !c.NextIs(&r, FIELD_BOUNDED_BIG) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_BIG:
 			x.Big = uint64(c.ConsumeInteger(0, 10))
+			if !c.NextIs(&r, FIELD_BOUNDED_OWNER) {
+				continue
+			}
+			fallthrough
 		case FIELD_BOUNDED_OWNER:
 			at := c.Offset()
 			x.Owner.Value = c.ConsumeString()
@@ -2233,15 +2489,49 @@ func (x *Func) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_FUNC_TYPE:
+			if run := c.Run(&r, FIELD_FUNC_TYPE, FIELD_FUNC_ONEOF); len(run) >= 30 &&
+				run.Has(0, dusk.TypeInt, FIELD_FUNC_TYPE) &&
+				run.Has(6, dusk.TypeInt, FIELD_FUNC_RANGE) &&
+				run.Has(12, dusk.TypeInt, FIELD_FUNC_DEFAULT) &&
+				run.Has(18, dusk.TypeInt, FIELD_FUNC_RESERVED) &&
+				run.Has(24, dusk.TypeInt, FIELD_FUNC_ONEOF) {
+				x.Type = run.Int(2)
+				x.Range = run.Int(8)
+				x.Default = run.Int(14)
+				x.Reserved = run.Int(20)
+				x.Oneof = run.Int(26)
+				c.PassRun(&r, FIELD_FUNC_TYPE, FIELD_FUNC_ONEOF, 30)
+				continue
+			}
 			x.Type = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_FUNC_RANGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_FUNC_RANGE:
 			x.Range = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_FUNC_DEFAULT) {
+				continue
+			}
+			fallthrough
 		case FIELD_FUNC_DEFAULT:
 			x.Default = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_FUNC_RESERVED) {
+				continue
+			}
+			fallthrough
 		case FIELD_FUNC_RESERVED:
 			x.Reserved = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_FUNC_ONEOF) {
+				continue
+			}
+			fallthrough
 		case FIELD_FUNC_ONEOF:
 			x.Oneof = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_FUNC_MESSAGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_FUNC_MESSAGE:
 			x.Message = c.ConsumeString()
 		default:
@@ -2325,6 +2615,10 @@ func (x *Tree) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_TREE_DISH:
 			x.Dish.consumeDusk(c)
+			if !c.NextIs(&r, FIELD_TREE_CHILDREN) {
+				continue
+			}
+			fallthrough
 		case FIELD_TREE_CHILDREN:
 			x.Children = wire.ConsumeRepeated(c,
 				func(v *Tree) {
@@ -2332,6 +2626,10 @@ func (x *Tree) consumeDusk(c *wire.Cursor) {
 					v.consumeDusk(c)
 				},
 			)
+			if !c.NextIs(&r, FIELD_TREE_NEXT) {
+				continue
+			}
+			fallthrough
 		case FIELD_TREE_NEXT:
 			if x.Next != nil {
 				x.Next = new(*x.Next)
@@ -2408,8 +2706,16 @@ func (x *Safe) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_SAFE_OWNER:
 			x.Owner = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_SAFE_CODE) {
+				continue
+			}
+			fallthrough
 		case FIELD_SAFE_CODE:
 			x.Code = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_SAFE_PIN) {
+				continue
+			}
+			fallthrough
 		case FIELD_SAFE_PIN:
 			x.Pin = new(int32)
 			*x.Pin = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))

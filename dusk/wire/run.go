@@ -1,0 +1,57 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// A Run is bytes that a decoder expects to be numbers, in the containers and the
+// order that its schema declares. They then lie at offsets known in advance, so
+// that after one test of the length none depends on the one before.
+//
+// The methods take an offset, and panic if the Run is too short for it.
+type Run []byte
+
+// Has reports whether a plain message of this container and name starts at an offset.
+func (r Run) Has(at int, t Type, name Name) bool {
+	return binary.LittleEndian.Uint16(r[at:]) == uint16(t)|uint16(name)<<8
+}
+
+// HasEntity is [Run.Has] for the entity variant of a number or a notify.
+func (r Run) HasEntity(at int, t Type, name Name) bool { return r.Has(at, t+entityStep, name) }
+
+// Byte returns the value at an offset.
+func (r Run) Byte(at int) int8 { return int8(r[at]) }
+
+// Short returns the value at an offset.
+func (r Run) Short(at int) int16 { return int16(binary.BigEndian.Uint16(r[at:])) }
+
+// Int returns the value at an offset.
+func (r Run) Int(at int) int32 { return int32(binary.BigEndian.Uint32(r[at:])) }
+
+// Long returns the value, or the entity id, at an offset.
+func (r Run) Long(at int) int64 { return int64(binary.BigEndian.Uint64(r[at:])) }
+
+// Float returns the value at an offset.
+func (r Run) Float(at int) float32 { return math.Float32frombits(binary.BigEndian.Uint32(r[at:])) }
+
+// Double returns the value at an offset.
+func (r Run) Double(at int) float64 { return math.Float64frombits(binary.BigEndian.Uint64(r[at:])) }
+
+// Run returns the bytes from the field that the cursor is at, named first, if the
+// list has room for fields named first to last and none of those came earlier.
+// Both names are in one block of 64. If the bytes are as expected, call
+// [Cursor.PassRun]; if not, read that one field in the usual way.
+func (c *Cursor) Run(r *Record, first, last Name) Run {
+	if r.list.left < int(last-first) || r.seen[first/64]>>(first%64) != 1 {
+		return nil
+	}
+	return c.data[c.pos:]
+}
+
+// PassRun moves past the size bytes of the fields named first to last.
+func (c *Cursor) PassRun(r *Record, first, last Name, size int) {
+	r.list.left -= int(last - first)
+	r.seen[first/64] |= uint64(2)<<(last%64) - uint64(1)<<(first%64)
+	c.pos += size
+}

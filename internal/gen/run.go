@@ -1,0 +1,80 @@
+package gen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// A number is a container of fixed width whose every value the Go type takes.
+type number struct {
+	word, goType string
+	size         int
+	append       string // an expression that appends the value %s to b
+}
+
+var numbers = map[schema.Kind]number{
+	schema.KindNotify:   {word: "Notify"},
+	schema.KindByte:     {"Byte", "int8", 1, "append(b, byte(%s))"},
+	schema.KindShort:    {"Short", "int16", 2, "binary.BigEndian.AppendUint16(b, uint16(%s))"},
+	schema.KindInt:      {"Int", "int32", 4, "binary.BigEndian.AppendUint32(b, uint32(%s))"},
+	schema.KindLong:     {"Long", "int64", 8, "binary.BigEndian.AppendUint64(b, uint64(%s))"},
+	schema.KindDuration: {"Long", "int64", 8, "binary.BigEndian.AppendUint64(b, uint64(%s))"},
+	schema.KindFloat:    {"Float", "float32", 4, "binary.BigEndian.AppendUint32(b, math.Float32bits(%s))"},
+	schema.KindDouble:   {"Double", "float64", 8, "binary.BigEndian.AppendUint64(b, math.Float64bits(%s))"},
+}
+
+func numberOf(t *schema.Type) (number, bool) {
+	n, ok := numbers[t.Kind]
+	return n, ok && !t.Ranged
+}
+
+// read returns a statement that sets target, of type t, from an offset in run.
+func (n number) read(t *schema.Type, target string, at int) string {
+	if n.size == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s = %s\n", target, convert(goType(plain(t)), n.goType, fmt.Sprintf("run.%s(%d)", n.word, at)))
+}
+
+// shortestRun is the fewest fields for which a run pays.
+const shortestRun = 3
+
+// consumeRun writes the fast path for the numbers at the start of fields, if
+// there are enough with consecutive names, and returns how many it covers.
+func (g *generator) consumeRun(fields []*schema.Field) (count int) {
+	var tests, reads strings.Builder
+	first, size := fields[0], 0
+	for i, f := range fields {
+		n, ok := numberOf(f.Type)
+		if !ok || f.Optional || f.Type.Entity || int(f.Number) != int(first.Number)+i || f.Number/64 != first.Number/64 {
+			break
+		}
+		fmt.Fprintf(&tests, " &&\nrun.Has(%d, dusk.Type%s, %s)", size, n.word, f.Symbol)
+		reads.WriteString(n.read(f.Type, "x."+goName(f.Name), size+scan.HeaderSize))
+		count, size = count+1, size+scan.HeaderSize+n.size
+	}
+	if count < shortestRun {
+		return 0
+	}
+	names := first.Symbol + ", " + fields[count-1].Symbol
+	g.line("if run := c.Run(&r, %s); len(run) >= %d%s {", names, size, &tests)
+	g.line("%sc.PassRun(&r, %s, %d)\ncontinue\n}", &reads, names, size)
+	return count
+}
+
+// consumeNumber writes the fast path of UnmarshalBinary, if m is one number.
+func (g *generator) consumeNumber(m *schema.Field) {
+	n, ok := numberOf(m.Type)
+	if !ok {
+		return
+	}
+	has, id, at := "Has", "", scan.HeaderSize
+	if m.Type.Entity {
+		has, id, at = "HasEntity", fmt.Sprintf("x.ID = run.Long(%d)\n", at), at+scan.IDSize
+	}
+	g.line("if run := wire.Run(b); len(run) == %d && run.%s(0, dusk.Type%s, %s) {", at+n.size, has, n.word, m.Symbol)
+	g.line("%s%sreturn nil\n}", id, n.read(m.Type, "x.Value", at))
+}
