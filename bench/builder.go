@@ -7,23 +7,23 @@ import (
 )
 
 // builderRace writes a message field by field, into memory that is reused.
-func builderRace(all []stats) race {
-	var (
-		builder dusk.Builder
-		buf     []byte
-	)
-	readsBack := func(b []byte, visit func([]byte, *visited) error, i int) error {
-		var got visited
-		err := visit(b, &got)
-		return cmp.Or(err, same(got, all[i].visited()))
+func builderRace() race {
+	all := draw(samples, randomStats)
+	readsBack := func(visit func(*visited, []byte) error) func([]byte, int) error {
+		return func(b []byte, i int) error {
+			var got visited
+			err := visit(&got, b)
+			return cmp.Or(err, same(got, all[i].visited()))
+		}
 	}
-	return race{"builder/stats", 3, entrant{
-		name:  "dusk",
-		run:   func(i int) error { return all[i].build(&builder).Err() },
-		check: func(i int) error { return readsBack([]byte(builder.Message().Wire()), visitDusk, i) },
-	}, []entrant{{
-		name:  "msgp-append",
-		run:   func(i int) error { buf = all[i].appendMsgp(buf[:0]); return nil },
-		check: func(i int) error { return readsBack(buf, visitMsgp, i) },
-	}}}
+	var builder dusk.Builder
+	ours := entrant{"dusk", samples, meanSize(each(all, (*stats).dusk)), func(from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			err = all[i].build(&builder).Err()
+		}
+		return err
+	}, func(i int) error { return readsBack(visitDusk)([]byte(builder.Message().Wire()), i) }}
+	return race{ours: ours, peers: []entrant{
+		writing("msgp-append", all, func(s *stats, b []byte) ([]byte, error) { return s.appendMsgp(b), nil }, readsBack(visitMsgp)),
+	}}
 }

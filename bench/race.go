@@ -1,12 +1,6 @@
 package main
 
-import (
-	"cmp"
-	"fmt"
-	"runtime"
-	"slices"
-	"time"
-)
+import "fmt"
 
 // samples is how many different messages a workload has: too many for a branch
 // predictor to learn one.
@@ -14,89 +8,79 @@ const samples = 512
 
 // A race is one job, done by this library and by its peers.
 type race struct {
-	name   string
-	target float64 // for the fastest peer's time over ours
-	ours   entrant
-	peers  []entrant
+	ours  entrant
+	peers []entrant // the fastest of these is the one to beat
+	// beside are timed and shown, but do a different job: less checking, or only a copy.
+	beside []entrant
 }
 
 // An entrant is one library's way of doing a job.
 type entrant struct {
-	name string
-	// run does the job on one sample. It is what is timed.
-	run func(sample int) error
-	// check reports whether the latest run gave that sample's content.
+	name    string
+	samples int
+	wire    float64 // the mean size of its messages, in bytes
+	// run does the job on samples from to to-1. It is what is timed.
+	run func(from, to int) error
+	// check reports whether the latest run, which ended with this sample, gave its content.
 	check func(sample int) error
 }
 
-func (r race) entrants() []entrant { return append([]entrant{r.ours}, r.peers...) }
+func (r race) entrants() []entrant {
+	return append(append([]entrant{r.ours}, r.peers...), r.beside...)
+}
 
 // verify makes sure that every entrant does the whole job, on every sample.
 func (r race) verify() error {
 	for _, e := range r.entrants() {
-		for i := range samples {
-			err := e.run(i)
+		for i := range e.samples {
+			err := e.run(i, i+1)
 			if err == nil {
 				err = e.check(i)
 			}
 			if err != nil {
-				return fmt.Errorf("%s, %s, sample %d: %w", r.name, e.name, i, err)
+				return fmt.Errorf("%s, sample %d: %w", e.name, i, err)
 			}
 		}
 	}
 	return nil
 }
 
-// A schedule gives each entrant about a slice of time in each round.
-type schedule struct {
-	rounds int
-	slice  time.Duration
-}
-
-type result struct {
-	name       string
-	target, ns float64
-	peers      []timing // fastest first
-}
-
-type timing struct {
-	name string
-	ns   float64
-}
-
-// measure times the entrants in turn, round after round, and takes medians.
-func (r race) measure(plan schedule) result {
-	entrants := r.entrants()
-	passes, rounds := make([]int, len(entrants)), make([][]float64, len(entrants))
-	runtime.GC()
-	for i, e := range entrants {
-		fastest := min(e.time(1), e.time(1), e.time(1))
-		passes[i] = max(1, int(float64(plan.slice)/max(fastest, 1)/samples))
-	}
-	for round := range plan.rounds {
-		for turn := range entrants {
-			i := (round + turn) % len(entrants)
-			rounds[i] = append(rounds[i], entrants[i].time(passes[i]))
+// writing returns an entrant that encodes each value. It offers every library
+// the same thing: an empty buffer with room, which is the one it last returned.
+func writing[T any](name string, values []T, encode func(*T, []byte) ([]byte, error), check func(b []byte, sample int) error) entrant {
+	var latest []byte
+	return entrant{name, len(values), meanSize(encodeEach(values, encode)), func(from, to int) (err error) {
+		b := latest
+		for i := from; i < to && err == nil; i++ {
+			b, err = encode(&values[i], b[:0])
 		}
-	}
-	timings := make([]timing, len(entrants))
-	for i, e := range entrants {
-		slices.Sort(rounds[i])
-		timings[i] = timing{e.name, rounds[i][plan.rounds/2]}
-	}
-	slices.SortFunc(timings[1:], func(a, b timing) int { return cmp.Compare(a.ns, b.ns) })
-	return result{r.name, r.target, timings[0].ns, timings[1:]}
+		latest = b
+		return err
+	}, func(i int) error { return check(latest, i) }}
 }
 
-// time returns the nanoseconds for one sample, over some passes through all.
-func (e entrant) time(passes int) float64 {
-	start := time.Now()
-	for range passes {
-		for i := range samples {
-			_ = e.run(i) // verify has seen it succeed
+// reading returns an entrant that decodes each input. It offers every library
+// the same thing: the value that it decoded last, whose memory it may use again.
+func reading[T any](name string, inputs [][]byte, decode func(*T, []byte) error, check func(got *T, sample int) error) entrant {
+	latest := new(T)
+	return entrant{name, len(inputs), meanSize(inputs), func(from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			err = decode(latest, inputs[i])
 		}
+		return err
+	}, func(i int) error { return check(latest, i) }}
+}
+
+func encodeEach[T any](values []T, encode func(*T, []byte) ([]byte, error)) [][]byte {
+	return each(values, func(v *T) []byte { return must(encode(v, nil)) })
+}
+
+func meanSize(messages [][]byte) float64 {
+	total := 0
+	for _, m := range messages {
+		total += len(m)
 	}
-	return float64(time.Since(start)) / float64(passes*samples)
+	return float64(total) / float64(len(messages))
 }
 
 // same is the usual end of a check.

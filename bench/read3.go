@@ -17,16 +17,17 @@ type three struct {
 
 // read3Race checks a whole message and reads three of its fields. In every
 // library the string outlives the input.
-func read3Race(all []stats) race {
+func read3Race() race {
+	all := draw(samples, randomStats)
 	want := func(s *stats) three { return three{s.ints[2], s.long, s.texts[1]} }
-	return race{"read3/stats", 3, reading("dusk", all, (*stats).dusk, read3Dusk, want), []entrant{
-		reading("msgp-raw", all, (*stats).msgp, read3Msgp, want),
-		reading("bsoncore", all, (*stats).bson, read3BSON, want),
-		reading("cbor", all, (*stats).cbor, func(b []byte, out *three) error { return cbor.Unmarshal(b, out) }, want),
+	return race{ours: readingStats("dusk", all, (*stats).dusk, read3Dusk, want), peers: []entrant{
+		readingStats("msgp-raw", all, (*stats).msgp, read3Msgp, want),
+		readingStats("bsoncore", all, (*stats).bson, read3BSON, want),
+		readingStats("cbor", all, (*stats).cbor, func(out *three, b []byte) error { return cbor.Unmarshal(b, out) }, want),
 	}}
 }
 
-func read3Dusk(b []byte, out *three) error {
+func read3Dusk(out *three, b []byte) error {
 	m, err := dusk.Parse(b)
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func read3Dusk(b []byte, out *three) error {
 	return err
 }
 
-func read3Msgp(b []byte, out *three) error {
+func read3Msgp(out *three, b []byte) error {
 	left, b, err := msgp.ReadMapHeaderBytes(b)
 	for ; left > 0 && err == nil; left-- {
 		var key uint8
@@ -62,7 +63,7 @@ func read3Msgp(b []byte, out *three) error {
 	return err
 }
 
-func read3BSON(b []byte, out *three) error {
+func read3BSON(out *three, b []byte) error {
 	doc := bsoncore.Document(b)
 	if err := doc.Validate(); err != nil {
 		return err

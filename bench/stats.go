@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/duskmsg/duskmsg/bench/internal/duskdef"
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
@@ -27,29 +28,22 @@ const (
 	statsFields = 25
 )
 
-func statsWorkload() []stats {
-	random := rand.New(rand.NewPCG(1, 2))
-	all := make([]stats, samples)
-	for i := range all {
-		s := &all[i]
-		for j := range s.ints {
-			s.ints[j] = random.Int32N(5001)
-		}
-		s.long = random.Int64N(1 << 40)
-		for j := range s.texts {
-			s.texts[j] = word(random)
-		}
+func randomStats(random *rand.Rand) (s stats) {
+	for i := range s.ints {
+		s.ints[i] = random.Int32N(5001)
 	}
-	return all
+	s.long = random.Int64N(1 << 40)
+	for i := range s.texts {
+		s.texts[i] = word(random)
+	}
+	return s
 }
 
-// word returns 3 to 9 letters.
-func word(random *rand.Rand) string {
-	letters := make([]byte, 3+random.IntN(7))
-	for i := range letters {
-		letters[i] = 'a' + byte(random.IntN(26))
-	}
-	return string(letters)
+// generatedStats returns the workload in the type that duskgen writes.
+func generatedStats() []duskdef.MsgStats {
+	return each(draw(samples, randomStats), func(s *stats) (m duskdef.MsgStats) {
+		return *must(&m, m.UnmarshalBinary(s.dusk()))
+	})
 }
 
 func (s *stats) build(b *dusk.Builder) *dusk.Builder {
@@ -115,12 +109,7 @@ func (s *stats) cbor() []byte {
 	return must(must(cbor.CanonicalEncOptions().EncMode()).Marshal(fields))
 }
 
-// reading returns an entrant that decodes each sample, and must get what want gives.
-func reading[T comparable](name string, all []stats, encode func(*stats) []byte, decode func([]byte, *T) error, want func(*stats) T) entrant {
-	encoded, got := each(all, encode), new(T)
-	return entrant{
-		name:  name,
-		run:   func(i int) error { return decode(encoded[i], got) },
-		check: func(i int) error { return same(*got, want(&all[i])) },
-	}
+// readingStats returns an entrant that decodes each sample, and must get what want gives.
+func readingStats[T comparable](name string, all []stats, encode func(*stats) []byte, decode func(*T, []byte) error, want func(*stats) T) entrant {
+	return reading(name, each(all, encode), decode, func(got *T, i int) error { return same(*got, want(&all[i])) })
 }

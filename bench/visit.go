@@ -18,11 +18,12 @@ type visited struct {
 
 // visitRace reads every field as a program with no schema does: it asks for the
 // type, then for the value.
-func visitRace(all []stats) race {
-	return race{"visit/stats", 2.5, reading("dusk", all, (*stats).dusk, visitDusk, (*stats).visited), []entrant{
-		reading("msgp-raw", all, (*stats).msgp, visitMsgp, (*stats).visited),
-		reading("bsoncore", all, (*stats).bson, visitBSON, (*stats).visited),
-		reading("cbor", all, (*stats).cbor, visitCBOR, (*stats).visited),
+func visitRace() race {
+	all := draw(samples, randomStats)
+	return race{ours: readingStats("dusk", all, (*stats).dusk, visitDusk, (*stats).visited), peers: []entrant{
+		readingStats("msgp-raw", all, (*stats).msgp, visitMsgp, (*stats).visited),
+		readingStats("bsoncore", all, (*stats).bson, visitBSON, (*stats).visited),
+		readingStats("cbor", all, (*stats).cbor, visitCBOR, (*stats).visited),
 	}}
 }
 
@@ -35,7 +36,7 @@ func (s *stats) visited() (v visited) {
 	return v
 }
 
-func visitDusk(b []byte, out *visited) error {
+func visitDusk(out *visited, b []byte) error {
 	m, err := dusk.Parse(b)
 	if err != nil {
 		return err
@@ -54,7 +55,7 @@ func visitDusk(b []byte, out *visited) error {
 	return nil
 }
 
-func visitMsgp(b []byte, out *visited) error {
+func visitMsgp(out *visited, b []byte) error {
 	left, b, err := msgp.ReadMapHeaderBytes(b)
 	for ; left > 0 && err == nil; left-- {
 		var key uint8
@@ -73,7 +74,7 @@ func visitMsgp(b []byte, out *visited) error {
 	return err
 }
 
-func visitBSON(b []byte, out *visited) error {
+func visitBSON(out *visited, b []byte) error {
 	for rest := b[4 : len(b)-1]; len(rest) > 0; {
 		element, after, ok := bsoncore.ReadElement(rest)
 		if !ok {
@@ -93,7 +94,7 @@ func visitBSON(b []byte, out *visited) error {
 	return nil
 }
 
-func visitCBOR(b []byte, out *visited) error {
+func visitCBOR(out *visited, b []byte) error {
 	var fields map[uint8]any
 	err := cbor.Unmarshal(b, &fields)
 	for key, v := range fields {
