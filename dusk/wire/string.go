@@ -18,7 +18,7 @@ func AppendString(b []byte, name Name, s string) ([]byte, error) {
 	const head = scan.HeaderSize + 2
 	if free := b[len(b):cap(b)]; len(s) <= mutf8.Short && len(free) >= head+mutf8.Short {
 		free[0], free[1], free[2], free[3] = scan.String, byte(name), 0, byte(len(s))
-		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[head:]), view.Bytes(s)) {
+		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[head:]), s) {
 			return b[:len(b)+head+len(s)], nil
 		}
 	}
@@ -46,14 +46,14 @@ func AppendStrings(b []byte, name Name, list []string) ([]byte, error) {
 
 // appendStr appends a length and modified UTF-8.
 func appendStr(b []byte, s string) ([]byte, error) {
-	text, start := view.Bytes(s), len(b)
+	start := len(b)
 	if free := b[start:cap(b)]; len(s) <= mutf8.Short && len(free) >= 2+mutf8.Short {
 		free[0], free[1] = 0, byte(len(s))
-		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[2:]), text) {
+		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[2:]), s) {
 			return b[:start+2+len(s)], nil
 		}
 	}
-	size := len(s)
+	text, size := view.Bytes(s), len(s)
 	if size <= scan.MaxStringSize {
 		if mutf8.Plain(text) {
 			return append(append(b, byte(size>>8), byte(size)), s...), nil

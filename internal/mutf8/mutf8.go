@@ -10,17 +10,47 @@ import (
 	"unicode/utf8"
 )
 
+// A class is what some bytes are. The assembly knows these numbers.
+type class uint8
+
+const (
+	plain    class = 0
+	modified class = 1 // valid, with a NUL or a surrogate
+	invalid  class = 2
+)
+
+// classify is the portable twin of classifyVector.
+func classify(b []byte) class {
+	switch n := plainPrefix(b); {
+	case n == len(b):
+		return plain
+	case validPrefix(b[n:]) == len(b)-n:
+		return modified
+	}
+	return invalid
+}
+
 // FirstInvalid returns the offset of the first character of b that is not
 // modified UTF-8, or -1. A lone surrogate is valid.
 func FirstInvalid(b []byte) int {
-	if Plain(b) {
+	if hasVector && len(b) >= vectorMin {
+		if classifyVector(b) != invalid {
+			return -1
+		}
+	} else if Plain(b) {
 		return -1
 	}
+	if n := validPrefix(b); n < len(b) {
+		return n
+	}
+	return -1
+}
+
+// validPrefix returns the length of the longest valid prefix of b.
+func validPrefix(b []byte) int {
 	for i := 0; ; {
 		i += plainPrefix(b[i:])
 		switch rest := b[i:]; {
-		case len(rest) == 0:
-			return -1
 		case len(rest) >= 2 && rest[0] == 0xC0 && rest[1] == 0x80:
 			i += 2
 		case len(rest) >= 3 && rest[0] == 0xED && continues(rest[1]) && continues(rest[2]):

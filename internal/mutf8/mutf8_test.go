@@ -21,12 +21,15 @@ func plainByDefinition(b []byte) bool {
 
 func requireAllAgree(t *testing.T, b []byte) {
 	want := plainByDefinition(b)
-	if Plain(b) != want || (plainPrefix(b) == len(b)) != want || hasVector && len(b) >= vectorMin && plainVector(b) != want {
+	if Plain(b) != want || (classify(b) == plain) != want {
 		t.Fatalf("plain should be %v for % x", want, b)
+	}
+	if len(b) >= vectorMin && classifyVector(b) != classify(b) {
+		t.Fatalf("the twins give %d and %d for % x", classifyVector(b), classify(b), b)
 	}
 }
 
-var fillers = []string{"a", "é", "世", "a世é\u0800\ud7ff"}
+var fillers = []string{"a", "é", "世", "a世é\u0800\ud7ff", "\xC0\x80\xED\xA0\xBD\xED\xB8\x80"}
 
 func fill(b []byte, filler string) []byte {
 	for i := range b {
@@ -94,7 +97,7 @@ func TestShortChecks(t *testing.T) {
 			}
 			var copied [Short]byte
 			require.Equal(t, ascii(0), ShortASCII(window, to))
-			require.Equal(t, ascii(0), CopyShortASCII(&copied, window[:to]))
+			require.Equal(t, ascii(0), CopyShortASCII(&copied, string(window[:to])))
 			require.Equal(t, window[:to], copied[:to])
 			for from := range to {
 				if got := ASCIIWithin(window, from, to); got != ascii(from) && (got || !bytes.Contains(window[:from], []byte{0})) {
@@ -143,9 +146,9 @@ func BenchmarkPlain(b *testing.B) {
 				})
 			}
 			run("utf8.Valid", utf8.Valid)
-			run("portable", func(b []byte) bool { return plainPrefix(b) == len(b) })
+			run("portable", func(b []byte) bool { return classify(b) != invalid })
 			if hasVector {
-				run("avx2", plainVector)
+				run("avx2", func(b []byte) bool { return classifyVector(b) != invalid })
 			}
 		}
 	}

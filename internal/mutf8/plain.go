@@ -1,6 +1,9 @@
 package mutf8
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 const (
 	lowBits  = 0x0101010101010101
@@ -19,7 +22,7 @@ func Plain(b []byte) bool {
 	var odd uint64
 	switch n := len(b); {
 	case n >= vectorMin && hasVector:
-		return plainVector(b)
+		return classifyVector(b) == plain
 	case n >= vectorMin:
 		return plainPrefix(b) == n
 	case n >= 8:
@@ -66,20 +69,16 @@ func ASCIIWithin(window *[Short]byte, from, to int) bool {
 }
 
 // CopyShortASCII copies text to the start of dst and reports, from the same
-// loads, whether it is ASCII without NUL.
-func CopyShortASCII(dst *[Short]byte, text []byte) bool {
+// loads, whether it fits and is ASCII without NUL.
+func CopyShortASCII(dst *[Short]byte, text string) bool {
 	var odd uint64
 	switch n := len(text); {
-	case n >= 8:
-		head, tail := binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[n-8:])
-		binary.LittleEndian.PutUint64(dst[:], head)
-		binary.LittleEndian.PutUint64(dst[n-8:], tail)
-		odd = notASCII(head) | notASCII(tail)
+	case n > Short:
+		return false
 	case n >= 4:
-		head, tail := binary.LittleEndian.Uint32(text), binary.LittleEndian.Uint32(text[n-4:])
-		binary.LittleEndian.PutUint32(dst[:], head)
-		binary.LittleEndian.PutUint32(dst[n-4:], tail)
-		odd = notASCII(uint64(head) | uint64(tail)<<32)
+		// Four pieces, which overlap as need be, cover any length without a branch.
+		step := n >> 3 << 2
+		odd = notASCII(copy4(dst, text, 0)|copy4(dst, text, n-4)<<32) | notASCII(copy4(dst, text, step)|copy4(dst, text, n-4-step)<<32)
 	case n > 0:
 		first, middle, last := text[0], text[n/2], text[n-1]
 		dst[0], dst[n/2], dst[n-1] = first, middle, last
@@ -88,8 +87,14 @@ func CopyShortASCII(dst *[Short]byte, text []byte) bool {
 	return odd&highBits == 0
 }
 
-// plainPrefix returns the length of the longest plain prefix of b. It is the
-// portable twin of plainVector.
+// copy4 copies and returns the four bytes at an offset, which its caller has checked.
+func copy4(dst *[Short]byte, text string, at int) uint64 {
+	piece := binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
+	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(unsafe.Pointer(dst), at))[:], piece)
+	return uint64(piece)
+}
+
+// plainPrefix returns the length of the longest plain prefix of b.
 func plainPrefix(b []byte) int {
 	rest := b
 	for len(rest) > 0 {

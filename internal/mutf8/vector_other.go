@@ -4,4 +4,4 @@ package mutf8
 
 const hasVector = false
 
-func plainVector(b []byte) bool { return plainPrefix(b) == len(b) }
+func classifyVector(b []byte) class { return classify(b) }
