@@ -2,6 +2,7 @@ package fuzz_test
 
 import (
 	"fmt"
+	"testing"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/fuzz"
@@ -27,4 +28,22 @@ func Example() {
 	}
 	fmt.Println(honestFailed, hostileFailed)
 	// Output: false true
+}
+
+// FuzzHandlers is the same under go test -fuzz, where coverage steers the choices.
+func FuzzHandlers(f *testing.F) {
+	handlers := protocol.ServerHandlers{
+		OnAuth: func(protocol.MsgAuthFromClient) error { return nil },
+	}
+	f.Add([]byte("any seed"))
+	f.Fuzz(func(t *testing.T, choices []byte) {
+		g := fuzz.FromBytes(choices, fuzz.Options{Schema: protocol.Schema(), From: schema.FromClient})
+		m := g.Message()
+		if err := handlers.Dispatch(m); err != nil {
+			t.Fatalf("an honest message is refused: %v", err)
+		}
+		if mutant, err := dusk.Parse(g.Mutate(m)); err == nil {
+			_ = handlers.Dispatch(mutant) // it may fail, but not panic
+		}
+	})
 }

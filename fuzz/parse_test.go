@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"testing"
 
@@ -22,6 +23,30 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, maxSize uint16, maxDepth uint8) {
 		checkParse(t, data, dusk.Limits{MaxSize: int(maxSize), MaxDepth: int(maxDepth)})
 	})
+}
+
+// Each rule on counts is met at its very edge, with enough bytes behind it.
+func TestCountsAtTheirEdges(t *testing.T) {
+	edges := []int64{-1, 0, 1, 16, 17}
+	for _, width := range edges {
+		for _, height := range edges {
+			for _, layers := range edges {
+				tiles := make([]int64, max(0, width*height*layers))
+				checkParse(t, node{code: codeMap, numbers: append([]int64{0, 0, width, height, 0, layers}, tiles...)}.encode(), dusk.Limits{})
+			}
+		}
+	}
+	for _, count := range []int{math.MaxInt16, math.MaxInt16 + 1} {
+		for _, n := range []node{
+			{code: codeList, fields: slices.Repeat([]node{{code: codeNotify}}, count)},
+			{code: codeTransaction, texts: make([][]uint16, 2*count), numbers: make([]int64, 2*count)},
+			{code: codeStrings, texts: make([][]uint16, count)},
+		} {
+			_, _, want := decode(n.encode(), widest.MaxSize, 1)
+			_, err := dusk.Parse(n.encode())
+			require.ErrorIs(t, err, causes[want], "code %d with %d items", n.code, count)
+		}
+	}
 }
 
 var causes = map[error]error{
