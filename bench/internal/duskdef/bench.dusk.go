@@ -7,18 +7,24 @@ import (
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // The names of the messages.
 const (
-	MSG_LOGIN     dusk.Name = 0
-	MSG_MAP       dusk.Name = 6
-	MSG_CHAT      dusk.Name = 7
-	MSG_MOVE      dusk.Name = 11
-	MSG_INVENTORY dusk.Name = 13
-	MSG_STATS     dusk.Name = 15
+	MSG_LOGIN        dusk.Name = 0
+	MSG_MAP          dusk.Name = 6
+	MSG_CHAT         dusk.Name = 7
+	MSG_MOVE         dusk.Name = 11
+	MSG_INVENTORY    dusk.Name = 13
+	MSG_STATS        dusk.Name = 15
+	MSG_PACKED_MOVE  dusk.Name = 30
+	MSG_PACKED_STATS dusk.Name = 31
+	MSG_MOVES        dusk.Name = 32
+	MSG_LOGINS       dusk.Name = 33
+	MSG_PARTY        dusk.Name = 34
 )
 
 // MsgLogin is MSG_LOGIN, which either end sends.
@@ -92,8 +98,8 @@ func (x MsgMap) Encode() dusk.Message {
 func (x MsgMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MAP, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
+// If x's slice has been cut to length 0, its memory is used again.
 func (x *MsgMap) UnmarshalBinary(b []byte) error {
-	*x = MsgMap{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_MAP)
@@ -129,7 +135,7 @@ func (x *MsgMap) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err 
 }
 
 func (x *MsgMap) consumeDusk(c *wire.Cursor) {
-	x.Value = c.ConsumeMap(nil)
+	x.Value = c.ConsumeMap(wire.Spare(x.Value.Tiles))
 }
 
 // MsgChat is MSG_CHAT, which either end sends.
@@ -212,6 +218,11 @@ func (x MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b,
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMove) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 11 && run.HasEntity(0, dusk.TypeByte, MSG_MOVE) {
+		x.ID = run.Long(2)
+		x.Value = run.Byte(10)
+		return nil
+	}
 	*x = MsgMove{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -243,11 +254,8 @@ func (x *MsgMove) MergeDusk(m dusk.Message) error {
 }
 
 func (x *MsgMove) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	at := len(b)
-	b = wire.AppendByte(b, name, x.Value)
-	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
-		return b, err
-	}
+	b = wire.AppendEntityHead(b, name, dusk.TypeByte, x.ID)
+	b = append(b, byte(x.Value))
 	return b, nil
 }
 
@@ -277,8 +285,8 @@ func (x MsgInventory) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
+// If x's slice has been cut to length 0, its memory is used again.
 func (x *MsgInventory) UnmarshalBinary(b []byte) error {
-	*x = MsgInventory{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INVENTORY)
@@ -316,7 +324,7 @@ func (x *MsgInventory) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 }
 
 func (x *MsgInventory) consumeDusk(c *wire.Cursor) {
-	x.Value = c.ConsumeTransaction(nil)
+	x.Value = c.ConsumeTransaction(wire.Spare(x.Value))
 }
 
 // MsgStats is MSG_STATS, which either end sends.
@@ -372,14 +380,345 @@ func (x *MsgStats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 
 func (x *MsgStats) consumeDusk(c *wire.Cursor) { (*Stats)(x).consumeDusk(c) }
 
+// MsgPackedMove is MSG_PACKED_MOVE, which either end sends.
+type MsgPackedMove TightMove
+
+// DuskName returns MSG_PACKED_MOVE.
+func (MsgPackedMove) DuskName() dusk.Name { return MSG_PACKED_MOVE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgPackedMove) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_PACKED_MOVE, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x MsgPackedMove) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_PACKED_MOVE, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgPackedMove) UnmarshalBinary(b []byte) error {
+	*x = MsgPackedMove{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_PACKED_MOVE)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgPackedMove) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgPackedMove) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgPackedMove{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgPackedMove) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgPackedMove) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	return (*TightMove)(x).appendDusk(b, name, depth)
+}
+
+func (x *MsgPackedMove) consumeDusk(c *wire.Cursor) { (*TightMove)(x).consumeDusk(c) }
+
+// MsgPackedStats is MSG_PACKED_STATS, which either end sends.
+type MsgPackedStats TightStats
+
+// DuskName returns MSG_PACKED_STATS.
+func (MsgPackedStats) DuskName() dusk.Name { return MSG_PACKED_STATS }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgPackedStats) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_PACKED_STATS, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x MsgPackedStats) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_PACKED_STATS, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgPackedStats) UnmarshalBinary(b []byte) error {
+	*x = MsgPackedStats{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_PACKED_STATS)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgPackedStats) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgPackedStats) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgPackedStats{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgPackedStats) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgPackedStats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	return (*TightStats)(x).appendDusk(b, name, depth)
+}
+
+func (x *MsgPackedStats) consumeDusk(c *wire.Cursor) { (*TightStats)(x).consumeDusk(c) }
+
+// MsgMoves is MSG_MOVES, which either end sends.
+//
+// Workloads of a fixed size grow by being repeated.
+type MsgMoves struct {
+	Value []dusk.About[int8] `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_MOVES.
+func (MsgMoves) DuskName() dusk.Name { return MSG_MOVES }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgMoves) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_MOVES, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x MsgMoves) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVES, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgMoves) UnmarshalBinary(b []byte) error {
+	*x = MsgMoves{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_MOVES)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgMoves) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgMoves) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgMoves{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgMoves) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgMoves) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if b, err = wire.AppendRepeated(b, name, len(x.Value), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Value[i]
+		b = wire.AppendEntityHead(b, 0, dusk.TypeByte, v.ID)
+		b = append(b, byte(v.Value))
+		return b, nil
+	},
+	); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgMoves) consumeDusk(c *wire.Cursor) {
+	x.Value = wire.ConsumeRepeated(c,
+		func(v *dusk.About[int8]) {
+			at := c.Offset()
+			v.Value = int8(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			v.ID = c.EntityID(at)
+		},
+	)
+}
+
+// MsgLogins is MSG_LOGINS, which either end sends.
+type MsgLogins struct {
+	Value []Login `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_LOGINS.
+func (MsgLogins) DuskName() dusk.Name { return MSG_LOGINS }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgLogins) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_LOGINS, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x MsgLogins) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGINS, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgLogins) UnmarshalBinary(b []byte) error {
+	*x = MsgLogins{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_LOGINS)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgLogins) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgLogins) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgLogins{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgLogins) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgLogins) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if b, err = wire.AppendRepeated(b, name, len(x.Value), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Value[i]
+		if b, err = v.appendDusk(b, 0, depth+1); err != nil {
+			return b, err
+		}
+		return b, nil
+	},
+	); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgLogins) consumeDusk(c *wire.Cursor) {
+	x.Value = wire.ConsumeRepeated(c,
+		func(v *Login) {
+			v.consumeDusk(c)
+		},
+	)
+}
+
+// MsgParty is MSG_PARTY, which either end sends.
+type MsgParty struct {
+	Value []Stats `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_PARTY.
+func (MsgParty) DuskName() dusk.Name { return MSG_PARTY }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgParty) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_PARTY, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x MsgParty) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PARTY, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgParty) UnmarshalBinary(b []byte) error {
+	*x = MsgParty{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_PARTY)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgParty) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgParty) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgParty{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgParty) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgParty) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if b, err = wire.AppendRepeated(b, name, len(x.Value), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Value[i]
+		if b, err = v.appendDusk(b, 0, depth+1); err != nil {
+			return b, err
+		}
+		return b, nil
+	},
+	); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgParty) consumeDusk(c *wire.Cursor) {
+	x.Value = wire.ConsumeRepeated(c,
+		func(v *Stats) {
+			v.consumeDusk(c)
+		},
+	)
+}
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
-	OnLogin     func(MsgLogin) error
-	OnMap       func(MsgMap) error
-	OnChat      func(MsgChat) error
-	OnMove      func(MsgMove) error
-	OnInventory func(MsgInventory) error
-	OnStats     func(MsgStats) error
+	OnLogin       func(MsgLogin) error
+	OnMap         func(MsgMap) error
+	OnChat        func(MsgChat) error
+	OnMove        func(MsgMove) error
+	OnInventory   func(MsgInventory) error
+	OnStats       func(MsgStats) error
+	OnPackedMove  func(MsgPackedMove) error
+	OnPackedStats func(MsgPackedStats) error
+	OnMoves       func(MsgMoves) error
+	OnLogins      func(MsgLogins) error
+	OnParty       func(MsgParty) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -403,6 +742,16 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return duskDispatch(m, h.OnInventory)
 	case m.Name() == MSG_STATS && h.OnStats != nil:
 		return duskDispatch(m, h.OnStats)
+	case m.Name() == MSG_PACKED_MOVE && h.OnPackedMove != nil:
+		return duskDispatch(m, h.OnPackedMove)
+	case m.Name() == MSG_PACKED_STATS && h.OnPackedStats != nil:
+		return duskDispatch(m, h.OnPackedStats)
+	case m.Name() == MSG_MOVES && h.OnMoves != nil:
+		return duskDispatch(m, h.OnMoves)
+	case m.Name() == MSG_LOGINS && h.OnLogins != nil:
+		return duskDispatch(m, h.OnLogins)
+	case m.Name() == MSG_PARTY && h.OnParty != nil:
+		return duskDispatch(m, h.OnParty)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -411,12 +760,17 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 
 // ServerHandlers has a function for each message that the client sends. Any may be nil.
 type ServerHandlers struct {
-	OnLogin     func(MsgLogin) error
-	OnMap       func(MsgMap) error
-	OnChat      func(MsgChat) error
-	OnMove      func(MsgMove) error
-	OnInventory func(MsgInventory) error
-	OnStats     func(MsgStats) error
+	OnLogin       func(MsgLogin) error
+	OnMap         func(MsgMap) error
+	OnChat        func(MsgChat) error
+	OnMove        func(MsgMove) error
+	OnInventory   func(MsgInventory) error
+	OnStats       func(MsgStats) error
+	OnPackedMove  func(MsgPackedMove) error
+	OnPackedStats func(MsgPackedStats) error
+	OnMoves       func(MsgMoves) error
+	OnLogins      func(MsgLogins) error
+	OnParty       func(MsgParty) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -440,6 +794,16 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return duskDispatch(m, h.OnInventory)
 	case m.Name() == MSG_STATS && h.OnStats != nil:
 		return duskDispatch(m, h.OnStats)
+	case m.Name() == MSG_PACKED_MOVE && h.OnPackedMove != nil:
+		return duskDispatch(m, h.OnPackedMove)
+	case m.Name() == MSG_PACKED_STATS && h.OnPackedStats != nil:
+		return duskDispatch(m, h.OnPackedStats)
+	case m.Name() == MSG_MOVES && h.OnMoves != nil:
+		return duskDispatch(m, h.OnMoves)
+	case m.Name() == MSG_LOGINS && h.OnLogins != nil:
+		return duskDispatch(m, h.OnLogins)
+	case m.Name() == MSG_PARTY && h.OnParty != nil:
+		return duskDispatch(m, h.OnParty)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -578,8 +942,16 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_LOGIN_PLAYER:
 			x.Player = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_LOGIN_PASS) {
+				continue
+			}
+			fallthrough
 		case FIELD_LOGIN_PASS:
 			x.Pass = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_LOGIN_NEWPLAYER) {
+				continue
+			}
+			fallthrough
 		case FIELD_LOGIN_NEWPLAYER:
 			x.Newplayer.consumeDusk(c)
 		default:
@@ -717,53 +1089,195 @@ func (x *Stats) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_STATS_HP:
+			if run := c.Run(&r, FIELD_STATS_HP, FIELD_STATS_CASH); len(run) >= 130 &&
+				run.Has(0, dusk.TypeInt, FIELD_STATS_HP) &&
+				run.Has(6, dusk.TypeInt, FIELD_STATS_MAXHP) &&
+				run.Has(12, dusk.TypeInt, FIELD_STATS_MP) &&
+				run.Has(18, dusk.TypeInt, FIELD_STATS_MAXMP) &&
+				run.Has(24, dusk.TypeInt, FIELD_STATS_EXP) &&
+				run.Has(30, dusk.TypeInt, FIELD_STATS_STR) &&
+				run.Has(36, dusk.TypeInt, FIELD_STATS_STRBON) &&
+				run.Has(42, dusk.TypeInt, FIELD_STATS_INT) &&
+				run.Has(48, dusk.TypeInt, FIELD_STATS_INTBON) &&
+				run.Has(54, dusk.TypeInt, FIELD_STATS_DEX) &&
+				run.Has(60, dusk.TypeInt, FIELD_STATS_DEXBON) &&
+				run.Has(66, dusk.TypeInt, FIELD_STATS_CON) &&
+				run.Has(72, dusk.TypeInt, FIELD_STATS_CONBON) &&
+				run.Has(78, dusk.TypeInt, FIELD_STATS_WIS) &&
+				run.Has(84, dusk.TypeInt, FIELD_STATS_WISBON) &&
+				run.Has(90, dusk.TypeInt, FIELD_STATS_DAM) &&
+				run.Has(96, dusk.TypeInt, FIELD_STATS_DAMBON) &&
+				run.Has(102, dusk.TypeInt, FIELD_STATS_ARC) &&
+				run.Has(108, dusk.TypeInt, FIELD_STATS_ARCBON) &&
+				run.Has(114, dusk.TypeInt, FIELD_STATS_RANGE) &&
+				run.Has(120, dusk.TypeLong, FIELD_STATS_CASH) {
+				x.HP = run.Int(2)
+				x.Maxhp = run.Int(8)
+				x.MP = run.Int(14)
+				x.Maxmp = run.Int(20)
+				x.Exp = run.Int(26)
+				x.Str = run.Int(32)
+				x.Strbon = run.Int(38)
+				x.Int = run.Int(44)
+				x.Intbon = run.Int(50)
+				x.Dex = run.Int(56)
+				x.Dexbon = run.Int(62)
+				x.Con = run.Int(68)
+				x.Conbon = run.Int(74)
+				x.Wis = run.Int(80)
+				x.Wisbon = run.Int(86)
+				x.Dam = run.Int(92)
+				x.Dambon = run.Int(98)
+				x.Arc = run.Int(104)
+				x.Arcbon = run.Int(110)
+				x.Range = run.Int(116)
+				x.Cash = run.Long(122)
+				c.PassRun(&r, FIELD_STATS_HP, FIELD_STATS_CASH, 130)
+				continue
+			}
 			x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_MAXHP) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_MAXHP:
 			x.Maxhp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_MP) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_MP:
 			x.MP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_MAXMP) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_MAXMP:
 			x.Maxmp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_EXP) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_EXP:
 			x.Exp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_STR) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_STR:
 			x.Str = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_STRBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_STRBON:
 			x.Strbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_INT) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_INT:
 			x.Int = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_INTBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_INTBON:
 			x.Intbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_DEX) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_DEX:
 			x.Dex = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_DEXBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_DEXBON:
 			x.Dexbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_CON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_CON:
 			x.Con = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_CONBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_CONBON:
 			x.Conbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_WIS) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_WIS:
 			x.Wis = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_WISBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_WISBON:
 			x.Wisbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_DAM) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_DAM:
 			x.Dam = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_DAMBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_DAMBON:
 			x.Dambon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_ARC) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_ARC:
 			x.Arc = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_ARCBON) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_ARCBON:
 			x.Arcbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_RANGE) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_RANGE:
 			x.Range = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_STATS_CASH) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_CASH:
 			x.Cash = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_STATS_TITLE) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_TITLE:
 			x.Title = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_STATS_CLAN) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_CLAN:
 			x.Clan = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_STATS_FOLLOWING) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_FOLLOWING:
 			x.Following = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_STATS_FOLLOWED) {
+				continue
+			}
+			fallthrough
 		case FIELD_STATS_FOLLOWED:
 			x.Followed = c.ConsumeString()
 		default:
@@ -771,6 +1285,207 @@ func (x *Stats) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// TypeTightMove is the type code of TightMove.
+const TypeTightMove dusk.Type = 128
+
+// TightMove is the packed type TightMove.
+//
+// The same content, with its ranges declared and no tags.
+type TightMove struct {
+	ID   int64 `json:"id,string"`
+	Step int8  `json:"step"`
+
+	// UnknownBits keeps what a newer peer sent, to be sent on.
+	UnknownBits packed.Tail `json:"-"`
+}
+
+var (
+	rangeOfTightMoveID   = packed.NewIntRange(0, 99999)
+	rangeOfTightMoveStep = packed.NewIntRange(101, 119)
+)
+
+// AppendDusk appends x as a message of this name.
+func (x TightMove) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *TightMove) UnmarshalDusk(m dusk.Message) error {
+	*x = TightMove{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *TightMove) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *TightMove) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+	var c packed.Composer
+	c.IntIn(x.ID, rangeOfTightMoveID)
+	c.IntIn(int64(x.Step), rangeOfTightMoveStep)
+	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypeTightMove)
+}
+
+func (x *TightMove) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	var p packed.Parser
+	p.Reset(c.ConsumeCustom(TypeTightMove))
+	packed.ParseIntIn(&p, &x.ID, rangeOfTightMoveID)
+	packed.ParseIntIn(&p, &x.Step, rangeOfTightMoveStep)
+	x.UnknownBits = p.Rest()
+	c.Check(at, p.Err())
+}
+
+// TypeTightStats is the type code of TightStats.
+const TypeTightStats dusk.Type = 129
+
+// TightStats is the packed type TightStats.
+type TightStats struct {
+	HP        int32  `json:"hp"`
+	Maxhp     int32  `json:"maxhp"`
+	MP        int32  `json:"mp"`
+	Maxmp     int32  `json:"maxmp"`
+	Exp       int32  `json:"exp"`
+	Str       int32  `json:"str"`
+	Strbon    int32  `json:"strbon"`
+	Int       int32  `json:"int"`
+	Intbon    int32  `json:"intbon"`
+	Dex       int32  `json:"dex"`
+	Dexbon    int32  `json:"dexbon"`
+	Con       int32  `json:"con"`
+	Conbon    int32  `json:"conbon"`
+	Wis       int32  `json:"wis"`
+	Wisbon    int32  `json:"wisbon"`
+	Dam       int32  `json:"dam"`
+	Dambon    int32  `json:"dambon"`
+	Arc       int32  `json:"arc"`
+	Arcbon    int32  `json:"arcbon"`
+	Range     int32  `json:"range"`
+	Cash      int64  `json:"cash,string"`
+	Title     string `json:"title"`
+	Clan      string `json:"clan"`
+	Following string `json:"following"`
+	Followed  string `json:"followed"`
+
+	// UnknownBits keeps what a newer peer sent, to be sent on.
+	UnknownBits packed.Tail `json:"-"`
+}
+
+var (
+	rangeOfTightStatsHP     = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsMaxhp  = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsMP     = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsMaxmp  = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsExp    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsStr    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsStrbon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsInt    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsIntbon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsDex    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsDexbon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsCon    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsConbon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsWis    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsWisbon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsDam    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsDambon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsArc    = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsArcbon = packed.NewIntRange(0, 5000)
+	rangeOfTightStatsRange  = packed.NewIntRange(0, 5000)
+)
+
+// AppendDusk appends x as a message of this name.
+func (x TightStats) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *TightStats) UnmarshalDusk(m dusk.Message) error {
+	*x = TightStats{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *TightStats) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *TightStats) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+	var c packed.Composer
+	c.IntIn(int64(x.HP), rangeOfTightStatsHP)
+	c.IntIn(int64(x.Maxhp), rangeOfTightStatsMaxhp)
+	c.IntIn(int64(x.MP), rangeOfTightStatsMP)
+	c.IntIn(int64(x.Maxmp), rangeOfTightStatsMaxmp)
+	c.IntIn(int64(x.Exp), rangeOfTightStatsExp)
+	c.IntIn(int64(x.Str), rangeOfTightStatsStr)
+	c.IntIn(int64(x.Strbon), rangeOfTightStatsStrbon)
+	c.IntIn(int64(x.Int), rangeOfTightStatsInt)
+	c.IntIn(int64(x.Intbon), rangeOfTightStatsIntbon)
+	c.IntIn(int64(x.Dex), rangeOfTightStatsDex)
+	c.IntIn(int64(x.Dexbon), rangeOfTightStatsDexbon)
+	c.IntIn(int64(x.Con), rangeOfTightStatsCon)
+	c.IntIn(int64(x.Conbon), rangeOfTightStatsConbon)
+	c.IntIn(int64(x.Wis), rangeOfTightStatsWis)
+	c.IntIn(int64(x.Wisbon), rangeOfTightStatsWisbon)
+	c.IntIn(int64(x.Dam), rangeOfTightStatsDam)
+	c.IntIn(int64(x.Dambon), rangeOfTightStatsDambon)
+	c.IntIn(int64(x.Arc), rangeOfTightStatsArc)
+	c.IntIn(int64(x.Arcbon), rangeOfTightStatsArcbon)
+	c.IntIn(int64(x.Range), rangeOfTightStatsRange)
+	c.Int64(x.Cash)
+	c.String(x.Title)
+	c.String(x.Clan)
+	c.String(x.Following)
+	c.String(x.Followed)
+	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypeTightStats)
+}
+
+func (x *TightStats) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	var p packed.Parser
+	p.Reset(c.ConsumeCustom(TypeTightStats))
+	packed.ParseIntIn(&p, &x.HP, rangeOfTightStatsHP)
+	packed.ParseIntIn(&p, &x.Maxhp, rangeOfTightStatsMaxhp)
+	packed.ParseIntIn(&p, &x.MP, rangeOfTightStatsMP)
+	packed.ParseIntIn(&p, &x.Maxmp, rangeOfTightStatsMaxmp)
+	packed.ParseIntIn(&p, &x.Exp, rangeOfTightStatsExp)
+	packed.ParseIntIn(&p, &x.Str, rangeOfTightStatsStr)
+	packed.ParseIntIn(&p, &x.Strbon, rangeOfTightStatsStrbon)
+	packed.ParseIntIn(&p, &x.Int, rangeOfTightStatsInt)
+	packed.ParseIntIn(&p, &x.Intbon, rangeOfTightStatsIntbon)
+	packed.ParseIntIn(&p, &x.Dex, rangeOfTightStatsDex)
+	packed.ParseIntIn(&p, &x.Dexbon, rangeOfTightStatsDexbon)
+	packed.ParseIntIn(&p, &x.Con, rangeOfTightStatsCon)
+	packed.ParseIntIn(&p, &x.Conbon, rangeOfTightStatsConbon)
+	packed.ParseIntIn(&p, &x.Wis, rangeOfTightStatsWis)
+	packed.ParseIntIn(&p, &x.Wisbon, rangeOfTightStatsWisbon)
+	packed.ParseIntIn(&p, &x.Dam, rangeOfTightStatsDam)
+	packed.ParseIntIn(&p, &x.Dambon, rangeOfTightStatsDambon)
+	packed.ParseIntIn(&p, &x.Arc, rangeOfTightStatsArc)
+	packed.ParseIntIn(&p, &x.Arcbon, rangeOfTightStatsArcbon)
+	packed.ParseIntIn(&p, &x.Range, rangeOfTightStatsRange)
+	p.Int64(&x.Cash)
+	p.String(&x.Title)
+	p.String(&x.Clan)
+	p.String(&x.Following)
+	p.String(&x.Followed)
+	x.UnknownBits = p.Rest()
+	c.Check(at, p.Err())
 }
 
 // Schema returns protocol bench, for dumps, logs and validation.
@@ -816,11 +1531,47 @@ list Stats {
   following = 23 string
   followed = 24 string
 }
+packed TightMove = 128 {
+  id long range 0 99999
+  step byte range 101 119
+}
+packed TightStats = 129 {
+  hp int range 0 5000
+  maxhp int range 0 5000
+  mp int range 0 5000
+  maxmp int range 0 5000
+  exp int range 0 5000
+  str int range 0 5000
+  strbon int range 0 5000
+  int int range 0 5000
+  intbon int range 0 5000
+  dex int range 0 5000
+  dexbon int range 0 5000
+  con int range 0 5000
+  conbon int range 0 5000
+  wis int range 0 5000
+  wisbon int range 0 5000
+  dam int range 0 5000
+  dambon int range 0 5000
+  arc int range 0 5000
+  arcbon int range 0 5000
+  range int range 0 5000
+  cash long
+  title string
+  clan string
+  following string
+  followed string
+}
 message login = 0 Login
 message map = 6 map
 message chat = 7 string
 message move = 11 entity byte
 message inventory = 13 transaction
 message stats = 15 Stats
+message packed_move = 30 TightMove
+message packed_stats = 31 TightStats
+message moves = 32 repeated (entity byte)
+message logins = 33 repeated Login
+message party = 34 repeated Stats
 `)
 })
