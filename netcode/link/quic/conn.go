@@ -74,7 +74,9 @@ func (c *conn) acceptStreams() {
 			return
 		}
 		streams.Go(func() {
-			if err := c.readStream(s); err != nil && !c.isClosed(err) {
+			if err := c.readStream(s); err == io.EOF {
+				c.violation(errors.New("a stream ends too soon"))
+			} else if err != nil && !c.isClosed(err) {
 				c.violation(err)
 			}
 		})

@@ -70,7 +70,7 @@ func explain(err error) error {
 		return io.EOF
 	case status >= 0:
 		return fmt.Errorf("ws: the peer closed with status %d", status)
-	case errors.Is(err, io.EOF):
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("ws: the connection ended with no close frame: %w", io.ErrUnexpectedEOF)
 	}
 	return carrier.Classify(fmt.Errorf("ws: %w", err))

@@ -1,0 +1,31 @@
+package carrier
+
+import (
+	"net"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+)
+
+// Loopback can't make a peer vanish, so this checks what the system was asked.
+func TestARealSocketIsProbedAndMeasured(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	conn, err := Connect(t.Context(), listener.Addr().String(), &Config{Network: System{}, PeerTimeout: time.Minute})
+	require.NoError(t, err)
+	defer conn.Close()
+
+	for option, want := range map[int]int{
+		unix.TCP_KEEPIDLE: 30, unix.TCP_KEEPINTVL: 10, unix.TCP_KEEPCNT: 3,
+		unix.TCP_USER_TIMEOUT: 60_000, unix.TCP_NOTSENT_LOWAT: unsentLimit,
+	} {
+		got := -1
+		control(conn, func(fd int) { got, _ = unix.GetsockoptInt(fd, unix.IPPROTO_TCP, option) })
+		require.Equal(t, want, got)
+	}
+	require.NotZero(t, Measure(conn).RTT)
+	require.NotZero(t, Measure(conn).PacketsSent)
+}
