@@ -133,6 +133,8 @@ func (g *search) fits(i int) (count int) {
 		switch grade := gradeOf(m, g.Schema, g.sender()); {
 		case grade == fitting:
 			count++
+		case grade == hollow && start == 0:
+			count++ // further in, the last tiles of a map look the same
 		case start == i || grade != hollow && grade != foreign:
 			count = 0
 		}
@@ -176,8 +178,9 @@ func (s *stream) prove(force bool) bool {
 		return false
 	})
 	count, aligned, end := g.parses(0)
-	switch plain := !scan.IsCustom(scan.Plain(s.data[0])); {
-	case fits && (s.data[0] != scan.Notify || end != broken), count >= several, count > 0 && aligned && plain && (force || end == exact):
+	plausible := count >= several || count > 0 && aligned && end == exact && !scan.IsCustom(scan.Plain(s.data[0]))
+	switch {
+	case fits && (s.data[0] != scan.Notify || end != broken), count >= longestRun/2, force && plausible && !s.streams[1-s.side].startsBadly():
 		s.admit()
 		return true
 	case first == broken || end == broken || end == enough && len(s.data) > searchWindow:
@@ -187,6 +190,14 @@ func (s *stream) prove(force bool) bool {
 		}
 	}
 	return false
+}
+
+func (s *stream) startsBadly() bool {
+	if s.state != unproven {
+		return false
+	}
+	_, _, end := s.search().parses(0)
+	return end == broken
 }
 
 // first returns the first place that passes a test, or -1.
@@ -249,6 +260,9 @@ func (s *stream) guess(force bool) bool {
 	g, i, next := s.search(), -1, inFrame
 	if s.framed || !s.spoke {
 		i = g.first(!s.framed, g.frameAt)
+	}
+	if i < 0 && !s.framed && !s.spoke {
+		i = g.first(false, g.framesAt)
 	}
 	if i < 0 && !s.framed {
 		i, next = g.place(force || full), inMessage

@@ -162,3 +162,9 @@ func (g *search) frameAt(i int) bool {
 	})
 	return problem == nil && telling
 }
+
+// framesAt asks for two such frames in a row, which chance makes nowhere.
+func (g *search) framesAt(i int) bool {
+	f, _ := cutFrame(g.data[i:])
+	return g.frameAt(i) && i+f.size() < len(g.data) && g.frameAt(i+f.size())
+}

@@ -1,0 +1,81 @@
+package stats_test
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture"
+	"github.com/duskmsg/duskmsg/dump/capture/stats"
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+func ExampleTable() {
+	file, err := os.Open("../../../docs/sample.pcap")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer file.Close()
+
+	var table stats.Table
+	err = capture.Read(file, capture.Options{}, func(e capture.Event) error {
+		table.Add(e)
+		return nil
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	top := table.Rows()[0]
+	fmt.Println(top.Name, top.From, top.Count, top.Bytes)
+
+	_, err = packed.NewHuffman(table.Counts()) // short codes for common names
+	fmt.Println(err)
+	// Output:
+	// 0 server 2 70
+	// <nil>
+}
+
+func event(conn int, m dusk.Message) capture.Event {
+	return capture.Event{Origin: dump.Origin{Conn: conn, From: schema.FromServer}, Message: m, Size: len(m.Wire())}
+}
+
+func TestRepeatedBytes(t *testing.T) {
+	const intSize = 6
+	state := func(hp, most int32) dusk.Message { return dusk.List(9, dusk.Int(0, hp), dusk.Int(1, most)) }
+	halved := event(1, state(5, 9))
+	halved.Size /= 2
+	for name, test := range map[string]struct {
+		events []capture.Event
+		want   int64
+	}{
+		"one field of two":        {[]capture.Event{event(1, state(5, 9)), event(1, state(4, 9))}, intSize},
+		"only the last value":     {[]capture.Event{event(1, state(5, 9)), event(1, state(4, 8)), event(1, state(5, 9))}, 0},
+		"another connection":      {[]capture.Event{event(1, state(5, 9)), event(2, state(5, 9))}, 0},
+		"each entity for itself":  {[]capture.Event{event(1, state(5, 9).For(1)), event(1, state(4, 9).For(2)), event(1, state(5, 9).For(1))}, 2 * intSize},
+		"the elements of a list":  {[]capture.Event{event(1, dusk.List(9, dusk.Int(0, 1), dusk.Int(0, 1)))}, 0},
+		"a message with no list":  {[]capture.Event{event(1, dusk.Int(9, 1)), event(1, dusk.Int(9, 1))}, intSize},
+		"a notify has no value":   {[]capture.Event{event(1, dusk.Notify(9)), event(1, dusk.Notify(9))}, 0},
+		"compressed, in its part": {[]capture.Event{event(1, state(5, 9)), halved}, intSize},
+	} {
+		var table stats.Table
+		for _, e := range test.events {
+			table.Add(e)
+		}
+		require.Equal(t, test.want, table.Rows()[0].Repeated, name)
+	}
+}
+
+func TestRowsComeByBytesAndNotesDoNotCount(t *testing.T) {
+	var table stats.Table
+	for _, e := range []capture.Event{event(1, dusk.Notify(1)), {Note: "a gap"}, event(2, dusk.Notify(1)), event(1, dusk.String(7, "hi"))} {
+		table.Add(e)
+	}
+	require.Equal(t, []stats.Row{{Name: 7, From: schema.FromServer, Count: 1, Bytes: 6}, {Name: 1, From: schema.FromServer, Count: 2, Bytes: 4}}, table.Rows())
+	require.Equal(t, []uint64{0, 2, 0, 0, 0, 0, 0, 1}, table.Counts()[:8])
+}
