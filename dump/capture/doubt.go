@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
@@ -11,10 +12,15 @@ import (
 // Secrecy follows the path of names, and a gap may cut the start off a path. What
 // is left of a login then parses as top-level messages, which nothing hides.
 
+// mostElements is how many elements a secret list, such as the answers to hidden
+// questions, is taken to have. They can have any name, and without a bound no
+// string could be told from one.
+const mostElements = 16
+
 // secrets is where one side's messages have them.
 type secrets struct {
 	holders []schema.Scope // the lists that have one at any depth
-	headers []string       // the type code and name of each
+	headers []string       // the type code and name of each secret that isn't a list
 	fields  int            // of all holders
 }
 
@@ -35,13 +41,13 @@ func findSecrets(s *schema.Schema, from schema.Direction) *secrets {
 			}
 			fields++
 			inner := outer.Enter(dusk.Name(name), t.Container(), t.Entity)
-			if inner.Secret() && !outer.Secret() {
+			if inner.Secret() && !outer.Secret() && t.Container() != dusk.TypeList {
 				found.headers = append(found.headers, string([]byte{byte(t.Container()), byte(name)}))
 			}
 			result = t.Container() == dusk.TypeList && explore(inner) || inner.Secret() || result
 		}
 		if holds[outer] = result; result && outer != s.Scope(from) {
-			found.holders, found.fields = append(found.holders, outer), found.fields+fields
+			found.holders, found.fields = append(found.holders, outer), found.fields+min(fields, 4*mostElements)
 		}
 		return result
 	}
@@ -52,9 +58,10 @@ func findSecrets(s *schema.Schema, from schema.Direction) *secrets {
 // doubt is a stream's distrust of the messages that follow a guess.
 type doubt struct {
 	*secrets
-	left     int  // messages that may still be fields of a cut one
-	anchored bool // one has been seen that can hardly be
-	withheld int  // bytes, not yet reported
+	left     int         // messages that may still be fields of a cut one
+	anchored bool        // one has been seen that can hardly be
+	withheld int         // bytes, not yet reported
+	names    []dusk.Name // of those that fit the schema and were withheld
 }
 
 func (s *stream) beginDoubt() {
@@ -62,7 +69,7 @@ func (s *stream) beginDoubt() {
 	if s.secrets[from] == nil {
 		s.secrets[from] = findSecrets(s.Schema, from)
 	}
-	if found := s.secrets[from]; len(found.headers) > 0 && !s.Reveal {
+	if found := s.secrets[from]; len(found.headers)+len(found.holders) > 0 && !s.Reveal {
 		const unknownFields = 8 // that a newer peer may have added
 		s.doubt = doubt{secrets: found, left: found.fields + unknownFields}
 	}
@@ -77,8 +84,14 @@ func (s *stream) withholds(m dusk.Message) bool {
 		return secret || !d.anchored
 	} else if d.anchored {
 		return false
-	} else if secret || d.swallows(m) {
+	} else if d.swallows(m) {
 		return true
+	} else if secret {
+		// A name comes once in the list that was cut, and once in the one around it.
+		first := slices.Index(d.names, m.Name())
+		d.anchored = first >= 0 && slices.Contains(d.names[first+1:], m.Name())
+		d.names = append(d.names, m.Name())
+		return !d.anchored
 	}
 	d.anchored = !field
 	return false
@@ -86,8 +99,12 @@ func (s *stream) withholds(m dusk.Message) bool {
 
 // asField reports whether m, as a field of a holder, would show a secret, and
 // whether it would fit there.
-func (s *secrets) asField(m dusk.Message) (secret, fits bool) {
-	for _, holder := range s.holders {
+func (d *doubt) asField(m dusk.Message) (secret, fits bool) {
+	element := !d.anchored && m.Name() < mostElements
+	for _, holder := range d.holders {
+		if holder.Secret() && !element {
+			continue
+		}
 		scopes := []schema.Scope{holder}
 		for depth, field := range m.Walk() {
 			_, entity := field.EntityID()
@@ -116,7 +133,7 @@ func (s *secrets) swallows(m dusk.Message) bool {
 			return true
 		}
 	}
-	if m.Type() == dusk.TypeString || m.Type() == dusk.TypeStrings {
+	if m.Type() == dusk.TypeString || m.Type() == dusk.TypeStrings || m.Type() == dusk.TypeTransaction {
 		return false
 	}
 	const span, telling = 12, 3

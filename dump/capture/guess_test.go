@@ -15,6 +15,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/duskztest"
 	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // visit returns what each side sends in a short game.
@@ -27,7 +28,7 @@ func visit(t *testing.T) (sides [2][]dusk.Message) {
 		MSG_EQUIPMENT list { 0 string "staff" 7 string "monocle" }
 		MSG_REMOVE_ENTITY @7 notify
 		MSG_EXIT_MERCHANT notify`
-	sides[client] = []dusk.Message{login("ada"), login("ada").With(dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.String(0, "elf")))}
+	sides[client] = []dusk.Message{login("ada"), login("ada").With(dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.String(0, "elf")), dusk.List(protocol.FIELD_AUTH_SECRETS, dusk.String(1, password), dusk.String(2, password)))}
 	sides[server] = []dusk.Message{welcome(195)}
 	for range 2 {
 		for m, err := range dump.NewReader(strings.NewReader(text), duskz.Schema).All() {
@@ -164,4 +165,15 @@ func TestTheRestOfALoginIsWithheldUnlessRevealed(t *testing.T) {
 	require.NotContains(t, r.String(), password)
 	require.Contains(t, r.notes, "may be part of a secret; --reveal shows them")
 	require.Contains(t, read(c.pcap(t), capture.Options{Schema: duskz.Schema, Reveal: true}).String(), password)
+}
+
+// An answer to a hidden question can be the very bytes of a message.
+func TestWhatMayBeAHiddenAnswerIsWithheldForAWhile(t *testing.T) {
+	s, err := schema.Parse("talk.dusk", []byte("protocol talk version 1\ninclude session\nmessage chat = 4 string\n"))
+	require.NoError(t, err)
+	c := new(film).dial(1, "10.0.0.2:51234", game)
+	c.segments = nil
+	c.write(client, wire(dusk.String(4, password), dusk.String(4, password)))
+	c.say(client, 99, dusk.String(4, "one"), dusk.String(4, "two"))
+	require.Contains(t, c.requireAll(t, capture.Options{Schema: s}).notes, "withheld 30 bytes")
 }
