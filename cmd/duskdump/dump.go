@@ -45,8 +45,8 @@ func (f *displayFlags) show(in *inspector) {
 		if bare {
 			e.Origin = dump.Origin{From: e.Origin.From}
 		}
-		// So that the dump of a bare stream encodes to the same bytes.
-		if f.Reveal && e.Origin.Conn == 0 && e.Compressed.Err() == nil {
+		// Hex shows the bytes that were sent, and a revealed stream encodes back to them.
+		if e.Compressed.Err() == nil && (f.Format == "hex" || f.Reveal && f.Format != "classic" && e.Origin.Conn == 0) {
 			e.Message = e.Compressed
 		}
 		return printer.Print(e.Message, e.Origin)
