@@ -19,6 +19,9 @@ import (
 // on another channel can. They are kept, and handled after the join.
 const maxEarlyBytes = 4 << 20
 
+// maxRounds bounds the MSG_AUTH of one login.
+const maxRounds = 100
+
 // ClientOptions configure a client's session. In a field that has a default, zero
 // or less means that.
 type ClientOptions struct {
@@ -103,6 +106,7 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 		}
 		s.read()
 		s.finish()
+		close(s.done)
 	}(a.early)
 	return s, nil
 }
@@ -120,7 +124,7 @@ func (a *applicant) logIn(ctx context.Context) error {
 	if slices.Contains(a.offer.features, Compression) {
 		a.link.SetCompression(link.CompressionAccept)
 	}
-	for {
+	for range maxRounds {
 		// A server that is full says so and closes, which may fail the send.
 		if err := a.Send(a.request()); err != nil && !errors.Is(err, link.ErrClosed) {
 			return err
@@ -145,6 +149,7 @@ func (a *applicant) logIn(ctx context.Context) error {
 			return err
 		}
 	}
+	return fmt.Errorf("%w: the server has asked questions %d times", ErrLimit, maxRounds)
 }
 
 func (a *applicant) request() dusk.Message {
@@ -169,7 +174,7 @@ func (a *applicant) awaitReply(ctx context.Context) (dusk.Message, error) {
 		case err != nil:
 			return m, fmt.Errorf("session: no reply to the login: %w", err)
 		case m.Name() == protocol.MSG_AUTH:
-			a.remember(m, false)
+			a.rememberReceived(m)
 			if err := a.validate(m); err != nil {
 				return m, fmt.Errorf("session: the reply to the login: %w", err)
 			}

@@ -90,12 +90,11 @@ func (g *gate) consider(login *Login) *Refusal {
 		g.admit(cmp.Or(welcome.Player, login.Player), welcome, t)
 		return nil
 	}
-	refusal, ok := errors.AsType[*Refusal](err)
-	if ok {
+	if refusal, _ := errors.AsType[*Refusal](err); refusal != nil {
 		return refusal
 	}
 	if g.Err() == nil {
-		g.log(slog.LevelError, "login check failed", slog.String("player", login.Player), slog.String("error", err.Error()))
+		g.log(slog.LevelError, "login check failed", claimedPlayer(login), slog.Any("error", err))
 	}
 	return refusalBroken
 }
@@ -122,7 +121,7 @@ func (g *gate) check(login *Login) (w Welcome, err error) {
 
 	err = ErrPanic
 	g.guard(func() { w, err = srv.login(ctx, login) })
-	if r, ok := errors.AsType[*Refusal](err); ok && g.address != nil && r.RetryAfter == 0 && len(r.Questions) == 0 {
+	if r, _ := errors.AsType[*Refusal](err); r != nil && g.address != nil && r.RetryAfter == 0 && len(r.Questions) == 0 {
 		g.address.failures.Reserve()
 	}
 	return w, err
@@ -146,16 +145,18 @@ func (g *gate) refuse(login *Login, r *Refusal) {
 	if len(r.Questions) > 0 {
 		level, text = slog.LevelDebug, "login incomplete"
 	}
-	g.log(level, text, slog.String("player", fmt.Sprintf("%.64s", login.Player)), slog.String("reason", r.Reason))
+	g.log(level, text, claimedPlayer(login), slog.String("reason", r.Reason))
 	g.sendReply(g.offer.refusal(r, g.peer.Load().terms))
+}
+
+// claimedPlayer is for the log, which a stranger must not fill with a long name.
+func claimedPlayer(login *Login) slog.Attr {
+	return slog.String("player", fmt.Sprintf("%.64s", login.Player))
 }
 
 func (g *gate) admit(player string, w Welcome, t terms) {
 	reply := g.offer.welcome(w, t)
 	g.link.SetReceiveLimit(0)
-	if slices.Contains(t.features, Compression) {
-		g.link.SetCompression(link.CompressionAccept)
-	}
 	g.sendReply(reply)
 	if slices.Contains(t.features, Compression) {
 		g.link.SetCompression(link.CompressionOn)
@@ -171,35 +172,4 @@ func (g *gate) sendReply(m dusk.Message) {
 	if err := g.Send(m); err != nil && !errors.Is(err, link.ErrClosed) {
 		g.quit(fmt.Errorf("session: the reply to a login can't be sent: %w", err), refusalBroken)
 	}
-}
-
-// A turnstile bounds the checks that run, and those that wait.
-type turnstile struct {
-	present chan struct{} // a value for each that runs or waits
-	running chan struct{}
-}
-
-func newTurnstile(running, waiting int) turnstile {
-	return turnstile{present: make(chan struct{}, running+waiting), running: make(chan struct{}, running)}
-}
-
-// enter waits for a turn, and reports whether it got one.
-func (t turnstile) enter(ctx context.Context) bool {
-	select {
-	case t.present <- struct{}{}:
-	default:
-		return false
-	}
-	select {
-	case t.running <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		<-t.present
-		return false
-	}
-}
-
-func (t turnstile) leave() {
-	<-t.running
-	<-t.present
 }

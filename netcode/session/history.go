@@ -76,20 +76,37 @@ func (h *history) records() []record {
 	return slices.Concat(h.ring[h.first:], h.ring[:h.first])[:h.count]
 }
 
-func (s *Session) remember(m dusk.Message, sent bool) {
-	r := record{at: s.age(), size: int32(len(m.Wire())), name: m.Name(), sent: sent}
-	switch r.name {
-	case msgProbe, msgEcho:
-		return
-	case protocol.MSG_AUTH:
+func (e *endpoint) recordOf(m dusk.Message) record {
+	r := record{size: int32(len(m.Wire())), name: m.Name()}
+	if r.name == protocol.MSG_AUTH && len(m.Wire()) <= e.keep.Bytes {
 		m = withoutCredentials(m)
 	}
-	if len(m.Wire()) <= s.keep.Bytes/4 {
-		r.wire = strings.Clone(m.Wire()) // m may be a small part of something large
+	if len(m.Wire()) <= e.keep.Bytes/4 {
+		r.wire = m.Wire()
 	}
-	s.mu.Lock()
+	return r
+}
+
+func (e *endpoint) recordOfSent(m dusk.Message) record {
+	r := e.recordOf(m)
+	r.wire, r.sent = strings.Clone(r.wire), true // m may be a small part of something large
+	return r
+}
+
+// remember runs with the lock held.
+func (s *Session) remember(r record) {
+	r.at = s.age()
 	s.history.add(r, s.keep)
-	s.mu.Unlock()
+}
+
+func (s *Session) rememberReceived(m dusk.Message) {
+	if m.Name() == msgProbe || m.Name() == msgEcho {
+		return
+	}
+	r := s.recordOf(m)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.remember(r)
 }
 
 // withoutCredentials blanks a login's secrets, so that they don't stay in memory,

@@ -18,7 +18,7 @@ type Limits struct {
 	// ConnectionsPerAddress is 64.
 	ConnectionsPerAddress int
 
-	// LoginTimeout is how long a peer has to log in: 30 seconds. The time that
+	// LoginTimeout is how long a peer has to log in: 1 minute. The time that
 	// its checks take is added, and QueryTimeout once if it is asked questions.
 	LoginTimeout time.Duration
 	// LoginSize bounds a message before login: 8 KiB.
@@ -32,8 +32,8 @@ type Limits struct {
 	NewAccounts Rate
 
 	// Checks bounds the calls of [ServerOptions.Login] that run at once: half of
-	// GOMAXPROCS and at least 1, so that hashing leaves the loop a core. Raise it
-	// for checks that wait on a network.
+	// GOMAXPROCS, so that hashing leaves the game some cores, and at least 2. Raise
+	// it for checks that wait on a network.
 	Checks int
 	// WaitingChecks bounds the logins that wait for their turn: 1,024.
 	WaitingChecks int
@@ -68,12 +68,12 @@ type Rate struct {
 func (l Limits) withDefaults() Limits {
 	setDefault(&l.Connections, 16384)
 	setDefault(&l.ConnectionsPerAddress, 64)
-	setDefault(&l.LoginTimeout, 30*time.Second)
+	setDefault(&l.LoginTimeout, time.Minute)
 	setDefault(&l.LoginSize, 8<<10)
 	setDefault(&l.LoginAttempts, 10)
 	l.FailedLogins.setDefault(1.0/10, 10)
 	l.NewAccounts.setDefault(1.0/600, 5)
-	setDefault(&l.Checks, max(1, runtime.GOMAXPROCS(0)/2))
+	setDefault(&l.Checks, max(2, runtime.GOMAXPROCS(0)/2))
 	setDefault(&l.WaitingChecks, 1024)
 	setDefault(&l.CheckTimeout, 90*time.Second)
 	l.Messages.setDefault(100, 500)

@@ -158,12 +158,19 @@ func (l *Loop) Poll() int {
 func (l *Loop) Do(f func()) { l.post(event{run: f}) }
 
 // Call is [Loop.Do] that waits for f, as the check of a login does to consult the
-// game. If ctx ends before f starts, f never runs, and Call returns ctx.Err().
+// game. If ctx ends before f starts, f never runs, and Call returns ctx.Err(). If f
+// panics, it is Call that does, and the loop goes on.
 func (l *Loop) Call(ctx context.Context, f func()) error {
 	var claimed atomic.Bool
+	var crash string
 	done := make(chan struct{})
 	l.Do(func() {
 		defer close(done)
+		defer func() {
+			if value := recover(); value != nil {
+				crash = fmt.Sprintf("%v\n\non the loop: %s", value, debug.Stack())
+			}
+		}()
 		if claimed.CompareAndSwap(false, true) {
 			f()
 		}
@@ -175,6 +182,9 @@ func (l *Loop) Call(ctx context.Context, f func()) error {
 			return ctx.Err()
 		}
 		<-done
+	}
+	if crash != "" {
+		panic(crash)
 	}
 	return nil
 }

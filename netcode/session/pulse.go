@@ -63,7 +63,7 @@ func (s *Session) beat() {
 	switch ping, dead := s.takePulse(); {
 	case dead:
 		err := fmt.Errorf("%w: no answer to a ping within %v", ErrTimeout, s.limits.PingTimeout)
-		s.cancel(err)
+		s.end(err)
 		s.link.Abort(err)
 	case ping && s.server != nil:
 		s.Send(dusk.Notify(protocol.MSG_PING))

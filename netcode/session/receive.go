@@ -84,7 +84,7 @@ func (s *Session) receive(m dusk.Message) {
 		return
 	}
 	name := m.Name()
-	s.remember(m, false)
+	s.rememberReceived(m)
 	err := s.validate(m)
 	switch {
 	case name == protocol.MSG_AUTH && s.inbox.gate != nil:

@@ -23,14 +23,30 @@ func (s *Session) SendWith(m dusk.Message, d link.Delivery) error {
 		return fmt.Errorf("%w: message %d", ErrUnsupported, m.Name())
 	}
 	d.Secret = d.Secret || s.delivery[m.Name()].Secret
-	return s.sent(m, s.link.SendWith(m, d))
+	return s.noticeOverflow(s.transmit(m, d))
 }
 
-func (s *Session) sent(m dusk.Message, err error) error {
+func (s *Session) transmit(m dusk.Message, d link.Delivery) error {
+	return s.sendRecorded(s.recordOfSent(m), func() error { return s.link.SendWith(m, d) })
+}
+
+// sendRecorded holds the lock over send, so that the history has a message before
+// the answer to it.
+func (s *Session) sendRecorded(r record, send func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := send()
 	if err == nil {
-		s.remember(m, true)
-	} else if errors.Is(err, link.ErrQueueFull) {
-		s.end(s.link.Err()) // the reader may be waiting for the loop, and not in the link
+		s.remember(r)
+	}
+	return err
+}
+
+// noticeOverflow ends the session if a send has ended the link. The reader may be
+// waiting for the loop, and wouldn't see it.
+func (s *Session) noticeOverflow(err error) error {
+	if errors.Is(err, link.ErrQueueFull) {
+		s.end(s.link.Err())
 	}
 	return err
 }
@@ -44,7 +60,9 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 	}
 	var (
 		first            error
+		from             *endpoint // whose settings the next two follow
 		prepared         *link.Prepared
+		r                record
 		checked, suitsIt bool
 	)
 	for s := range to {
@@ -56,11 +74,12 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 				continue
 			}
 		}
-		if secret := s.delivery[m.Name()].Secret; prepared == nil || secret && !d.Secret {
-			d.Secret = d.Secret || secret
-			prepared = link.Prepare(m, d)
+		if s.endpoint != from {
+			d.Secret = d.Secret || s.delivery[m.Name()].Secret
+			from, prepared, r = s.endpoint, link.Prepare(m, d), s.recordOfSent(m)
 		}
-		if err := s.sent(m, s.link.SendPrepared(prepared)); first == nil && err != nil && !errors.Is(err, link.ErrClosed) {
+		err := s.noticeOverflow(s.sendRecorded(r, func() error { return s.link.SendPrepared(prepared) }))
+		if first == nil && err != nil && !errors.Is(err, link.ErrClosed) {
 			first = err
 		}
 	}

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"iter"
 	"log/slog"
 	"maps"
 	"slices"
@@ -52,13 +51,14 @@ type Server struct {
 	draining context.Context
 	drain    context.CancelFunc
 
-	mu         sync.Mutex
-	serial     uint64
-	open       map[*Session]struct{}
-	addresses  addressBook
-	turnedAway int
-	serving    int           // calls of Serve
-	idle       chan struct{} // closed once it is draining, and all of those are gone
+	mu             sync.Mutex
+	serial         uint64
+	open           map[*Session]struct{}
+	addresses      addressBook
+	turnedAway     int // links that are being told so
+	everTurnedAway uint64
+	serving        int           // calls of Serve
+	idle           chan struct{} // closed once it is draining, and all of those are gone
 }
 
 // NewServer returns a Server whose sessions are handled by loop.
@@ -144,18 +144,23 @@ func (srv *Server) run(s *Session, a *address) {
 		if a != nil {
 			a.connections--
 		}
+		close(s.done)
 	})
 }
 
 // turnAway runs with the lock held.
 func (srv *Server) turnAway(l *link.Link, why *Refusal) {
+	srv.everTurnedAway++
+	count := srv.everTurnedAway
 	if srv.turnedAway >= maxTurnedAway {
 		l.Abort(ErrLimit)
 		return
 	}
 	srv.turnedAway++
 	go func() {
-		srv.logger.Info("turned away", "remote", l.RemoteAddr().String(), "reason", why.Reason)
+		if worthLogging(count) {
+			srv.logger.Warn("turned away", "remote", l.RemoteAddr().String(), "reason", why.Reason, "count", count)
+		}
 		l.Send(srv.offer.refusal(why, terms{}))
 		l.Close()
 		srv.update(func() { srv.turnedAway-- })
@@ -223,47 +228,4 @@ func (srv *Server) wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// Sessions yields the sessions that the loop has seen join and not yet leave, in
-// the order of their joining. A session is among them in its own join handlers, and
-// not in its leave handlers.
-func (srv *Server) Sessions() iter.Seq[*Session] {
-	return func(yield func(*Session) bool) {
-		for _, s := range srv.roster.snapshot() {
-			if !yield(s) {
-				return
-			}
-		}
-	}
-}
-
-// A roster is a list that is copied only when it shrinks after being lent.
-type roster struct {
-	mu   sync.Mutex
-	list []*Session
-	lent bool
-}
-
-func (r *roster) snapshot() []*Session {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.lent = true
-	return r.list
-}
-
-func (r *roster) add(s *Session) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.list = append(r.list, s)
-}
-
-func (r *roster) remove(s *Session) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.lent {
-		r.list, r.lent = slices.Clone(r.list), false
-	}
-	i := slices.Index(r.list, s)
-	r.list = slices.Delete(r.list, i, i+1)
 }

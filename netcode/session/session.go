@@ -40,7 +40,8 @@ type Session struct {
 	ctx    context.Context // ends with the session, and its cause is Err
 	cancel context.CancelCauseFunc
 	done   chan struct{}
-	cut    atomic.Bool // this end ended it, so messages that wait are not handled
+	ending sync.Once   // whoever wins it gives the reason, and ends the link
+	cut    atomic.Bool // this end wants no more, so messages that wait are not handled
 
 	peer  atomic.Pointer[peer]
 	inbox inbox
@@ -159,23 +160,24 @@ func (s *Session) Close() error {
 
 // quit ends the session from this end, and tells the peer.
 func (s *Session) quit(err error, why *Refusal) {
-	if s.cut.Swap(true) || s.Err() != nil {
-		return
-	}
-	s.cancel(err)
-	// The original client expects a MSG_AUTH only while it logs in.
-	if p := s.peer.Load(); why != nil && s.server != nil && (p.version > 0 || !p.loggedIn) {
-		s.Send(s.offer.refusal(why, p.terms))
-	}
-	s.Send(dusk.Notify(protocol.MSG_QUIT))
-	s.link.End(err)
+	s.cut.Store(true)
+	s.ending.Do(func() {
+		// The original client expects a MSG_AUTH only while it logs in.
+		if p := s.peer.Load(); why != nil && s.server != nil && (p.version > 0 || !p.loggedIn) {
+			s.transmit(s.offer.refusal(why, p.terms), link.Delivery{Secret: true})
+		}
+		s.transmit(dusk.Notify(protocol.MSG_QUIT), link.Delivery{})
+		s.link.End(err)
+		s.cancel(err)
+	})
 }
 
 // end ends the session without a word, because the peer has gone.
 func (s *Session) end(err error) {
-	if s.cancel(err); !s.cut.Load() {
+	s.ending.Do(func() {
 		s.link.End(err)
-	}
+		s.cancel(err)
+	})
 }
 
 // join runs on the reader, once the peer has logged in.
@@ -196,7 +198,7 @@ func (s *Session) join(first func(*Session)) {
 	}})
 }
 
-// finish runs on the reader, once the session has ended.
+// finish runs on the reader, once the session has ended, and waits for the link.
 func (s *Session) finish() {
 	s.stopPulse()
 	s.logEnd()
@@ -205,7 +207,6 @@ func (s *Session) finish() {
 		s.loop.post(event{session: s, run: s.leave})
 	}
 	<-s.link.Done()
-	close(s.done)
 }
 
 func (s *Session) leave() {

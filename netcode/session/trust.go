@@ -51,7 +51,7 @@ func (s *Session) Trust() float64 {
 // [Limits.Trust], the session ends with [ErrDistrusted]. For scale, a message that
 // breaks the schema costs 10. A client keeps the score, but never drops its server.
 func (s *Session) Suspect(cost float64, why string) {
-	if !(cost > 0) || s.Err() != nil {
+	if !(cost > 0) || s.cut.Load() {
 		return
 	}
 	points, err := s.lose(cost, why)
