@@ -195,6 +195,7 @@ func segmentsOf(streams [3][]byte, cuts []byte, firstSeq uint32) []segment {
 				all = append(all, s)
 			}
 			if cut&repeatBit != 0 {
+				s.data += rest[:min(len(rest), turn%3)] // a retransmission may take in newer bytes
 				all = append(all, s)
 			}
 		}

@@ -36,6 +36,23 @@ func TestMutants(t *testing.T) {
 	}
 }
 
+// Random mutants seldom hit one given field of a rich message, so these have many each.
+func TestMutantsOfEachDeclaredMessage(t *testing.T) {
+	g := fuzz.New(4, fuzz.Options{Size: 4})
+	for _, s := range schemas[1:] {
+		for _, declared := range s.Messages {
+			m := s.Example(declared)
+			for range 20 + 4*len(m.Wire()) {
+				data := g.Mutate(m)
+				checkGenerated(t, data)
+				if mutant, err := dusk.Parse(data); err == nil {
+					checkSecrets(t, mutant, s)
+				}
+			}
+		}
+	}
+}
+
 func checkMutants(t *testing.T, g *fuzz.Generator, options fuzz.Options) {
 	m := g.Message()
 	require.NoError(t, m.Err())

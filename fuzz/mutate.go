@@ -41,6 +41,7 @@ type place struct {
 	start, end int
 	parent     int   // where the count of the list around it is, or -1
 	counts     []int // where its 16-bit counts and dimensions are
+	fieldEnds  []int // where its fields end
 	texts      []int // where its strs are
 	varint     int   // where its length is, or 0
 }
@@ -65,6 +66,7 @@ func survey(places []place, m dusk.Message, start, parent int) []place {
 		for field := range m.Fields() {
 			places = survey(places, field, start+at, p.counts[0])
 			at += len(field.Wire())
+			p.fieldEnds = append(p.fieldEnds, start+at)
 		}
 	case t == dusk.TypeString:
 		text()
@@ -92,7 +94,7 @@ func survey(places []place, m dusk.Message, start, parent int) []place {
 // Each mutation may change b in place. One that doesn't suit p returns b as it is.
 var mutations = []func(d *dice, b []byte, p place) []byte{
 	lieAboutCount, lieAboutCount, lieAboutLength, spoilText, swapCode, rename, flipBit,
-	cutShort, cutOut, drop, repeat, splice, bury,
+	cutShort, cutOut, drop, repeat, repeatPair, splice, bury,
 }
 
 func add(b []byte, count, more int) {
@@ -177,6 +179,16 @@ func repeat(d *dice, b []byte, p place) []byte {
 	}
 	again := d.leaf(dusk.Name(b[p.start+1]), dusk.Type(scan.Plain(b[p.start])))
 	return slices.Insert(b, p.end, pick(d, slices.Clone(b[p.start:p.end]), []byte(again.Wire()))...)
+}
+
+// repeatPair repeats the first two fields of a list: in a map, a key and its value.
+func repeatPair(_ *dice, b []byte, p place) []byte {
+	if len(p.fieldEnds) < 2 {
+		return b
+	}
+	count, end := p.counts[0], p.fieldEnds[1]
+	add(b, count, 2)
+	return slices.Insert(b, end, slices.Clone(b[count+2:end])...)
 }
 
 // splice puts any other message in a field's place, under its name.

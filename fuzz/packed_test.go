@@ -85,13 +85,21 @@ func bitsOf(payload []byte) string {
 	return strings.TrimSuffix(strings.TrimRight(bits.String(), "0"), "1")
 }
 
+var seedPayloads = []string{
+	"\x02ab\x80", "\x80\xb0\xc0",
+	"\x81\x00\x80", // a padded varint
+	"\xff\xff\xff\xff\xff\xff\xff\xff\xff\x02\x80",                         // a varint of 65 bits
+	"\x00\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\xc0", // a Small of 2^64
+	"\x7f\x80\x00\x01\x80", "\xff\xf0\x00\x00\x00\x00\x00\x01\x80", // signalling NaNs
+}
+
 // FuzzPacked reads a payload in any layout, given as pairs of a step and its
 // argument. Each value has one encoding, so writing what was read must give the
 // same bytes.
 func FuzzPacked(f *testing.F) {
 	steps := packedSteps(f)
 	for i := range steps {
-		for _, payload := range []string{"\x02ab\x80", "\x81\x00\x80", "\x80\xb0\xc0", "\x00\x00\x7f\x80\x00\x01\xff\xf0\x00\x00\x00\x00\x00\x01\x80", "\x7f\x80\x00\x01\x80"} {
+		for _, payload := range seedPayloads {
 			f.Add([]byte(payload), []byte{byte(i), byte(len(payload))})
 		}
 	}

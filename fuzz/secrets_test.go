@@ -1,7 +1,6 @@
 package fuzz_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,7 +13,16 @@ import (
 // checkSecrets requires that nothing shown of m depends on what its secrets
 // hold, whether it is whole or cut short.
 func checkSecrets(t *testing.T, m dusk.Message, s *schema.Schema) {
-	other := messageOf(t, withOtherSecrets(nodeOf(t, m), s.Scope(schema.Either)))
+	if s == nil {
+		return
+	}
+	n := nodeOf(t, m)
+	for _, declared := range s.Messages {
+		if declared.Number == m.Name() {
+			changeSecrets(n, declared.Type, declared.Secret)
+		}
+	}
+	other := messageOf(t, n)
 	if other.Equal(m) {
 		return
 	}
@@ -29,28 +37,33 @@ func checkSecrets(t *testing.T, m dusk.Message, s *schema.Schema) {
 	require.Equal(t, shown(m), shown(other))
 }
 
-// withOtherSecrets changes the values of n's secrets, but not their sizes.
-func withOtherSecrets(n node, outer schema.Scope) node {
-	scope := outer.Enter(dusk.Name(n.name), dusk.Type(n.code), n.entity)
-	n.fields = slices.Clone(n.fields)
-	for i, field := range n.fields {
-		n.fields[i] = withOtherSecrets(field, scope)
-	}
-	if !scope.Secret() {
-		return n
-	}
-	if n.isInteger() {
-		n.numbers[0] ^= 1
-	}
-	for i := range n.payload {
-		n.payload[i] ^= 1
-	}
-	for _, text := range n.texts {
-		for i, unit := range text {
-			if unit > 1 {
-				text[i] ^= 1
+// changeSecrets changes the values of n's secrets in place, but not their sizes.
+// It goes by names alone, whatever the containers, and doesn't ask schema.Scope.
+func changeSecrets(n node, declared *schema.Type, secret bool) {
+	for _, field := range n.fields {
+		switch {
+		case secret:
+			changeSecrets(field, nil, true)
+		case declared.Elem != nil && (declared.Key == nil || field.name != 0):
+			changeSecrets(field, declared.Elem, false)
+		case declared.List != nil:
+			if inner := declared.List.Field(dusk.Name(field.name)); inner != nil {
+				changeSecrets(field, inner.Type, inner.Secret)
 			}
 		}
 	}
-	return n
+	if !secret {
+		return
+	}
+	if n.isInteger() {
+		n.numbers[0] = 7
+	}
+	clear(n.payload)
+	for _, text := range n.texts {
+		for i, unit := range text {
+			if unit > 1 {
+				text[i] |= 1
+			}
+		}
+	}
 }
