@@ -7,6 +7,8 @@ import (
 	"math"
 	"net"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -319,6 +321,9 @@ func TestAWrappedConnCarriesPlainDuskBytes(t *testing.T) {
 }
 
 func TestAnIdleTCPLinkCostsUnder16KB(t *testing.T) {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector enlarges stacks")
+	}
 	const pairs = 200
 	inUse := func() int {
 		var m runtime.MemStats

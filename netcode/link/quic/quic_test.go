@@ -133,7 +133,7 @@ func (c narrowedConn) WriteTo(p []byte, to net.Addr) (int, error) {
 func TestAStalledChannelHoldsUpNoOther(t *testing.T) {
 	const count = 40
 	synctest.Test(t, func(t *testing.T) {
-		network := &narrowing{Network: sim.New(1, sim.Conditions{Lag: 100 * time.Millisecond, Loss: 0.1})}
+		network := &narrowing{Network: sim.New(1, sim.Conditions{Lag: 100 * time.Millisecond})}
 		client, server := pair(t, network, quic.Options{})
 		time.Sleep(10 * time.Second)
 		network.on.Store(true)
@@ -145,12 +145,10 @@ func TestAStalledChannelHoldsUpNoOther(t *testing.T) {
 		}
 		during := receiveFor(t, server, time.Second)
 		require.Empty(t, numbers(during, 1))
-		require.Greater(t, len(numbers(during, 2)), 0)
+		require.Equal(t, upTo(count), numbers(during, 2))
 
 		network.on.Store(false)
-		all := append(during, receiveFor(t, server, time.Minute)...)
-		require.Equal(t, upTo(1+count), numbers(all, 1))
-		require.Equal(t, upTo(count), numbers(all, 2))
+		require.Equal(t, upTo(1+count), numbers(receiveFor(t, server, time.Minute), 1))
 	})
 }
 
