@@ -115,7 +115,12 @@ func (b *Builder) Double(name Name, v float64) *Builder {
 
 // String adds what [String] returns.
 func (b *Builder) String(name Name, s string) *Builder {
-	return b.put(wire.AppendString(b.buf, name, s))
+	var err error
+	b.begin()
+	if b.buf, err = wire.AppendString(b.buf, name, s); err != nil {
+		b.fail(err)
+	}
+	return b
 }
 
 // Strings adds what [Strings] returns.

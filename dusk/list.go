@@ -18,8 +18,8 @@ func (m Message) Get(name Name) Message {
 		return m.notList()
 	}
 	inside := m.trail.then(m.Name())
-	if field := scan.Find(m.wire, byte(name)); field != "" {
-		return Message{wire: field, trail: inside}
+	if start, end := scan.Find(m.bytes(), byte(name)); end > 0 {
+		return Message{wire: m.wire[start:end], trail: inside}
 	}
 	return Message{trail: inside.then(name)}
 }
@@ -53,15 +53,13 @@ func (m Message) Len() int {
 func (m Message) Fields() iter.Seq[Message] {
 	// With only one call of yield, the compiler puts the caller's loop body here.
 	return func(yield func(Message) bool) {
-		field, left, rest := m.startFields()
-		for ; left > 0; left-- {
-			if rest != "" {
-				size := scan.FieldSize(rest, left)
-				field.wire, rest = rest[:size], rest[size:]
-			}
-			if !yield(field) {
+		common, left, fields := m.startFields()
+		for start := 0; left > 0; left-- {
+			end := scan.FieldEnd(fields, start, left)
+			if !yield(Message{wire: fields[start:end], trail: common.trail, err: common.err}) {
 				return
 			}
+			start = end
 		}
 	}
 }
@@ -76,7 +74,7 @@ func (m Message) startFields() (common Message, count int, fields string) {
 	case m.missing():
 		return m, 0, ""
 	}
-	return m.notList(), 1, ""
+	return m.notList(), 1, scan.NoField
 }
 
 // Walk yields m and every message inside it, each list before its fields, with

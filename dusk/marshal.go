@@ -82,7 +82,7 @@ func appendValue(b []byte, name Name, v any) ([]byte, error) {
 		value = reflect.New(value.Type())
 		value.Elem().Set(reflect.ValueOf(v))
 	}
-	p, err := planFor(value.Type().Elem())
+	p, err := planBehind(value.Type())
 	if err != nil {
 		return b, wire.In(name, err)
 	}
@@ -109,7 +109,7 @@ func decodeValue(m Message, v any, merge bool) error {
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return trail(0).errorf(ErrType, "want a pointer to decode into, found %T or nil", v)
 	}
-	p, err := planFor(target.Type().Elem())
+	p, err := planBehind(target.Type())
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -20,6 +21,27 @@ type plan struct {
 }
 
 var plans sync.Map // from reflect.Type to *plan
+
+// recentPlans is in front of plans, whose hashing would be a tenth of a call.
+var recentPlans [64]atomic.Pointer[recentPlan]
+
+type recentPlan struct {
+	pointer reflect.Type
+	*plan
+}
+
+// planBehind returns the plan of what a pointer type points to.
+func planBehind(pointer reflect.Type) (*plan, error) {
+	slot := &recentPlans[reflect.ValueOf(pointer).Pointer()/32%uintptr(len(recentPlans))]
+	if recent := slot.Load(); recent != nil && recent.pointer == pointer {
+		return recent.plan, nil
+	}
+	p, err := planFor(pointer.Elem())
+	if err == nil && slot.Load() == nil { // two types that took turns would allocate
+		slot.Store(&recentPlan{pointer, p})
+	}
+	return p, err
+}
 
 func planFor(t reflect.Type) (*plan, error) {
 	if p, ok := plans.Load(t); ok {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
 // A structPlan is where a struct's tagged fields are.
@@ -26,6 +27,12 @@ type fieldPlan struct {
 	oneof  string
 	absent func(p unsafe.Pointer) bool // nil if the field is always sent
 
+	// plain is TypeInt, TypeLong or TypeString for a field that is always sent, and
+	// is that container as it lies in memory. The commonest fields need no plan.
+	plain Type
+	// run is the plain numbers that start here and have consecutive names.
+	run []*fieldPlan
+
 	// present makes a nil slice or map empty, where nil means absent.
 	present func(v reflect.Value)
 }
@@ -42,6 +49,7 @@ func (pl *planner) structure(t reflect.Type) plan {
 	case isList && s.value != nil:
 		return pl.refuse(`%v has a field tagged "value", so it can have only an "id" beside that`, t)
 	case isList:
+		s.findRuns()
 		p = nested(plan{s.encode, s.decode})
 	case s.value != nil:
 		p = plan{
@@ -151,22 +159,57 @@ func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 			f.present = func(v reflect.Value) { v.Set(reflect.MakeMap(f.typ)) }
 		}
 	}
+	if f.plain = TypeInvalid; option == "" && !encodesItself(f.typ) {
+		f.plain = plainContainer(f.typ)
+	}
 	pl.path = append(pl.path, f.name)
 	f.plan = pl.plan(f.typ)
 	pl.path = pl.path[:len(pl.path)-1]
 }
 
+func plainContainer(t reflect.Type) Type {
+	switch kind := t.Kind(); {
+	case kind == reflect.Int32:
+		return TypeInt
+	case kind == reflect.Int64 || kind == reflect.Int && t.Size() == 8:
+		return TypeLong
+	case kind == reflect.String:
+		return TypeString
+	}
+	return TypeInvalid
+}
+
+func (s *structPlan) findRuns() {
+	end := len(s.fields)
+	for i, f := range slices.Backward(s.fields) {
+		if f.plain != TypeInt && f.plain != TypeLong {
+			end = i
+		} else if i+1 < end && (s.fields[i+1].name != f.name+1 || f.name%64 == 63) {
+			end = i + 1
+		}
+		f.run = s.fields[i:end]
+	}
+}
+
 func (s *structPlan) encode(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 	out, count := wire.AppendList(b, name), 0
 	for _, f := range s.fields {
-		if f.absent != nil && f.absent(f.in(p)) {
-			continue
-		}
 		var err error
-		if f.oneof != "" {
-			err = s.checkOneof(f.oneof, p)
-		}
-		if err == nil {
+		switch {
+		case f.plain == TypeInt:
+			out = wire.AppendInt(out, f.name, *(*int32)(f.in(p)))
+		case f.plain == TypeLong:
+			out = wire.AppendLong(out, f.name, *(*int64)(f.in(p)))
+		case f.plain == TypeString:
+			out, err = wire.AppendString(out, f.name, *(*string)(f.in(p)))
+		case f.absent != nil && f.absent(f.in(p)):
+			continue
+		case f.oneof != "":
+			if err = s.checkOneof(f.oneof, p); err != nil {
+				break
+			}
+			fallthrough
+		default:
 			out, err = f.encode(out, f.name, f.in(p), depth)
 		}
 		if err != nil {
@@ -198,6 +241,9 @@ func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch f := s.byName[r.Name()]; {
+		case f != nil && len(f.run) > 0 && decodeRun(c, &r, f.run, p):
+		case f != nil && f.plain == TypeString:
+			*(*string)(f.in(p)) = c.ConsumeString()
 		case f != nil:
 			if f.oneof != "" {
 				s.clearRivals(c, &r, f, p)
@@ -212,6 +258,28 @@ func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 		}
 	}
 	c.EndRecord(&r, unknown)
+}
+
+// decodeRun reads as many of these numbers as come in their order, and reports
+// whether that was any.
+func decodeRun(c *wire.Cursor, r *wire.Record, fields []*fieldPlan, p unsafe.Pointer) bool {
+	const intSize, longSize = scan.HeaderSize + 4, scan.HeaderSize + 8
+	first := fields[0].name
+	run, size, count := c.Run(r, first, fields[len(fields)-1].name), 0, 0
+	for _, f := range fields {
+		if rest := run[size:]; f.plain == TypeInt && len(rest) >= intSize && rest.Has(0, TypeInt, f.name) {
+			*(*int32)(f.in(p)), size = rest.Int(scan.HeaderSize), size+intSize
+		} else if f.plain == TypeLong && len(rest) >= longSize && rest.Has(0, TypeLong, f.name) {
+			*(*int64)(f.in(p)), size = rest.Long(scan.HeaderSize), size+longSize
+		} else {
+			break
+		}
+		count++
+	}
+	if count > 0 {
+		c.PassRun(r, first, first+Name(count-1), size)
+	}
+	return count > 0
 }
 
 // clearRivals makes way for a field of a oneof.

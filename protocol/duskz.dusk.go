@@ -59,7 +59,7 @@ func (x MsgAuthFromClient) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_AUTH, 0)
 }
 
@@ -125,7 +125,7 @@ func (x MsgAuthFromServer) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_AUTH, 0)
 }
 
@@ -182,7 +182,7 @@ func (x MsgPing) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
+func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPing) UnmarshalBinary(b []byte) error {
@@ -243,7 +243,7 @@ func (x MsgQuit) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
+func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgQuit) UnmarshalBinary(b []byte) error {
@@ -307,7 +307,7 @@ func (x MsgQueryFromServer) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_QUERY, 0)
 }
 
@@ -387,7 +387,7 @@ func (x MsgQueryFromClient) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_QUERY, 0)
 }
 
@@ -462,7 +462,7 @@ func (x MsgClearFlags) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgClearFlags) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgClearFlags) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_CLEAR_FLAGS, 0)
 }
 
@@ -523,7 +523,7 @@ func (x MsgInitMap) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgInitMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INIT_MAP, 0) }
+func (x *MsgInitMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INIT_MAP, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgInitMap) UnmarshalBinary(b []byte) error {
@@ -580,7 +580,7 @@ func (x MsgUpdateMap) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgUpdateMap) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgUpdateMap) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_UPDATE_MAP, 0)
 }
 
@@ -642,7 +642,7 @@ func (x MsgChat) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
+func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgChat) UnmarshalBinary(b []byte) error {
@@ -702,7 +702,7 @@ func (x MsgAddEntity) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgAddEntity) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgAddEntity) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_ADD_ENTITY, 0)
 }
 
@@ -765,7 +765,7 @@ func (x MsgUpdateEntity) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgUpdateEntity) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgUpdateEntity) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_UPDATE_ENTITY, 0)
 }
 
@@ -833,7 +833,7 @@ func (x MsgRemoveEntity) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRemoveEntity) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRemoveEntity) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_REMOVE_ENTITY, 0)
 }
 
@@ -902,7 +902,7 @@ func (x MsgMove) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVE, 0) }
+func (x *MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVE, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMove) UnmarshalBinary(b []byte) error {
@@ -970,7 +970,7 @@ func (x MsgUpdateActions) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgUpdateActions) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgUpdateActions) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_UPDATE_ACTIONS, 0)
 }
 
@@ -1034,7 +1034,7 @@ func (x MsgInventory) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgInventory) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgInventory) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_INVENTORY, 0)
 }
 
@@ -1096,7 +1096,7 @@ func (x MsgEquipment) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgEquipment) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgEquipment) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_EQUIPMENT, 0)
 }
 
@@ -1167,7 +1167,7 @@ func (x MsgInfoPlayer) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgInfoPlayer) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgInfoPlayer) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_INFO_PLAYER, 0)
 }
 
@@ -1222,7 +1222,7 @@ func (x MsgInfoPet) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgInfoPet) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INFO_PET, 0) }
+func (x *MsgInfoPet) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INFO_PET, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgInfoPet) UnmarshalBinary(b []byte) error {
@@ -1279,7 +1279,7 @@ func (x MsgUpdateMerchant) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgUpdateMerchant) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgUpdateMerchant) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_UPDATE_MERCHANT, 0)
 }
 
@@ -1339,7 +1339,7 @@ func (x MsgExitMerchant) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgExitMerchant) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgExitMerchant) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_EXIT_MERCHANT, 0)
 }
 
@@ -1400,7 +1400,7 @@ func (x MsgBattleStart) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBattleStart) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgBattleStart) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_BATTLE_START, 0)
 }
 
@@ -1455,7 +1455,7 @@ func (x MsgBattleUpdate) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBattleUpdate) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgBattleUpdate) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_BATTLE_UPDATE, 0)
 }
 
@@ -1512,7 +1512,7 @@ func (x MsgBattleChat) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBattleChat) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgBattleChat) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_BATTLE_CHAT, 0)
 }
 
@@ -1572,7 +1572,9 @@ func (x MsgViewText) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgViewText) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_VIEW_TEXT, 0) }
+func (x *MsgViewText) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_VIEW_TEXT, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgViewText) UnmarshalBinary(b []byte) error {
@@ -1629,7 +1631,7 @@ func (x MsgCommand) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgCommand) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_COMMAND, 0) }
+func (x *MsgCommand) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_COMMAND, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgCommand) UnmarshalBinary(b []byte) error {
@@ -1856,7 +1858,7 @@ func (x *Query) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_QUERY_PROMPT, x.Prompt); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -1958,7 +1960,7 @@ func (x *QueryReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 		return b, err
 	}
 	start, count := len(b), 0
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if x.Answers != nil {
 		count++
 		if b, err = wire.AppendIndexed(b, FIELD_REPLY_ANSWERS, x.Answers,
@@ -2088,7 +2090,7 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_AUTH_PLAYER, x.Player); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -2270,7 +2272,7 @@ func (x *LoginReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	{
 		b = wire.AppendEntityHead(b, FIELD_AUTH_RESULT, dusk.TypeInt, x.Result.ID)
 		b = binary.BigEndian.AppendUint32(b, uint32(x.Result.Value))
@@ -2409,11 +2411,14 @@ func (x *View) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 3
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendInt(b, FIELD_MAP_WIDTH, x.Width)
 	b = wire.AppendInt(b, FIELD_MAP_HEIGHT, x.Height)
 	if b, err = wire.AppendString(b, FIELD_MAP_ASSETLOCATION, x.Assetlocation); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -2488,7 +2493,7 @@ func (x *EntityState) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 		return b, err
 	}
 	start, count := len(b), 0
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if x.Flags != nil {
 		count++
 		b = wire.AppendInt(b, FIELD_ENTITY_FLAGS, *x.Flags)
@@ -2615,7 +2620,7 @@ func (x *Info) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 0
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if x.HP != nil {
 		count++
 		b = wire.AppendInt(b, FIELD_INFO_HP, *x.HP)
@@ -2970,9 +2975,12 @@ func (x *BattleStart) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_BATTLE_OPPONENT, x.Opponent); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -3045,7 +3053,7 @@ func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 		return b, err
 	}
 	start, count := len(b), 6
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendLong(b, FIELD_BATTLE_TARGET, x.Target)
 	b = wire.AppendInt(b, FIELD_BATTLE_DAMAGE, x.Damage)
 	b = wire.AppendInt(b, FIELD_BATTLE_HP, x.HP)
@@ -3053,6 +3061,9 @@ func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 	b = wire.AppendLong(b, FIELD_BATTLE_SOURCE, x.Source)
 	if b, err = wire.AppendString(b, FIELD_BATTLE_WHAT, x.What); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -3144,7 +3155,7 @@ func (x *Text) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_TEXT_NAME, x.Name); err != nil {
 		return b[:start], wire.In(name, err)
 	}

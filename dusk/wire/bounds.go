@@ -28,6 +28,11 @@ func CheckLen(name Name, length, limit int) error {
 	if length <= limit {
 		return nil
 	}
+	return tooLong(name, length, limit)
+}
+
+//go:noinline
+func tooLong(name Name, length, limit int) error {
 	return refuse(name, cause.ErrRange, fmt.Sprintf("a length of %d; the schema allows %d", length, limit))
 }
 

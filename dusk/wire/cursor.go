@@ -31,9 +31,12 @@ type Cursor struct {
 func (c *Cursor) Reset(b []byte) {
 	*c = Cursor{data: b, depthLeft: scan.DefaultDepth}
 	if len(b) > scan.DefaultSize {
-		c.fail(0, cause.ErrTooLarge, "")
+		c.refuseSize()
 	}
 }
+
+//go:noinline
+func (c *Cursor) refuseSize() { c.fail(0, cause.ErrTooLarge, "") }
 
 // ResetString starts reading the Wire of a dusk.Message, within the widest limits.
 func (c *Cursor) ResetString(wire string) {
@@ -42,12 +45,15 @@ func (c *Cursor) ResetString(wire string) {
 
 // Close returns the first error, or an error if bytes remain.
 func (c *Cursor) Close() error {
-	if c.pos < len(c.data) {
-		c.fail(c.pos, cause.ErrTrailing, "the message was not read to its end")
-	}
-	if c.err == nil {
+	if c.pos == len(c.data) && c.err == nil {
 		return nil
 	}
+	return c.whyUnfinished()
+}
+
+//go:noinline
+func (c *Cursor) whyUnfinished() error {
+	c.fail(c.pos, cause.ErrTrailing, "the message was not read to its end")
 	return c.err
 }
 

@@ -64,6 +64,8 @@ func (p Path) String() string {
 
 // In returns err with name at the front of its path, for an encoder that is
 // returning from a field of that name.
+//
+//go:noinline
 func In(name Name, err error) error {
 	e := asError(err)
 	e.Path = append(Path{name}, e.Path...)
@@ -78,6 +80,10 @@ func asError(err error) *Error {
 	return &Error{Offset: -1, Err: err}
 }
 
+// refuse returns an encoder's error. Like In it is kept out of line, or every
+// field of a generated encoder would carry a copy.
+//
+//go:noinline
 func refuse(name Name, cause error, detail string) error {
 	return &Error{Offset: -1, Path: Path{name}, Err: cause, Detail: detail}
 }

@@ -32,7 +32,9 @@ func AppendInt(b []byte, name Name, v int32) []byte {
 
 // AppendLong appends a 64-bit integer.
 func AppendLong(b []byte, name Name, v int64) []byte {
-	return binary.BigEndian.AppendUint64(append(b, scan.Long, byte(name)), uint64(v))
+	u := uint64(v)
+	return append(b, scan.Long, byte(name),
+		byte(u>>56), byte(u>>48), byte(u>>40), byte(u>>32), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
 }
 
 // AppendFloat appends a 32-bit float, bit for bit.

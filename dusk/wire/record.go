@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/internal/cause"
@@ -14,9 +15,12 @@ type Record struct {
 	list List
 	name Name
 	seen nameSet
+	kept *keptFields
+}
 
-	kept      []byte
-	keptCount int
+type keptFields struct {
+	wire  []byte
+	count int
 }
 
 type nameSet [4]uint64
@@ -32,7 +36,9 @@ func (r *Record) Name() Name { return r.name }
 func (c *Cursor) ConsumeRecord() Record { return Record{list: c.ConsumeList()} }
 
 // NextField moves to the next field whose name has not been read yet.
-func (c *Cursor) NextField(r *Record) (ok bool) {
+func (c *Cursor) NextField(r *Record) bool { return r.list.left > 0 && c.nextField(r) }
+
+func (c *Cursor) nextField(r *Record) (ok bool) {
 	for {
 		if r.name, ok = c.Next(&r.list); !ok {
 			return false
@@ -61,8 +67,11 @@ func (c *Cursor) NextIs(r *Record, name Name) bool {
 // hand over. Later fields of its name are kept too.
 func (c *Cursor) Keep(r *Record) {
 	r.seen.flip(r.name)
-	r.kept = append(r.kept, c.next()...)
-	r.keptCount++
+	if r.kept == nil {
+		r.kept = new(keptFields)
+	}
+	r.kept.wire = append(r.kept.wire, c.next()...)
+	r.kept.count++
 }
 
 // Exclusive fails if a field with one of these names came before the one that
@@ -78,9 +87,13 @@ func (c *Cursor) Exclusive(r *Record, names ...Name) {
 // EndRecord leaves the list. The fields that were kept replace those of the same
 // names in unknown, which may be nil.
 func (c *Cursor) EndRecord(r *Record, unknown *Unknown) {
+	if r.list == (List{}) && r.kept == nil {
+		c.depthLeft++
+		return
+	}
 	c.EndList(&r.list)
-	if r.keptCount > 0 && unknown != nil && c.err == nil {
-		*unknown = unknown.with(Unknown{view.String(r.kept), r.keptCount})
+	if r.kept != nil && unknown != nil && c.err == nil {
+		*unknown = unknown.with(Unknown{view.String(r.kept.wire), r.kept.count})
 	}
 }
 
@@ -130,12 +143,15 @@ func (u Unknown) with(newer Unknown) Unknown {
 	return newer
 }
 
-// EndRecord is [EndList] after appending the unknown fields to the count known ones.
+// AppendRecord appends the start of a list that has count fields, up to 256.
+func AppendRecord(b []byte, name Name, count int) []byte {
+	return binary.BigEndian.AppendUint32(b, scan.List<<24|uint32(name)<<16|uint32(count))
+}
+
+// EndRecord is [EndList] after appending the unknown fields to the count known
+// ones. A list that is as [AppendRecord] announced it needs neither.
 func EndRecord(b []byte, start, count int, unknown Unknown) ([]byte, error) {
-	if unknown.count > 0 {
-		b = append(b, unknown.wire...)
-	}
-	return EndList(b, start, count+unknown.count)
+	return EndList(append(b, unknown.wire...), start, count+unknown.count)
 }
 
 // ConsumeWire reads any message, and returns it in memory that won't change.

@@ -16,12 +16,18 @@ import (
 // bytes on the wire.
 func AppendString(b []byte, name Name, s string) ([]byte, error) {
 	const head = scan.HeaderSize + 2
-	if free := b[len(b):cap(b)]; len(s) <= mutf8.Short && len(free) >= head+mutf8.Short {
-		free[0], free[1], free[2], free[3] = scan.String, byte(name), 0, byte(len(s))
-		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[head:]), s) {
-			return b[:len(b)+head+len(s)], nil
+	if end := len(b) + head; cap(b)-end >= mutf8.Short && mutf8.Quartered(s) {
+		room := (*[head + mutf8.Short]byte)(b[len(b) : end+mutf8.Short])
+		binary.LittleEndian.PutUint32(room[:], scan.String|uint32(name)<<8|uint32(len(s))<<24)
+		text := (*[mutf8.Short]byte)(room[head:])
+		if mutf8.ASCII(mutf8.CopyQuarters(text, s, 0), mutf8.CopyQuarters(text, s, mutf8.Inset(s))) {
+			return b[:end+len(s)], nil
 		}
 	}
+	return appendAnyString(b, name, s)
+}
+
+func appendAnyString(b []byte, name Name, s string) ([]byte, error) {
 	out, err := appendStr(append(b, scan.String, byte(name)), s)
 	if err != nil {
 		return b, In(name, err)
@@ -83,13 +89,18 @@ func inItem(name Name, index int, err error) error {
 // ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
 func (c *Cursor) ConsumeString() string {
 	const head = scan.HeaderSize + 2
-	start := c.pos
-	if rest := c.data[start:]; len(rest) >= head && rest[0] == scan.String {
-		if n := int(binary.BigEndian.Uint16(rest[2:])); plainStart(rest[head:], n) {
-			c.pos += head + n
-			return c.cut(start+head, n)
+	if rest := c.data[c.pos:]; len(rest) >= head && rest[0] == scan.String {
+		start, n := c.pos+head, int(binary.BigEndian.Uint16(rest[2:]))
+		if mutf8.ShortASCII(c.data, start+n, n) || n <= len(rest)-head && mutf8.Plain(rest[head:head+n]) {
+			c.pos = start + n
+			return c.cut(start, n)
 		}
 	}
+	return c.consumeAnyString()
+}
+
+func (c *Cursor) consumeAnyString() string {
+	start := c.pos
 	body, ok := c.body(TypeString)
 	if !ok {
 		return ""
@@ -110,14 +121,6 @@ func (c *Cursor) ConsumeStrings(dst []string) []string {
 		dst = append(dst, c.str(start, &body))
 	}
 	return dst
-}
-
-// plainStart reports whether b starts with n bytes of plain text.
-func plainStart(b []byte, n int) bool {
-	if n <= mutf8.Short && len(b) >= mutf8.Short && mutf8.ShortASCII((*[mutf8.Short]byte)(b), n) {
-		return true
-	}
-	return n <= len(b) && mutf8.Plain(b[:n])
 }
 
 // str takes a str off the body of the checked message that runs from start to

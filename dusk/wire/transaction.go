@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
@@ -23,6 +24,12 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	out := binary.BigEndian.AppendUint16(append(b, scan.Transaction, byte(name)), uint16(len(items)))
 	for i := range items {
 		item := &items[i]
+		if free := out[len(out):cap(out)]; len(free) >= shortRow {
+			if size := putShortRow((*[shortRow]byte)(free), item); size > 0 {
+				out = out[:len(out)+size]
+				continue
+			}
+		}
 		var err error
 		if out, err = appendStr(out, item.Name); err == nil {
 			out = binary.BigEndian.AppendUint64(out, uint64(uint32(item.Count))<<32|uint64(uint32(item.Cost)))
@@ -35,8 +42,34 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	return out, nil
 }
 
+const (
+	emptyRow = 2 + 4 + 4 + 2
+	shortRow = emptyRow + 2*mutf8.Short
+)
+
+// putShortRow writes an item whose strings are short ASCII, and returns its size.
+// For any other it returns 0.
+func putShortRow(row *[shortRow]byte, item *Item) int {
+	name, units := len(item.Name), len(item.Units)
+	if name > mutf8.Short || !mutf8.CopyShortASCII((*[mutf8.Short]byte)(row[2:]), item.Name) {
+		return 0
+	}
+	binary.BigEndian.PutUint16(row[:], uint16(name))
+	rest := (*[10 + mutf8.Short]byte)(row[2+name:])
+	binary.BigEndian.PutUint32(rest[:], uint32(item.Count))
+	binary.BigEndian.PutUint32(rest[4:], uint32(item.Cost))
+	binary.BigEndian.PutUint16(rest[8:], uint16(units))
+	if !mutf8.CopyShortASCII((*[mutf8.Short]byte)(rest[10:]), item.Units) {
+		return 0
+	}
+	return emptyRow + name + units
+}
+
 // ConsumeTransaction reads a transaction and appends its items to dst.
 func (c *Cursor) ConsumeTransaction(dst []Item) []Item {
+	if all, ok := c.consumePlainRows(dst); ok {
+		return all
+	}
 	start := c.pos
 	body, ok := c.body(TypeTransaction)
 	if !ok {
@@ -49,4 +82,41 @@ func (c *Cursor) ConsumeTransaction(dst []Item) []Item {
 		dst = append(dst, Item{name, count, cost, c.str(start, &body)})
 	}
 	return dst
+}
+
+// consumePlainRows checks and reads in one pass a small transaction whose strings
+// are all plain. For anything else it reports false, and the cursor stays.
+func (c *Cursor) consumePlainRows(dst []Item) (_ []Item, ok bool) {
+	const head = scan.HeaderSize + 2
+	rest := c.data[c.pos:]
+	if len(rest) < head || rest[0] != scan.Transaction || len(c.data) > shareMax {
+		return nil, false
+	}
+	count := int(binary.BigEndian.Uint16(rest[scan.HeaderSize:]))
+	if count == 0 || count*emptyRow > len(rest) {
+		return nil, false
+	}
+	dst = slices.Grow(dst, count)
+	items, frozen, pos := dst[len(dst):len(dst)+count], c.frozenFrom(c.pos), head
+	for i := range items {
+		if pos+emptyRow > len(rest) {
+			return nil, false
+		}
+		name := int(binary.BigEndian.Uint16(rest[pos : pos+2]))
+		numbers := pos + 2 + name
+		if numbers+10 > len(rest) || !mutf8.ShortASCII(rest, numbers, name) && !mutf8.Plain(rest[pos+2:numbers]) {
+			return nil, false
+		}
+		middle := Run(rest[numbers : numbers+10])
+		units := int(uint16(middle.Short(8)))
+		end := numbers + 10 + units
+		if end > len(rest) || !mutf8.ShortASCII(rest, end, units) && !mutf8.Plain(rest[end-units:end]) {
+			return nil, false
+		}
+		item := &items[i]
+		item.Name, item.Count, item.Cost, item.Units = frozen[pos+2:numbers], middle.Int(0), middle.Int(4), frozen[end-units:end]
+		pos = end
+	}
+	c.pos += pos
+	return dst[:len(dst)+count], true
 }

@@ -137,7 +137,7 @@ func (g *generator) appendList(l *schema.List) {
 		}
 	}
 	g.line("start, count := len(b), %d", always)
-	g.line("b = wire.AppendList(b, name)")
+	g.line("b = wire.AppendRecord(b, name, count)")
 	for i, f := range l.Fields {
 		value := "x." + goName(f.Name)
 		if f.Oneof != "" && (i == 0 || l.Fields[i-1].Oneof != f.Oneof) {
@@ -155,6 +155,9 @@ func (g *generator) appendList(l *schema.List) {
 		if a.value(f.Type, f.Symbol, value); f.Optional || f.Type.Entity {
 			g.line("}")
 		}
+	}
+	if always == len(l.Fields) {
+		g.line("if x.UnknownFields.Len() == 0 {\nreturn b, nil\n}")
 	}
 	g.line("return wire.EndRecord(b, start, count, x.UnknownFields)\n}\n")
 }

@@ -81,7 +81,7 @@ return m
 }
 
 // AppendBinary appends x's encoding.
-func (x %[1]s) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, %[2]s, 0) }
+func (x *%[1]s) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, %[2]s, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.`, name, m.Symbol)
 	fillsSpare := m.Type.Kind == schema.KindTileMap || m.Type.Kind == schema.KindTransaction

@@ -91,21 +91,18 @@ func TestShortChecks(t *testing.T) {
 		for range random.IntN(3) {
 			window[random.IntN(Short)] = []byte{0, 1, 0x7F, 0x80, 0xFF}[random.IntN(5)]
 		}
-		for to := range Short + 1 {
-			ascii := func(from int) bool {
-				return !bytes.ContainsFunc(window[from:to], func(r rune) bool { return r == 0 || r > 0x7F })
-			}
+		for n := range Short + 1 {
+			text := window[Short-n:]
+			ascii := !bytes.ContainsFunc(text, func(r rune) bool { return r == 0 || r > 0x7F })
 			var copied [Short]byte
-			require.Equal(t, ascii(0), ShortASCII(window, to))
-			require.Equal(t, ascii(0), CopyShortASCII(&copied, string(window[:to])))
-			require.Equal(t, window[:to], copied[:to])
-			for from := range to {
-				if got := ASCIIWithin(window, from, to); got != ascii(from) && (got || !bytes.Contains(window[:from], []byte{0})) {
-					t.Fatalf("ASCIIWithin(% x, %d, %d) is %v", window, from, to, got)
-				}
+			require.Equal(t, ascii, CopyShortASCII(&copied, string(text)))
+			require.Equal(t, text, copied[:n])
+			if got := ShortASCII(window[:], Short, n); got != ascii {
+				require.True(t, ascii && text[0] == 1 && bytes.Contains(window[:], []byte{0}), "ShortASCII(% x, %d) is %v", window, n, got)
 			}
 		}
 	}
+	require.False(t, CopyShortASCII(new([Short]byte), strings.Repeat("a", Short+1)))
 }
 
 func TestEveryCharacterSurvives(t *testing.T) {

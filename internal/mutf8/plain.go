@@ -1,16 +1,10 @@
 package mutf8
 
-import (
-	"encoding/binary"
-	"unsafe"
-)
+import "encoding/binary"
 
 const (
 	lowBits  = 0x0101010101010101
 	highBits = 0x8080808080808080
-
-	// Short is the longest text that [ShortASCII] and [CopyShortASCII] take.
-	Short = 16
 
 	// vectorMin is the shortest text that the vector routine takes: one block,
 	// and the two bytes that a last, overlapping block looks back at.
@@ -41,58 +35,6 @@ func Plain(b []byte) bool {
 // notASCII sets the high bit of the first byte of w that is NUL or above 0x7F,
 // and of no byte before it.
 func notASCII(w uint64) uint64 { return w | (w - lowBits) }
-
-// shortMasks[n] selects the high bits of the first n bytes of two words.
-var shortMasks = func() (masks [Short + 1][2]uint64) {
-	for n := range masks {
-		for i := range n {
-			masks[n][i/8] |= 0x80 << (i % 8 * 8)
-		}
-	}
-	return masks
-}()
-
-// ShortASCII reports whether the first n bytes of window are ASCII without NUL.
-// Reading past the text spares it the branches on length, which real traffic
-// makes unpredictable.
-func ShortASCII(window *[Short]byte, n int) bool {
-	return notASCII(binary.LittleEndian.Uint64(window[:]))&shortMasks[n][0]|
-		notASCII(binary.LittleEndian.Uint64(window[8:]))&shortMasks[n][1] == 0
-}
-
-// ASCIIWithin is [ShortASCII] for window[from:to]. A NUL before from can make it
-// report false of ASCII, but nothing makes it report true of anything else.
-func ASCIIWithin(window *[Short]byte, from, to int) bool {
-	low, high := binary.LittleEndian.Uint64(window[:]), binary.LittleEndian.Uint64(window[8:])
-	before, upTo := &shortMasks[from], &shortMasks[to]
-	return (low|(low-lowBits))&(upTo[0]^before[0])|(high|(high-lowBits))&(upTo[1]^before[1]) == 0
-}
-
-// CopyShortASCII copies text to the start of dst and reports, from the same
-// loads, whether it fits and is ASCII without NUL.
-func CopyShortASCII(dst *[Short]byte, text string) bool {
-	var odd uint64
-	switch n := len(text); {
-	case n > Short:
-		return false
-	case n >= 4:
-		// Four pieces, which overlap as need be, cover any length without a branch.
-		step := n >> 3 << 2
-		odd = notASCII(copy4(dst, text, 0)|copy4(dst, text, n-4)<<32) | notASCII(copy4(dst, text, step)|copy4(dst, text, n-4-step)<<32)
-	case n > 0:
-		first, middle, last := text[0], text[n/2], text[n-1]
-		dst[0], dst[n/2], dst[n-1] = first, middle, last
-		odd = notASCII(uint64(first)|uint64(middle)<<8|uint64(last)<<16) & 0x808080
-	}
-	return odd&highBits == 0
-}
-
-// copy4 copies and returns the four bytes at an offset, which its caller has checked.
-func copy4(dst *[Short]byte, text string, at int) uint64 {
-	piece := binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
-	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(unsafe.Pointer(dst), at))[:], piece)
-	return uint64(piece)
-}
 
 // plainPrefix returns the length of the longest plain prefix of b.
 func plainPrefix(b []byte) int {

@@ -67,6 +67,7 @@ const (
 
 const (
 	listHead      = HeaderSize + 2
+	intSize       = HeaderSize + 4
 	rowNumbers    = 8 // a row's count and cost
 	entityNumbers = 9 // what follows the name in an entity-update
 )

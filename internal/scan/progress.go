@@ -71,35 +71,37 @@ func (p *progress) skipOrdinary(data []byte) {
 // most traffic, and stops at anything else. It makes no call, so that its loop
 // stays in registers.
 func ordinary(data []byte, pos, left int) (newPos, stillLeft int) {
-	const intSize, stringHead = HeaderSize + 4, HeaderSize + minStr
-	for ; left > 0; left-- {
-		for uint(pos+intSize-1) < uint(len(data)) && data[pos] == Int {
-			if pos, left = pos+intSize, left-1; left == 0 {
-				return pos, 0
+	for ; left > 0 && uint(pos) < uint(len(data)); left-- {
+		end := pos
+		switch code := data[pos]; {
+		case code == Int:
+			if end += intSize; left >= 4 && len(data)-pos >= 4*intSize && fourInts((*[4 * intSize]byte)(data[pos:pos+4*intSize])) {
+				end, left = end+3*intSize, left-3
 			}
-		}
-		if pos >= len(data) {
-			break
-		}
-		l := &layouts[data[pos]]
-		size := int(l.head)
-		if size > len(data)-pos {
-			break
-		}
-		if data[pos] == String && len(data) >= mutf8.Short {
-			// Near the end of data, the window starts before the text.
-			n, window := int(data[pos+2])<<8|int(data[pos+3]), min(pos+stringHead, len(data)-mutf8.Short)
-			from := pos + stringHead - window
-			if from+n > mutf8.Short || !mutf8.ASCIIWithin((*[mutf8.Short]byte)(data[window:]), from, from+n) {
-				break
+		case code == String:
+			if end += HeaderSize + minStr; end > len(data) {
+				return pos, left
 			}
-			size += n
-		} else if l.shape != fixed {
+			n := int(binary.BigEndian.Uint16(data[end-minStr : end]))
+			if end += n; !mutf8.ShortASCII(data, end, n) {
+				return pos, left
+			}
+		case layouts[code].shape == fixed:
+			end += int(layouts[code].head)
+		default:
+			return pos, left
+		}
+		if end > len(data) {
 			break
 		}
-		pos += size
+		pos = end
 	}
 	return pos, left
+}
+
+// fourInts reports whether b, which starts with an int, is four of them.
+func fourInts(b *[4 * intSize]byte) bool {
+	return b[intSize] == Int && b[2*intSize] == Int && b[3*intSize] == Int
 }
 
 // reach checks that a step of size bytes has arrived, and that it is within
@@ -217,11 +219,10 @@ func (p *progress) item(data []byte) stop {
 }
 
 func (p *progress) checkText(step []byte, start, size int) stop {
-	rest := step[start:]
-	if size <= mutf8.Short && len(rest) >= mutf8.Short && mutf8.ShortASCII((*[mutf8.Short]byte)(rest), size) {
+	if mutf8.ShortASCII(step, start+size, size) {
 		return proceed
 	}
-	if i := mutf8.FirstInvalid(rest[:size]); i >= 0 {
+	if i := mutf8.FirstInvalid(step[start:][:size]); i >= 0 {
 		p.blame = start + i
 		return badString
 	}

@@ -10,7 +10,7 @@ import (
 // Size returns the size of the valid message at the start of data.
 func Size(data []byte) int {
 	if data[0] == Int {
-		return HeaderSize + 4
+		return intSize
 	}
 	return sizeByLayout(data)
 }
@@ -72,18 +72,17 @@ func IDOffset(msg []byte) int {
 	return HeaderSize
 }
 
-// Find returns the first field of a valid list that has this name, or "".
-func Find(list string, name byte) string {
-	left, fields := int(list[2])<<8|int(list[3]), list[listHead:len(list)-int(layouts[list[0]].tail)]
-	for pos := 0; ; left-- {
-		if pos, left = skipSimple(fields, pos, left, name); left == 0 {
-			return ""
+// Find returns where the first field of this name starts and ends in a valid
+// list. If there is none, both are 0.
+func Find(list []byte, name byte) (start, end int) {
+	left, fields := int(list[2])<<8|int(list[3]), list[:len(list)-int(layouts[list[0]].tail)]
+	for start = listHead; ; start, left = end, left-1 {
+		if start, left = skipSimple(fields, start, left, name); left == 0 {
+			return 0, 0
 		}
-		size := FieldSize(fields[pos:], left)
-		if fields[pos+1] == name {
-			return fields[pos : pos+size]
+		if end = FieldEnd(view.String(fields), start, left); fields[start+1] == name {
+			return start, end
 		}
-		pos += size
 	}
 }
 
@@ -92,10 +91,13 @@ func Find(list string, name byte) string {
 // the tests of pos are in the form that spares it bounds checks.
 //
 //go:noinline
-func skipSimple(fields string, pos, left int, name byte) (newPos, stillLeft int) {
+func skipSimple(fields []byte, pos, left int, name byte) (newPos, stillLeft int) {
 	for ; uint(pos) < uint(len(fields)) && uint(pos+1) < uint(len(fields)) && fields[pos+1] != name; left-- {
 		if code := fields[pos]; code == Int {
-			pos += HeaderSize + 4
+			if len(fields)-pos >= 4*intSize && fourIntsWithout((*[4 * intSize]byte)(fields[pos:pos+4*intSize]), name) {
+				pos, left = pos+3*intSize, left-3
+			}
+			pos += intSize
 		} else if code == String {
 			pos += HeaderSize + minStr + int(fields[pos+2])<<8 + int(fields[pos+3])
 		} else if l := &layouts[code]; l.shape == fixed {
@@ -107,25 +109,34 @@ func skipSimple(fields string, pos, left int, name byte) (newPos, stillLeft int)
 	return pos, left
 }
 
-// FieldSize returns the size of the first field in rest, which is the last left
-// fields of a valid list.
-func FieldSize(rest string, left int) int {
-	if rest[0] == Int {
-		return HeaderSize + 4
-	}
-	return otherFieldSize(rest, left)
+// fourIntsWithout reports whether b, which starts with an int, goes on with three
+// more, none of which has this name.
+func fourIntsWithout(b *[4 * intSize]byte, name byte) bool {
+	return fourInts(b) && b[intSize+1] != name && b[2*intSize+1] != name && b[3*intSize+1] != name
 }
 
-func otherFieldSize(rest string, left int) int {
-	switch l := &layouts[rest[0]]; {
-	case l.shape == fixed:
-		return int(l.head)
-	case rest[0] == String:
-		return HeaderSize + minStr + int(rest[2])<<8 + int(rest[3])
-	case left == 1: // not measuring it makes going down a chain of lists linear
-		return len(rest)
+// NoField is an invalid code, which [FieldEnd] takes for a field of no bytes.
+const NoField = "\x13"
+
+// FieldEnd returns the end of the field at start, where the last left fields of
+// a valid list begin.
+func FieldEnd(fields string, start, left int) int {
+	if fields[start] == Int {
+		return start + intSize
 	}
-	return sizeByLayout(view.Bytes(rest))
+	return otherFieldEnd(fields, start, left)
+}
+
+func otherFieldEnd(fields string, start, left int) int {
+	switch l := &layouts[fields[start]]; {
+	case fields[start] == String:
+		return start + HeaderSize + minStr + int(fields[start+2])<<8 + int(fields[start+3])
+	case l.shape <= fixed:
+		return start + int(l.head)
+	case left == 1: // not measuring it makes going down a chain of lists linear
+		return len(fields)
+	}
+	return start + sizeByLayout(view.Bytes(fields[start:]))
 }
 
 // Depth returns how many lists deep a valid message goes.

@@ -35,6 +35,9 @@ const (
 	MSG_ORDER       dusk.Name = 12
 	MSG_TOKEN       dusk.Name = 13
 	MSG_MENU        dusk.Name = 14
+	MSG_STOCK       dusk.Name = 15
+	MSG_STEP        dusk.Name = 16
+	MSG_HEAT        dusk.Name = 17
 )
 
 // MsgScalars is MSG_SCALARS, which either end sends.
@@ -50,7 +53,7 @@ func (x MsgScalars) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgScalars) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SCALARS, 0) }
+func (x *MsgScalars) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SCALARS, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgScalars) UnmarshalBinary(b []byte) error {
@@ -103,7 +106,7 @@ func (x MsgCollections) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgCollections) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgCollections) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_COLLECTIONS, 0)
 }
 
@@ -158,7 +161,7 @@ func (x MsgOptionals) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgOptionals) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgOptionals) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_OPTIONALS, 0)
 }
 
@@ -213,7 +216,7 @@ func (x MsgBounded) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBounded) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BOUNDED, 0) }
+func (x *MsgBounded) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BOUNDED, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBounded) UnmarshalBinary(b []byte) error {
@@ -266,7 +269,7 @@ func (x MsgKeywords) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgKeywords) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KEYWORDS, 0) }
+func (x *MsgKeywords) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KEYWORDS, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgKeywords) UnmarshalBinary(b []byte) error {
@@ -319,7 +322,7 @@ func (x MsgTree) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgTree) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_TREE, 0) }
+func (x *MsgTree) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_TREE, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgTree) UnmarshalBinary(b []byte) error {
@@ -372,7 +375,7 @@ func (x MsgVault) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgVault) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_VAULT, 0) }
+func (x *MsgVault) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_VAULT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgVault) UnmarshalBinary(b []byte) error {
@@ -437,7 +440,7 @@ func (x MsgPose) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgPose) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_POSE, 0) }
+func (x *MsgPose) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_POSE, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPose) UnmarshalBinary(b []byte) error {
@@ -501,7 +504,7 @@ func (x MsgBits) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBits) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BITS, 0) }
+func (x *MsgBits) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BITS, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBits) UnmarshalBinary(b []byte) error {
@@ -556,7 +559,7 @@ func (x MsgChat) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
+func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgChat) UnmarshalBinary(b []byte) error {
@@ -619,7 +622,7 @@ func (x MsgBell) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBell) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BELL, 0) }
+func (x *MsgBell) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BELL, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBell) UnmarshalBinary(b []byte) error {
@@ -680,7 +683,7 @@ func (x MsgGone) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgGone) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_GONE, 0) }
+func (x *MsgGone) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_GONE, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgGone) UnmarshalBinary(b []byte) error {
@@ -742,7 +745,7 @@ func (x MsgOrderFromClient) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgOrderFromClient) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgOrderFromClient) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_ORDER, 0)
 }
 
@@ -800,7 +803,7 @@ func (x MsgOrderFromServer) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgOrderFromServer) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgOrderFromServer) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_ORDER, 0)
 }
 
@@ -868,7 +871,7 @@ func (x MsgToken) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgToken) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_TOKEN, 0) }
+func (x *MsgToken) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_TOKEN, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgToken) UnmarshalBinary(b []byte) error {
@@ -938,7 +941,7 @@ func (x MsgMenu) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgMenu) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MENU, 0) }
+func (x *MsgMenu) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MENU, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMenu) UnmarshalBinary(b []byte) error {
@@ -1004,6 +1007,195 @@ func (x *MsgMenu) consumeDusk(c *wire.Cursor) {
 	)
 }
 
+// MsgStock is MSG_STOCK, which either end sends.
+type MsgStock struct {
+	Value []dusk.Item `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_STOCK.
+func (MsgStock) DuskName() dusk.Name { return MSG_STOCK }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgStock) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_STOCK, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x *MsgStock) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STOCK, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+// If x's slice has been cut to length 0, its memory is used again.
+func (x *MsgStock) UnmarshalBinary(b []byte) error {
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_STOCK)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgStock) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgStock) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgStock{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgStock) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgStock) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if b, err = wire.AppendTransaction(b, name, x.Value); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgStock) consumeDusk(c *wire.Cursor) {
+	x.Value = c.ConsumeTransaction(wire.Spare(x.Value))
+}
+
+// MsgStep is MSG_STEP, which either end sends.
+type MsgStep struct {
+	ID    int64 `dusk:"id" json:"id,string"`
+	Value Rank  `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_STEP.
+func (MsgStep) DuskName() dusk.Name { return MSG_STEP }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgStep) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_STEP, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x *MsgStep) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STEP, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgStep) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 11 && run.HasEntity(0, dusk.TypeByte, MSG_STEP) {
+		x.ID = run.Long(2)
+		x.Value = Rank(run.Byte(10))
+		return nil
+	}
+	*x = MsgStep{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_STEP)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgStep) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgStep) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgStep{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgStep) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgStep) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	b = wire.AppendEntityHead(b, name, dusk.TypeByte, x.ID)
+	b = append(b, byte(x.Value))
+	return b, nil
+}
+
+func (x *MsgStep) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	x.Value = Rank(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+	x.ID = c.EntityID(at)
+}
+
+// MsgHeat is MSG_HEAT, which either end sends.
+type MsgHeat struct {
+	Value float32 `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_HEAT.
+func (MsgHeat) DuskName() dusk.Name { return MSG_HEAT }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgHeat) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_HEAT, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x *MsgHeat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_HEAT, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgHeat) UnmarshalBinary(b []byte) error {
+	if run := wire.Run(b); len(run) == 6 && run.Has(0, dusk.TypeFloat, MSG_HEAT) {
+		x.Value = run.Float(2)
+		return nil
+	}
+	*x = MsgHeat{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_HEAT)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgHeat) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgHeat) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgHeat{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgHeat) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgHeat) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	b = wire.AppendFloat(b, name, x.Value)
+	return b, nil
+}
+
+func (x *MsgHeat) consumeDusk(c *wire.Cursor) {
+	x.Value = c.ConsumeFloat()
+}
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
 	OnScalars     func(MsgScalars) error
@@ -1019,6 +1211,9 @@ type ClientHandlers struct {
 	OnGone        func(MsgGone) error
 	OnOrder       func(MsgOrderFromServer) error
 	OnMenu        func(MsgMenu) error
+	OnStock       func(MsgStock) error
+	OnStep        func(MsgStep) error
+	OnHeat        func(MsgHeat) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1056,6 +1251,12 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return duskDispatch(m, h.OnOrder)
 	case m.Name() == MSG_MENU && h.OnMenu != nil:
 		return duskDispatch(m, h.OnMenu)
+	case m.Name() == MSG_STOCK && h.OnStock != nil:
+		return duskDispatch(m, h.OnStock)
+	case m.Name() == MSG_STEP && h.OnStep != nil:
+		return duskDispatch(m, h.OnStep)
+	case m.Name() == MSG_HEAT && h.OnHeat != nil:
+		return duskDispatch(m, h.OnHeat)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1077,6 +1278,9 @@ type ServerHandlers struct {
 	OnOrder       func(MsgOrderFromClient) error
 	OnToken       func(MsgToken) error
 	OnMenu        func(MsgMenu) error
+	OnStock       func(MsgStock) error
+	OnStep        func(MsgStep) error
+	OnHeat        func(MsgHeat) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1114,6 +1318,12 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return duskDispatch(m, h.OnToken)
 	case m.Name() == MSG_MENU && h.OnMenu != nil:
 		return duskDispatch(m, h.OnMenu)
+	case m.Name() == MSG_STOCK && h.OnStock != nil:
+		return duskDispatch(m, h.OnStock)
+	case m.Name() == MSG_STEP && h.OnStep != nil:
+		return duskDispatch(m, h.OnStep)
+	case m.Name() == MSG_HEAT && h.OnHeat != nil:
+		return duskDispatch(m, h.OnHeat)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1215,7 +1425,7 @@ func (x *Scalars) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		return b, err
 	}
 	start, count := len(b), 23
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendBool(b, FIELD_SCALARS_FLAG, x.Flag)
 	b = wire.AppendByte(b, FIELD_SCALARS_TINY, x.Tiny)
 	b = wire.AppendShort(b, FIELD_SCALARS_SMALL, x.Small)
@@ -1262,6 +1472,9 @@ func (x *Scalars) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 	}
 	{
 		b = wire.AppendEntityHead(b, FIELD_SCALARS_SIGNAL, dusk.TypeNotify, x.Signal.ID)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -1504,7 +1717,7 @@ func (x *Collections) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 		return b, err
 	}
 	start, count := len(b), 15
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendStrings(b, FIELD_COLLECTIONS_WORDS, x.Words); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -1625,6 +1838,9 @@ func (x *Collections) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 	},
 	); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -1839,7 +2055,7 @@ func (x *Optionals) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, e
 		return b, err
 	}
 	start, count := len(b), 0
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if x.Count != nil {
 		count++
 		b = wire.AppendInt(b, FIELD_OPTIONALS_COUNT, *x.Count)
@@ -2087,7 +2303,7 @@ func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 5
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_DISH_NAME, x.Name); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -2095,6 +2311,9 @@ func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 	b = wire.AppendLong(b, FIELD_DISH_TAKES, int64(x.Takes))
 	b = wire.AppendByte(b, FIELD_DISH_MADE_BY, int8(x.MadeBy))
 	b = wire.AppendBool(b, FIELD_DISH_HOT, x.Hot)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -2208,7 +2427,7 @@ func (x *Bounded) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		return b, err
 	}
 	start, count := len(b), 11
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if err = wire.CheckRange(FIELD_BOUNDED_LEVEL, x.Level, 1, 99); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -2306,6 +2525,9 @@ func (x *Bounded) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		if b, err = wire.SetEntityID(b, at, x.Owner.ID); err != nil {
 			return b[:start], wire.In(name, err)
 		}
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -2472,7 +2694,7 @@ func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 6
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendInt(b, FIELD_FUNC_TYPE, x.Type)
 	b = wire.AppendInt(b, FIELD_FUNC_RANGE, x.Range)
 	b = wire.AppendInt(b, FIELD_FUNC_DEFAULT, x.Default)
@@ -2480,6 +2702,9 @@ func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 	b = wire.AppendInt(b, FIELD_FUNC_ONEOF, x.Oneof)
 	if b, err = wire.AppendString(b, FIELD_FUNC_MESSAGE, x.Message); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -2586,7 +2811,7 @@ func (x *Tree) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = x.Dish.appendDusk(b, FIELD_TREE_DISH, depth+1); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -2686,7 +2911,7 @@ func (x *Safe) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_SAFE_OWNER, x.Owner); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -2775,7 +3000,7 @@ func (x *Vault) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendRepeated(b, FIELD_VAULT_SAFES, len(x.Safes), func(b []byte, i int) (_ []byte, err error) {
 		v := x.Safes[i]
 		if b, err = v.appendDusk(b, 0, depth+2); err != nil {
@@ -2785,6 +3010,9 @@ func (x *Vault) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 	},
 	); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -3221,5 +3449,8 @@ message order = 12 Dish from client
 message order = 12 entity Dish from server
 message token = 13 bytes secret from client
 message menu = 14 map<string, Dish>
+message stock = 15 transaction
+message step = 16 entity Rank
+message heat = 17 float
 `)
 })

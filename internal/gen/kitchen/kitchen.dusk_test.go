@@ -74,6 +74,18 @@ func FuzzMsgMenu(f *testing.F) {
 	duskFuzz[MsgMenu](f, schema.FromClient, "\x00\x0e\x00\x02\x06\x00\x00\x010\x00\x01\x00\x00")
 }
 
+func FuzzMsgStock(f *testing.F) {
+	duskFuzz[MsgStock](f, schema.FromClient, "\x12\x0f\x00\x01\x00\x01x\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00")
+}
+
+func FuzzMsgStep(f *testing.F) {
+	duskFuzz[MsgStep](f, schema.FromClient, "\n\x10\x00\x00\x00\x00\x00\x00\x00\x01\x01")
+}
+
+func FuzzMsgHeat(f *testing.F) {
+	duskFuzz[MsgHeat](f, schema.FromClient, "\x05\x11?\x80\x00\x00")
+}
+
 // duskFuzz checks that T decodes whatever the schema allows, and that what it
 // then encodes is allowed too, and decodes to the same.
 func duskFuzz[T any, P interface {

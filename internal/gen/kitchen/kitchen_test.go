@@ -180,13 +180,73 @@ func TestBoundsHoldInEncoderDecoderAndValidation(t *testing.T) {
 		breach(&b)
 		unchecked, err := dusk.Marshal(MSG_BOUNDED, plain(b))
 		require.NoError(t, err)
-		kept, encoding := MsgBounded(b).AppendBinary([]byte("kept"))
+		kept, encoding := (*MsgBounded)(&b).AppendBinary([]byte("kept"))
 		require.Equal(t, "kept", string(kept))
 		_, validating := Schema().Validate(unchecked, schema.Either)
 		for _, err := range []error{encoding, validating, b.UnmarshalDusk(unchecked)} {
 			require.ErrorContains(t, err, fmt.Sprintf("in %d/%d", MSG_BOUNDED, field))
 		}
 	}
+}
+
+func TestOnlyAnEmptiedSliceIsDecodedInto(t *testing.T) {
+	encoded := func(name string) []byte { return []byte(dusk.Transaction(MSG_STOCK, dusk.Item{Name: name}).Wire()) }
+	var stock MsgStock
+	require.NoError(t, stock.UnmarshalBinary(encoded("cap")))
+	first := stock.Value
+	require.NoError(t, stock.UnmarshalBinary(encoded("pear")))
+	require.Equal(t, "cap", first[0].Name)
+	stock.Value = first[:0]
+	require.NoError(t, stock.UnmarshalBinary(encoded("plum")))
+	require.Equal(t, []dusk.Item{{Name: "plum"}}, stock.Value)
+	require.Same(t, &first[0], &stock.Value[0])
+}
+
+// Fields 1 to 4 of Scalars are a run, which is read at once if it comes as declared.
+func TestEveryOrderOfARunDecodesAlike(t *testing.T) {
+	type plain Scalars
+	choices := []dusk.Message{
+		dusk.Byte(1, 1), dusk.Short(2, 2), dusk.Int(3, 3), dusk.Long(4, 4),
+		dusk.Int(3, 30), dusk.Byte(4, 40), dusk.Int(3, 31).For(7), dusk.Int(99, 5),
+	}
+	for pick := range 1 << 15 {
+		var fields []dusk.Message
+		for ; pick > 0; pick /= len(choices) {
+			fields = append(fields, choices[pick%len(choices)])
+		}
+		// In a list of its own, so that a run could read on into what follows.
+		m := dusk.List(0, dusk.List(0, fields...), choices[2], choices[3])
+		var generated struct {
+			V Scalars `dusk:"0"`
+		}
+		var reflected struct {
+			V plain `dusk:"0"`
+		}
+		if dusk.Unmarshal(m, &generated) != nil || dusk.Unmarshal(m, &reflected) != nil {
+			t.Fatalf("%v is refused", m)
+		}
+		medium, _ := dusk.Or(m.Get(0).Get(3), int32(0))
+		large, _ := dusk.Or(m.Get(0).Get(4), int64(0))
+		if g, r := generated.V, reflected.V; g.Medium != medium || r.Medium != medium || g.Large != large || r.Large != large ||
+			g.UnknownFields != r.UnknownFields {
+			t.Fatalf("%v gives %v and %v", m, g, r)
+		}
+	}
+}
+
+func TestMessagesOfOneNumber(t *testing.T) {
+	require.True(t, dusk.Byte(MSG_STEP, RANK_CHEF).For(-2).Equal(MsgStep{ID: -2, Value: RANK_CHEF}.Encode()))
+	for _, m := range []dusk.Message{dusk.Byte(MSG_STEP, RANK_CHEF), dusk.Long(MSG_STEP, RANK_CHEF)} {
+		var step MsgStep
+		require.NoError(t, step.UnmarshalBinary([]byte(m.For(-2).Wire())))
+		require.Equal(t, MsgStep{ID: -2, Value: RANK_CHEF}, step)
+		require.ErrorIs(t, step.UnmarshalBinary([]byte(m.Wire())), dusk.ErrType)
+		require.ErrorIs(t, step.UnmarshalBinary([]byte(m.For(-2).Wire()+"\x00")), dusk.ErrTrailing)
+	}
+	var heat MsgHeat
+	require.NoError(t, heat.UnmarshalBinary([]byte(dusk.Float(MSG_HEAT, 1.5).Wire())))
+	require.Equal(t, MsgHeat{Value: 1.5}, heat)
+	require.ErrorIs(t, heat.UnmarshalBinary([]byte(dusk.Float(MSG_STEP, 1.5).Wire())), dusk.ErrType)
 }
 
 func TestPackedTypes(t *testing.T) {
