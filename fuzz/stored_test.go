@@ -24,6 +24,12 @@ func FuzzCompressed(f *testing.F) {
 		n, _, err := decode([]byte(compressed.Pack(m)), widest.MaxSize, 1)
 		require.NoError(f, err)
 		f.Add(n.name, n.payload, uint16(i%5/4*i))
+		if i == 0 {
+			_, sizeEnd := binary.Uvarint(n.payload)
+			f.Add(n.name+1, n.payload, uint16(0))
+			f.Add(n.name, append(n.payload, 0), uint16(0))
+			f.Add(n.name, append(binary.AppendUvarint(nil, 16<<20), n.payload[sizeEnd:]...), uint16(0))
+		}
 	}
 	f.Fuzz(func(t *testing.T, name byte, payload []byte, maxSize uint16) {
 		container := exact(node{code: compressed.Code, name: name, payload: payload}.encode())
@@ -71,6 +77,9 @@ func FuzzRecording(f *testing.F) {
 	for _, file := range seedRecordings(f) {
 		f.Add(file, []byte{byte(len(file))})
 	}
+	boast := recordingOf(f, recording.Record{Message: dusk.Notify(0)})
+	binary.BigEndian.PutUint32(boast[len(boast)-6:], 16<<20) // the size of its message
+	f.Add(boast, []byte{})
 	f.Fuzz(func(t *testing.T, file, cuts []byte) {
 		var records []recording.Record
 		var err error
