@@ -88,15 +88,34 @@ func FuzzCapture(f *testing.F) {
 	for _, file := range slices.Concat(seedRecordings(f)[:2], seedBytes(1), [][]byte{zipped.Bytes(), []byte("01 01\n"), []byte("AQE=")}) {
 		f.Add(file, uint8(0))
 	}
-	f.Fuzz(func(t *testing.T, file []byte, flags uint8) {
-		options := capture.Options{Limits: captureLimits, Schema: schemas[flags&1], Port: uint16(flags>>1&1) * serverPort, Reveal: flags&4 != 0}
-		read := func() { readCapture(t, bytes.NewReader(file), options) }
-		if mayExpand(file) {
-			read()
-		} else {
-			captureCost.check(t, len(file), read)
-		}
-	})
+	f.Fuzz(checkCapture)
+}
+
+// Any byte of a file may be the top of a length, or an exponent.
+func TestCapturesThatLieInEachByte(t *testing.T) {
+	segments := segmentsOf(conversation(1, 1), nil, 0)[:3]
+	for name, ng := range map[string]bool{"pcap": false, "pcapng": true} {
+		t.Run(name, func(t *testing.T) {
+			honest := captureFile(t, segments, ng)
+			for at := range honest {
+				for _, lie := range []byte{0, 1, 0x40, 0xC0} {
+					file := bytes.Clone(honest)
+					file[at] = lie
+					checkCapture(t, file, 1)
+				}
+			}
+		})
+	}
+}
+
+func checkCapture(t *testing.T, file []byte, flags uint8) {
+	options := capture.Options{Limits: captureLimits, Schema: schemas[flags&1], Port: uint16(flags>>1&1) * serverPort, Reveal: flags&4 != 0}
+	read := func() { readCapture(t, bytes.NewReader(file), options) }
+	if mayExpand(file) {
+		read()
+	} else {
+		captureCost.check(t, len(file), read)
+	}
 }
 
 // FuzzSegments requires that a conversation is read whole from its packets,

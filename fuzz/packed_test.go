@@ -3,6 +3,7 @@ package fuzz_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,8 +140,8 @@ func FuzzPacked(f *testing.F) {
 	})
 }
 
-// checkLearned requires that a table that has learned from a payload reads it
-// the same a second time, as when a datagram is repeated.
+// checkLearned requires that a payload that comes twice never gives other strings
+// the second time. It may be refused sooner, if it spelled out what it then taught.
 func checkLearned(t *testing.T, payload []byte) {
 	table := packed.NewStringReceiver(packed.TableLimits{MaxEntries: 4, MaxBytes: 16})
 	read := func() (all []string) {
@@ -153,5 +154,6 @@ func checkLearned(t *testing.T, payload []byte) {
 	}
 	var first []string
 	packedCost.check(t, 8*len(payload), func() { first = read() })
-	require.Equal(t, first, read())
+	second := read()
+	require.True(t, len(second) <= len(first) && slices.Equal(first[:len(second)], second), "%q, and then %q", first, second)
 }
