@@ -17,13 +17,12 @@ func builderRace() race {
 		}
 	}
 	var builder dusk.Builder
-	ours := entrant{"dusk", samples, meanSize(each(all, (*stats).dusk)), func(from, to int) (err error) {
-		for i := from; i < to && err == nil; i++ {
-			err = all[i].build(&builder).Err()
-		}
-		return err
-	}, func(i int) error { return readsBack(visitDusk)([]byte(builder.Message().Wire()), i) }}
+	// A Builder keeps the bytes, and a Writer sends them from there.
+	ours := writing("dusk", all, encodes(func(s *stats, _ []byte) ([]byte, error) { return nil, s.build(&builder).Err() }),
+		func(_ []byte, i int) error { return readsBack(visitDusk)([]byte(builder.Message().Wire()), i) })
+	ours.wire = meanSize(each(all, (*stats).dusk))
 	return race{ours: ours, peers: []entrant{
-		writing("msgp-append", all, func(s *stats, b []byte) ([]byte, error) { return s.appendMsgp(b), nil }, readsBack(visitMsgp)),
+		writing("msgp-append-numbers", all, encodes(func(s *stats, b []byte) ([]byte, error) { return s.appendMsgp(b), nil }), readsBack(visitMsgp)),
+		writing("msgp-append-names", all, encodes(func(s *stats, b []byte) ([]byte, error) { return s.appendNamedMsgp(b), nil }), readsBack(visitNamedMsgp)),
 	}}
 }

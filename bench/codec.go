@@ -8,21 +8,39 @@ import (
 // A codec is one library, holding a workload in its own types.
 type codec struct {
 	encoder, decoder func() entrant
+	// coldDecoder starts each message from the zero value, with no memory to use again.
+	coldDecoder func() entrant
 }
 
-// newCodec takes functions and not an interface, so that the timed loop costs
-// every library one call. Each result is compared with content.
 func newCodec[T, Content any](name string, content []Content, encode func(*T, []byte) ([]byte, error), decode func(*T, []byte) error) codec {
-	holds := func(got *T, i int) error { return sameContent(got, &content[i]) }
+	return loopCodec(name, content, encodes(encode), decodes(decode))
+}
+
+// loopCodec compares each result with content.
+func loopCodec[T, Content any](name string, content []Content, encode encodeLoop[T], decode decodeLoop[T]) codec {
+	decoder := func(decode decodeLoop[T]) func() entrant {
+		return func() entrant { return reading(name, encode.each(convert[T](content)), decode, holds[T](content)) }
+	}
 	return codec{
 		encoder: func() entrant {
 			return writing(name, convert[T](content), encode, func(b []byte, i int) error {
 				got := new(T)
-				return cmp.Or(decode(got, b), holds(got, i))
+				return cmp.Or(decode(got, [][]byte{b}), sameContent(got, &content[i]))
 			})
 		},
-		decoder: func() entrant { return reading(name, encodeEach(convert[T](content), encode), decode, holds) },
+		decoder: decoder(decode),
+		coldDecoder: decoder(func(target *T, inputs [][]byte) (err error) {
+			for i := 0; i < len(inputs) && err == nil; i++ {
+				*target = *new(T)
+				err = decode(target, inputs[i:i+1])
+			}
+			return err
+		}),
 	}
+}
+
+func holds[T, Content any](content []Content) func(*T, int) error {
+	return func(got *T, i int) error { return sameContent(got, &content[i]) }
 }
 
 // A lineup is the libraries that race on a workload.
@@ -31,16 +49,20 @@ type lineup struct {
 	peers, beside []codec
 }
 
-func (l lineup) race(side func(*codec) entrant) race {
-	return race{side(&l.ours), each(l.peers, side), each(l.beside, side)}
-}
+// A side is one of the jobs that a codec does.
+type side func(*codec) entrant
 
-func encoding(of func() lineup) func() race {
-	return func() race { return of().race(func(c *codec) entrant { return c.encoder() }) }
-}
+var (
+	encoding     side = func(c *codec) entrant { return c.encoder() }
+	decoding     side = func(c *codec) entrant { return c.decoder() }
+	coldDecoding side = func(c *codec) entrant { return c.coldDecoder() }
+)
 
-func decoding(of func() lineup) func() race {
-	return func() race { return of().race(func(c *codec) entrant { return c.decoder() }) }
+func (s side) of(workload func() lineup) func() race {
+	return func() race {
+		l := workload()
+		return race{s(&l.ours), each(l.peers, s), each(l.beside, s)}
+	}
 }
 
 // The names of the entrants that only copy our bytes.
@@ -55,8 +77,8 @@ func copying(name string, messages [][]byte) codec {
 	if name == copyAllocating {
 		move = func(to *[]byte, b []byte) error { *to = bytes.Clone(b); return nil }
 	}
-	either := func() entrant {
-		return reading(name, messages, move, func(got *[]byte, i int) error { return same(string(*got), string(messages[i])) })
+	copier := func() entrant {
+		return reading(name, messages, decodes(move), func(got *[]byte, i int) error { return same(string(*got), string(messages[i])) })
 	}
-	return codec{either, either}
+	return codec{copier, copier, copier}
 }

@@ -3,8 +3,10 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
 )
 
 // Each library has types of its own, with the same fields in the same order.
@@ -41,11 +43,13 @@ func assign(to, from reflect.Value) {
 	}
 }
 
+var keptForNewerPeers = []reflect.Type{reflect.TypeFor[dusk.Unknown](), reflect.TypeFor[packed.Tail]()}
+
 // fields returns those of a struct that hold content. It looks through a struct
 // that only wraps another.
 func fields(v reflect.Value) (content []reflect.Value) {
 	for i := range v.NumField() {
-		if f := v.Field(i); f.CanInterface() && f.Type() != reflect.TypeFor[dusk.Unknown]() {
+		if f := v.Field(i); f.CanInterface() && !slices.Contains(keptForNewerPeers, f.Type()) {
 			content = append(content, f)
 		}
 	}

@@ -17,22 +17,6 @@ import (
 // UnmarshalVT merges, so its target is emptied first. ResetVT, from
 // vtprotobuf's pool feature, keeps the slices and what they point to.
 
-func moveLineup() lineup {
-	all := draw(samples, randomMove)
-	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgMove).AppendBinary, (*duskdef.MsgMove).UnmarshalBinary), peers: []codec{
-		newCodec("msgp-map", all, (*msgpmap.Move).MarshalMsg,
-			func(m *msgpmap.Move, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
-		newCodec("msgp-tuple", all, (*msgptuple.Move).MarshalMsg,
-			func(m *msgptuple.Move, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
-		newCodec("vtprotobuf", all,
-			func(m *pb.Move, b []byte) ([]byte, error) {
-				b = sized(b, m.SizeVT())
-				return b, failure(m.MarshalToSizedBufferVT(b))
-			},
-			func(m *pb.Move, b []byte) error { *m = pb.Move{}; return m.UnmarshalVT(b) }),
-	}}
-}
-
 func loginLineup() lineup {
 	all := draw(samples, randomLogin)
 	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgLogin).AppendBinary, (*duskdef.MsgLogin).UnmarshalBinary), peers: []codec{
@@ -65,6 +49,12 @@ func statsLineup() lineup {
 	}}
 }
 
+func packedStatsLineup() lineup {
+	l := statsLineup()
+	l.ours = newCodec("dusk", generatedStats(), (*duskdef.MsgPackedStats).AppendBinary, (*duskdef.MsgPackedStats).UnmarshalBinary)
+	return l
+}
+
 func inventoryLineup() lineup {
 	all := draw(samples, randomInventory(inventoryItems))
 	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgInventory).AppendBinary, (*duskdef.MsgInventory).UnmarshalBinary), peers: []codec{
@@ -83,7 +73,7 @@ func inventoryLineup() lineup {
 
 func mapLineup() lineup {
 	all := draw(samples, randomMap(mapSide, mapSide))
-	wire := encodeEach(all, (*duskdef.MsgMap).AppendBinary)
+	wire := encodes((*duskdef.MsgMap).AppendBinary).each(all)
 	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgMap).AppendBinary, (*duskdef.MsgMap).UnmarshalBinary), peers: []codec{
 		newCodec("msgp-map", all, (*msgpmap.Map).MarshalMsg,
 			func(m *msgpmap.Map, b []byte) error { return failure(m.UnmarshalMsg(b)) }),

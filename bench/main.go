@@ -1,96 +1,83 @@
-// Command bench measures this library beside its peers, in one run.
+// Command bench measures this library beside its peers, in one run. It prints
+// tables in Markdown, and a full run draws docs/benchmark.svg.
 //
-//	go run -C bench . [--quick] [--json] [--only TEXT,…] [--profile FILE]
+//	go run -C bench . [--quick] [--json] [--only TEXT,…] [--chart FILE] [--profile FILE]
+//	go run -C bench . --duskdump MEGABYTES [--quick]
+//
+// To add a row, write a function that returns a [race] and list it in rows.go.
 package main
 
 import (
-	"cmp"
 	"encoding/json"
+	"errors"
 	"flag"
-	"fmt"
+	"io"
 	"log"
-	"math"
 	"os"
-	"runtime/pprof"
-	"slices"
+	"runtime"
 	"strings"
-	"time"
 )
 
+const readmeChart = "../docs/benchmark.svg"
+
 type options struct {
-	quick, json bool
-	only        []string
-	profile     string
+	quick, json, raw bool
+	only             []string
+	chart, profile   string
+	duskdump         uint // megabytes
 }
 
 func main() {
 	var o options
 	flag.BoolVar(&o.quick, "quick", false, "time fewer rounds")
-	flag.BoolVar(&o.json, "json", false, "print a line of JSON for each target")
-	flag.Func("only", "run the cases whose names contain one of these `texts`, with commas between", func(s string) error {
+	flag.BoolVar(&o.json, "json", false, "time only the targets, and print a line of JSON for each")
+	flag.Func("only", "run the cases whose names contain any of these `texts`, with commas between;\npurego, growth and growth/WORKLOAD pick those tables", func(s string) error {
 		o.only = append(o.only, strings.Split(s, ",")...)
 		return nil
 	})
-	flag.StringVar(&o.profile, "profile", "", "run our side alone, and write its CPU profile to this `file`")
+	flag.StringVar(&o.chart, "chart", "", "draw the chart in this `file` (without other flags: "+readmeChart+")")
+	flag.StringVar(&o.profile, "profile", "", "run only our side, and write its CPU profile to this `file`")
+	flag.UintVar(&o.duskdump, "duskdump", 0, "time only duskdump, on a stream of this many `megabytes` and a capture of a quarter of it")
+	flag.BoolVar(&o.raw, "raw", false, "print the results of generated code as one JSON value, for a build with other tags to read")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(o); err != nil {
-		log.Fatal("bench: ", err)
+	log.SetPrefix("bench: ")
+	if flag.NArg() > 0 {
+		log.Fatalf("%q is not a flag: see --help", flag.Arg(0))
+	}
+	if flag.NFlag() == 0 {
+		o.chart = readmeChart
+	}
+	if err := run(os.Stdout, o); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func run(o options) error {
-	rows := slices.DeleteFunc(slices.Concat(generatedRows, otherRows), func(r row) bool {
-		return o.only != nil && !slices.ContainsFunc(o.only, func(s string) bool { return strings.Contains(r.name, s) })
-	})
-	budget := 3 * time.Second
-	if o.quick {
-		budget = 700 * time.Millisecond
+func run(w io.Writer, o options) error {
+	if o.duskdump > 0 {
+		return timeDuskdump(w, int64(o.duskdump)*1e6, o.quick)
+	}
+	if o.chart != "" && (o.only != nil || o.json || o.raw || o.profile != "") {
+		return errors.New("the chart needs every case: --chart goes with no flag but --quick")
+	}
+	p, err := newPlan(o)
+	if err != nil {
+		return err
 	}
 	if o.profile != "" {
-		ours := each(rows, func(r *row) entrant { return r.race().ours })
-		f, err := os.Create(o.profile)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		if err := pprof.StartCPUProfile(f); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-		for _, e := range ours {
-			for start := time.Now(); time.Since(start) < budget; {
-				if err := e.run(0, e.samples); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+		return profile(o.profile, p.rows(), p.budget)
 	}
-	for _, row := range rows {
-		r := row.race()
-		if err := r.verify(); err != nil {
-			return fmt.Errorf("%s, %w", row.name, err)
-		}
-		t := measure(r.entrants(), budget)
-		slices.SortFunc(t[1:1+len(r.peers)], func(a, b timing) int { return cmp.Compare(a.NS, b.NS) })
-		if o.json {
-			tenths := func(ns float64) float64 { return math.Round(10*ns) / 10 }
-			if err := json.NewEncoder(os.Stdout).Encode(struct {
-				Case   string  `json:"case"`
-				NS     float64 `json:"ns"`
-				Peer   string  `json:"peer"`
-				PeerNS float64 `json:"peer_ns"`
-				Target float64 `json:"target"`
-			}{row.name, tenths(t[0].NS), t[1].Name, tenths(t[1].NS), row.target}); err != nil {
-				return err
-			}
-			continue
-		}
-		fmt.Printf("%s: %.2f, target %g\n", row.name, t[1].NS/t[0].NS, row.target)
-		for _, e := range t {
-			fmt.Printf("  %-22s %9.1f ns %6.2fx %5.0f bytes %5.1f allocs\n", e.Name, e.NS, e.NS/t[0].NS, e.Wire, e.Allocs)
-		}
+	r, err := p.run()
+	switch {
+	case err != nil:
+		return err
+	case o.raw:
+		return json.NewEncoder(w).Encode(r.generated)
+	case o.json:
+		return r.printJSON(w)
 	}
-	return nil
+	if _, err := io.WriteString(w, r.markdown()); err != nil || o.chart == "" {
+		return err
+	}
+	return os.WriteFile(o.chart, []byte(r.chart(runtime.Version()+", "+runtime.GOOS+"/"+runtime.GOARCH)), 0o666)
 }

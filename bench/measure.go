@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -10,7 +11,7 @@ import (
 const (
 	// turnLength is short, so that most turns escape the machine's other work.
 	turnLength = time.Millisecond
-	minRounds  = 15
+	minRounds  = 21
 )
 
 // A timing is what one message costs an entrant.
@@ -23,7 +24,7 @@ type timing struct {
 }
 
 // measure times the entrants in turn, round after round until the budget is
-// spent, and takes medians.
+// spent, and takes medians of processor time.
 //
 // Left alone, the collector would run on another core, or in the turn of an
 // entrant that made no garbage, and a median would drop the turns that it hit.
@@ -31,12 +32,8 @@ type timing struct {
 func measure(entrants []entrant, budget time.Duration) []timing {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	runners := each(entrants, newRunner)
 	heap := newCollector()
-	runners := make([]runner, len(entrants))
-	for i, e := range entrants {
-		runners[i] = newRunner(e)
-		heap.add(runners[i].garbage())
-	}
 	for round, start := 0, time.Now(); round < minRounds || time.Since(start) < budget; round++ {
 		for turn := range runners {
 			r := &runners[(round+turn)%len(runners)]
@@ -58,8 +55,8 @@ type runner struct {
 	turns             []float64 // nanoseconds for each message
 }
 
-func newRunner(e entrant) runner {
-	r := runner{entrant: e}
+func newRunner(e *entrant) runner {
+	r := runner{entrant: *e}
 	r.time(e.samples) // lets reused memory grow to its size
 	before := memory()
 	fastest := r.time(e.samples)
@@ -75,13 +72,13 @@ func newRunner(e entrant) runner {
 
 // time returns the nanoseconds for each of the next n samples.
 func (r *runner) time(n int) float64 {
-	start := time.Now()
+	start := cpuTime()
 	for left := n; left > 0; {
 		to := min(r.next+left, r.samples)
 		_ = r.run(r.next, to) // verify has seen it succeed
 		left, r.next = left-(to-r.next), to%r.samples
 	}
-	return float64(time.Since(start)) / float64(n)
+	return float64(cpuTime()-start) / float64(n)
 }
 
 // garbage returns the bytes that a turn allocates.
@@ -96,7 +93,11 @@ type collector struct {
 func newCollector() *collector {
 	const smallestHeap = 4 << 20
 	runtime.GC()
-	return &collector{allowance: max(smallestHeap, float64(memory().HeapAlloc))}
+	allowance := max(smallestHeap, memory().HeapAlloc)
+	// A program that has run for a while has its pages. So no turn pays for them.
+	runtime.KeepAlive(bytes.Repeat([]byte{1}, 2*int(allowance)))
+	runtime.GC()
+	return &collector{allowance: float64(allowance)}
 }
 
 func (c *collector) add(garbage float64) {

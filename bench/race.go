@@ -10,7 +10,7 @@ const samples = 512
 type race struct {
 	ours  entrant
 	peers []entrant // the fastest of these is the one to beat
-	// beside are timed and shown, but do a different job: less checking, or only a copy.
+	// beside are timed and shown, but do a different job, such as only a copy.
 	beside []entrant
 }
 
@@ -46,33 +46,57 @@ func (r race) verify() error {
 }
 
 // writing returns an entrant that encodes each value. It offers every library
-// the same thing: an empty buffer with room, which is the one it last returned.
-func writing[T any](name string, values []T, encode func(*T, []byte) ([]byte, error), check func(b []byte, sample int) error) entrant {
+// the same thing: a buffer to use again, which is the one it last returned.
+func writing[T any](name string, values []T, encode encodeLoop[T], check func(b []byte, sample int) error) entrant {
 	var latest []byte
-	return entrant{name, len(values), meanSize(encodeEach(values, encode)), func(from, to int) (err error) {
-		b := latest
-		for i := from; i < to && err == nil; i++ {
-			b, err = encode(&values[i], b[:0])
-		}
-		latest = b
+	return entrant{name, len(values), meanSize(encode.each(values)), func(from, to int) (err error) {
+		latest, err = encode(values[from:to], latest)
 		return err
 	}, func(i int) error { return check(latest, i) }}
 }
 
 // reading returns an entrant that decodes each input. It offers every library
 // the same thing: the value that it decoded last, whose memory it may use again.
-func reading[T any](name string, inputs [][]byte, decode func(*T, []byte) error, check func(got *T, sample int) error) entrant {
+func reading[T any](name string, inputs [][]byte, decode decodeLoop[T], check func(got *T, sample int) error) entrant {
 	latest := new(T)
-	return entrant{name, len(inputs), meanSize(inputs), func(from, to int) (err error) {
-		for i := from; i < to && err == nil; i++ {
-			err = decode(latest, inputs[i])
-		}
-		return err
-	}, func(i int) error { return check(latest, i) }}
+	return entrant{name, len(inputs), meanSize(inputs),
+		func(from, to int) error { return decode(latest, inputs[from:to]) },
+		func(i int) error { return check(latest, i) }}
 }
 
-func encodeEach[T any](values []T, encode func(*T, []byte) ([]byte, error)) [][]byte {
-	return each(values, func(v *T) []byte { return must(encode(v, nil)) })
+type (
+	// An encodeLoop writes each value over the one before, and returns the last.
+	encodeLoop[T any] func(values []T, b []byte) ([]byte, error)
+	// A decodeLoop reads each input over the one before.
+	decodeLoop[T any] func(target *T, inputs [][]byte) error
+)
+
+// encodes and decodes make loops that cost one indirect call for each message.
+func encodes[T any](one func(*T, []byte) ([]byte, error)) encodeLoop[T] {
+	return func(values []T, b []byte) (_ []byte, err error) {
+		for i := 0; i < len(values) && err == nil; i++ {
+			b, err = one(&values[i], b[:0])
+		}
+		return b, err
+	}
+}
+
+func decodes[T any](one func(*T, []byte) error) decodeLoop[T] {
+	return func(target *T, inputs [][]byte) (err error) {
+		for i := 0; i < len(inputs) && err == nil; i++ {
+			err = one(target, inputs[i])
+		}
+		return err
+	}
+}
+
+// each returns every value's encoding, in memory of its own.
+func (encode encodeLoop[T]) each(values []T) [][]byte {
+	out := make([][]byte, len(values))
+	for i := range values {
+		out[i] = must(encode(values[i:i+1], nil))
+	}
+	return out
 }
 
 func meanSize(messages [][]byte) float64 {

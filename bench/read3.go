@@ -15,15 +15,24 @@ type three struct {
 	Text string `cbor:"22,keyasint"`
 }
 
+type namedThree struct {
+	Int  int32  `cbor:"mp"`
+	Long int64  `cbor:"cash"`
+	Text string `cbor:"clan"`
+}
+
 // read3Race checks a whole message and reads three of its fields. In every
 // library the string outlives the input.
 func read3Race() race {
 	all := draw(samples, randomStats)
 	want := func(s *stats) three { return three{s.ints[2], s.long, s.texts[1]} }
 	return race{ours: readingStats("dusk", all, (*stats).dusk, read3Dusk, want), peers: []entrant{
-		readingStats("msgp-raw", all, (*stats).msgp, read3Msgp, want),
-		readingStats("bsoncore", all, (*stats).bson, read3BSON, want),
-		readingStats("cbor", all, (*stats).cbor, func(out *three, b []byte) error { return cbor.Unmarshal(b, out) }, want),
+		readingStats("msgp-raw-numbers", all, (*stats).msgp, read3Msgp, want),
+		readingStats("msgp-raw-names", all, (*stats).namedMsgp, read3NamedMsgp, want),
+		readingStats("bsoncore-numbers", all, (*stats).bson, read3BSON("2", "20", "22"), want),
+		readingStats("bsoncore-names", all, (*stats).namedBSON, read3BSON("mp", "cash", "clan"), want),
+		readingStats("cbor-numbers", all, (*stats).cbor, func(out *three, b []byte) error { return cbor.Unmarshal(b, out) }, want),
+		readingStats("cbor-names", all, (*stats).namedCBOR, func(out *three, b []byte) error { return cbor.Unmarshal(b, (*namedThree)(out)) }, want),
 	}}
 }
 
@@ -63,11 +72,34 @@ func read3Msgp(out *three, b []byte) error {
 	return err
 }
 
-func read3BSON(out *three, b []byte) error {
-	doc := bsoncore.Document(b)
-	if err := doc.Validate(); err != nil {
-		return err
+func read3NamedMsgp(out *three, b []byte) error {
+	left, b, err := msgp.ReadMapHeaderBytes(b)
+	for ; left > 0 && err == nil; left-- {
+		var key []byte
+		if key, b, err = msgp.ReadMapKeyZC(b); err != nil {
+			break
+		}
+		switch string(key) {
+		case "mp":
+			out.Int, b, err = msgp.ReadInt32Bytes(b)
+		case "cash":
+			out.Long, b, err = msgp.ReadInt64Bytes(b)
+		case "clan":
+			out.Text, b, err = msgp.ReadStringBytes(b)
+		default:
+			b, err = msgp.Skip(b)
+		}
 	}
-	*out = three{doc.Lookup("2").Int32(), doc.Lookup("20").Int64(), doc.Lookup("22").StringValue()}
-	return nil
+	return err
+}
+
+func read3BSON(intKey, longKey, textKey string) func(*three, []byte) error {
+	return func(out *three, b []byte) error {
+		doc := bsoncore.Document(b)
+		if err := doc.Validate(); err != nil {
+			return err
+		}
+		*out = three{doc.Lookup(intKey).Int32(), doc.Lookup(longKey).Int64(), doc.Lookup(textKey).StringValue()}
+		return nil
+	}
 }

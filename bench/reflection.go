@@ -74,14 +74,14 @@ func marshaling(all []duskdef.MsgStats) codec {
 		return dusk.Unmarshal(m, s)
 	})
 	c.encoder = func() entrant {
-		values, want := convert[taggedStats](all), encodeEach(all, (*duskdef.MsgStats).AppendBinary)
+		want := encodes((*duskdef.MsgStats).AppendBinary).each(all)
 		var latest dusk.Message
-		return entrant{"dusk", len(all), meanSize(want), func(from, to int) (err error) {
-			for i := from; i < to && err == nil; i++ {
-				latest, err = dusk.Marshal(duskdef.MSG_STATS, &values[i])
-			}
-			return err
-		}, func(i int) error { return same(latest.Wire(), string(want[i])) }}
+		e := writing("dusk", convert[taggedStats](all), encodes(func(s *taggedStats, _ []byte) (_ []byte, err error) {
+			latest, err = dusk.Marshal(duskdef.MSG_STATS, s)
+			return nil, err
+		}), func(_ []byte, i int) error { return same(latest.Wire(), string(want[i])) })
+		e.wire = meanSize(want)
+		return e
 	}
 	return c
 }

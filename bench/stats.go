@@ -13,8 +13,9 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// stats is a player's sheet. Its fields are numbered in order, and every format
-// here keys them by that number, as its shortest keys.
+// stats is a player's sheet. Its fields are numbered in order. MessagePack,
+// BSON and CBOR get it in two forms: keyed by name, as they are normally used,
+// and by number, as their shortest keys.
 type stats struct {
 	ints  [20]int32
 	long  int64
@@ -22,11 +23,16 @@ type stats struct {
 }
 
 const (
-	statsName   = 15
 	longField   = 20
 	firstText   = 21
 	statsFields = 25
 )
+
+var statsNames = [statsFields]string{
+	"hp", "maxhp", "mp", "maxmp", "exp", "str", "strbon", "int", "intbon", "dex",
+	"dexbon", "con", "conbon", "wis", "wisbon", "dam", "dambon", "arc", "arcbon", "range",
+	"cash", "title", "clan", "following", "followed",
+}
 
 func randomStats(random *rand.Rand) (s stats) {
 	for i := range s.ints {
@@ -41,13 +47,16 @@ func randomStats(random *rand.Rand) (s stats) {
 
 // generatedStats returns the workload in the type that duskgen writes.
 func generatedStats() []duskdef.MsgStats {
-	return each(draw(samples, randomStats), func(s *stats) (m duskdef.MsgStats) {
-		return *must(&m, m.UnmarshalBinary(s.dusk()))
-	})
+	return each(draw(samples, randomStats), (*stats).generated)
+}
+
+func (s *stats) generated() duskdef.MsgStats {
+	m := new(duskdef.MsgStats)
+	return *must(m, m.UnmarshalBinary(s.dusk()))
 }
 
 func (s *stats) build(b *dusk.Builder) *dusk.Builder {
-	b.Reset().List(statsName)
+	b.Reset().List(duskdef.MSG_STATS)
 	for i, v := range &s.ints {
 		b.Int(dusk.Name(i), v)
 	}
@@ -70,9 +79,23 @@ func (s *stats) appendMsgp(b []byte) []byte {
 	return b
 }
 
+func (s *stats) appendNamedMsgp(b []byte) []byte {
+	b = msgp.AppendMapHeader(b, statsFields)
+	for i, v := range &s.ints {
+		b = msgp.AppendInt32(msgp.AppendString(b, statsNames[i]), v)
+	}
+	b = msgp.AppendInt64(msgp.AppendString(b, statsNames[longField]), s.long)
+	for i, text := range &s.texts {
+		b = msgp.AppendString(msgp.AppendString(b, statsNames[firstText+i]), text)
+	}
+	return b
+}
+
 func (s *stats) dusk() []byte { return must(s.build(new(dusk.Builder)).AppendBinary(nil)) }
 
 func (s *stats) msgp() []byte { return s.appendMsgp(nil) }
+
+func (s *stats) namedMsgp() []byte { return s.appendNamedMsgp(nil) }
 
 // protobuf has no field 0, so its numbers are one higher.
 func (s *stats) protobuf() (b []byte) {
@@ -86,30 +109,40 @@ func (s *stats) protobuf() (b []byte) {
 	return b
 }
 
-func (s *stats) bson() []byte {
+func statsName(field int) string { return statsNames[field] }
+
+func (s *stats) bson() []byte { return s.keyedBSON(strconv.Itoa) }
+
+func (s *stats) namedBSON() []byte { return s.keyedBSON(statsName) }
+
+func (s *stats) keyedBSON(key func(field int) string) []byte {
 	b := bsoncore.NewDocumentBuilder()
 	for i, v := range s.ints {
-		b.AppendInt32(strconv.Itoa(i), v)
+		b.AppendInt32(key(i), v)
 	}
-	b.AppendInt64(strconv.Itoa(longField), s.long)
+	b.AppendInt64(key(longField), s.long)
 	for i, text := range s.texts {
-		b.AppendString(strconv.Itoa(firstText+i), text)
+		b.AppendString(key(firstText+i), text)
 	}
 	return b.Build()
 }
 
-func (s *stats) cbor() []byte {
-	fields := map[uint8]any{longField: s.long}
+func (s *stats) cbor() []byte { return keyedCBOR(s, func(field int) int { return field }) }
+
+func (s *stats) namedCBOR() []byte { return keyedCBOR(s, statsName) }
+
+func keyedCBOR[K comparable](s *stats, key func(field int) K) []byte {
+	fields := map[K]any{key(longField): s.long}
 	for i, v := range s.ints {
-		fields[uint8(i)] = v
+		fields[key(i)] = v
 	}
 	for i, text := range s.texts {
-		fields[uint8(firstText+i)] = text
+		fields[key(firstText+i)] = text
 	}
 	return must(must(cbor.CanonicalEncOptions().EncMode()).Marshal(fields))
 }
 
 // readingStats returns an entrant that decodes each sample, and must get what want gives.
 func readingStats[T comparable](name string, all []stats, encode func(*stats) []byte, decode func(*T, []byte) error, want func(*stats) T) entrant {
-	return reading(name, each(all, encode), decode, func(got *T, i int) error { return same(*got, want(&all[i])) })
+	return reading(name, each(all, encode), decodes(decode), func(got *T, i int) error { return same(*got, want(&all[i])) })
 }

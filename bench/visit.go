@@ -20,10 +20,17 @@ type visited struct {
 // type, then for the value.
 func visitRace() race {
 	all := draw(samples, randomStats)
+	numbers := map[string]int{}
+	for i, name := range statsNames {
+		numbers[name] = i
+	}
 	return race{ours: readingStats("dusk", all, (*stats).dusk, visitDusk, (*stats).visited), peers: []entrant{
-		readingStats("msgp-raw", all, (*stats).msgp, visitMsgp, (*stats).visited),
-		readingStats("bsoncore", all, (*stats).bson, visitBSON, (*stats).visited),
-		readingStats("cbor", all, (*stats).cbor, visitCBOR, (*stats).visited),
+		readingStats("msgp-raw-numbers", all, (*stats).msgp, visitMsgp, (*stats).visited),
+		readingStats("msgp-raw-names", all, (*stats).namedMsgp, visitNamedMsgp, (*stats).visited),
+		readingStats("bsoncore-numbers", all, (*stats).bson, visitBSON, (*stats).visited),
+		readingStats("bsoncore-names", all, (*stats).namedBSON, visitBSON, (*stats).visited),
+		readingStats("cbor-numbers", all, (*stats).cbor, visitCBOR(func(key uint8) int { return int(key) }), (*stats).visited),
+		readingStats("cbor-names", all, (*stats).namedCBOR, visitCBOR(func(key string) int { return numbers[key] }), (*stats).visited),
 	}}
 }
 
@@ -74,36 +81,54 @@ func visitMsgp(out *visited, b []byte) error {
 	return err
 }
 
+// visitNamedMsgp files each value by its place, so that it pays for no lookup of a name.
+func visitNamedMsgp(out *visited, b []byte) error {
+	count, b, err := msgp.ReadMapHeaderBytes(b)
+	for i := uint32(0); i < count && err == nil; i++ {
+		if _, b, err = msgp.ReadMapKeyZC(b); err != nil {
+			break
+		}
+		switch msgp.NextType(b) {
+		case msgp.IntType, msgp.UintType:
+			out.numbers[i], b, err = msgp.ReadInt64Bytes(b)
+		case msgp.StrType:
+			out.texts[i], b, err = msgp.ReadStringBytes(b)
+		default:
+			b, err = msgp.Skip(b)
+		}
+	}
+	return err
+}
+
+// visitBSON files each value by its place too.
 func visitBSON(out *visited, b []byte) error {
-	for rest := b[4 : len(b)-1]; len(rest) > 0; {
+	for i, rest := 0, b[4:len(b)-1]; len(rest) > 0; i++ {
 		element, after, ok := bsoncore.ReadElement(rest)
 		if !ok {
 			return errors.New("malformed BSON")
 		}
-		key := 0
-		for _, digit := range element.KeyBytes() {
-			key = 10*key + int(digit-'0')
-		}
 		if v := element.Value(); v.Type == bsoncore.TypeString {
-			out.texts[key] = v.StringValue()
+			out.texts[i] = v.StringValue()
 		} else {
-			out.numbers[key] = v.AsInt64()
+			out.numbers[i] = v.AsInt64()
 		}
 		rest = after
 	}
 	return nil
 }
 
-func visitCBOR(out *visited, b []byte) error {
-	var fields map[uint8]any
-	err := cbor.Unmarshal(b, &fields)
-	for key, v := range fields {
-		switch v := v.(type) {
-		case uint64:
-			out.numbers[key] = int64(v)
-		case string:
-			out.texts[key] = v
+func visitCBOR[K comparable](number func(K) int) func(*visited, []byte) error {
+	return func(out *visited, b []byte) error {
+		var fields map[K]any
+		err := cbor.Unmarshal(b, &fields)
+		for key, v := range fields {
+			switch v := v.(type) {
+			case uint64:
+				out.numbers[number(key)] = int64(v)
+			case string:
+				out.texts[number(key)] = v
+			}
 		}
+		return err
 	}
-	return err
 }

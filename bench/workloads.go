@@ -18,7 +18,10 @@ const (
 
 // draw returns n messages, which are the same in every run.
 func draw[T any](n int, one func(*rand.Rand) T) []T {
-	random := rand.New(rand.NewPCG(1, 2))
+	return drawFrom(rand.New(rand.NewPCG(1, 2)), n, one)
+}
+
+func drawFrom[T any](random *rand.Rand, n int, one func(*rand.Rand) T) []T {
 	all := make([]T, n)
 	for i := range all {
 		all[i] = one(random)
@@ -74,6 +77,22 @@ type script func(*rand.Rand) rune
 func ascii(random *rand.Rand) rune { return ' ' + random.Int32N(95) }
 
 func cjk(random *rand.Rand) rune { return 0x4E00 + random.Int32N(0x5200) }
+
+// emoji and nul put one such character among every ten or so of ASCII. Modified
+// UTF-8 spells them differently from UTF-8, so they can't simply be copied.
+var (
+	emoji = sprinkled(func(random *rand.Rand) rune { return '😀' + random.Int32N(80) })
+	nul   = sprinkled(func(*rand.Rand) rune { return 0 })
+)
+
+func sprinkled(rare script) script {
+	return func(random *rand.Rand) rune {
+		if random.IntN(10) == 0 {
+			return rare(random)
+		}
+		return ascii(random)
+	}
+}
 
 // randomChat fills size bytes of UTF-8, with full stops where a character no longer fits.
 func randomChat(size int, next script) func(*rand.Rand) duskdef.MsgChat {

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"slices"
+	"strings"
+)
+
+// The chart is a card with a background of its own, since a page's theme need
+// not be the browser's.
+const chartStyle = `
+text { font: 13px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif; fill: #1f2328 }
+.title { font-size: 20px; font-weight: 600 } .heading { font-weight: 600 }
+.note { font-size: 12px; fill: #59636e } .value { font-size: 12px; font-weight: 600 }
+.card { fill: #ffffff; stroke: #d1d9e0 } .stripe { fill: #f6f8fa } .axis { fill: #818b98 }
+.better { fill: #1f7fd1 } .worse { fill: #e0700f } .inside { fill: #ffffff }
+@media (prefers-color-scheme: dark) {
+  text { fill: #f0f6fc } .note { fill: #9198a1 }
+  .card { fill: #0d1117; stroke: #3d444d } .stripe { fill: #151b23 } .axis { fill: #656c76 }
+  .better { fill: #58a6ff } .worse { fill: #f0943c } .inside { fill: #0d1117 }
+}`
+
+// The chart's measures, in pixels.
+const (
+	chartWidth = 880
+	margin     = 28
+	rowHeight  = 24
+	barHeight  = 14
+	doubling   = 34  // the length of a bar for twice or half the speed
+	longestBar = 108 // a longer one ends in a point
+)
+
+// chart draws a full report as SVG.
+func (r report) chart(platform string) string {
+	c := &canvas{y: 44}
+	c.text(margin, "title", "start", "duskmsg beside the fastest peer in each case")
+	c.y += 22
+	c.text(margin, "note", "start", "The peer’s time over ours, on a log scale: 2× is twice as fast. Medians of interleaved rounds in one run; "+platform+".")
+	c.y += 24
+	c.key(margin, "better", "faster, or smaller")
+	c.key(margin+140, "worse", "slower, or larger")
+	r.drawGenerated(c)
+	r.drawOthers(c)
+	c.y += 34
+	c.text(margin, "note", "start", "Peers: tinylib/msgp and vtprotobuf; without generated code also fxamacker/cbor, google.golang.org/protobuf, bsoncore and protoscope.")
+	c.y += 18
+	c.text(margin, "note", "start", "duskmsg always checks its strings. In the chat rows the peers call utf8.Valid, except where they are marked unchecked.")
+	height := c.y + margin - 4
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%g" viewBox="0 0 %[1]d %[2]g" role="img">
+<title>The speed and size of duskmsg beside other Go libraries</title>
+<style>%s
+</style>
+<rect class="card" x="0.5" y="0.5" width="%d" height="%g" rx="10"/>
+%s</svg>
+`, chartWidth, height, chartStyle, chartWidth-1, height-1, &c.body)
+}
+
+func (r report) drawGenerated(c *canvas) {
+	const encodeAxis, decodeAxis, sizeAxis, sizeText = 316, 556, 752, chartWidth - margin
+	c.y += 38
+	c.text(margin, "heading", "start", "Generated code")
+	c.text(encodeAxis, "heading", "middle", "encode")
+	c.text(decodeAxis, "heading", "middle", "decode")
+	c.text(sizeText, "heading", "end", "bytes: ours / smallest")
+	c.y += 4
+	for i, workload := range []string{"move", "move-packed", "login", "stats", "stats-packed", "inventory", "map",
+		"chat-ascii", "chat-ascii?", "chat-cjk", "chat-cjk?", "chat-emoji", "chat-nul"} {
+		workload, unchecked := strings.CutSuffix(workload, "?")
+		encode, decode := r.find("encode/"+workload), r.find("decode/"+workload)
+		c.row(i)
+		if unchecked {
+			c.text(margin+12, "note", "start", "peer unchecked")
+			c.bar(encodeAxis, encode.against(slices.MinFunc(encode.Beside, byTime)))
+			c.bar(decodeAxis, decode.against(slices.MinFunc(decode.Beside, byTime)))
+			continue
+		}
+		if strings.HasSuffix(workload, "-packed") {
+			c.text(margin+12, "note", "start", "packed")
+		} else {
+			c.text(margin, "", "start", workload)
+		}
+		c.bar(encodeAxis, encode.ratio())
+		c.bar(decodeAxis, decode.ratio())
+		ours, theirs := math.Round(encode.Ours.Wire), math.Round(encode.smallest().Wire)
+		c.shape(sizeAxis, theirs/ours)
+		c.text(sizeText, "note", "end", grouped(ours)+" / "+grouped(theirs))
+	}
+}
+
+func (r report) drawOthers(c *canvas) {
+	const leftAxis, rightLabel, rightAxis = 316, 470, 752
+	type line struct{ name, label string }
+	left := []line{
+		{"read3/stats", "read 3 fields"}, {"visit/stats", "visit every field"}, {"builder/stats", "write with a Builder"},
+		{"marshal/stats", "Marshal"}, {"unmarshal/stats", "Unmarshal"}, {"dump/stats", "dump to text"},
+	}
+	right := []line{
+		{"shuffled/stats", "stats out of order"}, {"unknown/stats", "stats, 5 unknown fields"},
+		{"cold/inventory", "inventory, new target"}, {"cold/map", "map, new target"},
+	}
+	c.y += 42
+	c.text(margin, "heading", "start", "Without generated code, on stats")
+	c.text(rightLabel, "heading", "start", "Decoding off the happy path")
+	c.y += 4
+	for i, l := range left {
+		c.row(i)
+		c.text(margin, "", "start", l.label)
+		c.bar(leftAxis, r.find(l.name).ratio())
+		if i < len(right) {
+			c.text(rightLabel, "", "start", right[i].label)
+			c.bar(rightAxis, r.find(right[i].name).ratio())
+		}
+	}
+}
+
+// A canvas draws from the top down. Its y is the baseline of the current line.
+type canvas struct {
+	body strings.Builder
+	y    float64
+}
+
+func (c *canvas) text(x float64, class, anchor, s string) {
+	fmt.Fprintf(&c.body, "<text x=\"%.1f\" y=\"%g\" class=%q text-anchor=%q>%s</text>\n", x, c.y, class, anchor, html.EscapeString(s))
+}
+
+// box is centred on the current line.
+func (c *canvas) box(x, width, height float64, class string) {
+	fmt.Fprintf(&c.body, "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" class=%q/>\n", x, c.middle()-height/2, width, height, class)
+}
+
+func (c *canvas) middle() float64 { return c.y - 4 }
+
+func (c *canvas) key(x float64, class, meaning string) {
+	c.box(x, 12, 12, class)
+	c.text(x+18, "note", "start", meaning)
+}
+
+// row starts a line, and shades every other one.
+func (c *canvas) row(i int) {
+	if c.y += rowHeight; i%2 == 0 {
+		c.box(margin-10, chartWidth-2*(margin-10), rowHeight, "stripe")
+	}
+}
+
+// bar draws a ratio with its figure: past the end of a bar that points right,
+// across the axis from one that points left, and inside one that is cut short.
+func (c *canvas) bar(axis, ratio float64) {
+	length, label := c.shape(axis, ratio), ratioText(ratio)+"×"
+	if length > longestBar-30 {
+		c.text(axis+length-8, "value inside", "end", label)
+		return
+	}
+	c.text(axis+max(length, 0)+6, "value", "start", label)
+}
+
+// shape draws a ratio from its axis, and returns its length to the right.
+func (c *canvas) shape(axis, ratio float64) float64 {
+	length, point, class := doubling*math.Log2(ratio), 0.0, "better"
+	if math.Abs(length) > longestBar {
+		length, point = math.Copysign(longestBar, length), math.Copysign(barHeight/2, length)
+	}
+	if ratio < 1 {
+		class = "worse"
+	}
+	fmt.Fprintf(&c.body, "<path d=\"M%g %gh%.1fl%g %dl%g %[5]dH%[1]gz\" class=%[7]q/>\n", axis, c.middle()-barHeight/2, length, point, barHeight/2, -point, class)
+	c.box(axis-0.5, 1, rowHeight, "axis")
+	return length
+}
