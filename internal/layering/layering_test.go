@@ -1,0 +1,110 @@
+// Package layering holds the tests of which package may import which.
+package layering
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/duskmsg/duskmsg/"
+
+// layers lists the public packages, lowest first. Each stands for those below
+// its directory too, unless one of them is listed.
+var layers = [][]string{
+	{"dusk/wire", "netcode/relevance"},
+	{"dusk"},
+	{"dusk/packed"},
+	{"protocol/schema"},
+	{"protocol"},
+	{"dump"},
+	{"dump/capture", "netcode/link"},
+	{"netcode/session"},
+	{"netcode/replica", "netcode/rpc"},
+	{"cmd", "examples", "fuzz", "docs"},
+}
+
+// heavy gives the only directories whose packages may depend on each of these.
+var heavy = map[string][]string{
+	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump"},
+	"github.com/quic-go/quic-go":   {"netcode/link/quic", "examples"},
+	"github.com/coder/websocket":   {"netcode/link/ws", "examples"},
+	"go.etcd.io/bbolt":             {"examples/mud"},
+	"charm.land":                   {"examples/mud"},
+	"github.com/chromedp":          {},
+	"github.com/stretchr/testify":  {},
+}
+
+func within(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
+
+// place returns the entry of layers that stands for a package, and its level.
+func place(t *testing.T, path string) (entry string, level int) {
+	for i, layer := range layers {
+		for _, dir := range layer {
+			if within(path, dir) && len(dir) > len(entry) {
+				entry, level = dir, i
+			}
+		}
+	}
+	require.NotEmpty(t, entry, "%s is in no layer", path)
+	return entry, level
+}
+
+// list returns a field of go list for each package outside internal/, with the
+// module's own paths made relative.
+func list(t *testing.T, field string) map[string][]string {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, module+"...").Output()
+	require.NoError(t, err)
+	all := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		words := strings.Fields(line)
+		if path := strings.TrimPrefix(words[0], module); !within(path, "internal") {
+			all[path] = words[1:]
+		}
+	}
+	require.Contains(t, all, "dusk")
+	return all
+}
+
+// This follows imports through internal/, whose packages have no layer of their own.
+func TestImportsPointDown(t *testing.T) {
+	for path, dependencies := range list(t, "Deps") {
+		entry, level := place(t, path)
+		for _, dependency := range dependencies {
+			if dependency, ours := strings.CutPrefix(dependency, module); ours && !within(dependency, "internal") {
+				other, otherLevel := place(t, dependency)
+				require.True(t, other == entry || otherLevel < level, "%s depends on %s", path, dependency)
+			}
+		}
+	}
+}
+
+func TestHeavyDependenciesStayInTheirLeaves(t *testing.T) {
+	for path, dependencies := range list(t, "Deps") {
+		for library, leaves := range heavy {
+			if slices.ContainsFunc(dependencies, func(d string) bool { return within(d, library) }) {
+				require.True(t, slices.ContainsFunc(leaves, func(leaf string) bool { return within(path, leaf) }), "%s depends on %s", path, library)
+			}
+		}
+	}
+}
+
+func TestDuskNeedsOneOtherPackage(t *testing.T) {
+	foreign := slices.DeleteFunc(list(t, "Deps")["dusk"], func(d string) bool {
+		host, _, _ := strings.Cut(d, "/")
+		return !strings.Contains(host, ".") || strings.HasPrefix(d, module)
+	})
+	require.Equal(t, []string{"golang.org/x/sys/cpu"}, foreign)
+}
+
+// People copy the examples, so those use only what a copy could.
+func TestExamplesUseThePublicAPI(t *testing.T) {
+	for path, imports := range list(t, "Imports") {
+		for _, imported := range imports {
+			require.False(t, within(path, "examples") && within(imported, module+"internal"), "%s imports %s", path, imported)
+		}
+	}
+}
