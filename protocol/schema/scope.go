@@ -35,12 +35,19 @@ func (s *Schema) Scope(from Direction) Scope {
 // Enter returns the place of a message inside this one.
 func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 	next := Scope{secret: s.secret}
+	var messages [2]*Field
+	if s.top != nil {
+		var carries bool
+		if messages, carries = s.top.declared(name); carries {
+			next.top = s.top
+		}
+	}
 	for i := range s.sides {
 		outer, inner := &s.sides[i], &next.sides[i]
 		var field *Field
 		switch t := outer.typ; {
 		case s.top != nil:
-			field = s.top.byName[name][i]
+			field = messages[i]
 		case t == nil:
 		case t.Kind == KindList:
 			field = t.List.Field(name)
@@ -61,6 +68,14 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 		}
 		if inner.typ != nil && outer.fits {
 			inner.reached, inner.fits = true, inner.typ.fits(container, entity)
+		}
+	}
+	if next.top != nil && next.sides[0].fits != next.sides[1].fits {
+		// What a relay carries may be the authority's or a follower's, whichever way it goes.
+		if next.sides[0].fits {
+			next.sides[1] = next.sides[0]
+		} else {
+			next.sides[0] = next.sides[1]
 		}
 	}
 	return next
