@@ -1,0 +1,227 @@
+package rpc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
+	"github.com/duskmsg/duskmsg/netcode/session"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// Follow returns a node that follows whatever [session.Dial] or [session.Redial]
+// connects this loop to. If that is a relay, the node may become the host.
+//
+// When the session ends the node has no authority, and isn't one: the loop's leave
+// handlers hear why.
+func Follow(loop *session.Loop, options Options) *Node {
+	n := newNode(loop, options)
+	c := &client{node: n}
+	n.network = c
+	loop.OnJoin(c.join)
+	loop.OnLeave(c.leave)
+	for name := relayed.MSG_RELAY_HOST; name <= relayed.MSG_RELAY_VERDICT; name++ {
+		loop.HandleName(name, c.receiveRelayed)
+	}
+	return n
+}
+
+// Room returns the field of [session.ClientOptions.Fields] that picks a room at a relay.
+// The name has up to 64 bytes. A server ignores it.
+func Room(name string) dusk.Message { return dusk.String(relayed.FIELD_AUTH_ROOM, name) }
+
+// A client is the network of a node that has one session, with a server or a relay.
+type client struct {
+	node    *Node
+	session *session.Session // nil between sessions
+
+	inRoom    bool
+	host      Peer           // Nobody until the relay has said
+	inherited []dusk.Message // the checkpoint that comes just before a promotion
+	limit     int            // of a checkpoint
+}
+
+func (c *client) join(s *session.Session) {
+	c.leave(c.session, nil)
+	c.session, c.inRoom, c.node.self = s, s.Welcome().Has(relayed.FIELD_AUTH_ROOM), Peer(s.ID())
+	if !c.inRoom {
+		c.node.follow()
+	}
+}
+
+func (c *client) leave(s *session.Session, _ error) {
+	if n := c.node; s == c.session {
+		*c = client{node: n, host: Nobody}
+		n.self, n.leads, n.players = Nobody, false, nil
+	}
+}
+
+func (c *client) receive(s *session.Session, m dusk.Message) {
+	if s == c.session && !c.inRoom {
+		c.node.receiveCall(m)
+	}
+}
+
+func (c *client) receiveRelayed(s *session.Session, m dusk.Message) {
+	if s != c.session || !c.inRoom {
+		return
+	}
+	var err error
+	switch m.Name() {
+	case relayed.MSG_RELAY_FORWARD, relayed.MSG_RELAY_DATAGRAM:
+		err = c.unwrap(m)
+	case relayed.MSG_RELAY_HOST:
+		err = c.changeHost(m)
+	case relayed.MSG_RELAY_MEMBER:
+		err = c.changeMember(m)
+	case relayed.MSG_RELAY_CHECKPOINT:
+		if c.inherited = nil; m.Type() == dusk.TypeList {
+			c.inherited = slices.Collect(m.Fields())
+		} else {
+			err = dusk.ErrType
+		}
+	}
+	c.node.report(m.Name(), err)
+}
+
+// unwrap skips what comes from a former host, or a member that isn't known yet: a
+// datagram can overtake the news.
+func (c *client) unwrap(envelope dusk.Message) error {
+	id, ok := relayed.Address(envelope)
+	if !ok {
+		return errors.New("the relay sent a malformed envelope")
+	}
+	n, from := c.node, Peer(id)
+	for m := range envelope.Fields() {
+		switch {
+		case n.isFollower(from):
+			if err := c.validate(m, schema.FromClient); err != nil {
+				n.Suspect(from, costViolation, err.Error())
+			} else {
+				n.receiveRequest(from, m)
+			}
+		case !n.leads && from == c.host && from != Nobody:
+			if err := c.validate(m, schema.FromServer); err != nil {
+				return err
+			}
+			n.receiveCall(m)
+		}
+	}
+	return nil
+}
+
+// validate does for a wrapped message what a session does for a bare one.
+func (c *client) validate(m dusk.Message, from schema.Direction) (err error) {
+	if s := c.node.options.Schema; s != nil {
+		_, err = s.Validate(m, from)
+	}
+	return err
+}
+
+func (c *client) changeHost(m dusk.Message) error {
+	var host relayed.MsgRelayHost
+	if err := host.UnmarshalDusk(m); err != nil {
+		return err
+	}
+	checkpoint := c.inherited
+	c.host, c.limit, c.inherited = Peer(host.ID), int(host.Limit), nil
+	if c.host != c.node.self {
+		c.node.follow()
+		return nil
+	}
+	var players []Player
+	for _, member := range host.Members {
+		players = append(players, playerOf(member))
+	}
+	c.node.lead(players, checkpoint, c.admit)
+	return nil
+}
+
+func (c *client) changeMember(m dusk.Message) error {
+	var member relayed.Member
+	if err := member.UnmarshalDusk(m); err != nil {
+		return err
+	}
+	switch n, id := c.node, Peer(member.ID); {
+	case !n.leads || id == n.self:
+	case member.Left != nil:
+		n.leave(id)
+	case n.find(id) < 0:
+		c.admit(id)
+		n.join(playerOf(member))
+	}
+	return nil
+}
+
+func playerOf(m relayed.Member) Player {
+	return Player{ID: Peer(m.ID), Name: m.Name, Version: int(m.Version)}
+}
+
+// admit marks the place in the host's stream from which a follower gets every call.
+// Calls that were already on their way are in the state that its join sends it.
+func (c *client) admit(p Peer) {
+	if p != c.node.self {
+		c.decide(relayed.MsgRelayVerdict{ID: int64(p), Admit: &struct{}{}})
+	}
+}
+
+func (c *client) suspect(p Peer, cost float64, why string) {
+	c.decide(relayed.MsgRelayVerdict{ID: int64(p), Suspect: &relayed.Offence{Cost: float32(min(cost, 1000)), Why: clip(why)}})
+}
+
+func (c *client) drop(p Peer, reason string) {
+	c.decide(relayed.MsgRelayVerdict{ID: int64(p), Drop: new(clip(reason))})
+}
+
+func (c *client) decide(v relayed.MsgRelayVerdict) {
+	c.node.report(v.DuskName(), send(c.session, v.Encode(), link.Delivery{}))
+}
+
+// clip returns as much of text as a verdict holds.
+func clip(text string) string {
+	const most, header = 200, 4
+	text = text[:min(len(text), most)]
+	for {
+		// On the wire some characters are longer.
+		if text = strings.ToValidUTF8(text, ""); len(dusk.String(0, text).Wire()) <= header+most {
+			return text
+		}
+		text = text[:len(text)-1]
+	}
+}
+
+func (c *client) call(to Peer, m dusk.Message, unreliable bool) error {
+	if to == everyone && len(c.node.players) == 1 || to != everyone && !c.node.isFollower(to) {
+		return nil
+	}
+	return send(c.session, relayed.Wrap(int64(to), m, unreliable), sealed(unreliable))
+}
+
+func (c *client) request(m dusk.Message, unreliable bool) error {
+	switch {
+	case !c.inRoom:
+		return send(c.session, m, delivery(unreliable))
+	case c.host == Nobody:
+		return nil
+	}
+	return send(c.session, relayed.Wrap(int64(c.host), m, unreliable), sealed(unreliable))
+}
+
+func (c *client) checkpoint(state []dusk.Message) error {
+	m := dusk.List(relayed.MSG_RELAY_CHECKPOINT, state...)
+	if size := len(m.Wire()); size > c.limit {
+		return fmt.Errorf("rpc: %w: a checkpoint of %d bytes, and the relay keeps %d", dusk.ErrTooLarge, size, c.limit)
+	}
+	return send(c.session, m, sealed(false))
+}
+
+// sealed is the delivery of a game's wrapped messages, any of which may hold a secret.
+func sealed(unreliable bool) link.Delivery {
+	d := delivery(unreliable)
+	d.Secret = true
+	return d
+}

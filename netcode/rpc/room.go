@@ -1,0 +1,168 @@
+package rpc
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
+	"github.com/duskmsg/duskmsg/netcode/session"
+)
+
+var (
+	errEnvelope = errors.New("a malformed envelope")
+	errNotHost  = errors.New("only the host may do that")
+)
+
+// A room is the members of one game at a relay.
+type room struct {
+	name   string
+	key    [sha256.Size]byte // the hash of its password
+	limit  int               // of a checkpoint
+	seats  int               // members, and logins that are about to be
+	lastID int64
+
+	members    []*member // oldest first, so the first is the host
+	checkpoint dusk.Message
+}
+
+type member struct {
+	relayed.Member
+	room     *room
+	session  *session.Session
+	admitted bool // by the present host
+	requests *rate.Limiter
+}
+
+func (m *member) news() dusk.Message { return relayed.MsgRelayMember(m.Member).Encode() }
+
+func (m *member) isHost() bool { return m.room.members[0] == m }
+
+func (r *room) find(id int64) *member {
+	if i := slices.IndexFunc(r.members, func(m *member) bool { return m.ID == id }); i >= 0 {
+		return r.members[i]
+	}
+	return nil
+}
+
+func (r *room) enter(m *member) {
+	if r.members = append(r.members, m); m.isHost() {
+		r.promote()
+		return
+	}
+	host := r.members[0]
+	m.session.Send(relayed.MsgRelayHost{ID: host.ID}.Encode())
+	host.session.Send(m.news())
+}
+
+func (r *room) exit(m *member) {
+	wasHost := m.isHost()
+	r.members = slices.DeleteFunc(r.members, func(other *member) bool { return other == m })
+	switch {
+	case len(r.members) == 0:
+	case wasHost:
+		r.promote()
+	default:
+		m.Left = &struct{}{}
+		r.members[0].session.Send(m.news())
+	}
+}
+
+// promote tells everyone that the oldest member is the host. The checkpoint stays, in
+// case that one goes too before it has left its own.
+func (r *room) promote() {
+	host := r.members[0]
+	news := relayed.MsgRelayHost{ID: host.ID}
+	for _, m := range r.members[1:] {
+		m.admitted = false
+		m.session.Send(news.Encode())
+	}
+	for _, m := range r.members {
+		news.Members = append(news.Members, m.Member)
+	}
+	if r.checkpoint.Err() == nil {
+		send(host.session, r.checkpoint, sealed(false))
+	}
+	news.Limit = int32(min(r.limit, 1<<31-1))
+	host.session.Send(news.Encode())
+}
+
+// forward passes on an envelope, with its sender's id in place of its receiver's.
+func (m *member) forward(envelope dusk.Message) error {
+	to, ok := relayed.Address(envelope)
+	if !ok {
+		return errEnvelope
+	}
+	d := sealed(envelope.Name() == relayed.MSG_RELAY_DATAGRAM)
+	if !m.isHost() {
+		host, err := m.petition(to, len(envelope.Wire()))
+		if host != nil {
+			err = send(host.session, envelope.For(m.ID), d)
+		}
+		return err
+	}
+	envelope = envelope.For(m.ID)
+	for _, follower := range m.room.members[1:] {
+		if follower.ID == to || to == relayed.Everyone && follower.admitted {
+			if err := send(follower.session, envelope, d); err != nil {
+				// Its listener takes less than the host's, and it can't go on with a call missing.
+				follower.session.Quit("The host sent a message that is too large for your connection.")
+			}
+		}
+	}
+	return nil
+}
+
+// petition returns the host, if a follower's envelope of this size may go to it.
+func (m *member) petition(to int64, size int) (*member, error) {
+	const wrapping = 12
+	switch host := m.room.members[0]; {
+	case size > maxRequest+wrapping:
+		return nil, fmt.Errorf("a request of %d bytes", size-wrapping)
+	case !m.requests.AllowN(time.Now(), 1+size/requestShare):
+		m.session.Quit("Too many requests.")
+		return nil, nil
+	case to == host.ID:
+		return host, nil
+	case to == relayed.Everyone || m.room.find(to) != nil:
+		return nil, errNotHost
+	}
+	return nil, nil // it was for a host that has gone, and would mislead the new one
+}
+
+func (m *member) save(checkpoint dusk.Message) error {
+	switch size := len(checkpoint.Wire()); {
+	case !m.isHost():
+		return errNotHost
+	case checkpoint.Type() != dusk.TypeList:
+		return errors.New("a malformed checkpoint")
+	case size > m.room.limit:
+		return fmt.Errorf("a checkpoint of %d bytes, and the limit is %d", size, m.room.limit)
+	}
+	m.room.checkpoint = checkpoint.Clone()
+	return nil
+}
+
+func (m *member) decide(message dusk.Message) error {
+	var verdict relayed.MsgRelayVerdict
+	if err := verdict.UnmarshalDusk(message); err != nil {
+		return err
+	}
+	switch follower := m.room.find(verdict.ID); {
+	case !m.isHost():
+		return errNotHost
+	case follower == nil || follower == m:
+	case verdict.Admit != nil:
+		follower.admitted = true
+	case verdict.Suspect != nil:
+		follower.session.Suspect(float64(verdict.Suspect.Cost), "says the host: "+verdict.Suspect.Why)
+	case verdict.Drop != nil:
+		follower.session.Quit(*verdict.Drop)
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package rpc
+
+import (
+	"maps"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/session"
+)
+
+// Serve returns an authority with no player of its own, whose followers are the
+// sessions of a [session.Server] on this loop. Call it before that server starts.
+//
+// Each session's ID must be its own, and not negative. A second login with the same
+// ID ends the first.
+func Serve(loop *session.Loop, options Options) *Node {
+	n := newNode(loop, options)
+	srv := &server{node: n, sessions: make(map[Peer]*session.Session)}
+	n.network, n.leads = srv, true
+	loop.Do(func() { n.lead(nil, nil, nil) })
+	loop.OnJoin(srv.join)
+	loop.OnLeave(func(s *session.Session, _ error) { srv.leave(s) })
+	return n
+}
+
+// A server is the network of an authority that has a session with each follower.
+type server struct {
+	node     *Node
+	sessions map[Peer]*session.Session
+}
+
+func (srv *server) join(s *session.Session) {
+	id := Peer(s.ID())
+	if id < 0 {
+		s.Quit("The server gave you no id.")
+		return
+	}
+	if former := srv.sessions[id]; former != nil {
+		former.Quit("Someone has logged in with your id.")
+		srv.leave(former)
+	}
+	srv.sessions[id] = s
+	srv.node.join(Player{ID: id, Name: s.Player(), Version: s.Version()})
+}
+
+func (srv *server) leave(s *session.Session) {
+	if id := Peer(s.ID()); srv.sessions[id] == s {
+		delete(srv.sessions, id)
+		srv.node.leave(id)
+	}
+}
+
+func (srv *server) receive(s *session.Session, m dusk.Message) {
+	if id := Peer(s.ID()); srv.sessions[id] == s {
+		srv.node.receiveRequest(id, m)
+	}
+}
+
+func (srv *server) call(to Peer, m dusk.Message, unreliable bool) error {
+	if to != everyone {
+		if s := srv.sessions[to]; s != nil {
+			return send(s, m, delivery(unreliable))
+		}
+		return nil
+	}
+	if !unreliable {
+		return session.SendAll(maps.Values(srv.sessions), m, link.Delivery{})
+	}
+	for _, s := range srv.sessions {
+		if err := send(s, m, delivery(true)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (srv *server) suspect(p Peer, cost float64, why string) { srv.sessions[p].Suspect(cost, why) }
+func (srv *server) drop(p Peer, reason string)               { srv.sessions[p].Quit(reason) }
+
+// A server never follows, and has no successor.
+func (*server) request(dusk.Message, bool) error { return nil }
+func (*server) checkpoint([]dusk.Message) error  { return nil }
