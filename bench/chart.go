@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -65,53 +64,56 @@ func (r report) drawGenerated(c *canvas) {
 	c.text(decodeAxis, "heading", "middle", "decode")
 	c.text(sizeText, "heading", "end", "bytes: ours / smallest")
 	c.y += 4
-	for i, workload := range []string{"move", "move-packed", "login", "stats", "stats-packed", "inventory", "map",
-		"chat-ascii", "chat-ascii?", "chat-cjk", "chat-cjk?", "chat-emoji", "chat-nul"} {
-		workload, unchecked := strings.CutSuffix(workload, "?")
-		encode, decode := r.find("encode/"+workload), r.find("decode/"+workload)
-		c.row(i)
-		if unchecked {
-			c.text(margin+12, "note", "start", "peer unchecked")
-			c.bar(encodeAxis, encode.against(slices.MinFunc(encode.Beside, byTime)))
-			c.bar(decodeAxis, decode.against(slices.MinFunc(decode.Beside, byTime)))
-			continue
-		}
-		if strings.HasSuffix(workload, "-packed") {
-			c.text(margin+12, "note", "start", "packed")
-		} else {
-			c.text(margin, "", "start", workload)
-		}
+	speeds := func(encode, decode result) {
 		c.bar(encodeAxis, encode.ratio())
 		c.bar(decodeAxis, decode.ratio())
-		ours, theirs := math.Round(encode.Ours.Wire), math.Round(encode.smallest().Wire)
+	}
+	size := func(r result) {
+		ours, theirs := math.Round(r.Ours.Wire), math.Round(r.smallest().Wire)
 		c.shape(sizeAxis, theirs/ours)
 		c.text(sizeText, "note", "end", grouped(ours)+" / "+grouped(theirs))
+	}
+	for i, workload := range []string{"move", "login", "stats", "inventory", "map", "chat-ascii", "chat-cjk", "chat-emoji", "chat-nul"} {
+		encode, decode := r.find("encode/"+workload), r.find("decode/"+workload)
+		c.row(i)
+		c.text(margin, "", "start", workload)
+		speeds(encode, decode)
+		size(encode)
+		if packed := r.find(encode.Name + "-packed"); packed.Name != "" {
+			c.row(i)
+			c.text(margin+12, "note", "start", "packed")
+			speeds(packed, r.find(decode.Name+"-packed"))
+			size(packed)
+		} else if encode.isChat() && encode.Target > 0 {
+			c.row(i)
+			c.text(margin+12, "note", "start", "peer unchecked")
+			speeds(encode.unchecked(), decode.unchecked())
+		}
 	}
 }
 
 func (r report) drawOthers(c *canvas) {
 	const leftAxis, rightLabel, rightAxis = 316, 470, 752
-	type line struct{ name, label string }
-	left := []line{
-		{"read3/stats", "read 3 fields"}, {"visit/stats", "visit every field"}, {"builder/stats", "write with a Builder"},
-		{"marshal/stats", "Marshal"}, {"unmarshal/stats", "Unmarshal"}, {"dump/stats", "dump to text"},
-	}
-	right := []line{
-		{"shuffled/stats", "stats out of order"}, {"unknown/stats", "stats, 5 unknown fields"},
-		{"cold/inventory", "inventory, new target"}, {"cold/map", "map, new target"},
-	}
 	c.y += 42
 	c.text(margin, "heading", "start", "Without generated code, on stats")
 	c.text(rightLabel, "heading", "start", "Decoding off the happy path")
 	c.y += 4
-	for i, l := range left {
+	for i, line := range [][2]struct {
+		label string
+		result
+	}{
+		{{"read 3 fields", r.find("read3/stats")}, {"stats out of order", r.find("shuffled/stats")}},
+		{{"visit every field", r.find("visit/stats")}, {"stats with unknown fields", r.find("unknown/stats")}},
+		{{"write with a Builder", r.find("builder/stats")}, {"inventory, into new memory", r.find("cold/inventory")}},
+		{{"Marshal", r.find("marshal/stats")}, {"map, into new memory", r.find("cold/map")}},
+		{{"Unmarshal", r.find("unmarshal/stats")}, {"map, without assembly", named("decode/map", r.purego)}},
+		{{"dump to text", r.find("dump/stats")}, {"chat-cjk, without assembly", named("decode/chat-cjk", r.purego)}},
+	} {
 		c.row(i)
-		c.text(margin, "", "start", l.label)
-		c.bar(leftAxis, r.find(l.name).ratio())
-		if i < len(right) {
-			c.text(rightLabel, "", "start", right[i].label)
-			c.bar(rightAxis, r.find(right[i].name).ratio())
-		}
+		c.text(margin, "", "start", line[0].label)
+		c.bar(leftAxis, line[0].ratio())
+		c.text(rightLabel, "", "start", line[1].label)
+		c.bar(rightAxis, line[1].ratio())
 	}
 }
 
@@ -137,9 +139,9 @@ func (c *canvas) key(x float64, class, meaning string) {
 	c.text(x+18, "note", "start", meaning)
 }
 
-// row starts a line, and shades every other one.
-func (c *canvas) row(i int) {
-	if c.y += rowHeight; i%2 == 0 {
+// row starts a line, and shades it if it is in an even group.
+func (c *canvas) row(group int) {
+	if c.y += rowHeight; group%2 == 0 {
 		c.box(margin-10, chartWidth-2*(margin-10), rowHeight, "stripe")
 	}
 }

@@ -91,7 +91,7 @@ func (s shell) time(in input) (table, error) {
 	}
 	t := table{
 		title: fmt.Sprintf("duskdump on %s of %s MB, with %s messages", in.kind, grouped(float64(size)/1e6), grouped(float64(messages))),
-		head:  []string{"command", "seconds:", "CPU seconds:", "MB/s:", "peak memory, MB:"},
+		head:  []string{"command", "seconds:", "CPU seconds:", "MB/s:", "peak memory, at most, MB:"},
 	}
 	for i, command := range commands {
 		memory := ""

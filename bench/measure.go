@@ -43,8 +43,18 @@ func measure(entrants []entrant, budget time.Duration) []timing {
 	}
 	perByte := heap.nsPerByte()
 	return each(runners, func(r *runner) timing {
-		return timing{r.name, median(r.turns) + perByte*r.allocated, r.wire, r.allocs, r.allocated}
+		return timing{r.name, paired(r.turns, runners[0].turns) + perByte*r.allocated, r.wire, r.allocs, r.allocated}
 	})
+}
+
+// paired is the median of turns, each taken relative to the base's turn in the
+// same round. A machine that changes its speed then shifts no ratio.
+func paired(turns, base []float64) float64 {
+	ratios := make([]float64, len(turns))
+	for round := range turns {
+		ratios[round] = turns[round] / base[round]
+	}
+	return median(ratios) * median(base)
 }
 
 // A runner takes an entrant round and round its samples.
@@ -78,7 +88,7 @@ func (r *runner) time(n int) float64 {
 		_ = r.run(r.next, to) // verify has seen it succeed
 		left, r.next = left-(to-r.next), to%r.samples
 	}
-	return float64(cpuTime()-start) / float64(n)
+	return float64(max(cpuTime()-start, 1)) / float64(n)
 }
 
 // garbage returns the bytes that a turn allocates.
@@ -122,6 +132,5 @@ func memory() (m runtime.MemStats) {
 }
 
 func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }

@@ -33,7 +33,14 @@ func (r report) printJSON(w io.Writer) error {
 
 // markdown returns each table that has a row.
 func (r report) markdown() string {
+	var alone []result
+	for _, chat := range slices.Concat(r.generated, r.unhappy) {
+		if chat.isChat() {
+			alone = append(alone, chat.unchecked())
+		}
+	}
 	return speedTable("Generated code", withCopies(r.generated)).String() +
+		speedTable("Chat, against peers that don't check the text", alone).String() +
 		speedTable("Without generated code", r.other).String() +
 		r.sizeTable().String() +
 		speedTable("Packed", r.packed).String() +
@@ -46,7 +53,10 @@ func speedTable(title string, results []result) table {
 	t := table{title: title, head: []string{"case", "ns:", "fastest peer", "its ns:", "ratio:", "target", "allocations, ours / its:", "other ratios"}}
 	for _, r := range results {
 		cells := []string{"`" + r.Name + "`", figure(r.Ours.NS), "", "", "", "", allocations(r.Ours)}
-		others := slices.SortedFunc(slices.Values(r.Beside), byTime)
+		var others []timing
+		if !r.isChat() { // whose peers without the check have a table of their own
+			others = slices.SortedFunc(slices.Values(r.Beside), byTime)
+		}
 		if len(r.Peers) > 0 {
 			best := r.Peers[0]
 			copy(cells[2:], []string{best.Name, figure(best.NS), "**" + ratioText(r.ratio()) + "**", verdict(r), cells[6] + " / " + allocations(best)})

@@ -67,6 +67,13 @@ func withCopies(results []result) (all []result) {
 	return all
 }
 
+func (r result) isChat() bool { return strings.HasPrefix(r.workload(), "chat-") }
+
+// unchecked holds a chat against the peers alone, with no utf8.Valid.
+func (r result) unchecked() result {
+	return result{Name: r.Name, Ours: r.Ours, Peers: slices.SortedFunc(slices.Values(r.Beside), byTime)}
+}
+
 // A report is all that a run measured.
 type report struct {
 	generated, other, unhappy, packed, purego []result
@@ -74,7 +81,11 @@ type report struct {
 }
 
 func (r report) find(name string) result {
-	all := slices.Concat(r.generated, r.other, r.unhappy, r.packed)
+	return named(name, slices.Concat(r.generated, r.other, r.unhappy, r.packed))
+}
+
+// named returns the zero result if there is none of that name.
+func named(name string, all []result) result {
 	if i := slices.IndexFunc(all, func(r result) bool { return r.Name == name }); i >= 0 {
 		return all[i]
 	}

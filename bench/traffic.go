@@ -50,52 +50,52 @@ const serverPort = 7423
 // turn gets four messages, in as few TCP segments as they fit.
 func writeCapture(w io.Writer, size int64) (messages int64, err error) {
 	const clients, burst, segment = 16, 4, 1448
-	c := capture{file: pcapgo.NewWriter(w), now: time.Unix(1_800_000_000, 0), packet: gopacket.NewSerializeBuffer()}
-	c.err = c.file.WriteFileHeader(1<<16, layers.LinkTypeEthernet)
+	t := tap{file: pcapgo.NewWriter(w), now: time.Unix(1_800_000_000, 0), packet: gopacket.NewSerializeBuffer()}
+	t.err = t.file.WriteFileHeader(1<<16, layers.LinkTypeEthernet)
 	var servers [clients]layers.TCP
 	for i := range servers {
 		port := layers.TCPPort(50_000 + i)
-		c.write(layers.TCP{SrcPort: port, DstPort: serverPort, SYN: true}, nil)
-		c.write(layers.TCP{SrcPort: serverPort, DstPort: port, SYN: true, ACK: true, Ack: 1}, nil)
-		c.write(layers.TCP{SrcPort: port, DstPort: serverPort, ACK: true, Seq: 1, Ack: 1}, nil)
+		t.write(layers.TCP{SrcPort: port, DstPort: serverPort, SYN: true}, nil)
+		t.write(layers.TCP{SrcPort: serverPort, DstPort: port, SYN: true, ACK: true, Ack: 1}, nil)
+		t.write(layers.TCP{SrcPort: port, DstPort: serverPort, ACK: true, Seq: 1, Ack: 1}, nil)
 		servers[i] = layers.TCP{SrcPort: serverPort, DstPort: port, ACK: true, Seq: 1, Ack: 1}
 	}
 	var data []byte
-	for next := traffic(); size > 0 && c.err == nil; messages += burst {
+	for next := traffic(); size > 0 && t.err == nil; messages += burst {
 		server := &servers[messages/burst%clients]
 		data = data[:0]
 		for range burst {
 			data = append(data, next()...)
 		}
 		for part := range slices.Chunk(data, segment) {
-			c.write(*server, part)
+			t.write(*server, part)
 			server.Seq += uint32(len(part))
 		}
-		c.write(layers.TCP{SrcPort: server.DstPort, DstPort: serverPort, ACK: true, Seq: 1, Ack: server.Seq}, nil)
+		t.write(layers.TCP{SrcPort: server.DstPort, DstPort: serverPort, ACK: true, Seq: 1, Ack: server.Seq}, nil)
 		size -= int64(len(data))
 	}
-	return messages, c.err
+	return messages, t.err
 }
 
-// A capture writes packets on the loopback address, and keeps its first error.
-type capture struct {
+// A tap writes packets on the loopback address, and keeps its first error.
+type tap struct {
 	file   *pcapgo.Writer
 	packet gopacket.SerializeBuffer
 	now    time.Time
 	err    error
 }
 
-func (c *capture) write(tcp layers.TCP, data []byte) {
-	if c.err != nil {
+func (t *tap) write(tcp layers.TCP, data []byte) {
+	if t.err != nil {
 		return
 	}
 	loopback, mac := net.IP{127, 0, 0, 1}, make(net.HardwareAddr, 6)
 	ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolTCP, SrcIP: loopback, DstIP: loopback}
-	tcp.Window, c.now = 65535, c.now.Add(50*time.Microsecond)
-	c.err = cmp.Or(tcp.SetNetworkLayerForChecksum(ip),
-		gopacket.SerializeLayers(c.packet, gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true},
+	tcp.Window, t.now = 65535, t.now.Add(50*time.Microsecond)
+	t.err = cmp.Or(tcp.SetNetworkLayerForChecksum(ip),
+		gopacket.SerializeLayers(t.packet, gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true},
 			&layers.Ethernet{SrcMAC: mac, DstMAC: mac, EthernetType: layers.EthernetTypeIPv4}, ip, &tcp, gopacket.Payload(data)))
-	if b := c.packet.Bytes(); c.err == nil {
-		c.err = c.file.WritePacket(gopacket.CaptureInfo{Timestamp: c.now, CaptureLength: len(b), Length: len(b)}, b)
+	if b := t.packet.Bytes(); t.err == nil {
+		t.err = t.file.WritePacket(gopacket.CaptureInfo{Timestamp: t.now, CaptureLength: len(b), Length: len(b)}, b)
 	}
 }
