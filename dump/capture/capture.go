@@ -97,8 +97,8 @@ type Event struct {
 // stream, with an error that wraps a [*dusk.Error]. In a capture it is a note.
 //
 // Time and memory don't depend on what the input claims. Memory is bounded, by
-// some 16 MiB of events waiting for their turn and 64 MiB, or four messages of the
-// largest size, in unfinished streams.
+// 8 MiB of events waiting for their turn, 65,536 open connections, and 64 MiB, or
+// four messages of the largest size, in unfinished streams.
 func Read(input io.Reader, options Options, handle func(Event) error) error {
 	source := &source{input: input, idle: options.Idle}
 	r := reading{options, source, handle}

@@ -80,7 +80,7 @@ func asText(sample []byte) (text []byte, ok bool) {
 	text, _ = io.ReadAll(textfile.NewReader(bytes.NewReader(sample)))
 	for rest := text; utf8.FullRune(rest); {
 		r, size := utf8.DecodeRune(rest)
-		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) && !unicode.IsSpace(r) {
+		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) && !unicode.IsSpace(r) && r != '\x1b' {
 			return nil, false
 		}
 		rest = rest[size:]

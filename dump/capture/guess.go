@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -13,6 +14,8 @@ const (
 	longestRun   = 16 // messages looked at from one place
 	searchWindow = 256 << 10
 	firstNetcode = 240 // names from here on may be missing from any schema
+
+	zeros = "\x00\x00\x00\x00" // an empty list named 0
 )
 
 // A grade says how unlikely it is that a message parsed by chance.
@@ -28,7 +31,7 @@ const (
 )
 
 func gradeOf(m dusk.Message, s *schema.Schema, from schema.Direction) grade {
-	if m.Wire() == "\x00\x00\x00\x00" {
+	if m.Wire() == zeros {
 		return blank
 	}
 	scopes := append(make([]schema.Scope, 0, 4), s.Scope(from))
@@ -213,7 +216,7 @@ func (g *search) first(segmentsOnly bool, test func(i int) bool) int {
 			}
 			i = int(g.marks[m].offset - g.offset)
 		}
-		if scan.Plain(g.data[i]) != scan.Invalid && test(i) {
+		if rest := g.data[i:]; scan.Plain(rest[0]) != scan.Invalid && !bytes.HasPrefix(rest, []byte(zeros)) && test(i) {
 			return i
 		}
 	}

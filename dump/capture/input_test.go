@@ -220,7 +220,7 @@ func TestAutoTellsTheInputsApart(t *testing.T) {
 	for _, m := range []dusk.Message{login("ada"), command("n"), move(1), dusk.Notify(1), dusk.Custom(65, 128, []byte("text")), dusk.Notify(13).For(0x0d0a)} {
 		data := wire(m)
 		for _, input := range [][]byte{
-			data, zip(data), hex.AppendEncode(nil, data), []byte(hex.Dump(data)), zip([]byte(hex.Dump(data))),
+			data, zip(data), hex.AppendEncode(nil, data), []byte(hex.Dump(data)), zip([]byte(hex.Dump(data))), []byte("\x1b[32m" + hex.Dump(data)),
 			base64.StdEncoding.AppendEncode(nil, data), append(base64.RawURLEncoding.AppendEncode(nil, data), '\n'),
 		} {
 			r := read(input, duskz)

@@ -14,7 +14,7 @@ import (
 
 const (
 	streamBudget = 64 << 20
-	queueBudget  = 16 << 20
+	queueBudget  = 8 << 20
 	eventSize    = 288
 )
 

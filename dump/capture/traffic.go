@@ -199,7 +199,8 @@ func (c *conversation) Close(evicted bool) {
 		c.leaveOut(notDusk)
 	}
 	if c.unjudged.Remove(c.judging); evicted && !silent {
-		c.streams[c.client].note(true, "too much is unfinished at once, so this connection is dropped; if it goes on, it gets a new number")
+		unfinished := slices.ContainsFunc(c.streams[:], func(s stream) bool { return len(s.data)+len(s.payload) > 0 })
+		c.streams[c.client].note(unfinished, "too much is unfinished at once, so this connection is dropped; if it goes on, it gets a new number")
 	} else {
 		c.streams[0].end()
 		c.streams[1].end()

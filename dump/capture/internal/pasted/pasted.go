@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/internal/textfile"
@@ -71,6 +72,9 @@ func (l *lines) advance(used int) error {
 	return nil
 }
 
+// colour matches what xxd and grep add for a terminal.
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+
 type reader struct {
 	lines
 	decoder decoder
@@ -87,6 +91,9 @@ func newReader(text io.Reader, d decoder) io.Reader {
 func (r *reader) Read(b []byte) (int, error) {
 	for len(r.ready) == 0 && r.err == nil {
 		end := r.advance(r.used)
+		if r.whole && bytes.IndexByte(r.text, '\x1b') >= 0 {
+			r.text = colour.ReplaceAll(r.text, nil)
+		}
 		r.buffer, r.used, r.err = r.decoder.decode(r.buffer[:0], &r.lines)
 		if r.err == nil && end == io.EOF {
 			r.buffer, r.err = r.decoder.finish(r.buffer, &r.lines)

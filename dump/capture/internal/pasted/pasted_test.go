@@ -51,6 +51,7 @@ func TestHexAsPeoplePasteIt(t *testing.T) {
 		"one prefix": "0x0607000e6361666520626561642031326162",
 		"Go":         "[]byte{0x6, 0x7, 0x0, 0xe, 0x63, 0x61, 0x66, 0x65, 0x20, 0x62, 0x65, 0x61, 0x64, 0x20, 0x31, 0x32, 0x61, 0x62}",
 		"escapes":    `"\x06\x07\x00\x0e\x63\x61\x66\x65\x20" \` + "\n" + `"\x62\x65\x61\x64\x20\x31\x32\x61\x62"`,
+		"coloured":   "\x1b[01;31m\x1b[K0607\x1b[m000e6361666520626561642031326162",
 		"Markdown":   "```\n0607000e # a header\n6361666520626561642031326162\n```",
 		"xxd -i": `unsigned char chat_bin[] = { /* Packet 4 */
   0x06, 0x07, 0x00, 0x0e, 0x63, 0x61, 0x66, 0x65, 0x20, 0x62, 0x65, 0x61,
