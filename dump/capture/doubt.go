@@ -19,40 +19,52 @@ const mostElements = 16
 
 // secrets is where one side's messages have them.
 type secrets struct {
-	holders []schema.Scope // the lists that have one at any depth
-	headers []string       // the type code and name of each secret that isn't a list
-	fields  int            // of all holders
+	holders []schema.Scope        // the lists that have one at any depth
+	headers []string              // the type code and name of each secret that isn't a list
+	fields  int                   // of all holders
+	holds   map[schema.Scope]bool // of each list that has been searched
 }
 
 func findSecrets(s *schema.Schema, from schema.Direction) *secrets {
-	found := new(secrets)
-	holds := map[schema.Scope]bool{}
-	var explore func(outer schema.Scope) bool
-	explore = func(outer schema.Scope) bool {
-		if result, seen := holds[outer]; seen {
-			return result
+	found := &secrets{holds: map[schema.Scope]bool{}}
+	// A relay's envelopes need no search: they hold the game's messages, though
+	// those of either side.
+	for name := range dusk.Name(firstNetcode) {
+		if name == firstOfGame {
+			from = schema.Either
 		}
-		holds[outer] = true // of a list that holds itself, assume the worst
-		result, fields := false, 0
-		for name := range 256 {
-			t := outer.Enter(dusk.Name(name), dusk.TypeInvalid, false).Want()
-			if t == nil {
-				continue
-			}
-			fields++
-			inner := outer.Enter(dusk.Name(name), t.Container(), t.Entity)
-			if inner.Secret() && !outer.Secret() && t.Container() != dusk.TypeList {
-				found.headers = append(found.headers, string([]byte{byte(t.Container()), byte(name)}))
-			}
-			result = t.Container() == dusk.TypeList && explore(inner) || inner.Secret() || result
-		}
-		if holds[outer] = result; result && outer != s.Scope(from) {
-			found.holders, found.fields = append(found.holders, outer), found.fields+min(fields, 4*mostElements)
-		}
-		return result
+		found.search(s.Scope(from), name)
 	}
-	explore(s.Scope(from))
 	return found
+}
+
+// search reports whether outer has a field of this name, and whether that holds a secret.
+func (s *secrets) search(outer schema.Scope, name dusk.Name) (exists, holds bool) {
+	t := outer.Enter(name, dusk.TypeInvalid, false).Want()
+	if t == nil {
+		return false, false
+	}
+	inner := outer.Enter(name, t.Container(), t.Entity)
+	if t.Container() != dusk.TypeList {
+		if inner.Secret() && !outer.Secret() {
+			s.headers = append(s.headers, string([]byte{byte(t.Container()), byte(name)}))
+		}
+		return true, inner.Secret()
+	}
+	if holds, seen := s.holds[inner]; seen {
+		return true, holds
+	}
+	s.holds[inner] = true // of a list that holds itself, assume the worst
+	fields := 0
+	for name := range 256 {
+		if exists, secret := s.search(inner, dusk.Name(name)); exists {
+			fields, holds = fields+1, holds || secret
+		}
+	}
+	if s.holds[inner] = holds; holds {
+		s.holders, s.fields = append(s.holders, inner), s.fields+min(fields, 4*mostElements)
+	}
+	return true, holds
 }
 
 // doubt is a stream's distrust of the messages that follow a guess.

@@ -13,6 +13,7 @@ const (
 	several      = 3  // messages in a row, to be taken for more than chance
 	longestRun   = 16 // messages looked at from one place
 	searchWindow = 256 << 10
+	firstOfGame  = 4   // names below it are the session's
 	firstNetcode = 240 // names from here on may be missing from any schema
 
 	zeros = "\x00\x00\x00\x00" // an empty list named 0

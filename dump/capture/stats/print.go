@@ -49,6 +49,11 @@ func (t *Table) Print(dst io.Writer, options dump.Options) error {
 		}
 		return text
 	}
+	const screen, shortestBar, longestBar = 80, 4, 16
+	room := screen
+	for _, width := range widths {
+		room -= width + len("  ")
+	}
 	var out strings.Builder
 	for i, line := range lines {
 		text := fmt.Sprintf("%-*s  %-*s", widths[0], line[0], widths[1], line[1])
@@ -58,7 +63,7 @@ func (t *Table) Print(dst io.Writer, options dump.Options) error {
 		if i == 0 || i > len(rows) {
 			text = paint("1", text)
 		} else {
-			text += " " + paint("36", bar(rows[i-1].Bytes, rows[0].Bytes))
+			text += " " + paint("36", bar(rows[i-1].Bytes, rows[0].Bytes, min(max(room, shortestBar), longestBar)))
 		}
 		out.WriteString(text + "\n")
 	}
@@ -80,9 +85,8 @@ func share(part, whole int64) float64 { return float64(part) / float64(max(whole
 func percent(part, whole int64) string { return fmt.Sprintf("%.1f%%", 100*share(part, whole)) }
 
 // bar draws part of the longest bar, to an eighth of a column.
-func bar(part, longest int64) string {
-	const columns = 16
-	eighths := max(1, int(math.Round(8*columns*share(part, longest))))
+func bar(part, longest int64, columns int) string {
+	eighths := max(1, int(math.Round(float64(8*columns)*share(part, longest))))
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
