@@ -96,10 +96,11 @@ func linkFlow(b *testing.B, tr transport) flow {
 	}
 }
 
-// BenchmarkStream reports the median nanoseconds a message of each way to carry
-// it. They take turns, so that a change in the machine's load touches all alike.
+// BenchmarkStream reports nanoseconds a message for each way to carry it. They take
+// turns, and each figure is from the fastest round, which other processes disturbed
+// least. The ratio of the medians, TCP's rate over the reader's, is given too.
 func BenchmarkStream(b *testing.B) {
-	const round = 20_000
+	const round = 10_000
 	move := dusk.Byte(MSG_MOVE, 'n').For(195)
 	for _, c := range []struct {
 		name string
@@ -123,8 +124,10 @@ func BenchmarkStream(b *testing.B) {
 			}
 			for i, all := range times {
 				slices.Sort(all)
-				b.ReportMetric(float64(all[len(all)/2])/round, "ns/"+names[i])
+				b.ReportMetric(float64(all[0])/round, "ns/"+names[i])
 			}
+			middle := b.N / 2
+			b.ReportMetric(float64(times[1][middle])/float64(times[2][middle]), "median-ratio")
 			b.ReportMetric(0, "ns/op")
 		})
 	}

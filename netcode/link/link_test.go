@@ -336,18 +336,23 @@ func TestAnIdleTCPLinkCostsUnder16KB(t *testing.T) {
 	b := newBed(t, transports[0], nil)
 	listener, busy := b.listen(), dusk.String(1, strings.Repeat("x", 30_000))
 	before := inUse()
-	var idle sync.WaitGroup
+	var links []*link.Link
 	for range pairs {
 		client, server := b.connect(listener)
-		for _, l := range []*link.Link{client, server} {
-			b.send(l, busy, hello)
-			idle.Add(2)
-			go func() {
-				for _, err := l.Receive(b.ctx); err == nil; _, err = l.Receive(b.ctx) {
-					idle.Done()
-				}
-			}()
-		}
+		links = append(links, client, server)
+		b.send(client, busy, hello)
+		b.send(server, busy, hello)
+		b.expect(client, busy) // so that all of them hold a large buffer at once
+		b.expect(server, busy)
+	}
+	var idle sync.WaitGroup
+	for _, l := range links {
+		idle.Add(1)
+		go func() {
+			for _, err := l.Receive(b.ctx); err == nil; _, err = l.Receive(b.ctx) {
+				idle.Done()
+			}
+		}()
 	}
 	idle.Wait()
 	each := (inUse() - before) / (2 * pairs)

@@ -59,8 +59,11 @@ func (o *outlet) addReliable(route carrier.Route, data string) {
 		return
 	}
 	if b == nil || b.shared != "" || len(b.gathered)+len(data) > batchSize {
+		busy := b != nil
 		b = batches.Get().(*batch)
-		b.route = route
+		if b.route = route; busy && cap(b.gathered) < batchSize {
+			b.gathered = make([]byte, 0, batchSize) // it is likely to fill too
+		}
 		o.push(b)
 	}
 	b.gathered = append(b.gathered, data...)

@@ -13,6 +13,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/compressed"
 	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
 // A receiver is a link's incoming half.
@@ -109,6 +110,9 @@ func (l *Link) fill(ctx context.Context) error {
 
 	in.mu.Lock()
 	ready, waited, started := in.decoder.ready(), in.decoder.longestWait(), in.decoder.held > 0
+	if !ready {
+		in.decoder.chunk = carrier.Chunk{} // or an idle link would keep its last buffer alive
+	}
 	in.mu.Unlock()
 	if ready || l.Err() != nil {
 		return nil // someone else had the turn
