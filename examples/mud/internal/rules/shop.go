@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+const maxDeal = 1000 // of one item at a time, and the most that can be owned by buying
+
+// enterShop notes which shop p stands in, if any.
+func (g *Game) enterShop(p *Player, e *entity) {
+	if p.trading != nil {
+		p.trading = nil
+		p.client.Send(dusk.Notify(protocol.MSG_EXIT_MERCHANT))
+	}
+	if e == nil {
+		return
+	}
+	p.trading = e.shop
+	var rows []dusk.Item
+	for _, name := range e.shop.Sells {
+		rows = append(rows, dusk.Item{Name: name, Count: 1, Cost: g.item(name).Price, Units: money})
+	}
+	p.client.Send(dusk.Transaction(protocol.MSG_UPDATE_MERCHANT, rows...))
+}
+
+// deal reads "2 bun", or "bun" for one. It tells p if there can be no such deal.
+func deal(p *Player, rest string) (count int32, words string, ok bool) {
+	if p.trading == nil {
+		p.tell("You need to stand in a shop.")
+		return 0, "", false
+	}
+	first, words, _ := strings.Cut(rest, " ")
+	if strings.Trim(first, "+-0123456789") != "" || first == "" {
+		return 1, rest, true
+	}
+	n, err := strconv.Atoi(first)
+	if err != nil || n < 1 || n > maxDeal {
+		p.tell("The count must be from 1 to %d.", maxDeal)
+		return 0, "", false
+	}
+	return int32(n), strings.TrimSpace(words), true
+}
+
+func (g *Game) buy(p *Player, rest string) {
+	count, words, ok := deal(p, rest)
+	if !ok {
+		return
+	}
+	item := g.choose(words, p.trading.Sells)
+	if item == nil {
+		p.tell("The %s sells only: %s.", p.trading.Name, strings.Join(p.trading.Sells, ", "))
+		return
+	}
+	switch cost := int64(count) * int64(item.Price); {
+	case cost > p.self.Cash:
+		p.tell("That costs %d %s, and you have %d.", cost, money, p.self.Cash)
+	case p.self.count(item.Name)+count > maxDeal:
+		p.tell("You can't carry more than %d.", maxDeal)
+	default:
+		p.self.Cash -= cost
+		p.tell("You buy %d %s for %d %s.", count, item.Name, cost, money)
+		g.give(p, item.Name, count)
+	}
+}
+
+func (g *Game) sell(p *Player, rest string) {
+	count, words, ok := deal(p, rest)
+	if !ok {
+		return
+	}
+	switch item := g.fromPack(p, words); {
+	case item == nil:
+	case p.self.count(item.Name) < count:
+		p.tell("You have only %d.", p.self.count(item.Name))
+	default:
+		gain := int64(count) * int64(item.Price/2)
+		p.self.Cash += gain
+		p.tell("You sell %d %s for %d %s.", count, item.Name, gain, money)
+		g.give(p, item.Name, -count)
+	}
+}

@@ -1,0 +1,145 @@
+package server
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/rules"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/store"
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/session"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+// newsDelay is how long the doings of others may wait for company. In a crowd that
+// turns dozens of writes to a socket into one. The answer to a command doesn't wait.
+const newsDelay = 80 * time.Millisecond
+
+// A seat is one player's place at the server, and the [rules.Client] for them. It
+// gathers what the rules send as mail, and holds that back while a save is under way.
+type seat struct {
+	srv     *Server
+	session *session.Session // nil once the player has left
+	player  *rules.Player
+	account store.Account
+
+	mail     []letter
+	due      time.Duration // for the mail, if there is any
+	saving   int
+	nextSave time.Duration
+	asking   bool
+}
+
+// A letter is a message, or else something to do in its turn among them.
+type letter struct {
+	message dusk.Message
+	act     func()
+}
+
+// A posting says when a seat's mail is due.
+type posting struct {
+	seat *seat
+	due  time.Duration
+}
+
+func (s *seat) Send(m dusk.Message) {
+	if m.Name() == protocol.MSG_CHAT && s.session.Version() == 0 {
+		// The original client uses a line of chat as a format string.
+		if line, _ := m.Text(); strings.Contains(line, "%") {
+			m = dusk.String(protocol.MSG_CHAT, strings.ReplaceAll(line, "%", "%%"))
+		}
+	}
+	s.post(letter{message: m})
+}
+
+func (s *seat) SendAtomic(messages ...dusk.Message) {
+	if s.session.Has(dialect.Atomic) {
+		s.Send(dusk.List(dialect.MSG_ATOMIC, messages...))
+		return
+	}
+	for _, m := range messages {
+		s.Send(m)
+	}
+}
+
+func (s *seat) Receipt() {
+	if s.session.Has(dialect.Receipts) {
+		s.Send(dusk.Notify(dialect.MSG_RECEIPT))
+	}
+}
+
+func (s *seat) Ask(prompt string, options []string, answered func(string)) bool {
+	if s.session.Version() == 0 || s.asking {
+		return false
+	}
+	s.asking = true
+	query := session.Query{Questions: []session.Question{{Prompt: prompt, Options: options}}}
+	s.post(letter{act: func() {
+		err := s.session.Ask(query, func(answers session.Answers, err error) {
+			if s.asking = false; err == nil && s.session != nil {
+				answered(answers[0])
+				s.deliver()
+			}
+		})
+		s.asking = err == nil
+	}})
+	return true
+}
+
+func (s *seat) Suspect(why string) { s.session.Suspect(2, why) }
+
+func (s *seat) Quit() { s.post(letter{act: func() { s.session.Quit("") }}) }
+
+func (s *seat) Save(c rules.Character) {
+	held := s.mail
+	s.mail = nil
+	s.saving++
+	s.srv.save(s, c, func() {
+		s.saving--
+		s.send(held)
+		s.deliver()
+	})
+}
+
+func (s *seat) post(l letter) {
+	if len(s.mail) == 0 {
+		s.due = s.srv.now + newsDelay
+		s.srv.posted = append(s.srv.posted, posting{s, s.due})
+	}
+	s.mail = append(s.mail, l)
+}
+
+// deliver sends the mail now, unless it has to follow a save.
+func (s *seat) deliver() {
+	if s.saving == 0 {
+		s.send(s.mail)
+		clear(s.mail)
+		s.mail = s.mail[:0]
+	}
+}
+
+func (s *seat) send(letters []letter) {
+	if s.session == nil {
+		return
+	}
+	for _, l := range letters {
+		if l.act != nil {
+			l.act()
+		} else if err := s.session.Send(l.message); err != nil && !errors.Is(err, link.ErrClosed) {
+			s.srv.options.Logger.Error("the rules made a bad message", "player", s.session.Player(), "error", err)
+		}
+	}
+}
+
+// deliverDue sends the mail that has waited long enough.
+func (srv *Server) deliverDue() {
+	for len(srv.posted) > 0 && srv.posted[0].due <= srv.now {
+		if p := srv.posted[0]; p.seat.due == p.due {
+			p.seat.deliver()
+		}
+		srv.posted = srv.posted[1:]
+	}
+}
