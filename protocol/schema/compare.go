@@ -14,7 +14,7 @@ type Change struct {
 	Text   string
 
 	// Example is a message that shows the change, as Text describes. Its Sender is
-	// one of the two schemas. A note may have neither.
+	// one of the two schemas. A note, or a change to a kind, may have neither.
 	Example dusk.Message
 	Sender  *Schema
 }
@@ -35,6 +35,7 @@ func (c Change) String() string {
 func Compare(old, new *Schema) []Change {
 	c := &comparison{old: old, new: new, paired: map[pairing]bool{}, reported: map[string]bool{}}
 	c.messages()
+	c.entityKinds()
 	// A type that no message uses may still be stored, or sent by hand.
 	for _, before := range old.Lists {
 		if i := slices.IndexFunc(new.Lists, func(l *List) bool { return l.Name == before.Name }); i >= 0 && !c.reached(before) {

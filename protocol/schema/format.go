@@ -34,6 +34,9 @@ func (s *Schema) String() string {
 		}
 		b.WriteString("}\n")
 	}
+	for _, k := range s.Kinds {
+		k.format(&b)
+	}
 	for _, m := range s.Messages {
 		fmt.Fprintf(&b, "message %s = %d %s\n", m.Name, m.Number, m.describe())
 	}

@@ -23,8 +23,8 @@ func parse(t *testing.T, body string) *schema.Schema {
 
 func TestErrors(t *testing.T) {
 	for source, want := range map[string]string{
-		"mesage a = 1 int":                       `2:1: want protocol, include, enum, list, packed, message or reserved, found "mesage"`,
-		"# note":                                 `2:1: want protocol, include, enum, list, packed, message or reserved, found "#"; a comment starts with //`,
+		"mesage a = 1 int":                       `2:1: want protocol, include, enum, list, packed, kind, message or reserved, found "mesage"`,
+		"# note":                                 `2:1: want protocol, include, enum, list, packed, kind, message or reserved, found "#"; a comment starts with //`,
 		"protocol q":                             "2:10: the protocol has a name already; remove this line",
 		"message a = 256 int":                    "2:13: the number must be a whole number from 0 to 255",
 		"message a-b = 1 int":                    "2:9: a name is letters, digits and underscores; write a_b",
@@ -55,7 +55,7 @@ func TestErrors(t *testing.T) {
 		"message a = 1 string range 1 9":         "2:28: only a number has a range; a length has max",
 		"message a = 1 int max 9":                "2:23: only something with a length has max; a number has range",
 		"message a = 1 bytes[4] max 9":           "2:28: bytes[4] has one length; remove max",
-		"message a = 1 float range 0 1 step 0.1": "2:15: only the field of a packed type has a step; remove it",
+		"message a = 1 float range 0 1 step 0.1": "2:15: only the field of a packed type or kind has a step; remove it",
 		"message a = 1 entity map":               "2:15: a map has no entity variant; remove entity",
 		"message a = 1 map<float, int>":          "2:19: the key of a map is an integer, an enum or a string",
 		"enum E : float {}":                      "2:10: an enum is a byte, short, int, long, ubyte, ushort or uint",

@@ -31,6 +31,8 @@ func (p *parser) declaration() {
 		p.list()
 	case p.accept("packed"):
 		p.packed()
+	case p.accept("kind"):
+		p.entityKind()
 	case p.accept("message"):
 		if m := p.field("message"); !p.failed {
 			m.Symbol = symbolOf("msg", m.Name)
@@ -39,7 +41,7 @@ func (p *parser) declaration() {
 	case p.accept("reserved"):
 		s.Reserved = append(s.Reserved, p.spans(0, math.MaxUint8)...)
 	default:
-		p.unexpected("protocol, include, enum, list, packed, message or reserved")
+		p.unexpected("protocol, include, enum, list, packed, kind, message or reserved")
 	}
 }
 
@@ -169,6 +171,7 @@ func (p *parser) typeAndAttributes(f *Field, what string) {
 		given[t.text] = true
 		switch {
 		case p.constraint(f.Type):
+		case what == "kind" && p.sharing(&f.Sharing):
 		case p.accept("secret"):
 			f.Secret = true
 		case what != "message" && p.accept("default"):
@@ -184,6 +187,8 @@ func (p *parser) typeAndAttributes(f *Field, what string) {
 				f.From = FromServer
 				p.expect("server", ` or "client"`)
 			}
+		case what == "kind":
+			p.unexpected("range, step, max, default, interpolate, threshold, read, write or the end of the line")
 		case what == "message":
 			p.unexpected("range, max, secret, from, unreliable or the end of the line")
 		default:

@@ -49,6 +49,7 @@ func (l *loader) resolve() {
 			l.resolveDefault(f)
 		}
 	}
+	l.checkKinds(types)
 	l.checkContainment()
 }
 

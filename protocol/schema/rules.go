@@ -115,7 +115,7 @@ func (l *loader) checkType(t *Type) {
 	case t.Entity && (t.Kind == KindTileMap || t.Kind == KindTransaction):
 		l.errorf(t.pos, "a %v has no entity variant; remove entity", t.Kind)
 	case t.Step != 0:
-		l.errorf(t.pos, "only the field of a packed type has a step; remove it")
+		l.errorf(t.pos, "only the field of a packed type or kind has a step; remove it")
 	case t.Key != nil && t.Key.Kind != unresolved && (t.Key.Entity || !t.Key.Kind.IsInteger() && t.Key.Kind != KindString):
 		l.errorf(t.Key.pos, "the key of a map is an integer, an enum or a string")
 	}

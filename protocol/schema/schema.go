@@ -27,6 +27,7 @@ type Schema struct {
 	Lists    []*List
 	Enums    []*Enum
 	Packed   []*Packed
+	Kinds    []*EntityKind
 
 	byName  [256][2]*Field // from the client, and from the server
 	symbols map[string]int64
@@ -50,11 +51,11 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Lin
 // A Span is the numbers from First to Last.
 type Span struct{ First, Last int64 }
 
-// A Field is a message of the protocol, or a field of a list or packed type.
+// A Field is a message of the protocol, or a field of a list, packed type or kind.
 type Field struct {
 	Decl
-	Number dusk.Name // 0 in a packed type
-	Symbol string    // MSG_CHAT or FIELD_PET_NAME; empty in a packed type
+	Number dusk.Name // 0 in a packed type or kind
+	Symbol string    // MSG_CHAT or FIELD_PET_NAME; empty in a packed type or kind
 	Type   *Type
 	Secret bool
 
@@ -64,6 +65,8 @@ type Field struct {
 
 	From       Direction // of a message
 	Unreliable bool      // a message that may be lost
+
+	Sharing // in a kind
 }
 
 // A Value is a default. Its field's type says which part counts: Int for

@@ -106,7 +106,7 @@ type Type struct {
 	// those of the kind, except that a ulong goes on beyond Max.
 	Ranged          bool
 	Min, Max        int64
-	Low, High, Step float64 // of a float or double; Step only in a packed type
+	Low, High, Step float64 // of a float or double; Step only in a packed type or kind
 
 	// MaxLen bounds the wire bytes of a string or bytes, or the number of
 	// elements or items. With 0, only the format does.
