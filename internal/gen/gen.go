@@ -80,6 +80,7 @@ func (g *generator) declarations() {
 	for _, e := range s.Enums {
 		g.enum(e)
 	}
+	g.entityKinds()
 	g.embedSchema()
 }
 
@@ -139,7 +140,7 @@ const module = "github.com/duskmsg/duskmsg/"
 // importable lists the standard packages that the code may use, and then ours.
 var importable = [][]string{
 	{"bytes", "encoding/binary", "fmt", "log/slog", "math", "strconv", "strings", "sync", "testing", "time"},
-	{module + "dusk", module + "dusk/packed", module + "dusk/wire", module + "protocol/schema"},
+	{module + "dusk", module + "dusk/packed", module + "dusk/wire", module + "netcode/replica", module + "protocol/schema"},
 }
 
 // finish returns what has been written as a formatted file, with the imports it needs.

@@ -1,0 +1,78 @@
+package gen
+
+import (
+	"strings"
+
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// entityKinds writes a struct for each kind, and the two ends that replicate them.
+func (g *generator) entityKinds() {
+	kinds := g.schema.Kinds
+	if len(kinds) == 0 {
+		return
+	}
+	for _, k := range kinds {
+		g.entityKind(k)
+	}
+	for _, name := range []string{"Authority", "NewAuthority", "Mirror", "NewMirror"} {
+		if taken, ok := g.global[name]; ok {
+			g.errorf(taken, "%s becomes %s in Go, which generated code needs for itself; rename it", taken.Name, name)
+		}
+	}
+	collections := scope{"Viewers": {}}
+	for _, k := range kinds {
+		g.claim(collections, plural(goName(k.Name)), k.Decl)
+	}
+	g.line("// An Authority holds the entities of protocol %s, and sends each viewer what it sees.", g.schema.Name)
+	g.end("Authority", "Options", "Table", "returns a world with no entities and no viewers")
+	g.line("// A Mirror holds the entities of protocol %s that one viewer sees.", g.schema.Name)
+	g.end("Mirror", "MirrorOptions", "View", "returns a mirror that waits for its first update")
+}
+
+func (g *generator) entityKind(k *schema.EntityKind) {
+	name, names := g.claim(g.global, goName(k.Name), k.Decl), scope{}
+	g.typeDoc(k.Decl, "%s is the state of an entity of kind %s.", name, k.Name)
+	g.line("type %s struct {", name)
+	var defaults []string
+	for _, f := range k.Fields {
+		g.doc(f.Doc)
+		g.line("%s %s `json:%q`", g.claim(names, goName(f.Name), f.Decl), goType(f.Type), f.Name+jsonOptions(f.Type))
+		if g.startsNonZero(f) {
+			defaults = append(defaults, goName(f.Name)+": "+g.defaultOf(f))
+		}
+	}
+	g.line("}\n")
+	if defaults != nil {
+		g.line("// %s returns a %s with the schema's defaults.", g.claim(g.global, "New"+name, k.Decl), name)
+		g.line("func New%s() %[1]s { return %[1]s{%s} }\n", name, strings.Join(defaults, ", "))
+	}
+}
+
+// end writes the Authority or the Mirror, with a collection for each kind.
+func (g *generator) end(name, options, collection, doc string) {
+	g.line("type %s struct {\n*replica.%[1]s\n", name)
+	for _, k := range g.schema.Kinds {
+		g.line("%s *replica.%s[%s]", plural(goName(k.Name)), collection, goName(k.Name))
+	}
+	g.line("}\n\n// New%s %s.", name, doc)
+	g.line("func New%s(options replica.%s) (*%[1]s, error) {", name, options)
+	g.line("inner, err := replica.New%s(Schema(), options)\nif err != nil {\nreturn nil, err\n}\nx := &%[1]s{%[1]s: inner}", name)
+	for _, k := range g.schema.Kinds {
+		g.line("if x.%s, err = replica.New%s[%s](inner, %q); err != nil {\nreturn nil, err\n}", plural(goName(k.Name)), collection, goName(k.Name), k.Name)
+	}
+	g.line("return x, nil\n}\n")
+}
+
+// plural follows the regular rules of English: Ships, Boxes, Enemies.
+func plural(name string) string {
+	for _, ending := range []string{"s", "x", "z", "ch", "sh"} {
+		if strings.HasSuffix(name, ending) {
+			return name + "es"
+		}
+	}
+	if stem, ok := strings.CutSuffix(name, "y"); ok && strings.TrimRight(stem, "aeiou") == stem {
+		return stem + "ies"
+	}
+	return name + "s"
+}

@@ -1,0 +1,49 @@
+package replication
+
+import (
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+)
+
+// A Checkpoint is an authority's entities, saved.
+type Checkpoint struct {
+	Epoch, Tick uint64
+	Seeds       []Seed
+	Entities    []Saved
+}
+
+// A Saved is one entity of a checkpoint.
+type Saved struct {
+	ID     int64
+	Always bool // it is in range of every viewer
+	Patch       // the fields that differ from their defaults
+}
+
+// Message returns k, for a reader whose kinds extend l's.
+func (k *Checkpoint) Message(l *Layout) dusk.Message {
+	var c packed.Composer
+	composeSeeds(c.Small(k.Epoch).Uvarint(k.Tick), k.Seeds)
+	composeVocabulary(&c, l.Vocabulary())
+	for _, e := range k.Entities {
+		composeID(&c, e.ID)
+		e.Patch.compose(c.Bool(e.Always))
+	}
+	return c.Message(MsgCheckpoint, TypeCheckpoint)
+}
+
+// ParseCheckpoint reads a checkpoint. After an error, which is left in p, it
+// returns the entities that were whole.
+func (l *Layout) ParseCheckpoint(p *packed.Parser) (k Checkpoint) {
+	k.Epoch, k.Tick, k.Seeds = small(p, MaxEpoch, "epochs"), count(p), parseSeeds(p)
+	for _, term := range parseVocabulary(p) {
+		if kind := l.Kind(term.Kind); kind != nil && !kind.Extends(term) {
+			p.Fail(dusk.ErrType, "it was saved with other fields in kind "+kind.Decl.Name)
+		}
+	}
+	for !p.AtEnd() {
+		if e := (Saved{parseID(p), flag(p), l.parsePatch(p)}); p.Err() == nil {
+			k.Entities = append(k.Entities, e)
+		}
+	}
+	return k
+}

@@ -1,0 +1,227 @@
+package replication
+
+import (
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+)
+
+// The bounds of a tick's length.
+const (
+	MinInterval = time.Millisecond
+	MaxInterval = time.Hour
+)
+
+// MaxLag is the longest round trip that an update can state, in ticks.
+const MaxLag = 255
+
+// A Header begins an update, which an authority sends to a viewer.
+type Header struct {
+	Stream  Stream
+	Number  uint64 // from 1
+	Base    uint64 // the last update that the authority knows to have arrived
+	Tick    uint64
+	Applied uint64 // the last request that has had its effect
+	Lag     uint64 // the round trip, in ticks
+	Synced  bool   // the mirror has all that was in sight when it joined
+	Partial bool   // some changes didn't fit
+	Seeds   []Seed // none if the mirror has them
+
+	// The greeting, which is sent while Base is 0.
+	Fingerprint uint32
+	Peer        uint64
+	Interval    time.Duration
+}
+
+// maxHeaderBits is the size of the largest header, its message's own included.
+const maxHeaderBits = 8*(2+3+1) + (31 + 51) + 3*64 + 13 + 17 + 2 + (7 + MaxSeeds*128) + (32 + 80 + 48)
+
+func (h *Header) compose(c *packed.Composer) {
+	h.Stream.compose(c)
+	c.Uvarint(h.Number).Small(h.Number - h.Base - 1).Uvarint(h.Tick).Uvarint(h.Applied).Small(h.Lag).Bool(h.Synced).Bool(h.Partial)
+	if composeSeeds(c, h.Seeds); h.Base == 0 {
+		c.Uint32(h.Fingerprint).Uvarint(h.Peer).Uvarint(uint64(h.Interval))
+	}
+}
+
+// ParseHeader reads the start of an update. Any error is left in p.
+func ParseHeader(p *packed.Parser) (h Header) {
+	h.Stream, h.Number = parseStream(p), count(p)
+	if h.Number == 0 || h.Stream.Serial == 0 {
+		p.Fail(dusk.ErrRange, "updates and viewers count from 1")
+	}
+	h.Base = h.Number - 1 - small(p, min(Window, h.Number)-1, "updates since the base")
+	h.Tick, h.Applied, h.Lag, h.Synced, h.Partial = count(p), count(p), small(p, MaxLag, "ticks of lag"), flag(p), flag(p)
+	if h.Seeds = parseSeeds(p); h.Base == 0 {
+		p.Uint32(&h.Fingerprint).Uvarint(&h.Peer)
+		if h.Interval = time.Duration(count(p)); h.Interval < MinInterval || h.Interval > MaxInterval {
+			p.Fail(dusk.ErrRange, "a tick lasts from a millisecond to an hour")
+		}
+	}
+	return h
+}
+
+// A Verb is what an operation of an update, or a request of a report, does.
+type Verb uint8
+
+// The verbs.
+const (
+	Create Verb = iota
+	Change      // in a report, a write
+	Leave       // only in an update
+	Destroy
+	Input // only in a report
+)
+
+// The symbols of the operations' code, whose lengths are 1, 2, 3, 4, 5 and 5 bits.
+const (
+	changeSameFields = iota // as the last change
+	changeSameKind
+	create
+	change
+	leave
+	destroy
+)
+
+var operations, _ = packed.NewHuffman([]uint64{32, 15, 7, 3, 1, 1})
+
+// MaxUpdateSize returns the most bytes that an update takes if it holds one entity of k.
+func (k *Kind) MaxUpdateSize() int {
+	total := maxHeaderBits + 33 + 5 + (31 + 51 + 56) + 17 + 13 + len(k.Fields)
+	for i := range k.Fields {
+		total += k.Fields[i].maxBits()
+	}
+	return (total + 7) / 8
+}
+
+// An UpdateWriter composes an update. Operations go in rising order of slot.
+type UpdateWriter struct {
+	c     packed.Composer
+	table *packed.StringSender
+	next  int // the slot after the last operation's
+	kind  *Kind
+	mask  Mask // with kind, of the last change
+}
+
+// Reset begins an update whose strings go through table.
+func (w *UpdateWriter) Reset(h *Header, table *packed.StringSender) {
+	w.table, w.next, w.kind = table, 0, nil
+	h.compose(w.c.Reset())
+}
+
+func (w *UpdateWriter) begin(slot, symbol int) {
+	w.c.Small(uint64(slot-w.next)).Symbol(symbol, operations)
+	w.next = slot + 1
+}
+
+// Create puts an entity into a slot.
+func (w *UpdateWriter) Create(slot int, id int64, k *Kind, s State) {
+	mask := s.Differing(k.Defaults)
+	w.begin(slot, create)
+	composeID(&w.c, id)
+	composeMask(w.c.Small(uint64(k.Decl.Number)), mask)
+	for i := range Fields(mask) {
+		k.Fields[i].compose(&w.c, s[i], w.table)
+	}
+}
+
+// Change says that the entity whose baseline is base has state s.
+func (w *UpdateWriter) Change(slot int, k *Kind, base, s State) {
+	mask := s.Differing(base)
+	switch {
+	case k != w.kind:
+		w.begin(slot, change)
+		composeMask(w.c.Small(uint64(k.Decl.Number)), mask)
+	case mask != w.mask:
+		w.begin(slot, changeSameKind)
+		composeMask(&w.c, mask)
+	default:
+		w.begin(slot, changeSameFields)
+	}
+	w.kind, w.mask = k, mask
+	for i := range Fields(mask) {
+		if f := &k.Fields[i]; f.Relative {
+			composeDifference(&w.c, int64(s[i].N-base[i].N))
+		} else {
+			f.compose(&w.c, s[i], w.table)
+		}
+	}
+}
+
+// Remove empties a slot, whose entity left sight or was destroyed.
+func (w *UpdateWriter) Remove(slot int, destroyed bool) {
+	if destroyed {
+		w.begin(slot, destroy)
+	} else {
+		w.begin(slot, leave)
+	}
+}
+
+// Size returns the size of the message so far.
+func (w *UpdateWriter) Size() int { return messageSize(&w.c) }
+
+// AppendTaught appends the ids of the strings that the update teaches.
+func (w *UpdateWriter) AppendTaught(ids []int) []int { return w.table.AppendTaught(ids, &w.c) }
+
+// Message returns the update.
+func (w *UpdateWriter) Message() dusk.Message { return w.c.Message(MsgUpdate, TypeUpdate) }
+
+func messageSize(c *packed.Composer) int {
+	size := 2 + 1 + c.Size()
+	for n := c.Size(); n >= 0x80; n >>= 7 {
+		size++
+	}
+	return size
+}
+
+// An Operation is what an update says of one slot.
+type Operation struct {
+	Verb Verb
+	Slot int
+	ID   int64 // in a Create
+	// In a Create, the fields that differ from their defaults. In a Change, those
+	// that differ from the baseline, and a Relative one holds the difference.
+	Patch
+}
+
+// ParseOperations reads the rest of an update, and calls visit for each
+// operation that is whole. Any error is left in p.
+func (l *Layout) ParseOperations(p *packed.Parser, learned TextReader, visit func(Operation)) {
+	var last Patch // the last change
+	for next := 0; !p.AtEnd(); {
+		op, symbol := Operation{Slot: next + int(small(p, MaxSlots, "slots"))}, leave
+		if next = op.Slot + 1; next > MaxSlots {
+			p.Fail(dusk.ErrRange, "too many slots")
+		}
+		switch p.Symbol(&symbol, operations); symbol {
+		case leave:
+			op.Verb = Leave
+		case destroy:
+			op.Verb = Destroy
+		case create:
+			op.ID = parseID(p)
+			if op.Kind = l.parseKind(p); op.Kind == nil {
+				return
+			}
+			op.Mask = parseMask(p, op.Kind)
+			op.parseValues(p, learned, false)
+		default:
+			if symbol == change {
+				last.Kind = l.parseKind(p)
+			}
+			if last.Kind == nil {
+				p.Fail(dusk.ErrSyntax, "the first change names no kind")
+				return
+			}
+			if symbol != changeSameFields {
+				last.Mask = parseMask(p, last.Kind)
+			}
+			op.Verb, op.Patch = Change, last
+			op.parseValues(p, learned, true)
+		}
+		if p.Err() == nil {
+			visit(op)
+		}
+	}
+}

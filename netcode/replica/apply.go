@@ -1,0 +1,132 @@
+package replica
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/replication"
+)
+
+// A step is one operation of an update, checked and ready.
+type step struct {
+	entity    *remote
+	slot      int
+	old, new  state // nil for an entity that enters, or one that goes
+	destroyed bool
+}
+
+// plan turns an update's operations into m.steps, and changes no entity.
+func (m *Mirror) plan(p *packed.Parser, f *feed, base uint64) {
+	var created map[ID]bool
+	learned := func(p *packed.Parser, text *string) { p.Learned(text, f.strings) }
+	m.layout.ParseOperations(p, learned, func(op replication.Operation) {
+		e := f.slots[op.Slot]
+		s := step{entity: e, slot: op.Slot, destroyed: op.Verb == replication.Destroy}
+		switch op.Verb {
+		case replication.Create:
+			id := ID(op.ID)
+			s.entity, s.new = m.entities.get(id), op.Over(op.Kind.Defaults)
+			if s.entity == nil {
+				s.entity = &remote{mirror: m, id: id, kind: op.Kind}
+			}
+			elsewhere := e == nil && s.entity.slotted && f == &m.feed
+			if created[id] || elsewhere || e != nil && e != s.entity || s.entity.kind != op.Kind {
+				p.Fail(dusk.ErrSyntax, fmt.Sprintf("entity %d clashes with one that is there", id))
+			}
+			if created == nil {
+				created = map[ID]bool{}
+			}
+			created[id] = true
+		case replication.Change:
+			if e == nil || e.kind != op.Kind || e.baselines[0].at > base {
+				p.Fail(dusk.ErrMissing, fmt.Sprintf("slot %d has no %s to change", op.Slot, op.Kind.Decl.Name))
+				return
+			}
+			s.new = changed(p, e.baselines[e.baselines.find(base)].state, op.Patch)
+		}
+		if s.entity != nil { // or else it goes, and its coming was lost
+			s.old = s.entity.state
+			m.steps = append(m.steps, s)
+		}
+	})
+}
+
+// changed returns the state that a change makes of its baseline.
+func changed(p *packed.Parser, baseline state, change replication.Patch) state {
+	s := slices.Clone(baseline)
+	for i, v := range change.All() {
+		f, ok := &change.Kind.Fields[i], true
+		if s[i] = v; f.Relative {
+			s[i], ok = f.Add(baseline[i], v)
+		}
+		if !ok {
+			p.Fail(dusk.ErrRange, fmt.Sprintf("%s is outside %v", f.Name, f.Type))
+		}
+	}
+	return s
+}
+
+// apply carries out m.steps and the header of their update.
+func (m *Mirror) apply(h *replication.Header) {
+	gap := h.Number - m.latest
+	if !m.partial && h.Tick >= gap { // an authority is silent only while nothing changes
+		m.still = max(m.still, h.Tick-gap)
+	}
+	m.earlier = m.earlier<<gap | min(m.latest, 1)<<(gap-1)
+	m.latest, m.base, m.tick = h.Number, h.Base, max(m.tick, h.Tick)
+	m.clock.observe(h.Tick, h.Lag)
+	m.confirm(h.Applied)
+	if h.Seeds != nil {
+		m.seeds = h.Seeds
+	}
+
+	for _, s := range m.steps {
+		e := s.entity
+		if s.new == nil {
+			delete(m.slots, s.slot)
+			m.remove(e)
+			continue
+		}
+		if s.old == nil {
+			m.add(e)
+		}
+		m.slots[s.slot], e.slotted = e, true
+		e.advance(s.new)
+	}
+	// Entities left from earlier streams go once they are known to be out of
+	// sight, or if a chain of hosts that never sync has made too many of them.
+	if h.Synced && !m.synced || len(m.entities.byID) > len(m.slots)+replication.MaxSlots {
+		for e := range m.entities.all() {
+			if !e.slotted {
+				m.remove(e)
+				m.steps = append(m.steps, step{entity: e, old: e.state})
+			}
+		}
+	}
+	if m.synced, m.partial = m.synced || h.Synced, h.Partial; !h.Partial {
+		m.still = m.tick
+	}
+
+	m.busy = true
+	defer func() { m.busy = false }()
+	for _, s := range m.steps {
+		if v := m.views[s.entity.kind.Decl.Number]; v != nil {
+			v.announce(s)
+		}
+	}
+	clear(m.steps)
+}
+
+func (m *Mirror) add(e *remote) {
+	if m.entities.add(e.id, e); m.views[e.kind.Decl.Number] != nil {
+		m.views[e.kind.Decl.Number].add(e)
+	}
+}
+
+func (m *Mirror) remove(e *remote) {
+	if m.entities.remove(e.id); m.views[e.kind.Decl.Number] != nil {
+		m.views[e.kind.Decl.Number].remove(e)
+	}
+}

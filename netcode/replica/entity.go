@@ -1,0 +1,190 @@
+package replica
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/netcode/relevance"
+)
+
+// An Entity is the authority's own copy of an entity. Once it is destroyed it
+// can still be read, and changes to it go nowhere.
+type Entity[T any] struct {
+	entity
+	table *Table[T]
+	value T // exact, where state is rounded to steps
+}
+
+// Get returns the entity's fields.
+func (e *Entity[T]) Get() T { return e.value }
+
+// Edit returns the entity's fields for changing, until the next Tick or Save:
+//
+//	ship.Edit().X += 0.5
+//
+// They keep their exact values. Only what viewers get is rounded to steps.
+func (e *Entity[T]) Edit() *T {
+	e.touch()
+	return &e.value
+}
+
+// An entity is the part of an Entity that doesn't depend on its Go type.
+type entity struct {
+	authority *Authority
+	typed     typed
+	kind      *kind
+	id        ID
+
+	state   state   // as of the last commit
+	public  state   // state without what only the owner reads; nil until needed
+	pairs   []*pair // one for each viewer that sees it
+	changed uint64  // the tick in which state last changed
+
+	owner, former             Peer
+	edited, always, destroyed bool
+}
+
+// typed is what an entity needs of the Entity around it.
+type typed interface {
+	capture(old state) (state, error)
+	visibleTo(Peer) bool
+	redact(Peer, state) state
+	weight(Peer) float64
+	write(by Peer, s state, mask replication.Mask)
+	allowDestroy(by Peer) bool
+	remove()
+}
+
+// ID returns the entity's id.
+func (e *entity) ID() ID { return e.id }
+
+// Owner returns the peer who owns the entity, or [Nobody].
+func (e *entity) Owner() Peer { return e.owner }
+
+// SetOwner gives the entity to a peer, who sees it wherever it is.
+func (e *entity) SetOwner(owner Peer) {
+	if e.destroyed || owner == e.owner {
+		return
+	}
+	a := e.authority
+	if delete(a.owned[e.owner], e.id); len(a.owned[e.owner]) == 0 {
+		delete(a.owned, e.owner)
+	}
+	a.sight.Unpin(a.Viewer(e.owner), e)
+	a.sight.Pin(a.Viewer(owner), e)
+	if owner != Nobody {
+		if a.owned[owner] == nil {
+			a.owned[owner] = map[ID]*entity{}
+		}
+		a.owned[owner][e.id] = e
+	}
+	e.owner, e.former = owner, cmp.Or(e.owner, e.former)
+	e.touch()
+}
+
+// SetAlways says whether the entity is in range of every viewer. [Table.Visible]
+// can still hide it, so the two together show it to a team.
+func (e *entity) SetAlways(always bool) {
+	if e.always = always; !e.destroyed {
+		e.place()
+	}
+}
+
+// Recheck has the next Tick call [Table.Visible] and [Table.Redact] for an entity
+// that has not changed.
+func (e *entity) Recheck() {
+	e.authority.sight.Recheck(e)
+	for _, p := range e.pairs {
+		p.enqueue()
+	}
+}
+
+// SeenBy yields the peers who had the entity in sight at the last Tick.
+func (e *entity) SeenBy() iter.Seq[Peer] {
+	return func(yield func(Peer) bool) {
+		for v := range e.authority.sight.Viewers(e) {
+			if !yield(v.peer) {
+				return
+			}
+		}
+	}
+}
+
+// Destroy ends the entity, and reports whether this call was the one to do so.
+func (e *entity) Destroy() bool {
+	if e.destroyed {
+		return false
+	}
+	owner := e.owner
+	e.SetOwner(Nobody)
+	e.owner, e.destroyed = owner, true
+	e.authority.sight.Remove(e)
+	e.authority.entities.remove(e.id)
+	e.typed.remove()
+	return true
+}
+
+func (e *entity) touch() {
+	if !e.edited {
+		e.edited = true
+		e.authority.edited = append(e.authority.edited, e)
+	}
+}
+
+func (e *entity) commit() {
+	a := e.authority
+	next, err := e.typed.capture(e.state)
+	if err != nil && a.fault == nil {
+		a.fault = fmt.Errorf("%w, in entity %d", err, e.id)
+	}
+	if next[replication.OwnerField].N = uint64(e.owner); next.Differing(e.state) == 0 {
+		return
+	}
+	e.state, e.public, e.changed = next, nil, a.tick
+	e.place()
+	e.Recheck()
+}
+
+func (e *entity) place() {
+	at := relevance.Everywhere()
+	if !e.always && e.kind.At != nil {
+		at = e.position()
+	}
+	e.authority.sight.Place(e, at)
+}
+
+func (e *entity) position() (at relevance.Point) {
+	k := e.kind
+	if k.At == nil {
+		return relevance.Nowhere()
+	}
+	at.X, at.Y = k.Fields[k.At[0]].Float(e.state[k.At[0]]), k.Fields[k.At[1]].Float(e.state[k.At[1]])
+	if len(k.At) > 2 {
+		at.Layer = int(k.Fields[k.At[2]].Int(e.state[k.At[2]]))
+	}
+	return at
+}
+
+// stateFor returns what a peer may know of the entity.
+func (e *entity) stateFor(peer Peer) state {
+	s := e.state
+	if e.kind.Private != 0 && peer != ownerOf(s) {
+		if e.public == nil {
+			e.public = without(e.kind, s, e.kind.Private)
+		}
+		s = e.public
+	}
+	return e.typed.redact(peer, s)
+}
+
+// without returns s with defaults in the fields of mask.
+func without(k *kind, s state, mask replication.Mask) state {
+	s = slices.Clone(s)
+	for i := range replication.Fields(mask & (1<<len(s) - 1)) {
+		s[i] = k.Defaults[i]
+	}
+	return s
+}

@@ -1,0 +1,132 @@
+package replica
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// MirrorOptions configure a [Mirror].
+type MirrorOptions struct {
+	// Delay is how far behind the arriving updates [Remote.Smooth] stays, so that
+	// it has one on either side. Zero means three ticks, which hides two losses.
+	Delay time.Duration
+}
+
+// A Mirror holds the entities that one viewer sees. It follows one game, through
+// any number of reconnections and changes of host. A game that starts afresh, in
+// an epoch that is no higher, needs a new Mirror.
+type Mirror struct {
+	schema   *schema.Schema
+	layout   *replication.Layout
+	views    [256]view
+	entities roll[remote]
+	seeds    seeds
+	clock    clock
+	steps    []step
+	busy     bool // in a callback
+
+	feed
+	outbox
+}
+
+// A feed is a mirror's end of one stream.
+type feed struct {
+	stream  replication.Stream
+	peer    Peer
+	slots   map[int]*remote
+	strings *packed.StringReceiver
+
+	latest, base uint64
+	earlier      uint64 // bit i says that update latest-1-i was applied
+	tick         uint64 // of the latest
+	still        uint64 // the last tick at which an entity that no update mentioned was unchanged
+
+	differs bool // the authority has another schema
+	partial bool // the latest update left something out
+	synced  bool
+	owed    bool // a report is due
+}
+
+// NewMirror returns a Mirror for the kinds of s. Each kind that is to be read
+// needs a [View].
+func NewMirror(s *schema.Schema, options MirrorOptions) (*Mirror, error) {
+	m := &Mirror{schema: s, layout: replication.NewLayout(s), clock: clock{delay: options.Delay}}
+	switch {
+	case len(m.layout.Kinds) == 0:
+		return nil, fail(ErrSchema, "the schema declares no kind")
+	case options.Delay < 0:
+		return nil, fail(dusk.ErrRange, "a delay of %v is below zero", options.Delay)
+	}
+	return m, nil
+}
+
+// Peer returns the number that this mirror's viewer joined with, or [Nobody]
+// before the first update.
+func (m *Mirror) Peer() Peer { return m.peer }
+
+// Synced reports whether the mirror has had all that was in sight when its viewer
+// joined. After a change of host it is false until that holds again.
+func (m *Mirror) Synced() bool { return m.synced }
+
+// Seed returns the seed that holds at a tick, if the mirror knows of one.
+func (m *Mirror) Seed(tick uint64) (seed uint64, ok bool) { return m.seeds.at(tick) }
+
+// Receive takes an update from the authority. It applies all of it, and then runs
+// the callbacks. It ignores one that is repeated or overtaken, or that comes from
+// an earlier authority. After an error no entity has changed.
+func (m *Mirror) Receive(update dusk.Message) error {
+	if m.busy {
+		return fail(ErrForbidden, "Receive was called from a callback")
+	}
+	var p packed.Parser
+	h := replication.ParseHeader(p.ResetMessage(update, replication.TypeUpdate))
+	if p.Err() != nil {
+		return fmt.Errorf("replica: bad update: %w", p.Err())
+	}
+	f := &m.feed
+	switch {
+	case h.Stream.Before(m.stream):
+		return nil
+	case h.Stream != m.stream:
+		f = &feed{
+			stream: h.Stream, peer: Peer(h.Peer), differs: h.Fingerprint != m.layout.Fingerprint,
+			slots: map[int]*remote{}, strings: new(packed.StringReceiver),
+		}
+	case h.Number <= m.latest:
+		m.owed = m.owed || h.Number == m.latest
+		return nil
+	}
+	if h.Base < f.base || h.Base > f.latest {
+		return fail(dusk.ErrRange, "update %d is based on %d, which this mirror doesn't have; its viewer has to join again", h.Number, h.Base)
+	}
+	// Until the authority knows of this mirror's schema, its operations can't be read.
+	readable := !f.differs || h.Base > 0 || p.AtEnd()
+	if m.steps = m.steps[:0]; readable {
+		if m.plan(&p, f, h.Base); p.Err() != nil {
+			return fmt.Errorf("replica: bad update: %w", p.Err())
+		}
+	}
+	if f != &m.feed {
+		m.follow(f, h.Interval)
+	}
+	if m.owed = true; readable {
+		m.apply(&h)
+	}
+	return nil
+}
+
+// follow turns to a new stream. Entities stay, without slots, until it is synced.
+func (m *Mirror) follow(f *feed, interval time.Duration) {
+	if m.stream.Serial != 0 {
+		m.outbox = outbox{}
+	}
+	for e := range m.entities.all() {
+		e.slotted, e.baselines, e.samples = false, nil, nil
+	}
+	m.feed, m.seeds, m.clock = *f, nil, clock{delay: m.clock.delay, interval: interval}
+}

@@ -1,0 +1,164 @@
+package replica
+
+import (
+	"math"
+
+	"github.com/duskmsg/duskmsg/internal/replication"
+)
+
+const noSlot = -1
+
+// A pair is what one viewer has been told of one entity. It lasts from the
+// entity's entering sight until the mirror acknowledges that it has gone.
+type pair struct {
+	viewer *Viewer
+	entity *entity
+	slot   int // the entity's number in this viewer's updates
+	index  int // in entity.pairs, while in sight
+
+	// A nil state stands for absence.
+	acked state // the baseline: what the mirror had at the viewer's base
+	sent  state // what it has if the last operation arrived
+	want  state // what it should have, as of prepare
+
+	// The numbers of updates.
+	sentFirst, sentLast uint64 // the first and the last to carry sent
+	ackedIn             uint64 // the last with an operation for this pair to arrive
+	removedIn           uint64 // the last to remove the entity, which voids earlier baselines
+
+	since uint64  // the tick at which it joined the queue
+	score float64 // its claim on a full update
+
+	inSight, queued, lost, unsynced bool
+}
+
+func (p *pair) attach() {
+	p.inSight, p.index = true, len(p.entity.pairs)
+	p.entity.pairs = append(p.entity.pairs, p)
+}
+
+func (p *pair) detach() {
+	if !p.inSight {
+		return
+	}
+	pairs := p.entity.pairs
+	last := len(pairs) - 1
+	pairs[p.index], pairs[last].index = pairs[last], p.index
+	pairs[last] = nil
+	p.inSight, p.entity.pairs = false, pairs[:last]
+}
+
+func (p *pair) enqueue() {
+	if !p.queued {
+		v := p.viewer
+		p.queued, p.since = true, v.authority.tick
+		v.queue = append(v.queue, p)
+	}
+}
+
+// settle stops the viewer's being synced from waiting on p.
+func (p *pair) settle() {
+	if p.unsynced {
+		p.unsynced = false
+		p.viewer.unsynced--
+	}
+}
+
+// confirmed reports whether the mirror is known to have what was last sent.
+func (p *pair) confirmed() bool { return p.ackedIn >= p.sentFirst }
+
+// prepare works out what the mirror should have, and reports whether that takes
+// an operation.
+func (p *pair) prepare() bool {
+	v, e := p.viewer, p.entity
+	known := len(e.kind.Fields)
+	if v.known != nil {
+		known = v.known[e.kind.Decl.Number]
+	}
+	switch {
+	case !p.inSight && (known == 0 || p.sent == nil && p.confirmed()):
+		p.settle()
+		if delete(v.pairs, e); p.slot != noSlot {
+			v.freeSlots, p.slot = append(v.freeSlots, p.slot), noSlot
+		}
+		return false
+	case !p.inSight:
+		p.want = nil
+		return p.sent != nil || p.lost
+	case known == 0:
+		p.settle()
+		return false
+	}
+	if p.want = e.stateFor(v.peer); known < len(p.want) {
+		p.want = without(e.kind, p.want, math.MaxUint64<<known)
+	}
+	if p.sent == nil || p.lost {
+		return true
+	}
+	changed := p.want.Differing(p.sent)
+	if e == v.avatar {
+		return changed != 0 || !p.confirmed()
+	}
+	for i := range replication.Fields(changed) {
+		f := &e.kind.Fields[i]
+		// The allowance is for steps, such as 0.1, that a float64 holds inexactly.
+		if f.Threshold == 0 || !(math.Abs(f.Float(p.want[i])-f.Float(p.sent[i])) < f.Threshold*(1-1e-9)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pair) write(w *replication.UpdateWriter) {
+	switch e := p.entity; {
+	case p.want == nil:
+		w.Remove(p.slot, e.destroyed)
+	case p.acked == nil:
+		w.Create(p.slot, int64(e.id), e.kind, p.want)
+	default:
+		w.Change(p.slot, e.kind, p.acked, p.want)
+	}
+}
+
+// wrote takes note that p's operation is in an update.
+func (p *pair) wrote(number uint64) {
+	if p.want == nil || p.sent == nil || p.entity != p.viewer.avatar || p.want.Differing(p.sent) != 0 {
+		p.sentFirst = number
+	}
+	if p.want == nil {
+		p.acked, p.removedIn = nil, number
+	}
+	p.sent, p.sentLast, p.lost, p.queued = p.want, number, false, false
+}
+
+// resolve takes note of whether an update that gave p state s arrived.
+func (p *pair) resolve(number uint64, s state, arrived bool) {
+	if arrived {
+		if p.ackedIn = number; number > p.removedIn {
+			p.acked = s
+		}
+		p.settle()
+	}
+	if number == p.sentLast {
+		if p.lost = !p.confirmed(); p.lost || !p.inSight {
+			p.enqueue()
+		}
+	}
+}
+
+// rank scores p for an update that has no room for all. A score grows with
+// waiting, so nothing starves.
+func (p *pair) rank() {
+	v, e := p.viewer, p.entity
+	if e == v.avatar {
+		p.score = math.Inf(1)
+		return
+	}
+	nearness := 1.0 // and 4 at the viewer's own place
+	if reach, at := v.authority.options.Range, e.position(); e.owner == v.peer || e.kind.At == nil {
+		nearness = 4
+	} else if share := math.Hypot(at.X-v.at.X, at.Y-v.at.Y) / reach; share < 1 {
+		nearness = 4 - 3*share
+	}
+	p.score = float64(v.authority.tick-p.since+1) * float64(e.kind.Decl.Priority) * nearness * e.typed.weight(v.peer)
+}

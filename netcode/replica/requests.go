@@ -1,0 +1,208 @@
+package replica
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+const (
+	// violationCost is what package session takes for a message that breaks the schema.
+	violationCost = 10
+
+	// maxReportSize is DefaultBudget, and room for the largest vocabulary.
+	maxReportSize = 3000
+)
+
+// An inbox is what a viewer has had from its mirror.
+type inbox struct {
+	received uint64  // the number of the last request
+	created  uint64  // the count in the last id that the mirror made
+	inputs   []input // those that the game has yet to take
+}
+
+type input struct {
+	number  uint64
+	message dusk.Message
+}
+
+// applied returns the number of the last request before any that has yet to take effect.
+func (in *inbox) applied() uint64 {
+	if len(in.inputs) > 0 {
+		return in.inputs[0].number - 1
+	}
+	return in.received
+}
+
+// Inputs yields the messages given to [Mirror.Input], each once and in order. One
+// that is yielded counts as applied in this tick. To hold a player to one input a
+// tick, break out of the loop: the rest wait.
+func (v *Viewer) Inputs() iter.Seq[dusk.Message] {
+	return func(yield func(dusk.Message) bool) {
+		for len(v.inputs) > 0 {
+			m := v.inputs[0].message
+			if v.inputs[0], v.inputs = (input{}), v.inputs[1:]; !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+// Receive takes a report from the viewer's mirror. Writes, creations and
+// destructions happen at once, and inputs wait for [Viewer.Inputs].
+//
+// [ErrSchema] says that the mirror's kinds can't be served: it gets nothing more,
+// and the peer should be told to upgrade. Any other error is something that no
+// honest mirror sends, and [ViewerOptions.Suspect] has heard of it. A bad request
+// is skipped, and the others stand. One that merely comes too late, for an entity
+// that is gone or has changed hands, is skipped with no error.
+func (v *Viewer) Receive(report dusk.Message) error {
+	if v.left || v.refused != nil {
+		return v.refused
+	}
+	if size := len(report.Wire()); size > maxReportSize {
+		return v.suspect(fail(dusk.ErrTooLarge, "a report of %d bytes", size))
+	}
+	var p packed.Parser
+	r := v.authority.layout.ParseReport(p.ResetMessage(report, replication.TypeReport))
+	switch {
+	case p.Err() != nil:
+		return v.suspect(fmt.Errorf("replica: bad report: %w", p.Err()))
+	case r.Stream != v.stream: // it was meant for an earlier viewer or authority
+		return nil
+	case r.Latest > v.sent:
+		return v.suspect(fail(dusk.ErrRange, "update %d is acknowledged, but was never sent", r.Latest))
+	case r.First > v.received+1 || r.First+uint64(len(r.Requests)) > v.applied()+1+replication.MaxBacklog:
+		return v.suspect(fail(dusk.ErrRange, "requests from %d on don't follow %d, the last applied", r.First, v.applied()))
+	}
+	if r.Differs && v.base == 0 {
+		if v.refused = v.learn(r.Vocabulary); v.refused != nil {
+			return v.refused
+		}
+	}
+	v.acknowledge(&r, v.authority.tick)
+	var first error
+	for i, request := range r.Requests {
+		if number := r.First + uint64(i); number > v.received && !v.left {
+			v.received = number
+			first = cmp.Or(first, v.suspect(v.grant(request)))
+		}
+	}
+	return first
+}
+
+func (v *Viewer) suspect(err error) error {
+	if err != nil && v.options.Suspect != nil {
+		v.options.Suspect(violationCost, err.Error())
+	}
+	return err
+}
+
+// learn notes how much of each kind a mirror with another schema knows.
+func (v *Viewer) learn(vocabulary []replication.Term) error {
+	if v.known != nil {
+		return nil
+	}
+	v.known = new([256]int)
+	for _, term := range vocabulary {
+		if k := v.authority.layout.Kind(term.Kind); k != nil && !k.Extends(term) {
+			return fail(ErrSchema, "peer %d has other fields in kind %s, or more", v.peer, k.Decl.Name)
+		}
+		v.known[term.Kind] = 1 + term.Fields
+	}
+	return nil
+}
+
+// grant carries out a request, or returns why its sender should not have made it.
+func (v *Viewer) grant(r replication.Request) error {
+	switch r.Verb {
+	case replication.Input:
+		return v.grantInput(r.Input)
+	case replication.Create:
+		return v.grantCreate(r)
+	}
+	a := v.authority
+	e := a.entities.get(ID(r.ID))
+	switch {
+	case e == nil && !a.mayHaveMade(r.ID):
+		return fail(ErrForbidden, "there never was an entity %d", r.ID)
+	case e == nil:
+		return permit(r, true)
+	case e.kind != r.Kind:
+		return fail(ErrForbidden, "entity %d is no %s", r.ID, r.Kind.Decl.Name)
+	}
+	if err := permit(r, e.owner == v.peer || e.former == v.peer); err != nil {
+		return err
+	}
+	if p := v.pairs[e]; e.owner != v.peer && (p == nil || !p.inSight || permit(r, false) != nil) {
+		return nil
+	}
+	if r.Verb == replication.Change {
+		e.typed.write(v.peer, r.Over(e.state), r.Mask)
+	} else if e.typed.allowDestroy(v.peer) {
+		e.Destroy()
+	}
+	return nil
+}
+
+func (v *Viewer) grantInput(m dusk.Message) error {
+	if size := len(m.Wire()); size > DefaultBudget {
+		return fail(dusk.ErrTooLarge, "an input of %d bytes", size)
+	}
+	if _, err := v.authority.schema.Validate(m, schema.FromClient); err != nil {
+		return fmt.Errorf("replica: bad input: %w", err)
+	}
+	v.inputs = append(v.inputs, input{v.received, m})
+	return nil
+}
+
+func (v *Viewer) grantCreate(r replication.Request) error {
+	a := v.authority
+	maker, count := replication.SplitID(r.ID)
+	if maker != v.stream || count <= v.created {
+		return fail(ErrForbidden, "id %d is not this mirror's to give", r.ID)
+	}
+	v.created = count
+	if err := permit(r, true); err != nil {
+		return err
+	}
+	if t := a.tables[r.Kind.Decl.Number]; t != nil && len(a.owned[v.peer]) < a.options.MaxOwned {
+		t.propose(v.peer, ID(r.ID), r.Over(r.Kind.Defaults))
+	}
+	return nil
+}
+
+// mayHaveMade reports whether an id can have been given to an entity.
+func (a *Authority) mayHaveMade(id int64) bool {
+	maker, count := replication.SplitID(id)
+	if epoch := uint64(a.options.Epoch); maker.Epoch != epoch {
+		return maker.Epoch < epoch
+	}
+	return maker.Serial <= a.joined && (maker.Serial != 0 || count <= a.created)
+}
+
+// permit holds a request against the schema, for the entity's owner or for
+// someone else. Both ends use it, so an honest mirror never sends what it refuses.
+func permit(r replication.Request, owner bool) error {
+	k, needs := r.Kind.Decl, schema.ByAnyone
+	if owner {
+		needs = schema.ByOwner
+	}
+	switch {
+	case r.Verb == replication.Create && k.Create < needs:
+		return fail(ErrForbidden, "only the %v creates a %s", k.Create, k.Name)
+	case r.Verb == replication.Destroy && k.Destroy < needs:
+		return fail(ErrForbidden, "only the %v destroys a %s", k.Destroy, k.Name)
+	}
+	for i := range replication.Fields(r.Mask) {
+		if f := &r.Kind.Fields[i]; f.Write < needs {
+			return fail(ErrForbidden, "only the %v writes %s.%s", f.Write, k.Name, f.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package replica
+
+import (
+	"time"
+
+	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/netcode/relevance"
+)
+
+// ViewerOptions configure one [Viewer].
+type ViewerOptions struct {
+	// Budget is the most bytes in an update, if not [Options.Budget].
+	Budget int
+
+	// Suspect is told of each thing that no honest mirror sends. Give it the
+	// Suspect method of the peer's session, and such things cost trust.
+	Suspect func(cost float64, why string)
+}
+
+// A Viewer is the authority's end of one mirror.
+type Viewer struct {
+	authority *Authority
+	peer      Peer
+	options   ViewerOptions
+	stream    replication.Stream
+	avatar    *entity
+	at        relevance.Point
+	left      bool
+
+	pairs     map[*entity]*pair
+	queue     []*pair // those that may need an operation
+	slots     int     // ever given out
+	freeSlots []int
+	unsynced  int // pairs from the first tick that the mirror has yet to acknowledge
+
+	// known counts the fields that the mirror knows of each kind, if it is older.
+	known   *[256]int
+	refused error // its schema can't be served
+
+	history
+	inbox
+}
+
+// Peer returns the number that the viewer joined with.
+func (v *Viewer) Peer() Peer { return v.peer }
+
+// Follow makes the viewer look from an entity, wherever it goes and from where
+// it was destroyed. That entity goes first in every update until it is
+// acknowledged, so it always agrees with [Mirror.Pending]. Follow reports whether
+// there is such an entity.
+func (v *Viewer) Follow(id ID) bool {
+	e := v.authority.entities.get(id)
+	if e != nil {
+		v.avatar = e
+		v.watch(e.position())
+	}
+	return e != nil
+}
+
+// MoveTo makes the viewer look from a point, and follow nothing. From
+// [relevance.Everywhere] it has all in range.
+func (v *Viewer) MoveTo(at relevance.Point) {
+	v.avatar = nil
+	v.watch(at)
+}
+
+func (v *Viewer) watch(at relevance.Point) {
+	if v.at = at; v.authority.options.Range == 0 {
+		at = relevance.Everywhere()
+	}
+	if !v.left {
+		v.authority.sight.Watch(v, at)
+	}
+}
+
+// Recheck has the next Tick call [Table.Visible] and [Table.Redact] for a viewer
+// that has not moved: one that has changed teams, say.
+func (v *Viewer) Recheck() {
+	v.authority.sight.RecheckViewer(v)
+	for e := range v.authority.sight.Visible(v) {
+		v.pairs[e].enqueue()
+	}
+}
+
+// Lag returns the time from an update to its acknowledgement, smoothed. It is
+// measured in whole ticks.
+func (v *Viewer) Lag() time.Duration {
+	return time.Duration(v.lag * float64(v.authority.options.Interval))
+}
+
+// Leave removes the viewer. The entities that its peer owns remain.
+func (v *Viewer) Leave() {
+	if v.left {
+		return
+	}
+	for _, p := range v.pairs {
+		p.detach()
+	}
+	v.authority.sight.Unwatch(v)
+	v.authority.viewers.remove(ID(v.peer))
+	v.left, v.pairs, v.queue, v.history, v.inbox = true, nil, nil, history{}, inbox{}
+}
+
+// notice takes note that e has entered or left the viewer's sight.
+func (v *Viewer) notice(e *entity, entered bool) {
+	p := v.pairs[e]
+	if p == nil {
+		p = &pair{viewer: v, entity: e, slot: noSlot, unsynced: v.sent == 0}
+		if v.pairs[e] = p; p.unsynced {
+			v.unsynced++
+		}
+	}
+	if entered {
+		p.attach()
+	} else {
+		p.detach()
+	}
+	p.enqueue()
+}
+
+// takeSlot returns a free place in the mirror, or noSlot.
+func (v *Viewer) takeSlot() int {
+	if last := len(v.freeSlots) - 1; last >= 0 {
+		slot := v.freeSlots[last]
+		v.freeSlots = v.freeSlots[:last]
+		return slot
+	}
+	if v.slots == replication.MaxSlots {
+		return noSlot
+	}
+	v.slots++
+	return v.slots - 1
+}
