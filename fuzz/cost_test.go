@@ -208,23 +208,3 @@ func TestHostileInputsStayWithinBudget(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkHostile measures the figures of docs/security.md.
-func BenchmarkHostile(b *testing.B) {
-	for _, w := range workloads(b, 256<<10) {
-		for _, input := range w.inputs {
-			b.Run(w.name+"/"+input.name, func(b *testing.B) {
-				spent := allocated(exactTotal, func() {
-					for b.Loop() {
-						if err := w.decode(input.data); err != nil {
-							b.Fatal(err)
-						}
-					}
-				})
-				total := float64(b.N) * float64(len(input.data))
-				b.ReportMetric(float64(b.Elapsed())/total, "ns/byte")
-				b.ReportMetric(float64(spent)/total, "allocated/byte")
-			})
-		}
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,10 +19,10 @@ import (
 )
 
 type arguments struct {
-	Names   []string      `arg:"" optional:"" name:"name" help:"Fuzz only the targets whose names contain one of these, in any case."`
-	For     time.Duration `default:"10s" help:"How long to fuzz each target."`
-	Workers int           `help:"Processes that fuzz at once. The default is one for each processor."`
-	Package string        `default:"github.com/duskmsg/duskmsg/fuzz" help:"The package whose Fuzz functions to run."`
+	Patterns []string      `arg:"" optional:"" name:"pattern" help:"Fuzz only the targets that match one of these regular expressions, in any case."`
+	For      time.Duration `default:"10s" help:"How long to fuzz each target."`
+	Workers  int           `help:"Processes that fuzz at once. The default is one for each processor."`
+	Package  string        `default:"github.com/duskmsg/duskmsg/fuzz" help:"The package whose Fuzz functions to run."`
 }
 
 func main() {
@@ -83,19 +84,21 @@ func (a *arguments) fuzzAll(ctx context.Context, tests testBinary, s *command.Se
 	return nil
 }
 
-// choose returns the targets that the names ask for. Each name must match one.
+// choose returns the targets that the patterns ask for. Each must match one.
 func (a *arguments) choose(ctx context.Context, tests testBinary) ([]string, error) {
 	all, err := tests.targets(ctx)
-	if err != nil || len(a.Names) == 0 {
+	if err != nil || len(a.Patterns) == 0 {
 		return all, err
 	}
 	var chosen []string
-	for _, name := range a.Names {
-		matches := slices.DeleteFunc(slices.Clone(all), func(target string) bool {
-			return !strings.Contains(strings.ToLower(target), strings.ToLower(name))
-		})
+	for _, pattern := range a.Patterns {
+		wanted, err := regexp.Compile("(?i)" + pattern)
+		if err != nil {
+			return nil, command.WrongCall("%q is not a regular expression", pattern)
+		}
+		matches := slices.DeleteFunc(slices.Clone(all), func(target string) bool { return !wanted.MatchString(target) })
 		if len(matches) == 0 {
-			return nil, command.WrongCall("no target matches %q; there are %s", name, strings.Join(all, ", "))
+			return nil, command.WrongCall("no target matches %q; there are %s", pattern, strings.Join(all, ", "))
 		}
 		chosen = append(chosen, matches...)
 	}

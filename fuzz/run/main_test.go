@@ -41,18 +41,19 @@ func TestTableAndExitCode(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	for _, c := range []struct {
-		names          []string
+		patterns       []string
 		limit          time.Duration // a finding ends the run sooner
 		code           int
 		stdout, stderr string
 		saved          int
 	}{
 		{[]string{"SOUND"}, time.Second / 2, 0, `^target +executions +CPU time +corpus +finding\nFuzzSound +\d+ .* none.*\n$`, `^$`, 0},
-		{[]string{"fragile", "bad"}, time.Minute, 1, `\nFuzzBadSeed .* (the seed|failed|testdata).*\nFuzzFragile .* testdata/fuzz/FuzzFragile/\w+\n$`, `the planted fault`, 1},
+		{[]string{"frag|bad", "seed$"}, time.Minute, 1, `\nFuzzBadSeed .* (the seed|failed|testdata).*\nFuzzFragile .* testdata/fuzz/FuzzFragile/\w+\n$`, `the planted fault`, 1},
+		{[]string{"*"}, time.Minute, 2, `^$`, `"\*" is not a regular expression`, 0},
 		{[]string{"sound", "nonesuch"}, time.Minute, 2, `^$`, `no target matches "nonesuch"; there are FuzzBadSeed, FuzzFragile, FuzzSound`, 0},
 	} {
 		var stdout, stderr strings.Builder
-		p := &prebuilt{arguments{Names: c.names, For: c.limit, Workers: 1}, testBinary{self, t.TempDir(), t.TempDir()}, t}
+		p := &prebuilt{arguments{Patterns: c.patterns, For: c.limit, Workers: 1}, testBinary{self, t.TempDir(), t.TempDir()}, t}
 		require.Equal(t, c.code, command.Run("run", "", p, nil, command.Streams{Stdout: &stdout, Stderr: &stderr}), "%s", &stderr)
 		require.Regexp(t, c.stdout, stdout.String())
 		require.Regexp(t, c.stderr, stderr.String())
