@@ -65,13 +65,13 @@ func TestEachSeriesEndsAtALimit(t *testing.T) {
 		}
 		return err == nil
 	}
-	square := func(side int16) duskdef.MsgMap {
-		return duskdef.MsgMap{Value: dusk.TileMap{Width: side, Height: side, Layers: mapLayers, Tiles: make([]int16, int(side)*int(side)*mapLayers)}}
+	square := func(side int16) *duskdef.MsgMap {
+		return &duskdef.MsgMap{Value: dusk.TileMap{Width: side, Height: side, Layers: mapLayers, Tiles: make([]int16, int(side)*int(side)*mapLayers)}}
 	}
 	for past, want := range []bool{true, false} {
-		require.Equal(t, want, fits(draw(1, randomInventory(mostItems+past))[0]))
-		require.Equal(t, want, fits(duskdef.MsgMoves{Value: make([]dusk.About[int8], mostItems+past)}))
-		require.Equal(t, want, fits(draw(1, randomChat(chatSizes[3]+past, ascii))[0]))
+		require.Equal(t, want, fits(&draw(1, randomInventory(mostItems+past))[0]))
+		require.Equal(t, want, fits(&duskdef.MsgMoves{Value: make([]dusk.About[int8], mostItems+past)}))
+		require.Equal(t, want, fits(&draw(1, randomChat(chatSizes[3]+past, ascii))[0]))
 		require.Equal(t, want, fits(square(int16(longestSide+past))))
 	}
 }

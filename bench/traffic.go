@@ -19,15 +19,15 @@ func traffic() func() []byte {
 	all := draw(20*samples, func(random *rand.Rand) []byte {
 		switch n := random.IntN(100); {
 		case n < 70:
-			return must(randomMove(random).AppendBinary(nil))
+			return must(new(randomMove(random)).AppendBinary(nil))
 		case n < 85:
-			return must(randomChat(chatBytes, ascii)(random).AppendBinary(nil))
+			return must(new(randomChat(chatBytes, ascii)(random)).AppendBinary(nil))
 		case n < 95:
 			return new(randomStats(random)).dusk()
 		case n < 98:
-			return must(randomMap(mapSide, mapSide)(random).AppendBinary(nil))
+			return must(new(randomMap(mapSide, mapSide)(random)).AppendBinary(nil))
 		}
-		return must(randomInventory(inventoryItems)(random).AppendBinary(nil))
+		return must(new(randomInventory(inventoryItems)(random)).AppendBinary(nil))
 	})
 	i := -1
 	return func() []byte { i = (i + 1) % len(all); return all[i] }

@@ -40,7 +40,7 @@ func (x MsgLogin) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgLogin) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGIN, 0) }
+func (x *MsgLogin) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGIN, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgLogin) UnmarshalBinary(b []byte) error {
@@ -95,7 +95,7 @@ func (x MsgMap) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MAP, 0) }
+func (x *MsgMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MAP, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 // If x's slice has been cut to length 0, its memory is used again.
@@ -153,7 +153,7 @@ func (x MsgChat) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
+func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgChat) UnmarshalBinary(b []byte) error {
@@ -214,7 +214,7 @@ func (x MsgMove) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVE, 0) }
+func (x *MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVE, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMove) UnmarshalBinary(b []byte) error {
@@ -280,7 +280,7 @@ func (x MsgInventory) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgInventory) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgInventory) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_INVENTORY, 0)
 }
 
@@ -340,7 +340,7 @@ func (x MsgStats) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgStats) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STATS, 0) }
+func (x *MsgStats) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STATS, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgStats) UnmarshalBinary(b []byte) error {
@@ -393,7 +393,7 @@ func (x MsgPackedMove) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgPackedMove) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgPackedMove) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_PACKED_MOVE, 0)
 }
 
@@ -448,7 +448,7 @@ func (x MsgPackedStats) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgPackedStats) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgPackedStats) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_PACKED_STATS, 0)
 }
 
@@ -507,7 +507,7 @@ func (x MsgMoves) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgMoves) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVES, 0) }
+func (x *MsgMoves) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVES, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMoves) UnmarshalBinary(b []byte) error {
@@ -579,7 +579,7 @@ func (x MsgLogins) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgLogins) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGINS, 0) }
+func (x *MsgLogins) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGINS, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgLogins) UnmarshalBinary(b []byte) error {
@@ -650,7 +650,7 @@ func (x MsgParty) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgParty) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PARTY, 0) }
+func (x *MsgParty) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PARTY, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgParty) UnmarshalBinary(b []byte) error {
@@ -861,9 +861,12 @@ func (x *Answers) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_ANSWERS_RACE, x.Race); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -923,7 +926,7 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 3
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_LOGIN_PLAYER, x.Player); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -932,6 +935,9 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 	}
 	if b, err = x.Newplayer.appendDusk(b, FIELD_LOGIN_NEWPLAYER, depth+1); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -1047,7 +1053,7 @@ func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 25
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendInt(b, FIELD_STATS_HP, x.HP)
 	b = wire.AppendInt(b, FIELD_STATS_MAXHP, x.Maxhp)
 	b = wire.AppendInt(b, FIELD_STATS_MP, x.MP)
@@ -1080,6 +1086,9 @@ func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 	}
 	if b, err = wire.AppendString(b, FIELD_STATS_FOLLOWED, x.Followed); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
