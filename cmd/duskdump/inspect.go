@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/command"
@@ -77,7 +77,7 @@ func (in *inspector) validate(e capture.Event) {
 	if cause, ok := errors.AsType[*dusk.Error](err); ok {
 		inStream := *cause
 		inStream.Offset = e.Origin.Offset + min(max(cause.Offset, 0), int64(e.Size))
-		in.session.Warn("%s%s", place(), strings.TrimPrefix(inStream.Error(), "dusk: "))
+		in.session.Warn("%s%s", place(), dump.Explain(&inStream, dump.Fragment{}, dump.Options{Schema: in.options.Schema}))
 	}
 	in.violated = in.violated || err != nil
 	for _, path := range unknown {
