@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -55,4 +56,102 @@ func Example() {
 	// ada is here
 	// ada: bye
 	// session: the peer quit: "Come again."
+}
+
+// serve runs a server for one link in memory, and returns the client's end.
+func serve(ctx context.Context, loop *session.Loop, options session.ServerOptions) *link.Link {
+	client, server := link.Pipe(link.Options{})
+	session.NewServer(loop, options).ServeLink(server)
+	go loop.Run(ctx)
+	return client
+}
+
+// A new player chooses a race, and types the password again.
+func ExampleLogin_Ask() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+
+	race := session.Question{Name: 0, Prompt: "Choose a race", Options: []string{"human", "elf"}}
+	again := session.Question{Name: 1, Prompt: "Password again", Hidden: true}
+	enrol := func(_ context.Context, login *session.Login) (session.Welcome, error) {
+		answers, err := login.Ask(race, again)
+		if err != nil {
+			return session.Welcome{}, err // asks the client, which logs in anew
+		}
+		if answers[again.Name] != login.Pass {
+			return session.Welcome{}, session.Refuse("The passwords differ.")
+		}
+		if err := login.NewAccount(); err != nil {
+			return session.Welcome{}, err
+		}
+		return session.Welcome{ID: 195, Join: func(s *session.Session) {
+			s.Send(protocol.MsgChat{Value: "You are an " + answers[race.Name]}.Encode())
+		}}, nil
+	}
+
+	screen := session.NewLoop()
+	session.Handle(screen, func(s *session.Session, m protocol.MsgChat) { fmt.Println(s.ID(), m.Value); stop() })
+	client, err := session.Open(ctx, serve(ctx, session.NewLoop(), session.ServerOptions{Login: enrol}), screen, session.ClientOptions{
+		Player: "ada", Pass: "open sesame",
+		Answer: func(_ context.Context, questions []session.Question) (session.Answers, error) {
+			fmt.Println(questions[0].Prompt, questions[0].Options)
+			return session.Answers{0: "elf", 1: "open sesame"}, nil
+		},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+	screen.Run(ctx)
+
+	// Output:
+	// Choose a race [human elf]
+	// 195 You are an elf
+}
+
+func ExampleSession_Ask() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+
+	loop := session.NewLoop()
+	loop.OnJoin(func(s *session.Session) {
+		toll := session.Question{Prompt: "Pay the toll?", Options: []string{"yes", "no"}}
+		s.Ask(session.Query{Questions: []session.Question{toll}, Timeout: 10 * time.Minute}, func(answers session.Answers, err error) {
+			fmt.Println(answers[toll.Name], err)
+			stop()
+		})
+	})
+
+	screen := session.NewLoop()
+	screen.OnQuery(func(s *session.Session, q session.Query) {
+		fmt.Println(q.Questions[0].Prompt, q.Timeout)
+		s.Answer(q, session.Answers{0: "yes"})
+	})
+	client, err := session.Open(ctx, serve(ctx, loop, session.ServerOptions{}), screen, session.ClientOptions{Player: "ada"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+	screen.Run(ctx)
+
+	// Output:
+	// Pay the toll? 10m0s
+	// yes <nil>
+}
+
+// A game with a clock runs its ticks and its events on one goroutine.
+func ExampleLoop_Poll() {
+	loop, ticks := session.NewLoop(), 0
+	ticker := time.NewTicker(time.Second / 60)
+	defer ticker.Stop()
+	for ticks < 3 {
+		select {
+		case <-loop.Ready():
+			loop.Poll()
+		case <-ticker.C:
+			ticks++
+		}
+	}
+	fmt.Println(ticks)
+	// Output: 3
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"time"
 
@@ -61,7 +62,7 @@ func (g *gate) attempt(m dusk.Message, fault error) {
 
 	if len(refusal.Questions) > 0 && !g.asked {
 		g.asked = true
-		remaining += g.limits.QueryTimeout
+		remaining += min(g.limits.QueryTimeout, math.MaxInt64-max(remaining, 0))
 	}
 	g.deadline = time.Now().Add(remaining)
 	g.timer.Reset(remaining)
@@ -156,12 +157,13 @@ func claimedPlayer(login *Login) slog.Attr {
 
 func (g *gate) admit(player string, w Welcome, t terms) {
 	reply := g.offer.welcome(w, t)
+	// Before the reply, so that a drain never sends away one who was told "welcome".
+	g.peer.Store(&peer{terms: t, loggedIn: true, player: player, id: w.ID, welcome: reply})
 	g.link.SetReceiveLimit(0)
 	g.sendReply(reply)
 	if slices.Contains(t.features, Compression) {
 		g.link.SetCompression(link.CompressionOn)
 	}
-	g.peer.Store(&peer{terms: t, loggedIn: true, player: player, id: w.ID, welcome: reply})
 	g.inbox.gate = nil
 	g.join(w.Join)
 }

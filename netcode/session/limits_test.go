@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -51,6 +53,20 @@ func TestTheLoginDeadline(t *testing.T) {
 	}
 }
 
+func TestTheLargestLimitsMeanNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const never = math.MaxInt64
+		r := newBed(t, session.ServerOptions{Login: enrol, Limits: session.Limits{
+			LoginTimeout: never, QueryTimeout: never, CheckTimeout: never, Checks: math.MaxInt, WaitingChecks: math.MaxInt,
+		}}).connect()
+		for range 3 {
+			r.send(auth("wren", password))
+			r.expectReply(protocol.AUTH_LOGIN_INCOMPLETE)
+			time.Sleep(24 * time.Hour)
+		}
+	})
+}
+
 func TestAStrangerGetsLittle(t *testing.T) {
 	bubble(t, "ten attempts", func(t *testing.T) {
 		r := newBed(t, session.ServerOptions{Login: checkPassword}).connect()
@@ -83,6 +99,24 @@ func TestConnectionCaps(t *testing.T) {
 		p.client.Close()
 		<-s.Done()
 		b.enter(session.ClientOptions{})
+	})
+	bubble(t, "and on those who are being turned away", func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{Limits: session.Limits{Connections: 1}})
+		lingering := 0
+		for range 1000 {
+			near, far := net.Pipe() // whose reader never takes the refusal
+			defer near.Close()
+			l := link.Server(far, link.Options{})
+			b.server.ServeLink(l)
+			synctest.Wait()
+			select {
+			case <-l.Done():
+			default:
+				lingering++
+			}
+		}
+		require.Equal(t, 1+256, lingering)
+		require.Less(t, b.logged(`"turned away"`), 10)
 	})
 	for _, c := range []struct {
 		first, second string

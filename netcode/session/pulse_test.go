@@ -62,10 +62,11 @@ func TestTheRoundTrip(t *testing.T) {
 		r, s := newBed(t, session.ServerOptions{}).enterRaw(version(1), dusk.Strings(protocol.FIELD_AUTH_FEATURES, "echo"))
 		value, err := r.receive().Int()
 		require.NoError(t, err)
-		r.send(dusk.Int(241, value+1))
+		r.send(dusk.Int(241, value+1), dusk.Notify(241))
 		time.Sleep(time.Second)
 		r.send(dusk.Int(241, value), dusk.Int(240, 7))
 		r.expect(dusk.Int(241, 7))
 		require.Equal(t, time.Second, s.RTT())
+		require.Equal(t, session.Stats{Invalid: 1}, s.Stats())
 	})
 }

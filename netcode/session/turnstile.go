@@ -1,6 +1,9 @@
 package session
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // A turnstile bounds the checks that run, and those that wait.
 type turnstile struct {
@@ -9,7 +12,7 @@ type turnstile struct {
 }
 
 func newTurnstile(running, waiting int) turnstile {
-	return turnstile{present: make(chan struct{}, running+waiting), running: make(chan struct{}, running)}
+	return turnstile{present: make(chan struct{}, running+min(waiting, math.MaxInt-running)), running: make(chan struct{}, running)}
 }
 
 // enter waits for a turn, and reports whether it got one.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -144,16 +145,19 @@ func TestCompression(t *testing.T) {
 			keys = 1 repeated Key
 			note = 2 string
 		}
+		packed Pin = 128 { digits string secret }
 		message note = 4 string
+		message pin = 6 Pin
 		message ring = 5 Ring`)
 	long, on := strings.Repeat("again ", 1000), []string{session.Compression}
 	note, ring := dusk.String(4, long), dusk.List(5, dusk.String(2, long))
+	pin := new(packed.Composer).String(long).Message(6, 128)
 
 	for _, c := range []struct {
 		server, client []string
 		m              dusk.Message
 		shrinks        bool
-	}{{on, on, note, true}, {on, nil, note, false}, {nil, on, note, false}, {on, on, ring, false}} {
+	}{{on, on, note, true}, {on, nil, note, false}, {nil, on, note, false}, {on, on, ring, false}, {on, on, pin, false}} {
 		bubble(t, fmt.Sprint(c), func(t *testing.T) {
 			b := newBed(t, session.ServerOptions{Schema: vault, Features: c.server})
 			p, s := b.enter(session.ClientOptions{Schema: vault, Features: c.client, Pass: long})
