@@ -37,7 +37,7 @@ func addRelaySeeds(f *testing.F) {
 		dusk.List(relayHost, dusk.Long(0, 2)),
 		dusk.List(relayForward, chat).For(2),
 		dusk.List(relayCheckpoint, chat, command),
-		dusk.List(relayHost, dusk.Long(0, 1), dusk.List(1, member(0, 1), member(0, 2)), dusk.Int(2, 1000)),
+		dusk.List(relayHost, dusk.Long(0, 1), dusk.Int(1, 2), dusk.List(2, member(0, 1), member(0, 2)), dusk.Int(3, 1000)),
 		member(relayMember, 3),
 		dusk.List(relayForward, command).For(1),
 		dusk.List(relayDatagram, command).For(3),

@@ -100,7 +100,7 @@ func (c *Call[T]) Run(value T) { c.make(everyone, value) }
 // RunOn is [Call.Run] for one player's node, which may be the authority's own. If that
 // player has gone, it does nothing.
 func (c *Call[T]) RunOn(p Peer, value T) {
-	if p != Nobody {
+	if p > Nobody {
 		c.make(p, value)
 	}
 }

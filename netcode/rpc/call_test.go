@@ -81,7 +81,7 @@ func TestACallThatCantBeSentRunsNowhere(t *testing.T) {
 func TestRunOnReachesOnePlayer(t *testing.T) {
 	networked(t, func(g table) {
 		ada, bob := g.followers[0], g.followers[1]
-		for _, to := range []rpc.Peer{ada.Self(), 99, rpc.Nobody} {
+		for _, to := range []rpc.Peer{ada.Self(), 99, rpc.Nobody, -1} {
 			g.authority.bomb.RunOn(to, game.MsgBomb{Victims: []int32{1}})
 		}
 		ada.kill.RunOn(bob.Self(), game.MsgKill{})
@@ -146,7 +146,7 @@ func TestABadRequestCostsTrust(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			networked(t, func(g table) {
 				ada, m := g.followers[0], bad
-				if g.authority.Hosts() {
+				if g.authority.Term() > 0 {
 					m = relayed.Wrap(int64(g.authority.Self()), bad, false)
 				}
 				require.NoError(g, ada.session.SendWith(m, link.Delivery{}))
@@ -158,17 +158,10 @@ func TestABadRequestCostsTrust(t *testing.T) {
 				}
 				g.requireCalls()
 				require.Equal(g, "Too much suspicious input.", reason(g, ada.ended))
-				require.Len(g, g.authority.Players(), len(g.peers)-2+btoi(g.authority.Hosts()))
+				require.Contains(g, g.authority.events[len(g.authority.events)-1], "leave")
 			})
 		})
 	}
-}
-
-func btoi(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func TestALargeRequestFailsAtItsSender(t *testing.T) {

@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -42,7 +41,6 @@ type client struct {
 	inRoom    bool
 	host      Peer           // Nobody until the relay has said
 	inherited []dusk.Message // the checkpoint that comes just before a promotion
-	limit     int            // of a checkpoint
 }
 
 func (c *client) join(s *session.Session) {
@@ -55,8 +53,8 @@ func (c *client) join(s *session.Session) {
 
 func (c *client) leave(s *session.Session, _ error) {
 	if n := c.node; s == c.session {
-		*c = client{node: n, host: Nobody}
-		n.self, n.leads, n.players = Nobody, false, nil
+		*c = client{node: n}
+		n.self, n.leads, n.players, n.term, n.limit = Nobody, false, nil, 0, 0
 	}
 }
 
@@ -128,7 +126,7 @@ func (c *client) changeHost(m dusk.Message) error {
 		return err
 	}
 	checkpoint := c.inherited
-	c.host, c.limit, c.inherited = Peer(host.ID), int(host.Limit), nil
+	c.host, c.inherited, c.node.term = Peer(host.ID), nil, int(host.Term)
 	if c.host != c.node.self {
 		c.node.follow()
 		return nil
@@ -137,6 +135,7 @@ func (c *client) changeHost(m dusk.Message) error {
 	for _, member := range host.Members {
 		players = append(players, playerOf(member))
 	}
+	c.node.limit = int(host.Limit)
 	c.node.lead(players, checkpoint, c.admit)
 	return nil
 }
@@ -211,13 +210,7 @@ func (c *client) request(m dusk.Message, unreliable bool) error {
 	return send(c.session, relayed.Wrap(int64(c.host), m, unreliable), sealed(unreliable))
 }
 
-func (c *client) checkpoint(state []dusk.Message) error {
-	m := dusk.List(relayed.MSG_RELAY_CHECKPOINT, state...)
-	if size := len(m.Wire()); size > c.limit {
-		return fmt.Errorf("rpc: %w: a checkpoint of %d bytes, and the relay keeps %d", dusk.ErrTooLarge, size, c.limit)
-	}
-	return send(c.session, m, sealed(false))
-}
+func (c *client) checkpoint(m dusk.Message) error { return send(c.session, m, sealed(false)) }
 
 // sealed is the delivery of a game's wrapped messages, any of which may hold a secret.
 func sealed(unreliable bool) link.Delivery {

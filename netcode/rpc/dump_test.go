@@ -25,7 +25,7 @@ func TestRelayedMessagesAreDumpedByTheGamesSchema(t *testing.T) {
 		from    schema.Direction
 		message dusk.Message
 	}{
-		{schema.FromServer, relayed.MsgRelayHost{ID: 1, Members: []relayed.Member{{ID: 1, Name: "ada", Version: 2}}, Limit: 65536}.Encode()},
+		{schema.FromServer, relayed.MsgRelayHost{ID: 1, Term: 1, Members: []relayed.Member{{ID: 1, Name: "ada", Version: 2}}, Limit: 65536}.Encode()},
 		{schema.FromServer, relayed.MsgRelayMember{ID: 2, Name: "bob", Version: 2}.Encode()},
 		{schema.FromClient, relayed.MsgRelayVerdict{ID: 2, Admit: &struct{}{}}.Encode()},
 		{schema.FromServer, relayed.Wrap(2, secretSay, false)},

@@ -14,11 +14,11 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// A Peer is the id of a player's node: its [session.Session.ID], or 1 offline.
+// A Peer is the id of a player's node: its [session.Session.ID], or 1 offline. It is above zero.
 type Peer int64
 
 // Nobody is the id of a node that has no player: a server, or a follower that isn't connected.
-const Nobody Peer = -1
+const Nobody Peer = 0
 
 const everyone Peer = relayed.Everyone
 
@@ -50,6 +50,8 @@ type Node struct {
 
 	self    Peer
 	leads   bool
+	term    int
+	limit   int // of a host's checkpoint
 	players []Player
 
 	calls    [256]func(dusk.Message) error
@@ -71,14 +73,14 @@ type network interface {
 	receive(*session.Session, dusk.Message)
 	suspect(p Peer, cost float64, why string)
 	drop(p Peer, reason string)
-	checkpoint([]dusk.Message) error
+	checkpoint(dusk.Message) error
 }
 
 func newNode(loop *session.Loop, options Options) *Node {
 	if options.OnError == nil {
 		options.OnError = func(err error) { slog.Error("call failed", slog.String("error", err.Error())) }
 	}
-	return &Node{loop: loop, options: options, self: Nobody}
+	return &Node{loop: loop, options: options}
 }
 
 // Offline returns an authority whose only player is its own. It has no sockets: the
@@ -95,6 +97,10 @@ func (n *Node) Self() Peer { return n.self }
 
 // Leads reports whether this node is the authority just now.
 func (n *Node) Leads() bool { return n.leads }
+
+// Term counts the hosts that this node's room has had, the present one too. Outside a
+// room it is 0.
+func (n *Node) Term() int { return n.term }
 
 // Players returns the authority's players, its own among them, oldest first. A
 // follower knows of none.
@@ -132,19 +138,27 @@ func (n *Node) Drop(p Peer, reason string) {
 }
 
 // Checkpoint leaves a host's state with the relay, in place of the last, for the OnLead
-// functions of its successor. Past [RelayOptions.CheckpointSize] the error wraps
+// functions of its successor. Past [Node.CheckpointLimit] the error wraps
 // [dusk.ErrTooLarge], and the last one stays. Any other node does nothing.
 func (n *Node) Checkpoint(state ...dusk.Message) error {
-	if !n.leads {
+	if n.limit == 0 {
 		return nil
 	}
-	return n.network.checkpoint(state)
+	m := dusk.List(relayed.MSG_RELAY_CHECKPOINT, state...)
+	if size := stateSize(m); size > n.limit {
+		return fmt.Errorf("rpc: %w: a checkpoint of %d bytes, and the relay keeps %d", dusk.ErrTooLarge, size, n.limit)
+	}
+	return n.network.checkpoint(m)
 }
 
-// Hosts reports whether this node is the host of a room, and so has use for a checkpoint.
-func (n *Node) Hosts() bool {
-	_, relayed := n.network.(*client)
-	return relayed && n.leads
+// CheckpointLimit returns how many bytes of messages the relay keeps for this node, which
+// is 0 unless it is the host of a room.
+func (n *Node) CheckpointLimit() int { return n.limit }
+
+// stateSize returns the bytes of the messages in a checkpoint.
+func stateSize(checkpoint dusk.Message) int {
+	const listHeader = 4
+	return len(checkpoint.Wire()) - listHeader
 }
 
 func (n *Node) find(p Peer) int {
@@ -166,7 +180,7 @@ func (n *Node) lead(players []Player, checkpoint []dusk.Message, admit func(Peer
 }
 
 func (n *Node) follow() {
-	n.leads, n.players = false, nil
+	n.leads, n.players, n.limit = false, nil, 0
 	for _, f := range n.onFollow {
 		f()
 	}

@@ -37,8 +37,9 @@ func TestTheOldestMemberTakesOverFromTheLastCheckpoint(t *testing.T) {
 		host.session.Quit("")
 		b.settle()
 		require.False(b, host.Leads())
-		require.True(b, ada.Hosts())
-		require.Equal(b, []string{"follow", "lead [map score]", "join 2 ada", "join 3 bob"}, ada.events)
+		require.Equal(b, []int{0, 64 << 10, 0}, []int{host.CheckpointLimit(), ada.CheckpointLimit(), bob.CheckpointLimit()})
+		require.Equal(b, []int{2, 2, 2}, []int{ada.Term(), bob.Term(), b.join("eve").Term()})
+		require.Equal(b, []string{"follow", "lead [map score]", "join 2 ada", "join 3 bob", "join 4 eve"}, ada.events)
 		require.Equal(b, []string{"follow", "follow"}, bob.events)
 
 		bob.ask.Send(game.MsgSay{Text: "still here"})
@@ -200,7 +201,7 @@ func TestARelayCanHaveAccounts(t *testing.T) {
 
 func TestACheckpointIsBounded(t *testing.T) {
 	withRoom(t, rpc.RelayOptions{CheckpointSize: 100}, func(b *bed, host, ada, _ *peer) {
-		fits, large := strings.Repeat("a", 92), state(strings.Repeat("b", 93))
+		fits, large := strings.Repeat("a", 96), state(strings.Repeat("b", 97))
 		require.NoError(b, host.Checkpoint(state(fits)))
 		require.ErrorIs(b, host.Checkpoint(large), dusk.ErrTooLarge)
 		require.ErrorIs(b, host.Checkpoint(dusk.Message{}), dusk.ErrMissing)

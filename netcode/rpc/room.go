@@ -26,6 +26,7 @@ type room struct {
 	limit  int               // of a checkpoint
 	seats  int               // members, and logins that are about to be
 	lastID int64
+	term   int32
 
 	members    []*member // oldest first, so the first is the host
 	checkpoint dusk.Message
@@ -56,7 +57,7 @@ func (r *room) enter(m *member) {
 		return
 	}
 	host := r.members[0]
-	m.session.Send(relayed.MsgRelayHost{ID: host.ID}.Encode())
+	m.session.Send(relayed.MsgRelayHost{ID: host.ID, Term: r.term}.Encode())
 	host.session.Send(m.news())
 }
 
@@ -77,7 +78,8 @@ func (r *room) exit(m *member) {
 // case that one goes too before it has left its own.
 func (r *room) promote() {
 	host := r.members[0]
-	news := relayed.MsgRelayHost{ID: host.ID}
+	r.term++
+	news := relayed.MsgRelayHost{ID: host.ID, Term: r.term}
 	for _, m := range r.members[1:] {
 		m.admitted = false
 		m.session.Send(news.Encode())
@@ -136,7 +138,7 @@ func (m *member) petition(to int64, size int) (*member, error) {
 }
 
 func (m *member) save(checkpoint dusk.Message) error {
-	switch size := len(checkpoint.Wire()); {
+	switch size := stateSize(checkpoint); {
 	case !m.isHost():
 		return errNotHost
 	case checkpoint.Type() != dusk.TypeList:

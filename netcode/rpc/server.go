@@ -11,7 +11,7 @@ import (
 // Serve returns an authority with no player of its own, whose followers are the
 // sessions of a [session.Server] on this loop. Call it before that server starts.
 //
-// Each session's ID must be its own, and not negative. A second login with the same
+// Each session's ID must be its own, and above zero. A second login with the same
 // ID ends the first.
 func Serve(loop *session.Loop, options Options) *Node {
 	n := newNode(loop, options)
@@ -31,7 +31,7 @@ type server struct {
 
 func (srv *server) join(s *session.Session) {
 	id := Peer(s.ID())
-	if id < 0 {
+	if id <= Nobody {
 		s.Quit("The server gave you no id.")
 		return
 	}
@@ -79,4 +79,4 @@ func (srv *server) drop(p Peer, reason string)               { srv.sessions[p].Q
 
 // A server never follows, and has no successor.
 func (*server) request(dusk.Message, bool) error { return nil }
-func (*server) checkpoint([]dusk.Message) error  { return nil }
+func (*server) checkpoint(dusk.Message) error    { return nil }

@@ -46,7 +46,7 @@ func (x MsgAuthFromClient) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_AUTH, 0)
 }
 
@@ -112,7 +112,7 @@ func (x MsgAuthFromServer) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_AUTH, 0)
 }
 
@@ -169,7 +169,7 @@ func (x MsgPing) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
+func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPing) UnmarshalBinary(b []byte) error {
@@ -230,7 +230,7 @@ func (x MsgQuit) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
+func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgQuit) UnmarshalBinary(b []byte) error {
@@ -294,7 +294,7 @@ func (x MsgQueryFromServer) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_QUERY, 0)
 }
 
@@ -374,7 +374,7 @@ func (x MsgQueryFromClient) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_QUERY, 0)
 }
 
@@ -449,7 +449,7 @@ func (x MsgBomb) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgBomb) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BOMB, 0) }
+func (x *MsgBomb) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BOMB, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBomb) UnmarshalBinary(b []byte) error {
@@ -504,7 +504,7 @@ func (x MsgKill) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgKill) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KILL, 0) }
+func (x *MsgKill) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KILL, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgKill) UnmarshalBinary(b []byte) error {
@@ -564,7 +564,7 @@ func (x MsgSay) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgSay) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SAY, 0) }
+func (x *MsgSay) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SAY, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgSay) UnmarshalBinary(b []byte) error {
@@ -625,7 +625,7 @@ func (x MsgLight) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgLight) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LIGHT, 0) }
+func (x *MsgLight) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LIGHT, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgLight) UnmarshalBinary(b []byte) error {
@@ -684,7 +684,7 @@ func (x MsgMark) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgMark) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MARK, 0) }
+func (x *MsgMark) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MARK, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMark) UnmarshalBinary(b []byte) error {
@@ -739,7 +739,7 @@ func (x MsgNoise) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgNoise) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_NOISE, 0) }
+func (x *MsgNoise) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_NOISE, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgNoise) UnmarshalBinary(b []byte) error {
@@ -930,7 +930,7 @@ func (x *Query) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_QUERY_PROMPT, x.Prompt); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -1032,7 +1032,7 @@ func (x *QueryReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 		return b, err
 	}
 	start, count := len(b), 0
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if x.Answers != nil {
 		count++
 		if b, err = wire.AppendIndexed(b, FIELD_REPLY_ANSWERS, x.Answers,
@@ -1162,7 +1162,7 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendString(b, FIELD_AUTH_PLAYER, x.Player); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -1344,7 +1344,7 @@ func (x *LoginReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	{
 		b = wire.AppendEntityHead(b, FIELD_AUTH_RESULT, dusk.TypeInt, x.Result.ID)
 		b = binary.BigEndian.AppendUint32(b, uint32(x.Result.Value))
@@ -1477,12 +1477,15 @@ func (x *Bomb) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if err = wire.CheckLen(FIELD_BOMB_VICTIMS, len(x.Victims), 100); err != nil {
 		return b[:start], wire.In(name, err)
 	}
 	if b, err = wire.AppendArray(b, FIELD_BOMB_VICTIMS, x.Victims); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -1544,7 +1547,7 @@ func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err err
 		return b, err
 	}
 	start, count := len(b), 3
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendLong(b, FIELD_SAY_SPEAKER, x.Speaker)
 	if err = wire.CheckText(FIELD_SAY_TEXT, x.Text, 40); err != nil {
 		return b[:start], wire.In(name, err)
@@ -1554,6 +1557,9 @@ func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err err
 	}
 	if b, err = wire.AppendString(b, FIELD_SAY_TOKEN, x.Token); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }

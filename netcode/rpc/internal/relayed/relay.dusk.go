@@ -34,7 +34,7 @@ func (x MsgRelayHost) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRelayHost) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRelayHost) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_RELAY_HOST, 0)
 }
 
@@ -94,7 +94,7 @@ func (x MsgRelayForward) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRelayForward) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRelayForward) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_RELAY_FORWARD, 0)
 }
 
@@ -165,7 +165,7 @@ func (x MsgRelayDatagram) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRelayDatagram) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRelayDatagram) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_RELAY_DATAGRAM, 0)
 }
 
@@ -231,7 +231,7 @@ func (x MsgRelayCheckpoint) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRelayCheckpoint) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRelayCheckpoint) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_RELAY_CHECKPOINT, 0)
 }
 
@@ -286,7 +286,7 @@ func (x MsgRelayMember) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRelayMember) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRelayMember) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_RELAY_MEMBER, 0)
 }
 
@@ -341,7 +341,7 @@ func (x MsgRelayVerdict) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgRelayVerdict) AppendBinary(b []byte) ([]byte, error) {
+func (x *MsgRelayVerdict) AppendBinary(b []byte) ([]byte, error) {
 	return x.appendDusk(b, MSG_RELAY_VERDICT, 0)
 }
 
@@ -495,7 +495,10 @@ func (x *Carried) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		return b, err
 	}
 	start, count := len(b), 0
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -558,7 +561,7 @@ func (x *Member) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err 
 		return b, err
 	}
 	start, count := len(b), 3
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendLong(b, FIELD_MEMBER_ID, x.ID)
 	if err = wire.CheckText(FIELD_MEMBER_NAME, x.Name, 64); err != nil {
 		return b[:start], wire.In(name, err)
@@ -611,8 +614,9 @@ func (x *Member) consumeDusk(c *wire.Cursor) {
 // The names of the fields of Host.
 const (
 	FIELD_HOST_ID      dusk.Name = 0
-	FIELD_HOST_MEMBERS dusk.Name = 1
-	FIELD_HOST_LIMIT   dusk.Name = 2
+	FIELD_HOST_TERM    dusk.Name = 1
+	FIELD_HOST_MEMBERS dusk.Name = 2
+	FIELD_HOST_LIMIT   dusk.Name = 3
 )
 
 // Host is the list Host.
@@ -620,10 +624,12 @@ const (
 // Who the authority is.
 type Host struct {
 	ID int64 `dusk:"0" json:"id,string"`
+	// how many hosts the room has had, with this one
+	Term int32 `dusk:"1" json:"term"`
 	// for the host alone: everyone, itself too, oldest first
-	Members []Member `dusk:"1" json:"members"`
-	// for the host alone: the most bytes in a checkpoint
-	Limit int32 `dusk:"2" json:"limit"`
+	Members []Member `dusk:"2" json:"members"`
+	// for the host alone: the most bytes of messages in a checkpoint
+	Limit int32 `dusk:"3" json:"limit"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -653,9 +659,10 @@ func (x *Host) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
-	start, count := len(b), 3
-	b = wire.AppendList(b, name)
+	start, count := len(b), 4
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendLong(b, FIELD_HOST_ID, x.ID)
+	b = wire.AppendInt(b, FIELD_HOST_TERM, x.Term)
 	if b, err = wire.AppendRepeated(b, FIELD_HOST_MEMBERS, len(x.Members), func(b []byte, i int) (_ []byte, err error) {
 		v := x.Members[i]
 		if b, err = v.appendDusk(b, 0, depth+2); err != nil {
@@ -667,6 +674,9 @@ func (x *Host) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 		return b[:start], wire.In(name, err)
 	}
 	b = wire.AppendInt(b, FIELD_HOST_LIMIT, x.Limit)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -676,6 +686,12 @@ func (x *Host) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_HOST_ID:
 			x.ID = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_HOST_TERM) {
+				continue
+			}
+			fallthrough
+		case FIELD_HOST_TERM:
+			x.Term = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_HOST_MEMBERS) {
 				continue
 			}
@@ -743,7 +759,7 @@ func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		return b, err
 	}
 	start, count := len(b), 2
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	if err = wire.CheckRange(FIELD_OFFENCE_COST, x.Cost, 0, 1000); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -753,6 +769,9 @@ func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 	}
 	if b, err = wire.AppendString(b, FIELD_OFFENCE_WHY, x.Why); err != nil {
 		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
 	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
@@ -830,7 +849,7 @@ func (x *Verdict) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 		return b, err
 	}
 	start, count := len(b), 1
-	b = wire.AppendList(b, name)
+	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendLong(b, FIELD_VERDICT_ID, x.ID)
 	if err = wire.CheckOneof("action", x.Admit != nil, x.Suspect != nil, x.Drop != nil); err != nil {
 		return b[:start], wire.In(name, err)
@@ -912,8 +931,9 @@ list Member {
 }
 list Host {
   id = 0 long
-  members = 1 repeated Member
-  limit = 2 int
+  term = 1 int
+  members = 2 repeated Member
+  limit = 3 int
 }
 list Offence {
   cost = 0 float range 0 1000
