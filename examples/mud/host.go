@@ -81,3 +81,18 @@ func (h *host) during(ctx context.Context, visit func(ctx context.Context, addre
 	}
 	return err
 }
+
+// hostBriefly is [host.during] for a game that leaves nothing behind.
+func hostBriefly(ctx context.Context, w *world.World, logger *slog.Logger, visit func(context.Context, string) error) error {
+	dir, err := os.MkdirTemp("", "mud")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	h, err := newHost(w, dir, logger)
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	return h.during(ctx, visit)
+}

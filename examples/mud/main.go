@@ -17,6 +17,8 @@ type grammar struct {
 	Solo  soloCommand  `cmd:"" default:"withargs" help:"Play alone: a server and the terminal client in one process. This is the default."`
 	Serve serveCommand `cmd:"" help:"Run a server for terminals, browsers and the original DuskZ client."`
 	Play  playCommand  `cmd:"" help:"Join a server from this terminal."`
+	Demo  demoCommand  `cmd:"" help:"Show every message of a scripted login, walk and query."`
+	Bots  botsCommand  `cmd:"" help:"Fill a server with bots, and print rates and latencies."`
 }
 
 // streams are the program's standard input, output and error.

@@ -61,6 +61,11 @@ type Client struct {
 	nextStep time.Time
 }
 
+// Transports are those that [Dial] knows besides TCP.
+func Transports() []link.Transport {
+	return []link.Transport{ws.Transport(ws.Options{}), quic.Transport(quic.Options{})}
+}
+
 // Dial connects to a host:port, or to a tcp://, ws:// or quic:// URL, and logs in.
 // If the server says no, the error is a [*session.Refusal].
 func Dial(ctx context.Context, address string, options Options) (*Client, error) {
@@ -90,11 +95,8 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		Answer:   options.Answer,
 		Schema:   protocol.Schema(),
 		Features: []string{dialect.Atomic, dialect.Receipts},
-		Link: link.Options{
-			Transports: []link.Transport{ws.Transport(ws.Options{}), quic.Transport(quic.Options{})},
-			Network:    options.Network,
-		},
-		Logger: slog.New(slog.DiscardHandler),
+		Link:     link.Options{Transports: Transports(), Network: options.Network},
+		Logger:   slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,55 @@
+package bots
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+const (
+	deafName = "Botdeaf"
+	askEvery = 12 * time.Millisecond // just within what a session allows
+)
+
+// playDeaf asks for the longest answer there is, and never reads. Each time the
+// server drops it for that, it comes back. It returns nil when ctx ends.
+func (c *crowd) playDeaf(ctx context.Context, drops *int) error {
+	account, err := client.Dial(ctx, c.address, client.Options{
+		Player: deafName, Pass: c.Password, Answer: client.AsNew(c.World.Races[0].Name, c.Password),
+	})
+	if err == nil {
+		account.Close()
+	}
+	for err == nil {
+		if err = c.pester(ctx); err == nil {
+			*drops++
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", deafName, err)
+}
+
+// pester returns nil when it is dropped.
+func (c *crowd) pester(ctx context.Context) error {
+	l, err := link.Dial(ctx, c.address, link.Options{Transports: client.Transports()})
+	if err != nil {
+		return err
+	}
+	defer l.Abort(nil)
+	err = l.Send(protocol.MsgAuthFromClient{Player: deafName, Pass: c.Password}.Encode())
+	for ticks := time.Tick(askEvery); err == nil; {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticks:
+			err = l.Send(protocol.MsgCommand{Value: "help"}.Encode())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package bots
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/protocol"
+)
+
+// An atlas finds routes for all the bots.
+type atlas struct {
+	world  *world.World
+	mu     sync.Mutex
+	router *world.Router
+}
+
+func newAtlas(w *world.World) *atlas { return &atlas{world: w, router: world.NewRouter(w)} }
+
+func (a *atlas) route(from, to world.Point) []byte {
+	if !a.world.Open(from) || !a.world.Open(to) {
+		return nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	steps, _ := a.router.Route(from, to, 0, math.MaxInt)
+	return steps
+}
+
+// A mind picks a bot's commands. Each bot settles somewhere in the world, and
+// strolls, chats, hunts and loots around there.
+type mind struct {
+	client *client.Client
+	ways   *atlas
+	dice   *rand.Rand
+	home   world.Point
+	route  []byte
+	from   world.Point // where the rest of the route starts
+}
+
+const stroll = 6 // how far from home
+
+var smallTalk = []string{"Nice evening.", "Has anyone seen the sun?", "Mind the geese.", "I am definitely a person."}
+
+func newMind(c *client.Client, a *atlas, seed uint64) mind {
+	m := mind{client: c, ways: a, dice: rand.New(rand.NewPCG(seed, 1)), home: a.world.Start}
+	for range 100 {
+		if p := (world.Point{X: m.dice.IntN(a.world.Width), Y: m.dice.IntN(a.world.Height)}); a.world.Open(p) {
+			m.home = p
+			break
+		}
+	}
+	return m
+}
+
+func (m *mind) decide() string {
+	c := m.client
+	at := world.Point{X: int(c.Map.X), Y: int(c.Map.Y)}
+	hurt := c.Figures.HP < c.Figures.MaxHP/2
+	switch {
+	case c.Unanswered > 0: // so where it stands is not known
+		return "score"
+	case m.dice.IntN(50) == 0:
+		return "say " + smallTalk[m.dice.IntN(len(smallTalk))]
+	case hurt && slices.ContainsFunc(c.Inventory, func(item dusk.Item) bool { return item.Name == "bun" }):
+		return "eat bun"
+	case c.Opponent != "" && hurt:
+		return "flee"
+	case c.Opponent != "":
+		return "look " + c.Opponent
+	}
+	for id, e := range c.Entities {
+		if at.Distance(world.Point{X: int(e.X), Y: int(e.Y)}) > 1 {
+			continue
+		}
+		if e.Kind == protocol.ENTITY_KIND_ITEM {
+			return "get " + strconv.FormatInt(id, 10)
+		}
+		if e.Kind == protocol.ENTITY_KIND_MOBILE && !hurt {
+			return "attack " + strconv.FormatInt(id, 10)
+		}
+	}
+	return m.step(at)
+}
+
+func (m *mind) step(at world.Point) string {
+	if len(m.route) == 0 || at != m.from {
+		near := func(n int) int { return n - stroll + m.dice.IntN(2*stroll+1) }
+		m.route = m.ways.route(at, world.Point{X: near(m.home.X), Y: near(m.home.Y)})
+	}
+	if len(m.route) == 0 {
+		return "look"
+	}
+	heading := m.route[0]
+	m.route, m.from = m.route[1:], at.Step(heading)
+	return string(heading)
+}
