@@ -5,6 +5,27 @@ import (
 	"github.com/duskmsg/duskmsg/dusk/packed"
 )
 
+// A Seed is a shared random seed, and the tick from which it holds.
+type Seed struct{ From, Value uint64 }
+
+func composeSeeds(c *packed.Composer, seeds []Seed) {
+	c.Small(uint64(len(seeds)))
+	for _, s := range seeds {
+		c.Uvarint(s.From).Uint64(s.Value)
+	}
+}
+
+func parseSeeds(p *packed.Parser) (seeds []Seed) {
+	for i := range small(p, MaxSeeds, "seeds") {
+		s := Seed{From: count(p)}
+		if p.Uint64(&s.Value); i > 0 && s.From <= seeds[i-1].From {
+			p.Fail(dusk.ErrSyntax, "the seeds are out of order")
+		}
+		seeds = append(seeds, s)
+	}
+	return seeds
+}
+
 // A Checkpoint is an authority's entities, saved.
 type Checkpoint struct {
 	Epoch, Tick uint64

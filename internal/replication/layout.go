@@ -48,15 +48,10 @@ type Kind struct {
 	Fields   []Field
 	Defaults State
 	Private  Mask
-	At       []int    // the fields of its position
+	At       []int // the fields of its position
+	texts    Mask
 	sums     []uint32 // of each number of leading declared fields
 }
-
-// A State is a value for each field of a Kind. It is never changed once shared.
-type State []Value
-
-// A Mask has bit i set for field i.
-type Mask = uint64
 
 // OwnerField is the index of the field that every Kind has.
 const OwnerField = 0
@@ -83,15 +78,18 @@ func NewLayout(s *schema.Schema) *Layout {
 }
 
 func newKind(decl *schema.EntityKind) *Kind {
-	k := &Kind{Decl: decl, Fields: []Field{newField(owner)}, Defaults: State{{}}, sums: []uint32{0}}
+	k := &Kind{Decl: decl, Fields: []Field{newField(owner)}, sums: []uint32{0}}
 	for i, declared := range decl.Fields {
 		f := newField(declared)
-		k.Fields, k.Defaults = append(k.Fields, f), append(k.Defaults, f.initial())
-		k.sums = append(k.sums, crc32.Update(k.sums[i], crc32.IEEETable, f.signature()))
+		k.Fields, k.sums = append(k.Fields, f), append(k.sums, crc32.Update(k.sums[i], crc32.IEEETable, f.signature()))
 		if declared.Private {
 			k.Private |= 2 << i
 		}
+		if f.Form >= String {
+			k.texts |= 2 << i
+		}
 	}
+	k.Defaults = k.Build(func(i int) Value { return k.Fields[i].initial() })
 	for _, f := range decl.At {
 		k.At = append(k.At, 1+slices.Index(decl.Fields, f))
 	}
@@ -100,16 +98,6 @@ func newKind(decl *schema.EntityKind) *Kind {
 
 // Kind returns the kind that has this number, or nil.
 func (l *Layout) Kind(number uint8) *Kind { return l.byNumber[number] }
-
-// Differing returns the fields in which two states of one kind differ.
-func (s State) Differing(other State) (m Mask) {
-	for i, v := range other[:len(s)] {
-		if s[i].N != v.N || s[i].Text != v.Text {
-			m |= 1 << i
-		}
-	}
-	return m
-}
 
 // A Term is what a peer knows of one kind.
 type Term struct {

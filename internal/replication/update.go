@@ -117,18 +117,18 @@ func (w *UpdateWriter) begin(slot, symbol int) {
 
 // Create puts an entity into a slot.
 func (w *UpdateWriter) Create(slot int, id int64, k *Kind, s State) {
-	mask := s.Differing(k.Defaults)
+	mask := k.Differing(k.Defaults, s)
 	w.begin(slot, create)
 	composeID(&w.c, id)
 	composeMask(w.c.Small(uint64(k.Decl.Number)), mask)
 	for i := range Fields(mask) {
-		k.Fields[i].compose(&w.c, s[i], w.table)
+		k.Fields[i].compose(&w.c, k.Get(s, i), w.table)
 	}
 }
 
 // Change says that the entity whose baseline is base has state s.
 func (w *UpdateWriter) Change(slot int, k *Kind, base, s State) {
-	mask := s.Differing(base)
+	mask := k.Differing(base, s)
 	switch {
 	case k != w.kind:
 		w.begin(slot, change)
@@ -142,9 +142,9 @@ func (w *UpdateWriter) Change(slot int, k *Kind, base, s State) {
 	w.kind, w.mask = k, mask
 	for i := range Fields(mask) {
 		if f := &k.Fields[i]; f.Relative {
-			composeDifference(&w.c, int64(s[i].N-base[i].N))
+			composeDifference(&w.c, int64(s.N(i)-base.N(i)))
 		} else {
-			f.compose(&w.c, s[i], w.table)
+			f.compose(&w.c, k.Get(s, i), w.table)
 		}
 	}
 }

@@ -38,10 +38,10 @@ type occupant struct {
 // A node is an entity or a viewer.
 type node struct {
 	at    Point
-	cell  *cell // nil once the node is removed
+	cell  *cell  // nil once the node is removed
+	mark  uint64 // the last search that found this node linked already
 	links []link
 	pins  []int32 // of an entity: the viewers who see it whatever happens
-	mark  uint64  // the last search that found this node linked already
 	slot  int32   // index in cell.occupants
 	dirty bool
 }

@@ -2,7 +2,6 @@ package replica
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
@@ -13,7 +12,7 @@ import (
 type step struct {
 	entity    *remote
 	slot      int
-	old, new  state // nil for an entity that enters, or one that goes
+	old, new  state // absent for an entity that enters, or one that goes
 	destroyed bool
 }
 
@@ -55,17 +54,17 @@ func (m *Mirror) plan(p *packed.Parser, f *feed, base uint64) {
 
 // changed returns the state that a change makes of its baseline.
 func changed(p *packed.Parser, baseline state, change replication.Patch) state {
-	s := slices.Clone(baseline)
-	for i, v := range change.All() {
-		f, ok := &change.Kind.Fields[i], true
-		if s[i] = v; f.Relative {
-			s[i], ok = f.Add(baseline[i], v)
+	at := 0
+	for i, difference := range change.All() {
+		if f := &change.Kind.Fields[i]; f.Relative {
+			var ok bool
+			if change.Values[at], ok = f.Add(change.Kind.Get(baseline, i), difference); !ok {
+				p.Fail(dusk.ErrRange, fmt.Sprintf("%s is outside %v", f.Name, f.Type))
+			}
 		}
-		if !ok {
-			p.Fail(dusk.ErrRange, fmt.Sprintf("%s is outside %v", f.Name, f.Type))
-		}
+		at++
 	}
-	return s
+	return change.Over(baseline)
 }
 
 // apply carries out m.steps and the header of their update.
@@ -84,12 +83,12 @@ func (m *Mirror) apply(h *replication.Header) {
 
 	for _, s := range m.steps {
 		e := s.entity
-		if s.new == nil {
+		if s.new == absent {
 			delete(m.slots, s.slot)
 			m.remove(e)
 			continue
 		}
-		if s.old == nil {
+		if s.old == absent {
 			m.add(e)
 		}
 		m.slots[s.slot], e.slotted = e, true

@@ -54,6 +54,10 @@ type Authority struct {
 	seedChanges           uint64
 	fault                 error // the first bad value since the last Tick
 
+	// Whether any table has a Visible or a Redact. Asking each entity would cost
+	// a cache miss for every viewer.
+	hides, redacts bool
+
 	writer      replication.UpdateWriter
 	due, chosen []*pair // of the viewer that is being updated
 }
@@ -76,7 +80,7 @@ func NewAuthority(s *schema.Schema, options Options) (*Authority, error) {
 	var err error
 	a.sight, err = relevance.New(relevance.Options[*Viewer, *entity]{
 		Range: options.Range, Margin: options.Margin, Shape: options.Shape,
-		Filter: func(v *Viewer, e *entity) bool { return e.typed.visibleTo(v.peer) },
+		Filter: func(v *Viewer, e *entity) bool { return !a.hides || e.typed.visibleTo(v.peer) },
 	})
 	if err = cmp.Or(err, a.checkBudget(options.Budget)); err != nil {
 		return nil, err
@@ -103,6 +107,13 @@ func (a *Authority) checkBudget(budget int) error {
 // else the field's last good value.
 func (a *Authority) Tick(send func(to Peer, update dusk.Message)) error {
 	a.commit()
+	a.hides, a.redacts = false, false
+	for _, k := range a.layout.Kinds {
+		if t := a.tables[k.Decl.Number]; t != nil {
+			hides, redacts := t.hooks()
+			a.hides, a.redacts = a.hides || hides, a.redacts || redacts
+		}
+	}
 	for v := range a.viewers.all() {
 		if e := v.avatar; e != nil && e.changed == a.tick && !e.destroyed {
 			v.watch(e.position())

@@ -8,72 +8,81 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/replication"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/duskmsg/duskmsg/netcode/replica/internal/game"
+	"github.com/stretchr/testify/require"
 )
 
-// BenchmarkTick has 1,000 viewers, who each follow a ship and see about 100. The
-// figure that counts is authority-ms/tick: the edits, Tick, and every report.
-// ns/op also has the work of the 1,000 mirrors.
+// acknowledgement returns the report that a mirror would make of an update, so
+// that a benchmark of the authority needn't share its memory with a thousand mirrors.
+func acknowledgement(update dusk.Message) dusk.Message {
+	var p packed.Parser
+	h := replication.ParseHeader(p.ResetMessage(update, replication.TypeUpdate))
+	r := replication.Report{Stream: h.Stream, Latest: h.Number}
+	return r.Message(replica.DefaultBudget)
+}
+
+// BenchmarkTick has 1,000 viewers, who each follow a ship and see about 100. A
+// tick is the edits, Tick itself, and a report for each update.
 func BenchmarkTick(b *testing.B) {
 	for _, size := range []struct{ entities, moving, movingViewers int }{
 		{10_000, 1000, 100},
-		{100_000, 1000, 100},
-		{100_000, 10_000, 100},
 		{10_000, 100, 10},
+		{100_000, 10_000, 100},
+		{100_000, 1000, 100},
 		{100_000, 0, 0},
 	} {
 		b.Run(fmt.Sprintf("entities=%d/moving=%d", size.entities, size.moving), func(b *testing.B) {
-			const viewers = 1000
 			r, side := rand.New(rand.NewPCG(1, 2)), math.Sqrt(float64(size.entities)) // a ship to a unit of area
 			world := newBed(b, replica.Options{Range: math.Sqrt(100 / math.Pi), Margin: 0.5})
-			ships := make([]*ship, size.entities)
+			ships, viewers := make([]*ship, size.entities), make([]*replica.Viewer, 1000)
 			for i := range ships {
-				ships[i] = world.ship(replica.Nobody, game.Ship{X: float32(r.Float64() * side), Y: float32(r.Float64() * side), HP: 100, Name: "raider"})
+				ships[i] = world.ship(replica.Nobody, game.Ship{X: float32(r.Float64() * side), Y: float32(r.Float64() * side), HP: 100, Ammo: 30, Name: "raider"})
 			}
-			for _, avatar := range ships[:viewers] {
-				world.join().viewer.Follow(avatar.ID())
+			for i := range viewers {
+				viewers[i] = must(world.Join(replica.Peer(i+1), replica.ViewerOptions{}))
+				viewers[i].Follow(ships[i].ID())
 			}
-			world.settle()
-
-			var (
-				spent            time.Duration
-				bytes, seen      int
-				updates, reports [viewers]dusk.Message
-			)
 			move := func(among []*ship, n int) {
-				for range n {
-					x := among[r.IntN(len(among))].Edit()
+				for start := r.IntN(len(among)); n > 0; n-- {
+					x := among[(start+n)%len(among)].Edit()
 					x.X, x.Y = x.X+float32(r.IntN(17)-8)/100, x.Y+float32(r.IntN(17)-8)/100
 				}
 			}
-			for b.Loop() {
-				start := time.Now()
+			bytes, reports := 0, make([]dusk.Message, len(viewers))
+			tick := func() {
+				move(ships[:len(viewers)], size.movingViewers)
+				move(ships[len(viewers):], size.moving-size.movingViewers)
+				clear(reports)
+				require.NoError(b, world.Tick(func(to replica.Peer, m dusk.Message) {
+					bytes, reports[to-1] = bytes+len(m.Wire()), acknowledgement(m)
+				}))
 				for i, report := range reports {
-					if report.Err() == nil {
-						world.players[i].viewer.Receive(report)
+					if report.Type() != dusk.TypeInvalid && viewers[i].Receive(report) != nil {
+						b.Fatal("a report was refused")
 					}
 				}
-				move(ships[:viewers], size.movingViewers)
-				move(ships[viewers:], size.moving-size.movingViewers)
-				clear(updates[:])
-				world.Tick(func(to replica.Peer, m dusk.Message) { updates[to-1] = m })
-				spent += time.Since(start)
+			}
+			for range 10 {
+				tick()
+			}
 
-				for i, p := range world.players {
-					if updates[i].Err() == nil {
-						bytes += len(updates[i].Wire())
-						p.Receive(updates[i])
-					}
-					reports[i], _ = p.Flush()
+			bytes = 0
+			start := time.Now()
+			for b.Loop() {
+				tick()
+			}
+			b.ReportMetric(time.Since(start).Seconds()*1000/float64(b.N), "ms/tick")
+			b.ReportMetric(float64(bytes)/float64(len(viewers)*b.N), "B/viewer")
+			seen := 0
+			for _, e := range ships {
+				for range e.SeenBy() {
+					seen++
 				}
 			}
-			for _, p := range world.players {
-				seen += p.Ships.Len()
-			}
-			b.ReportMetric(spent.Seconds()*1000/float64(b.N), "authority-ms/tick")
-			b.ReportMetric(float64(bytes)/viewers/float64(b.N), "B/viewer")
-			b.ReportMetric(float64(seen)/viewers, "seen/viewer")
+			b.ReportMetric(float64(seen)/float64(len(viewers)), "seen/viewer")
 		})
 	}
 }

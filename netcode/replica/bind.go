@@ -7,6 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -45,61 +46,69 @@ func bind[T any](l *replication.Layout, name string) (*kind, error) {
 // capture returns the state of x, which had been old. A number beyond its range
 // gives the nearest in it, and any other bad value the old one. The error is
 // about the first such.
-func capture[T any](k *kind, x *T, old state) (_ state, err error) {
-	fields, s := reflect.ValueOf(x).Elem(), slices.Clone(old)
-	for i := 1; i < len(s); i++ {
-		f, field, ok := &k.Fields[i], fields.Field(i-1), true
-		switch {
-		case field.CanFloat():
-			if s[i], ok = f.FromFloat(field.Float()); !ok && math.IsNaN(field.Float()) {
-				s[i] = old[i]
-			}
-		case field.CanInt():
-			s[i], ok = f.FromInt(field.Int())
-		case field.CanUint():
-			s[i], ok = f.FromInt(int64(field.Uint()))
-		case field.Kind() == reflect.Bool:
-			if s[i].N = 0; field.Bool() {
-				s[i].N = 1
-			}
-		default:
-			text := old[i].Text
-			if f.Form == replication.String {
-				text = field.String()
-			} else if string(field.Bytes()) != text {
-				text = string(field.Bytes())
-			}
-			if ok = text == old[i].Text || f.Holds(text); ok {
-				s[i].Text = text
-			}
+func capture[T any](k *kind, x *T, owner Peer, old state) (s state, err error) {
+	fields := reflect.ValueOf(x).Elem()
+	s = k.Build(func(i int) replication.Value {
+		if i == replication.OwnerField {
+			return replication.Value{N: uint64(owner)}
 		}
+		f := &k.Fields[i]
+		v, ok := captureField(f, fields.Field(i-1), k.Get(old, i))
 		if !ok && err == nil {
 			err = fail(dusk.ErrRange, "%s.%s is not a %v", k.Decl.Name, f.Name, f.Type)
 		}
-	}
+		return v
+	})
 	return s, err
+}
+
+func captureField(f *replication.Field, field reflect.Value, old replication.Value) (v replication.Value, ok bool) {
+	switch {
+	case field.CanFloat():
+		if v, ok = f.FromFloat(field.Float()); !ok && math.IsNaN(field.Float()) {
+			return old, false
+		}
+		return v, ok
+	case field.CanInt():
+		return f.FromInt(field.Int())
+	case field.CanUint():
+		return f.FromInt(int64(field.Uint()))
+	case field.Kind() == reflect.Bool:
+		if field.Bool() {
+			v.N = 1
+		}
+		return v, true
+	case f.Form == replication.String:
+		v.Text = field.String()
+	default:
+		v.Text = view.String(field.Bytes()) // Build copies it
+	}
+	if !f.Holds(v.Text) {
+		return old, false
+	}
+	return v, true
 }
 
 // fill sets the fields of x that are in mask, from s.
 func fill[T any](k *kind, x *T, s state, mask replication.Mask) {
 	fields := reflect.ValueOf(x).Elem()
-	for i := 1; i < len(s); i++ {
-		switch f, field := &k.Fields[i], fields.Field(i-1); {
+	for i := 1; i < len(k.Fields); i++ {
+		switch f, field, v := &k.Fields[i], fields.Field(i-1), k.Get(s, i); {
 		case mask>>i&1 == 0:
 		case field.CanFloat():
-			field.SetFloat(f.Float(s[i]))
+			field.SetFloat(f.Float(v))
 		case field.CanInt():
-			field.SetInt(f.Int(s[i]))
+			field.SetInt(f.Int(v))
 		case field.CanUint():
-			field.SetUint(uint64(f.Int(s[i])))
+			field.SetUint(uint64(f.Int(v)))
 		case field.Kind() == reflect.Bool:
-			field.SetBool(s[i].N != 0)
+			field.SetBool(v.N != 0)
 		case f.Form == replication.String:
-			field.SetString(s[i].Text)
+			field.SetString(v.Text)
 		case f.Form == replication.Fixed:
-			copy(field.Bytes(), s[i].Text)
+			copy(field.Bytes(), v.Text)
 		default:
-			field.SetBytes(append([]byte(nil), s[i].Text...))
+			field.SetBytes(append([]byte(nil), v.Text...))
 		}
 	}
 }
@@ -112,12 +121,12 @@ func valueOf[T any](k *kind, s state) (x T) {
 // blend sets the interpolated fields of x to a share of the way between two states.
 func blend[T any](k *kind, x *T, from, to state, share float64) {
 	fields := reflect.ValueOf(x).Elem()
-	for i := range replication.Fields(from.Differing(to)) {
+	for i := range replication.Fields(k.Differing(from, to)) {
 		f := &k.Fields[i]
 		if f.Interpolation == schema.Stepped {
 			continue
 		}
-		a, b := f.Float(from[i]), f.Float(to[i])
+		a, b := k.Float(from, i), k.Float(to, i)
 		v := a + (b-a)*share
 		if f.Interpolation == schema.Angular {
 			low, turn := f.Type.Low, f.Type.High-f.Type.Low

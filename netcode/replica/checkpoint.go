@@ -15,7 +15,7 @@ func (a *Authority) Save(maxSize int) (dusk.Message, error) {
 	a.commit()
 	saved := replication.Checkpoint{Epoch: uint64(a.options.Epoch), Tick: a.tick, Seeds: a.seeds}
 	for e := range a.entities.all() {
-		patch := replication.NewPatch(e.kind, e.state, e.state.Differing(e.kind.Defaults))
+		patch := replication.NewPatch(e.kind, e.kind.Defaults, e.state)
 		saved.Entities = append(saved.Entities, replication.Saved{ID: int64(e.id), Always: e.always, Patch: patch})
 	}
 	m := saved.Message(a.layout)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/internal/replication"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
@@ -33,18 +32,20 @@ func (e *Entity[T]) Edit() *T {
 
 // An entity is the part of an Entity that doesn't depend on its Go type.
 type entity struct {
+	// What a tick reads for each viewer comes first, to share a cache line.
+	state  state // as of the last commit
+	public state // state without what only the owner reads
+	kind   *kind
+	owner  Peer
+
+	edited, always, destroyed bool
+
 	authority *Authority
 	typed     typed
-	kind      *kind
 	id        ID
-
-	state   state   // as of the last commit
-	public  state   // state without what only the owner reads; nil until needed
-	pairs   []*pair // one for each viewer that sees it
-	changed uint64  // the tick in which state last changed
-
-	owner, former             Peer
-	edited, always, destroyed bool
+	former    Peer    // the last owner, whose requests may still be on their way
+	pairs     []*pair // one for each viewer that sees it
+	changed   uint64  // the tick in which state last changed
 }
 
 // typed is what an entity needs of the Entity around it.
@@ -140,12 +141,15 @@ func (e *entity) commit() {
 	if err != nil && a.fault == nil {
 		a.fault = fmt.Errorf("%w, in entity %d", err, e.id)
 	}
-	if next[replication.OwnerField].N = uint64(e.owner); next.Differing(e.state) == 0 {
-		return
+	if next != e.state {
+		e.become(next)
+		e.Recheck()
 	}
-	e.state, e.public, e.changed = next, nil, a.tick
+}
+
+func (e *entity) become(s state) {
+	e.state, e.public, e.changed = s, e.kind.Without(s, e.kind.Private), e.authority.tick
 	e.place()
-	e.Recheck()
 }
 
 func (e *entity) place() {
@@ -161,30 +165,9 @@ func (e *entity) position() (at relevance.Point) {
 	if k.At == nil {
 		return relevance.Nowhere()
 	}
-	at.X, at.Y = k.Fields[k.At[0]].Float(e.state[k.At[0]]), k.Fields[k.At[1]].Float(e.state[k.At[1]])
+	at.X, at.Y = k.Float(e.state, k.At[0]), k.Float(e.state, k.At[1])
 	if len(k.At) > 2 {
-		at.Layer = int(k.Fields[k.At[2]].Int(e.state[k.At[2]]))
+		at.Layer = int(k.Fields[k.At[2]].Int(k.Get(e.state, k.At[2])))
 	}
 	return at
-}
-
-// stateFor returns what a peer may know of the entity.
-func (e *entity) stateFor(peer Peer) state {
-	s := e.state
-	if e.kind.Private != 0 && peer != ownerOf(s) {
-		if e.public == nil {
-			e.public = without(e.kind, s, e.kind.Private)
-		}
-		s = e.public
-	}
-	return e.typed.redact(peer, s)
-}
-
-// without returns s with defaults in the fields of mask.
-func without(k *kind, s state, mask replication.Mask) state {
-	s = slices.Clone(s)
-	for i := range replication.Fields(mask & (1<<len(s) - 1)) {
-		s[i] = k.Defaults[i]
-	}
-	return s
 }

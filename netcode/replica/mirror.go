@@ -23,7 +23,7 @@ type MirrorOptions struct {
 type Mirror struct {
 	schema   *schema.Schema
 	layout   *replication.Layout
-	views    [256]view
+	views    [256]collection
 	entities roll[remote]
 	seeds    seeds
 	clock    clock

@@ -16,7 +16,6 @@ type pair struct {
 	slot   int // the entity's number in this viewer's updates
 	index  int // in entity.pairs, while in sight
 
-	// A nil state stands for absence.
 	acked state // the baseline: what the mirror had at the viewer's base
 	sent  state // what it has if the last operation arrived
 	want  state // what it should have, as of prepare
@@ -67,8 +66,15 @@ func (p *pair) settle() {
 // confirmed reports whether the mirror is known to have what was last sent.
 func (p *pair) confirmed() bool { return p.ackedIn >= p.sentFirst }
 
-// prepare works out what the mirror should have, and reports whether that takes
-// an operation.
+// fetch starts p.want as the entity's state, without what its viewer may not read.
+func (p *pair) fetch(viewer Peer) {
+	if p.want = p.entity.public; p.entity.owner == viewer {
+		p.want = p.entity.state
+	}
+}
+
+// prepare follows fetch. It finishes p.want, and reports whether the mirror needs
+// an operation to have that.
 func (p *pair) prepare() bool {
 	v, e := p.viewer, p.entity
 	known := len(e.kind.Fields)
@@ -76,33 +82,35 @@ func (p *pair) prepare() bool {
 		known = v.known[e.kind.Decl.Number]
 	}
 	switch {
-	case !p.inSight && (known == 0 || p.sent == nil && p.confirmed()):
+	case !p.inSight && (known == 0 || p.sent == absent && p.confirmed()):
 		p.settle()
 		if delete(v.pairs, e); p.slot != noSlot {
 			v.freeSlots, p.slot = append(v.freeSlots, p.slot), noSlot
 		}
 		return false
 	case !p.inSight:
-		p.want = nil
-		return p.sent != nil || p.lost
+		p.want = absent
+		return p.sent != absent || p.lost
 	case known == 0:
 		p.settle()
 		return false
 	}
-	if p.want = e.stateFor(v.peer); known < len(p.want) {
-		p.want = without(e.kind, p.want, math.MaxUint64<<known)
+	if v.authority.redacts {
+		p.want = e.typed.redact(v.peer, p.want)
 	}
-	if p.sent == nil || p.lost {
+	if known < len(e.kind.Fields) {
+		p.want = e.kind.Without(p.want, math.MaxUint64<<known)
+	}
+	if p.sent == absent || p.lost {
 		return true
 	}
-	changed := p.want.Differing(p.sent)
 	if e == v.avatar {
-		return changed != 0 || !p.confirmed()
+		return p.want != p.sent || !p.confirmed()
 	}
-	for i := range replication.Fields(changed) {
+	for i := range replication.Fields(e.kind.Differing(p.sent, p.want)) {
 		f := &e.kind.Fields[i]
 		// The allowance is for steps, such as 0.1, that a float64 holds inexactly.
-		if f.Threshold == 0 || !(math.Abs(f.Float(p.want[i])-f.Float(p.sent[i])) < f.Threshold*(1-1e-9)) {
+		if f.Threshold == 0 || !(math.Abs(e.kind.Float(p.want, i)-e.kind.Float(p.sent, i)) < f.Threshold*(1-1e-9)) {
 			return true
 		}
 	}
@@ -111,9 +119,9 @@ func (p *pair) prepare() bool {
 
 func (p *pair) write(w *replication.UpdateWriter) {
 	switch e := p.entity; {
-	case p.want == nil:
+	case p.want == absent:
 		w.Remove(p.slot, e.destroyed)
-	case p.acked == nil:
+	case p.acked == absent:
 		w.Create(p.slot, int64(e.id), e.kind, p.want)
 	default:
 		w.Change(p.slot, e.kind, p.acked, p.want)
@@ -122,11 +130,11 @@ func (p *pair) write(w *replication.UpdateWriter) {
 
 // wrote takes note that p's operation is in an update.
 func (p *pair) wrote(number uint64) {
-	if p.want == nil || p.sent == nil || p.entity != p.viewer.avatar || p.want.Differing(p.sent) != 0 {
+	if p.entity != p.viewer.avatar || p.want != p.sent {
 		p.sentFirst = number
 	}
-	if p.want == nil {
-		p.acked, p.removedIn = nil, number
+	if p.want == absent {
+		p.acked, p.removedIn = absent, number
 	}
 	p.sent, p.sentLast, p.lost, p.queued = p.want, number, false, false
 }

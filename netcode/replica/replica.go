@@ -48,7 +48,14 @@ type (
 	state = replication.State
 )
 
-func ownerOf(s state) Peer { return Peer(s[replication.OwnerField].N) }
+// absent is the state of an entity that isn't there.
+const absent state = ""
+
+func ownedBy(k *kind, s state, owner Peer) state {
+	return replication.Patch{Kind: k, Mask: 1 << replication.OwnerField, Values: []replication.Value{{N: uint64(owner)}}}.Over(s)
+}
+
+func ownerOf(s state) Peer { return Peer(s.N(replication.OwnerField)) }
 
 // seeds are in order of the tick from which each holds.
 type seeds []replication.Seed

@@ -36,6 +36,7 @@ type Table[T any] struct {
 
 // A table is what an Authority needs of a Table.
 type table interface {
+	hooks() (visible, redact bool)
 	restore(ID, state) *entity
 	propose(by Peer, id ID, s state)
 }
@@ -62,7 +63,7 @@ func (t *Table[T]) Create(owner Peer, value T) (*Entity[T], error) {
 	if a.created == replication.MaxAuthorityIDs {
 		return nil, fail(dusk.ErrCount, "no ids are left; restore a checkpoint in a new epoch")
 	}
-	s, err := capture(t.kind, &value, t.kind.Defaults)
+	s, err := capture(t.kind, &value, owner, t.kind.Defaults)
 	if err != nil {
 		return nil, err
 	}
@@ -82,13 +83,15 @@ func (t *Table[T]) All() iter.Seq[*Entity[T]] { return t.entities.all() }
 
 func (t *Table[T]) add(id ID, owner Peer, value T, s state) *Entity[T] {
 	a, e := t.authority, &Entity[T]{table: t, value: value}
-	e.entity = entity{authority: a, typed: e, kind: t.kind, id: id, state: s, changed: a.tick}
+	e.entity = entity{authority: a, typed: e, kind: t.kind, id: id}
 	t.entities.add(id, e)
 	a.entities.add(id, &e.entity)
-	e.place()
+	e.become(s)
 	e.SetOwner(owner)
 	return e
 }
+
+func (t *Table[T]) hooks() (visible, redact bool) { return t.Visible != nil, t.Redact != nil }
 
 func (t *Table[T]) restore(id ID, s state) *entity {
 	return &t.add(id, ownerOf(s), valueOf[T](t.kind, s), s).entity
@@ -100,7 +103,7 @@ func (t *Table[T]) propose(by Peer, id ID, s state) {
 	}
 }
 
-func (e *Entity[T]) capture(old state) (state, error) { return capture(e.kind, &e.value, old) }
+func (e *Entity[T]) capture(old state) (state, error) { return capture(e.kind, &e.value, e.owner, old) }
 
 func (e *Entity[T]) remove() { e.table.entities.remove(e.id) }
 
@@ -115,8 +118,8 @@ func (e *Entity[T]) redact(viewer Peer, s state) state {
 	shown := valueOf[T](e.kind, s)
 	e.table.Redact(viewer, e, &shown)
 	// A bad value falls back on the default, since the true one is being hidden.
-	redacted, err := capture(e.kind, &shown, e.kind.Defaults)
-	if redacted[replication.OwnerField] = s[replication.OwnerField]; e.authority.fault == nil {
+	redacted, err := capture(e.kind, &shown, ownerOf(s), e.kind.Defaults)
+	if e.authority.fault == nil {
 		e.authority.fault = err
 	}
 	return redacted

@@ -66,6 +66,9 @@ func (v *Viewer) due() []*pair {
 			p.enqueue()
 		}
 	}
+	for _, p := range v.queue { // in a loop this short, the cache misses overlap
+		p.fetch(v.peer)
+	}
 	v.queue = slices.DeleteFunc(v.queue, func(p *pair) bool {
 		p.queued = p.prepare()
 		return !p.queued

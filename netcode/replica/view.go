@@ -21,8 +21,8 @@ type View[T any] struct {
 	entities roll[Remote[T]]
 }
 
-// A view is what a Mirror needs of a View.
-type view interface {
+// A collection is what a Mirror needs of a View.
+type collection interface {
 	add(*remote)
 	remove(*remote)
 	announce(step)
@@ -68,12 +68,12 @@ func (v *View[T]) Create(value T) (ID, error) {
 	case m.created == replication.MaxMirrorIDs:
 		return 0, fail(dusk.ErrCount, "no ids are left; the viewer has to join again")
 	}
-	s, err := capture(k, &value, k.Defaults)
+	s, err := capture(k, &value, Nobody, k.Defaults)
 	if err != nil {
 		return 0, err
 	}
 	id := m.stream.ID(m.created + 1)
-	if err := m.ask(replication.Request{Verb: replication.Create, ID: id, Patch: replication.NewPatch(k, s, s.Differing(k.Defaults))}, true); err != nil {
+	if err := m.ask(replication.Request{Verb: replication.Create, ID: id, Patch: replication.NewPatch(k, k.Defaults, s)}, true); err != nil {
 		return 0, err
 	}
 	m.created++
@@ -89,11 +89,11 @@ func (v *View[T]) Write(id ID, edit func(*T)) error {
 	}
 	value := valueOf[T](v.kind, old)
 	edit(&value)
-	s, err := capture(v.kind, &value, old)
-	if err != nil || s.Differing(old) == 0 {
+	s, err := capture(v.kind, &value, ownerOf(old), old)
+	if err != nil || s == old {
 		return err
 	}
-	patch := replication.NewPatch(v.kind, s, s.Differing(old))
+	patch := replication.NewPatch(v.kind, old, s)
 	return v.mirror.ask(replication.Request{Verb: replication.Change, ID: int64(id), Patch: patch}, ownerOf(old) == v.mirror.peer)
 }
 
@@ -125,16 +125,15 @@ func (v *View[T]) predicted(id ID) (s state, _ error) {
 		switch {
 		case r.ID != int64(id) || r.Kind != v.kind:
 		case r.Verb == replication.Destroy:
-			s = nil
+			s = absent
 		case r.Verb == replication.Create:
-			s = r.Over(v.kind.Defaults)
-			s[replication.OwnerField].N = uint64(v.mirror.peer)
-		case s != nil:
+			s = ownedBy(v.kind, r.Over(v.kind.Defaults), v.mirror.peer)
+		case s != absent:
 			s = r.Over(s)
 		}
 	}
-	if s == nil {
-		return nil, fail(dusk.ErrMissing, "no %s in sight has id %d", v.kind.Decl.Name, id)
+	if s == absent {
+		return absent, fail(dusk.ErrMissing, "no %s in sight has id %d", v.kind.Decl.Name, id)
 	}
 	return s, nil
 }
@@ -145,15 +144,15 @@ func (v *View[T]) remove(e *remote) { v.entities.remove(e.id) }
 
 func (v *View[T]) announce(s step) {
 	switch e := (*Remote[T])(s.entity); {
-	case s.old == nil:
+	case s.old == absent:
 		if v.OnEnter != nil {
 			v.OnEnter(e)
 		}
-	case s.new == nil:
+	case s.new == absent:
 		if v.OnLeave != nil {
 			v.OnLeave(e, s.destroyed)
 		}
-	case v.OnChange != nil && s.new.Differing(s.old) != 0:
+	case v.OnChange != nil && s.new != s.old:
 		v.OnChange(e, valueOf[T](v.kind, s.old))
 	}
 }
