@@ -15,7 +15,8 @@ import (
 // cost the peers an indirect call that we don't pay.
 //
 // UnmarshalVT merges, so its target is emptied first. ResetVT, from
-// vtprotobuf's pool feature, keeps the slices and what they point to.
+// vtprotobuf's pool feature, keeps the slices and what they point to, as msgp
+// always does. Our decoders do so for a slice that is cut to length 0.
 
 func loginLineup() lineup {
 	all := draw(samples, randomLogin)
@@ -57,7 +58,8 @@ func packedStatsLineup() lineup {
 
 func inventoryLineup() lineup {
 	all := draw(samples, randomInventory(inventoryItems))
-	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgInventory).AppendBinary, (*duskdef.MsgInventory).UnmarshalBinary), peers: []codec{
+	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgInventory).AppendBinary,
+		func(m *duskdef.MsgInventory, b []byte) error { m.Value = m.Value[:0]; return m.UnmarshalBinary(b) }), peers: []codec{
 		newCodec("msgp-map", all, (*msgpmap.Inventory).MarshalMsg,
 			func(m *msgpmap.Inventory, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
 		newCodec("msgp-tuple", all, (*msgptuple.Inventory).MarshalMsg,
@@ -74,7 +76,11 @@ func inventoryLineup() lineup {
 func mapLineup() lineup {
 	all := draw(samples, randomMap(mapSide, mapSide))
 	wire := encodes((*duskdef.MsgMap).AppendBinary).each(all)
-	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgMap).AppendBinary, (*duskdef.MsgMap).UnmarshalBinary), peers: []codec{
+	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgMap).AppendBinary,
+		func(m *duskdef.MsgMap, b []byte) error {
+			m.Value.Tiles = m.Value.Tiles[:0]
+			return m.UnmarshalBinary(b)
+		}), peers: []codec{
 		newCodec("msgp-map", all, (*msgpmap.Map).MarshalMsg,
 			func(m *msgpmap.Map, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
 		newCodec("msgp-tuple", all, (*msgptuple.Map).MarshalMsg,

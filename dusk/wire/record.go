@@ -18,6 +18,9 @@ type Record struct {
 	kept *keptFields
 }
 
+// firstKept is room for a few unknown fields, so that they don't grow it one by one.
+const firstKept = 64
+
 type keptFields struct {
 	wire  []byte
 	count int
@@ -68,7 +71,7 @@ func (c *Cursor) NextIs(r *Record, name Name) bool {
 func (c *Cursor) Keep(r *Record) {
 	r.seen.flip(r.name)
 	if r.kept == nil {
-		r.kept = new(keptFields)
+		r.kept = &keptFields{wire: make([]byte, 0, min(len(c.data)-c.pos, firstKept))}
 	}
 	r.kept.wire = append(r.kept.wire, c.next()...)
 	r.kept.count++

@@ -3,14 +3,63 @@ package wire
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+
+	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
-// A Run is bytes that a decoder expects to be numbers, in the containers and the
-// order that its schema declares. They then lie at offsets known in advance, so
-// that after one test of the length none depends on the one before.
+// A Run is the bytes of several numbers, in the containers and the order that a
+// schema declares. They lie at offsets known in advance, so that after one test of
+// the length none depends on the one before.
 //
 // The methods take an offset, and panic if the Run is too short for it.
 type Run []byte
+
+// AppendRun adds size bytes to b, and returns them for the Put methods to fill.
+func AppendRun(b []byte, size int) ([]byte, Run) {
+	b = slices.Grow(b, size)[:len(b)+size]
+	return b, b[len(b)-size:][:size]
+}
+
+func (r Run) putHead(at int, t Type, name Name) {
+	binary.LittleEndian.PutUint16(r[at:], uint16(t)|uint16(name)<<8)
+}
+
+// PutByte writes at an offset what [AppendByte] appends.
+func (r Run) PutByte(at int, name Name, v int8) {
+	r.putHead(at, TypeByte, name)
+	r[at+scan.HeaderSize] = byte(v)
+}
+
+// PutShort writes at an offset what [AppendShort] appends.
+func (r Run) PutShort(at int, name Name, v int16) {
+	r.putHead(at, TypeShort, name)
+	binary.BigEndian.PutUint16(r[at+scan.HeaderSize:], uint16(v))
+}
+
+// PutInt writes at an offset what [AppendInt] appends.
+func (r Run) PutInt(at int, name Name, v int32) {
+	r.putHead(at, TypeInt, name)
+	binary.BigEndian.PutUint32(r[at+scan.HeaderSize:], uint32(v))
+}
+
+// PutLong writes at an offset what [AppendLong] appends.
+func (r Run) PutLong(at int, name Name, v int64) {
+	r.putHead(at, TypeLong, name)
+	binary.BigEndian.PutUint64(r[at+scan.HeaderSize:], uint64(v))
+}
+
+// PutFloat writes at an offset what [AppendFloat] appends.
+func (r Run) PutFloat(at int, name Name, v float32) {
+	r.putHead(at, TypeFloat, name)
+	binary.BigEndian.PutUint32(r[at+scan.HeaderSize:], math.Float32bits(v))
+}
+
+// PutDouble writes at an offset what [AppendDouble] appends.
+func (r Run) PutDouble(at int, name Name, v float64) {
+	r.putHead(at, TypeDouble, name)
+	binary.BigEndian.PutUint64(r[at+scan.HeaderSize:], math.Float64bits(v))
+}
 
 // Has reports whether a plain message of this container and name starts at an offset.
 func (r Run) Has(at int, t Type, name Name) bool {

@@ -91,13 +91,12 @@ func bound(v int64) string {
 func (g *generator) consumeList(l *schema.List) {
 	g.line("func (x *%s) consumeDusk(c *wire.Cursor) {", goName(l.Name))
 	g.line("r := c.ConsumeRecord()\nfor c.NextField(&r) {\nswitch r.Name() {")
-	inRun := 0 // how many fields a run has covered, from this one on
+	runEnd := 0
 	for i, f := range l.Fields {
-		if g.line("case %s:", f.Symbol); inRun == 0 {
-			inRun = g.consumeRun(l.Fields[i:])
+		if g.line("case %s:", f.Symbol); i >= runEnd {
+			runEnd = i + g.consumeRun(l.Fields[i:])
 		}
 		g.consumeField(l, f)
-		inRun = max(inRun-1, 0)
 		if i+1 < len(l.Fields) && l.Fields[i+1].Oneof == "" {
 			g.line("if !c.NextIs(&r, %s) {\ncontinue\n}\nfallthrough", l.Fields[i+1].Symbol)
 		}

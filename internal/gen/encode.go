@@ -138,7 +138,14 @@ func (g *generator) appendList(l *schema.List) {
 	}
 	g.line("start, count := len(b), %d", always)
 	g.line("b = wire.AppendRecord(b, name, count)")
+	runEnd := 0
 	for i, f := range l.Fields {
+		if i >= runEnd {
+			runEnd = i + g.appendRun(l.Fields[i:])
+		}
+		if i < runEnd {
+			continue
+		}
 		value := "x." + goName(f.Name)
 		if f.Oneof != "" && (i == 0 || l.Fields[i-1].Oneof != f.Oneof) {
 			present := rivals(l, f, func(f *schema.Field) string { return "x." + goName(f.Name) + " != nil" })

@@ -42,27 +42,60 @@ func (n number) read(t *schema.Type, target string, at int) string {
 // shortestRun is the fewest fields for which a run pays.
 const shortestRun = 3
 
-// consumeRun writes the fast path for the numbers at the start of fields, if
-// there are enough with consecutive names, and returns how many it covers.
-func (g *generator) consumeRun(fields []*schema.Field) (count int) {
-	var tests, reads strings.Builder
-	first, size := fields[0], 0
+// A placed field is one of a run.
+type placed struct {
+	*schema.Field
+	number
+	at int
+}
+
+// runOf returns the numbers at the start of fields and their size, if there are
+// enough with consecutive names in one block of 64.
+func runOf(fields []*schema.Field) (run []placed, size int) {
 	for i, f := range fields {
 		n, ok := numberOf(f.Type)
-		if !ok || f.Optional || f.Type.Entity || int(f.Number) != int(first.Number)+i || f.Number/64 != first.Number/64 {
+		if first := fields[0].Number; !ok || n.size == 0 || f.Optional || f.Type.Entity || int(f.Number) != int(first)+i || f.Number/64 != first/64 {
 			break
 		}
-		fmt.Fprintf(&tests, " &&\nrun.Has(%d, dusk.Type%s, %s)", size, n.word, f.Symbol)
-		reads.WriteString(n.read(f.Type, "x."+goName(f.Name), size+scan.HeaderSize))
-		count, size = count+1, size+scan.HeaderSize+n.size
+		run, size = append(run, placed{f, n, size}), size+scan.HeaderSize+n.size
 	}
-	if count < shortestRun {
+	if len(run) < shortestRun {
+		return nil, 0
+	}
+	return run, size
+}
+
+// appendRun writes the statements for the run at the start of fields, if there is
+// one, and returns how many fields that is.
+func (g *generator) appendRun(fields []*schema.Field) int {
+	run, size := runOf(fields)
+	if run == nil {
 		return 0
 	}
-	names := first.Symbol + ", " + fields[count-1].Symbol
+	g.line("{\nvar run wire.Run\nb, run = wire.AppendRun(b, %d)", size)
+	for _, f := range run {
+		g.line("run.Put%s(%d, %s, %s)", f.word, f.at, f.Symbol, convert(f.goType, goType(f.Type), "x."+goName(f.Name)))
+	}
+	g.line("}")
+	return len(run)
+}
+
+// consumeRun writes the fast path for the run at the start of fields, if there is
+// one, and returns how many fields that is.
+func (g *generator) consumeRun(fields []*schema.Field) int {
+	run, size := runOf(fields)
+	if run == nil {
+		return 0
+	}
+	var tests, reads strings.Builder
+	for _, f := range run {
+		fmt.Fprintf(&tests, " &&\nrun.Has(%d, dusk.Type%s, %s)", f.at, f.word, f.Symbol)
+		reads.WriteString(f.read(f.Type, "x."+goName(f.Name), f.at+scan.HeaderSize))
+	}
+	names := run[0].Symbol + ", " + run[len(run)-1].Symbol
 	g.line("if run := c.Run(&r, %s); len(run) >= %d%s {", names, size, &tests)
 	g.line("%sc.PassRun(&r, %s, %d)\ncontinue\n}", &reads, names, size)
-	return count
+	return len(run)
 }
 
 // consumeNumber writes the fast path of UnmarshalBinary, if m is one number.

@@ -84,7 +84,7 @@ func AppendRune(dst []byte, r rune) []byte {
 	switch {
 	case r > 0xFFFF:
 		high, low := utf16.EncodeRune(r)
-		return AppendRune(AppendRune(dst, high), low)
+		return append(dst, 0xED, 0x80|byte(high>>6)&0x3F, 0x80|byte(high)&0x3F, 0xED, 0x80|byte(low>>6)&0x3F, 0x80|byte(low)&0x3F)
 	case r > 0x7FF:
 		return append(dst, 0xE0|byte(r>>12), 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
 	case r > 0x7F || r == 0:
@@ -101,6 +101,10 @@ func Encode(dst, text []byte) (_ []byte, ok bool) {
 		dst, text = append(dst, text[:n]...), text[n:]
 		if len(text) == 0 {
 			return dst, true
+		}
+		if text[0] == 0 {
+			dst, text = append(dst, 0xC0, 0x80), text[1:]
+			continue
 		}
 		r, size := utf8.DecodeRune(text)
 		if r == utf8.RuneError {

@@ -1,6 +1,9 @@
 package mutf8
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 const (
 	lowBits  = 0x0101010101010101
@@ -42,7 +45,8 @@ func plainPrefix(b []byte) int {
 	for len(rest) > 0 {
 		if len(rest) >= 8 {
 			w := binary.LittleEndian.Uint64(rest)
-			if notASCII(w)&highBits == 0 {
+			odd := notASCII(w) & highBits
+			if odd == 0 {
 				rest = skipASCIIBlocks(rest[8:])
 				continue
 			}
@@ -50,6 +54,7 @@ func plainPrefix(b []byte) int {
 				rest = rest[6:]
 				continue
 			}
+			rest = rest[bits.TrailingZeros64(odd)/8:]
 		}
 		switch c := rest[0]; {
 		case c-1 < 0x7F:

@@ -1427,10 +1427,14 @@ func (x *Scalars) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 	start, count := len(b), 23
 	b = wire.AppendRecord(b, name, count)
 	b = wire.AppendBool(b, FIELD_SCALARS_FLAG, x.Flag)
-	b = wire.AppendByte(b, FIELD_SCALARS_TINY, x.Tiny)
-	b = wire.AppendShort(b, FIELD_SCALARS_SMALL, x.Small)
-	b = wire.AppendInt(b, FIELD_SCALARS_MEDIUM, x.Medium)
-	b = wire.AppendLong(b, FIELD_SCALARS_LARGE, x.Large)
+	{
+		var run wire.Run
+		b, run = wire.AppendRun(b, 23)
+		run.PutByte(0, FIELD_SCALARS_TINY, x.Tiny)
+		run.PutShort(3, FIELD_SCALARS_SMALL, x.Small)
+		run.PutInt(7, FIELD_SCALARS_MEDIUM, x.Medium)
+		run.PutLong(13, FIELD_SCALARS_LARGE, x.Large)
+	}
 	b = wire.AppendShort(b, FIELD_SCALARS_UTINY, int16(x.Utiny))
 	b = wire.AppendInt(b, FIELD_SCALARS_USMALL, int32(x.Usmall))
 	b = wire.AppendLong(b, FIELD_SCALARS_UMEDIUM, int64(x.Umedium))
@@ -1586,15 +1590,6 @@ func (x *Scalars) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_SCALARS_TOOK:
-			if run := c.Run(&r, FIELD_SCALARS_TOOK, FIELD_SCALARS_BELL); len(run) >= 15 &&
-				run.Has(0, dusk.TypeLong, FIELD_SCALARS_TOOK) &&
-				run.Has(10, dusk.TypeByte, FIELD_SCALARS_RANK) &&
-				run.Has(13, dusk.TypeNotify, FIELD_SCALARS_BELL) {
-				x.Took = time.Duration(run.Long(2))
-				x.Rank = Rank(run.Byte(12))
-				c.PassRun(&r, FIELD_SCALARS_TOOK, FIELD_SCALARS_BELL, 15)
-				continue
-			}
 			x.Took = time.Duration(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
 			if !c.NextIs(&r, FIELD_SCALARS_RANK) {
 				continue
@@ -2307,9 +2302,13 @@ func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 	if b, err = wire.AppendString(b, FIELD_DISH_NAME, x.Name); err != nil {
 		return b[:start], wire.In(name, err)
 	}
-	b = wire.AppendShort(b, FIELD_DISH_SERVES, x.Serves)
-	b = wire.AppendLong(b, FIELD_DISH_TAKES, int64(x.Takes))
-	b = wire.AppendByte(b, FIELD_DISH_MADE_BY, int8(x.MadeBy))
+	{
+		var run wire.Run
+		b, run = wire.AppendRun(b, 17)
+		run.PutShort(0, FIELD_DISH_SERVES, x.Serves)
+		run.PutLong(4, FIELD_DISH_TAKES, int64(x.Takes))
+		run.PutByte(14, FIELD_DISH_MADE_BY, int8(x.MadeBy))
+	}
 	b = wire.AppendBool(b, FIELD_DISH_HOT, x.Hot)
 	if x.UnknownFields.Len() == 0 {
 		return b, nil
@@ -2695,11 +2694,15 @@ func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 	}
 	start, count := len(b), 6
 	b = wire.AppendRecord(b, name, count)
-	b = wire.AppendInt(b, FIELD_FUNC_TYPE, x.Type)
-	b = wire.AppendInt(b, FIELD_FUNC_RANGE, x.Range)
-	b = wire.AppendInt(b, FIELD_FUNC_DEFAULT, x.Default)
-	b = wire.AppendInt(b, FIELD_FUNC_RESERVED, x.Reserved)
-	b = wire.AppendInt(b, FIELD_FUNC_ONEOF, x.Oneof)
+	{
+		var run wire.Run
+		b, run = wire.AppendRun(b, 30)
+		run.PutInt(0, FIELD_FUNC_TYPE, x.Type)
+		run.PutInt(6, FIELD_FUNC_RANGE, x.Range)
+		run.PutInt(12, FIELD_FUNC_DEFAULT, x.Default)
+		run.PutInt(18, FIELD_FUNC_RESERVED, x.Reserved)
+		run.PutInt(24, FIELD_FUNC_ONEOF, x.Oneof)
+	}
 	if b, err = wire.AppendString(b, FIELD_FUNC_MESSAGE, x.Message); err != nil {
 		return b[:start], wire.In(name, err)
 	}

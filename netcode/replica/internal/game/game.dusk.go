@@ -35,7 +35,7 @@ func (x MsgThrust) Encode() dusk.Message {
 }
 
 // AppendBinary appends x's encoding.
-func (x MsgThrust) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_THRUST, 0) }
+func (x *MsgThrust) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_THRUST, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgThrust) UnmarshalBinary(b []byte) error {
