@@ -55,7 +55,7 @@ func (r *Reader) message() {
 // name reads NUMBER, SYMBOL or SYMBOL=NUMBER.
 func (r *Reader) name() dusk.Name {
 	if !startsSymbol(r.peek()) {
-		if len(r.word(maxWord)) == 0 {
+		if word := r.word(maxWord); len(word) == 0 || word[0] != '-' && (word[0] < '0' || word[0] > '9') {
 			r.want("the name of a message: a number or a symbol")
 		}
 		return dusk.Name(r.parseInteger(0, math.MaxUint8))

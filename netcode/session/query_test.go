@@ -124,6 +124,7 @@ func TestAskFailsWithoutCallingBack(t *testing.T) {
 			{busy, []session.Question{race}, "1 queries are open"},
 			{p.client, []session.Question{race}, "only a server asks"},
 			{s, nil, "no questions"},
+			{s, []session.Question{{Name: 254}}, "a name below 254"},
 			{s, []session.Question{race, race}, "two questions have the name 0"},
 			{s, []session.Question{{Fields: []dusk.Message{dusk.Int(3, 0)}}}, "use a name from 32 up"},
 		} {

@@ -18,7 +18,7 @@ const firstFreeField = 32
 
 // A Question is one thing that a server asks a player, at login or during play.
 type Question struct {
-	// Name tells the question from the others that are asked with it.
+	// Name tells the question from the others that are asked with it. It is below 254.
 	Name   dusk.Name
 	Prompt string
 	// Options are the answers to choose from. Without any, the answer is free text.
@@ -113,6 +113,9 @@ func encodeQuestions(name dusk.Name, questions []Question, timeout time.Duration
 	var list []dusk.Message
 	var taken [256]bool
 	for _, q := range questions {
+		if q.Name >= protocol.FIELD_REPLY_ANSWERS {
+			return dusk.Invalid(fmt.Errorf("a question has a name below %d, not %d", protocol.FIELD_REPLY_ANSWERS, q.Name))
+		}
 		if taken[q.Name] {
 			return dusk.Invalid(fmt.Errorf("two questions have the name %d", q.Name))
 		}

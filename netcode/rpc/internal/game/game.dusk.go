@@ -989,17 +989,18 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 
 // The names of the fields of QueryReply.
 const (
-	FIELD_REPLY_ANSWERS dusk.Name = 0
-	FIELD_REPLY_SECRETS dusk.Name = 1
+	FIELD_REPLY_ANSWERS dusk.Name = 254
+	FIELD_REPLY_SECRETS dusk.Name = 255
 )
 
 // QueryReply is the list QueryReply.
 //
 // The answers to a query, each named as its question. With neither field, it is declined.
+// No question has these numbers, so they mean the same whoever sent the message.
 type QueryReply struct {
-	Answers map[dusk.Name]string `dusk:"0,omitzero" json:"answers,omitzero"`
+	Answers map[dusk.Name]string `dusk:"254,omitzero" json:"answers,omitzero"`
 	// the answers to hidden questions
-	Secrets map[dusk.Name]string `dusk:"1,omitzero" json:"secrets,omitzero"`
+	Secrets map[dusk.Name]string `dusk:"255,omitzero" json:"secrets,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -1735,8 +1736,8 @@ list Query {
   timeout = 3 optional int
 }
 list QueryReply in Reply {
-  answers = 0 optional indexed string
-  secrets = 1 optional indexed string secret
+  answers = 254 optional indexed string
+  secrets = 255 optional indexed string secret
 }
 list Login in Auth {
   player = 3 string
