@@ -2,7 +2,9 @@ package fuzz_test
 
 import (
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"testing"
 )
 
@@ -29,8 +31,18 @@ var (
 // huffmanCost is the most for each code that is read: three bytes can describe 4,096 symbols.
 const huffmanCost = 40 << 10
 
+// The race detector pads allocations and empties pools, so no budget holds under it.
+var raceDetector = func() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}()
+
 // check calls decode, perhaps several times, and fails if it overspends.
 func (b budget) check(t *testing.T, inputSize int, decode func()) {
+	if raceDetector {
+		decode()
+		return
+	}
 	limit := b.fixed + b.perByte*uint64(inputSize)
 	spent := allocated(roughTotal, decode)
 	// The rough count moves a span at a time, and both include other goroutines.

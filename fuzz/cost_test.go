@@ -200,6 +200,9 @@ func workloads(t testing.TB, size int) []workload {
 }
 
 func TestHostileInputsStayWithinBudget(t *testing.T) {
+	if raceDetector {
+		t.Skip("the race detector changes what is allocated")
+	}
 	for _, w := range workloads(t, 64<<10) {
 		for _, input := range w.inputs {
 			t.Run(w.name+"/"+input.name, func(t *testing.T) {
