@@ -118,6 +118,16 @@ func TestGeneratorMakesEveryMessageOfItsSender(t *testing.T) {
 	}
 }
 
+// A query's questions have the names of a reply's fields, in other containers.
+func TestMessagesOfEitherEndAreValidWithoutTheirSender(t *testing.T) {
+	g := fuzz.New(1, fuzz.Options{Schema: protocol.Schema(), Size: 8})
+	for range 5000 {
+		m := g.Message()
+		_, err := protocol.Schema().Validate(m, schema.Either)
+		require.NoError(t, err, "%x", m.Wire())
+	}
+}
+
 func TestSenderWithNoMessages(t *testing.T) {
 	s := schema.MustParse("quiet.dusk", "protocol quiet\nmessage news = 0 string from server")
 	g := fuzz.New(1, fuzz.Options{Schema: s, From: schema.FromClient})

@@ -23,7 +23,8 @@ const maxUnknown = 16
 // such are returned; a path of one name means that m itself is unknown.
 //
 // If from is [Either] and the message differs by direction, m is held against
-// the one that knows more of its fields.
+// the one that knows more of its fields. It also passes if it fits the other
+// with no unknown name.
 func (s *Schema) Validate(m dusk.Message, from Direction) (unknown []dusk.Path, err error) {
 	if err := m.Err(); err != nil {
 		return nil, err
@@ -39,12 +40,16 @@ func (s *Schema) Validate(m dusk.Message, from Direction) (unknown []dusk.Path, 
 		return validate(m, decl.Type)
 	}
 	lead := client.Type.knows(m) - server.Type.knows(m)
-	if lead >= 0 {
-		if unknown, err = validate(m, client.Type); lead > 0 || err == nil {
+	likely, other := client, server
+	if lead < 0 {
+		likely, other = server, client
+	}
+	if unknown, err = validate(m, likely.Type); err != nil {
+		if unknown, err := validate(m, other.Type); lead == 0 || err == nil && len(unknown) == 0 {
 			return unknown, err
 		}
 	}
-	return validate(m, server.Type)
+	return unknown, err
 }
 
 // knows counts the fields of m that t declares.
