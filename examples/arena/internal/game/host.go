@@ -1,0 +1,201 @@
+package game
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"golang.org/x/time/rate"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
+	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
+	"github.com/duskmsg/duskmsg/netcode/replica"
+	"github.com/duskmsg/duskmsg/netcode/rpc"
+)
+
+const (
+	saveEvery = 10 // ticks
+	lastEpoch = 1<<15 - 1
+
+	// A player may be this many inputs ahead of the authority, and makes them up at
+	// mostSteps a tick. In the long run it gets one a tick, so a fast clock gains nothing.
+	mostPending = 45
+	mostSteps   = 3
+
+	// A bomb's place may be this far from the trail, since its request can overtake the
+	// inputs that led there. Further off it costs a little trust: lag can do even that.
+	plantSlack = 150
+	plantCost  = 1
+)
+
+// A host is the authority's side of a game.
+type host struct {
+	*Game
+	entities *protocol.Authority
+	world    *rules.World
+	seats    map[rpc.Peer]*seat
+}
+
+// A seat is what the authority keeps for a player, beside its entities.
+type seat struct {
+	viewer      *replica.Viewer
+	pilot, ship int64
+	trail       *rpc.Trail
+	pace        *rate.Limiter
+}
+
+func newHost(g *Game, checkpoint []dusk.Message) *host {
+	a := must(protocol.NewAuthority(replica.Options{Interval: rules.Tick, Range: rules.Sight, Margin: 60, Epoch: min(max(g.node.Term(), 0), lastEpoch)}))
+	w := &rules.World{
+		Pilots: table[protocol.Pilot]{a.Pilots},
+		Ships:  table[protocol.Ship]{a.Ships},
+		Drones: table[protocol.Drone]{a.Drones},
+		Bolts:  table[protocol.Bolt]{a.Bolts},
+		Bombs:  table[protocol.Bomb]{a.Bombs},
+		Calls:  g.calls,
+		Rand:   rand.New(rand.NewPCG(g.options.Seed, 0)),
+	}
+	h := &host{Game: g, entities: a, world: w, seats: map[rpc.Peer]*seat{}}
+	if len(checkpoint) == 0 {
+		w.AddBots(g.options.Bots)
+	} else if err := h.restore(checkpoint[0]); err != nil {
+		g.log.Warn("the last host's checkpoint is no good, so the game starts afresh", "error", err)
+		w.AddBots(g.options.Bots)
+	}
+	return h
+}
+
+func (h *host) restore(checkpoint dusk.Message) error {
+	if err := h.entities.Restore(checkpoint); err != nil {
+		return err
+	}
+	for _, change := range h.heard {
+		change(h.world)
+	}
+	for id, pilot := range h.world.Pilots.All() {
+		here := slices.ContainsFunc(h.node.Players(), func(p rpc.Player) bool { return int64(p.ID) == pilot.Player })
+		if pilot.Player != 0 && !here {
+			h.world.Exit(id)
+		}
+	}
+	h.log.Info("took over as the host")
+	return nil
+}
+
+func (h *host) save() {
+	if limit := h.node.CheckpointLimit(); limit > 0 {
+		state, err := h.entities.Save(limit)
+		if err == nil {
+			err = h.node.Checkpoint(state)
+		}
+		h.check(err)
+	}
+}
+
+func (h *host) join(p rpc.Player) {
+	s := &seat{trail: rpc.NewTrail(2 * mostPending), pace: rate.NewLimiter(1.01*rate.Every(rules.Tick), mostPending)}
+	for id, pilot := range h.world.Pilots.All() {
+		if pilot.Player == int64(p.ID) {
+			s.pilot = id // from under a former host
+		}
+	}
+	if s.pilot == 0 {
+		s.pilot = h.world.Enter(int64(p.ID), p.Name)
+	}
+	var err error
+	if s.viewer, err = h.entities.Join(replica.Peer(p.ID), replica.ViewerOptions{}); err != nil {
+		h.check(err)
+		h.world.Exit(s.pilot)
+		h.node.Drop(p.ID, "The game has no place for you.")
+		return
+	}
+	if h.seats[p.ID] = s; s.pilot == 0 {
+		h.node.Drop(p.ID, "Your name is too long.")
+		return
+	}
+	h.log.Info("joined", "player", p.Name)
+}
+
+func (h *host) leave(p rpc.Player) {
+	if s := h.seats[p.ID]; s != nil {
+		s.viewer.Leave()
+		h.world.Exit(s.pilot)
+		delete(h.seats, p.ID)
+		h.log.Info("left", "player", p.Name)
+	}
+}
+
+// receive takes a player's acknowledgements and inputs. An error costs it trust.
+func (h *host) receive(from rpc.Peer, report dusk.Message) error {
+	s := h.seats[from]
+	if s == nil {
+		return nil
+	}
+	err := s.viewer.Receive(report)
+	if errors.Is(err, replica.ErrSchema) {
+		h.node.Drop(from, "Your version of the game doesn't fit this one.")
+		return nil
+	}
+	return err
+}
+
+// plant puts a bomb where the player saw its ship, if the ship has really been there.
+func (h *host) plant(from rpc.Peer, m protocol.MsgPlant) {
+	s := h.seats[from]
+	if s == nil || s.ship == 0 {
+		return
+	}
+	at, err := s.trail.Check(rpc.Position{X: float64(m.X), Y: float64(m.Y)}, plantSlack)
+	if err != nil {
+		h.node.Suspect(from, plantCost, err.Error())
+		return
+	}
+	h.world.Plant(s.pilot, rules.Vector{X: at.X, Y: at.Y})
+}
+
+func (h *host) tick() {
+	for _, p := range h.node.Players() {
+		if s := h.seats[p.ID]; s != nil {
+			h.steer(s)
+		}
+	}
+	h.world.Step()
+	for _, s := range h.seats {
+		h.track(s)
+	}
+	if h.entities.Now()%saveEvery == 0 {
+		h.save()
+	}
+	h.check(h.entities.Tick(func(to replica.Peer, update dusk.Message) { h.update.RunOn(rpc.Peer(to), update) }))
+}
+
+func (h *host) steer(s *seat) {
+	steps := min(int(s.pace.Tokens()), mostSteps)
+	if steps < 1 {
+		return
+	}
+	for m := range s.viewer.Inputs() {
+		var in protocol.MsgInput
+		if m.Name() == protocol.MSG_INPUT && in.UnmarshalDusk(m) == nil {
+			h.world.Steer(s.pilot, protocol.Input(in))
+		}
+		s.pace.Allow()
+		if steps--; steps == 0 {
+			break
+		}
+	}
+}
+
+// track keeps a seat's eyes and trail on its ship.
+func (h *host) track(s *seat) {
+	id, ship, flying := h.world.ShipOf(s.pilot)
+	if id != s.ship {
+		s.ship = id
+		s.trail.Reset()
+		s.viewer.Follow(replica.ID(id))
+	}
+	if flying {
+		s.trail.Add(rpc.Position{X: float64(ship.X), Y: float64(ship.Y)})
+	}
+}

@@ -1,0 +1,178 @@
+// Package rules is the game itself. It has no networking: it keeps its state in tables
+// and announces what happens by calls, and doesn't know who else hears of either.
+package rules
+
+import (
+	"iter"
+	"math/rand/v2"
+	"time"
+
+	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
+)
+
+// What a player is told of the rules. Times are in ticks.
+const (
+	Tick = time.Second / 30
+
+	Sight       = 760
+	Goal        = 100
+	FullHull    = 10
+	FullCharge  = 150
+	Fuse        = 40
+	BlastRadius = 200
+)
+
+const (
+	respawnTime = 60
+	shieldTime  = 60
+)
+
+// A Table holds the entities of one kind. Ids are above 0, and unique among all kinds.
+type Table[T any] interface {
+	// Create adds an entity that belongs to a player, or with 0 to none. It
+	// returns 0 for a value that the schema doesn't allow.
+	Create(player int64, value T) (id int64)
+	Get(id int64) (T, bool)
+	Set(id int64, value T)
+	// Destroy reports whether the entity was there.
+	Destroy(id int64) bool
+	// All yields the entities that are there at its start, unless they have gone since.
+	All() iter.Seq2[int64, T]
+}
+
+// Calls are how a World announces things. Each must end up in the World's own method
+// of that name, and a Blast also in a Kill for each of its deaths.
+type Calls struct {
+	Kill  func(protocol.MsgKill)
+	Blast func(protocol.MsgBlast)
+	Win   func(protocol.MsgWin)
+}
+
+// A World is the whole game. All its state is in the tables, so whoever has those can go on with it.
+type World struct {
+	Pilots Table[protocol.Pilot]
+	Ships  Table[protocol.Ship]
+	Drones Table[protocol.Drone]
+	Bolts  Table[protocol.Bolt]
+	Bombs  Table[protocol.Bomb]
+
+	Calls Calls
+	Rand  *rand.Rand
+
+	ticks int64 // only varies where things wander
+}
+
+// Step moves everything on by a tick, but the players' ships: see [World.Steer].
+func (w *World) Step() {
+	w.ticks++
+	w.launchShips()
+	w.tendShips()
+	w.flyBots()
+	w.spawnDrones()
+	w.moveDrones()
+	w.moveBolts()
+	w.burnFuses()
+	for id, p := range w.Pilots.All() {
+		if p.Score >= Goal {
+			w.Calls.Win(protocol.MsgWin{Value: id})
+		}
+	}
+}
+
+// Enter adds a pilot, whose ship comes with the next Step. It returns 0 if the name is too long.
+func (w *World) Enter(player int64, name string) (pilot int64) {
+	taken := map[int16]bool{}
+	for _, p := range w.Pilots.All() {
+		taken[p.Hue] = true
+	}
+	hue := int16(w.Rand.IntN(300))
+	for _, free := range []int16{190, 130, 50, 275, 25, 215, 85, 160, 300} { // red is the drones'
+		if !taken[free] {
+			hue = free
+			break
+		}
+	}
+	return w.Pilots.Create(player, protocol.Pilot{Name: name, Player: player, Hue: hue})
+}
+
+// Exit removes a pilot and its ship.
+func (w *World) Exit(pilot int64) {
+	if id, _, ok := w.ShipOf(pilot); ok {
+		w.Ships.Destroy(id)
+	}
+	w.Pilots.Destroy(pilot)
+}
+
+// ShipOf returns a pilot's ship, if it has one just now.
+func (w *World) ShipOf(pilot int64) (id int64, s protocol.Ship, ok bool) {
+	for id, s := range w.Ships.All() {
+		if s.Pilot == pilot {
+			return id, s, true
+		}
+	}
+	return 0, s, false
+}
+
+// Steer moves a pilot's ship by one tick of input.
+func (w *World) Steer(pilot int64, in protocol.Input) {
+	if id, s, ok := w.ShipOf(pilot); ok {
+		s, fired := Fly(s, in)
+		if w.Ships.Set(id, s); fired {
+			w.Bolts.Create(0, Shoot(s))
+		}
+	}
+}
+
+// Win ends a round.
+func (w *World) Win(protocol.MsgWin) {
+	for id, p := range w.Pilots.All() {
+		p.Score = 0
+		w.Pilots.Set(id, p)
+	}
+}
+
+func (w *World) launchShips() {
+	for id, p := range w.Pilots.All() {
+		if p.Wait > 0 {
+			p.Wait--
+			w.Pilots.Set(id, p)
+		} else if _, _, flying := w.ShipOf(id); !flying {
+			x, y := w.quietPlace().rounded()
+			w.Ships.Create(p.Player, protocol.Ship{X: x, Y: y, Pilot: id, Hull: FullHull, Shield: shieldTime, Charge: FullCharge})
+		}
+	}
+}
+
+func (w *World) tendShips() {
+	const repairTime = 60
+	for id, s := range w.Ships.All() {
+		s.Shield, s.Charge = max(s.Shield-1, 0), min(s.Charge+1, FullCharge)
+		if w.ticks%repairTime == 0 {
+			s.Hull = min(s.Hull+1, FullHull)
+		}
+		w.Ships.Set(id, s)
+	}
+}
+
+// quietPlace returns the furthest from any ship of a few random places.
+func (w *World) quietPlace() (best Vector) {
+	most := -1.0
+	for range 4 {
+		p := confine(Vector{w.Rand.Float64() * Width, w.Rand.Float64() * Height}, 60)
+		if _, distance := w.nearestShip(p, 0); distance > most {
+			best, most = p, distance
+		}
+	}
+	return best
+}
+
+// nearestShip leaves out one pilot's, and any with a shield. With none, the distance is beyond the field.
+func (w *World) nearestShip(p Vector, except int64) (id int64, distance float64) {
+	distance = Width + Height
+	for other, s := range w.Ships.All() {
+		if d := p.Distance(At(s.X, s.Y)); d < distance && s.Pilot != except && s.Shield == 0 {
+			id, distance = other, d
+		}
+	}
+	return id, distance
+}

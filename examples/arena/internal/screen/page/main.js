@@ -1,0 +1,24 @@
+import { readControls } from "./controls.js"
+import { draw } from "./draw.js"
+import { addEffect } from "./effects.js"
+import { showBanner, showNews, showPanels, showStatus } from "./panels.js"
+
+// The page asks for one frame at a time, so the program works out each for the moment
+// at which it is shown, and nothing piles up behind a slow page.
+const socket = new WebSocket(`ws://${location.host}/frames`)
+const ask = () => socket.send(JSON.stringify(readControls()))
+
+socket.onopen = ask
+socket.onclose = () => showStatus("The game has ended, or is open in another tab.")
+socket.onmessage = message => requestAnimationFrame(now => {
+  if (socket.readyState !== WebSocket.OPEN) return
+  ask()
+  const frame = { ships: [], drones: [], bolts: [], bombs: [], scores: [], events: [], ...JSON.parse(message.data) }
+  for (const event of frame.events) {
+    if (event.effect === "news") showNews(event)
+    else if (event.effect === "banner") showBanner(event)
+    else addEffect(event, frame.field)
+  }
+  showPanels(frame)
+  draw(frame, now)
+})

@@ -1,0 +1,47 @@
+// Names come from other players, so they are only ever set as text.
+import { color } from "./paint.js"
+
+const byId = id => document.getElementById(id)
+let shownScores = ""
+
+function element(tag, text, hue) {
+  const e = document.createElement(tag)
+  e.textContent = text
+  if (hue !== undefined) e.style.color = color(hue, 75)
+  return e
+}
+
+function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text
+}
+
+export const showStatus = text => setText("status", text)
+
+export function showNews({ text, hue }) {
+  const news = byId("news"), line = element("li", text, hue)
+  line.onanimationend = () => line.remove()
+  news.append(line)
+  if (news.children.length > 6) news.firstChild.remove()
+}
+
+export function showBanner({ text, hue }) {
+  const banner = byId("banner")
+  banner.textContent = text
+  banner.style.color = color(hue, 80)
+  banner.animate([{ opacity: 1 }, { opacity: 1, offset: .75 }, { opacity: 0 }], 2500)
+}
+
+export function showPanels({ status, field, you, charge, scores }) {
+  showStatus(status)
+  setText("goal", `First to ${field.goal}`)
+  byId("hull").value = you?.level ?? 0
+  byId("charge").value = charge
+  if (shownScores === JSON.stringify(scores)) return
+  shownScores = JSON.stringify(scores)
+  byId("scores").replaceChildren(...scores.map(({ name, hue, points, bot, you }) => {
+    const line = element("li", "")
+    line.className = you ? "you" : bot ? "bot" : ""
+    line.append(element("span", name, hue), element("span", points))
+    return line
+  }))
+}
