@@ -74,6 +74,8 @@ func NewAuthority(s *schema.Schema, options Options) (*Authority, error) {
 		return nil, fail(ErrSchema, "the schema declares no kind")
 	case options.Interval < replication.MinInterval || options.Interval > replication.MaxInterval:
 		return nil, fail(dusk.ErrRange, "an interval of %v is not from a millisecond to an hour", options.Interval)
+	case options.MaxOwned < 0:
+		return nil, fail(dusk.ErrRange, "MaxOwned is below zero")
 	case options.Epoch < 0 || options.Epoch > replication.MaxEpoch:
 		return nil, fail(dusk.ErrRange, "epoch %d is not from 0 to %d", options.Epoch, replication.MaxEpoch)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
-	"github.com/duskmsg/duskmsg/netcode/replica/internal/game"
 	"github.com/stretchr/testify/require"
 )
 

@@ -55,7 +55,7 @@ func capture[T any](k *kind, x *T, owner Peer, old state) (s state, err error) {
 		f := &k.Fields[i]
 		v, ok := captureField(f, fields.Field(i-1), k.Get(old, i))
 		if !ok && err == nil {
-			err = fail(dusk.ErrRange, "%s.%s is not a %v", k.Decl.Name, f.Name, f.Type)
+			err = fail(dusk.ErrRange, "%s.%s is outside %v", k.Decl.Name, f.Name, f.Type)
 		}
 		return v
 	})

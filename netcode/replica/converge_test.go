@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
-	"github.com/duskmsg/duskmsg/netcode/replica/internal/game"
 	"github.com/stretchr/testify/require"
 )
 

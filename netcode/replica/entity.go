@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 
@@ -43,10 +42,12 @@ type entity struct {
 	authority *Authority
 	typed     typed
 	id        ID
-	former    Peer    // the last owner, whose requests may still be on their way
+	former    []Peer  // the last few owners, whose requests may still be on their way
 	pairs     []*pair // one for each viewer that sees it
 	changed   uint64  // the tick in which state last changed
 }
+
+const maxFormer = 16
 
 // typed is what an entity needs of the Entity around it.
 type typed interface {
@@ -82,7 +83,10 @@ func (e *entity) SetOwner(owner Peer) {
 		}
 		a.owned[owner][e.id] = e
 	}
-	e.owner, e.former = owner, cmp.Or(e.owner, e.former)
+	if e.owner != Nobody {
+		e.former = append(e.former[max(0, len(e.former)-maxFormer+1):], e.owner)
+	}
+	e.owner = owner
 	e.touch()
 }
 

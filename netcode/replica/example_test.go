@@ -5,8 +5,8 @@ import (
 	"log"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
-	"github.com/duskmsg/duskmsg/netcode/replica/internal/game"
 )
 
 // must keeps the examples short.

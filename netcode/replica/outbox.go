@@ -1,13 +1,11 @@
 package replica
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/replication"
-	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // maxRequestSize leaves room in a report for its acknowledgement.
@@ -22,11 +20,11 @@ type outbox struct {
 }
 
 // Input queues a message for [Viewer.Inputs]. It is repeated in each report until
-// the authority has applied it. It must be valid in the schema, and of up to
-// about 1,000 bytes.
+// the authority has applied it. It must be valid in the schema, hold no secret,
+// and be of up to about 1,000 bytes.
 func (m *Mirror) Input(input dusk.Message) error {
-	if _, err := m.schema.Validate(input, schema.FromClient); err != nil {
-		return fmt.Errorf("replica: bad input: %w", err)
+	if err := checkInput(m.schema, input); err != nil {
+		return err
 	}
 	return m.enqueue(replication.Request{Verb: replication.Input, Input: input})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
@@ -136,7 +137,7 @@ func (v *Viewer) grant(r replication.Request) error {
 	case e.kind != r.Kind:
 		return fail(ErrForbidden, "entity %d is no %s", r.ID, r.Kind.Decl.Name)
 	}
-	if err := permit(r, e.owner == v.peer || e.former == v.peer); err != nil {
+	if err := permit(r, e.owner == v.peer || slices.Contains(e.former, v.peer)); err != nil {
 		return err
 	}
 	if p := v.pairs[e]; e.owner != v.peer && (p == nil || !p.inSight || permit(r, false) != nil) {
@@ -154,10 +155,25 @@ func (v *Viewer) grantInput(m dusk.Message) error {
 	if size := len(m.Wire()); size > DefaultBudget {
 		return fail(dusk.ErrTooLarge, "an input of %d bytes", size)
 	}
-	if _, err := v.authority.schema.Validate(m, schema.FromClient); err != nil {
-		return fmt.Errorf("replica: bad input: %w", err)
+	if err := checkInput(v.authority.schema, m); err != nil {
+		return err
 	}
 	v.inputs = append(v.inputs, input{v.received, m})
+	return nil
+}
+
+// checkInput refuses what a client may not send. It refuses a secret too, since a
+// link or a dump can't see one among the bits of a report, to keep it safe.
+func checkInput(s *schema.Schema, input dusk.Message) error {
+	if _, err := s.Validate(input, schema.FromClient); err != nil {
+		return fmt.Errorf("replica: bad input: %w", err)
+	}
+	scopes := []schema.Scope{s.Scope(schema.FromClient)}
+	for depth, m := range input.Walk() {
+		if scopes = append(scopes[:depth+1], scopes[depth].Enter(m.Name(), m.Type(), false)); scopes[depth+1].Secret() {
+			return fail(ErrForbidden, "input %d holds a secret; send it as a message of its own", input.Name())
+		}
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ package game
 import (
 	"bytes"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"sync"
 	"time"
@@ -18,6 +19,7 @@ import (
 // The names of the messages.
 const (
 	MSG_THRUST dusk.Name = 4
+	MSG_UNLOCK dusk.Name = 5
 )
 
 // MsgThrust is MSG_THRUST, which the client sends.
@@ -81,6 +83,76 @@ func (x *MsgThrust) consumeDusk(c *wire.Cursor) {
 	x.Value = int8(c.ConsumeInteger(-1, 1))
 }
 
+// MsgUnlock is MSG_UNLOCK, which the client sends.
+type MsgUnlock struct {
+	Value string `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_UNLOCK.
+func (MsgUnlock) DuskName() dusk.Name { return MSG_UNLOCK }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgUnlock) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_UNLOCK, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x *MsgUnlock) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_UNLOCK, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgUnlock) UnmarshalBinary(b []byte) error {
+	*x = MsgUnlock{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_UNLOCK)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgUnlock) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgUnlock) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgUnlock{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgUnlock) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgUnlock) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if b, err = wire.AppendString(b, name, x.Value); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgUnlock) consumeDusk(c *wire.Cursor) {
+	x.Value = c.ConsumeString()
+}
+
+// Format prints x without its secrets.
+func (x MsgUnlock) Format(f fmt.State, verb rune) {
+	type shown MsgUnlock
+	x.Value = "<hidden>"
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgUnlock) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
 
@@ -103,6 +175,7 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 // ServerHandlers has a function for each message that the client sends. Any may be nil.
 type ServerHandlers struct {
 	OnThrust func(MsgThrust) error
+	OnUnlock func(MsgUnlock) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -116,6 +189,8 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_THRUST && h.OnThrust != nil:
 		return duskDispatch(m, h.OnThrust)
+	case m.Name() == MSG_UNLOCK && h.OnUnlock != nil:
+		return duskDispatch(m, h.OnUnlock)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -396,5 +471,6 @@ kind Crate = 4 at x, y, floor create anyone destroy anyone {
   key bytes[4] read owner write owner
 }
 message thrust = 4 byte range -1 1 from client
+message unlock = 5 string secret from client
 `)
 })

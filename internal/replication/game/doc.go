@@ -2,4 +2,4 @@
 // and examples.
 package game
 
-//go:generate go run ../../../../cmd/duskgen game.dusk
+//go:generate go run ../../../cmd/duskgen game.dusk
