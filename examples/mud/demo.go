@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 //go:embed demo.toml
@@ -74,6 +76,7 @@ func (d *demo) script() {
 		dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.String(dialect.QuestionRace, "elf")),
 		dusk.List(protocol.FIELD_AUTH_SECRETS, dusk.String(dialect.QuestionPassword, "swordfish"))))
 	d.await(protocol.MSG_INFO_PLAYER)
+	d.title("The last two fields are newer than the schema. A peer skips what it doesn't know.")
 
 	d.title("3. She walks east, and an owl comes into view.")
 	d.send(dusk.String(protocol.MSG_COMMAND, "east"))
@@ -95,8 +98,8 @@ func (d *demo) script() {
 
 func (d *demo) send(m dusk.Message) {
 	if d.err == nil {
-		d.print(">", m)
-		d.err = d.link.Send(m)
+		d.print(">", schema.FromClient, m)
+		d.err = cmp.Or(d.err, d.link.Send(m))
 	}
 }
 
@@ -104,14 +107,16 @@ func (d *demo) send(m dusk.Message) {
 func (d *demo) await(name dusk.Name) (m dusk.Message) {
 	for d.err == nil && m.Name() != name {
 		if m, d.err = d.link.Receive(d.ctx); d.err == nil {
-			d.print("<", m)
+			d.print("<", schema.FromServer, m)
 		}
 	}
 	return m
 }
 
-func (d *demo) print(arrow string, m dusk.Message) {
-	for line := range strings.Lines(dump.String(m, dump.Options{Schema: protocol.Schema(), Color: d.color})) {
+func (d *demo) print(arrow string, from schema.Direction, m dusk.Message) {
+	var text strings.Builder
+	d.err = dump.NewPrinter(&text, dump.Options{Schema: protocol.Schema(), Color: d.color}).Print(m, dump.Origin{From: from})
+	for line := range strings.Lines(text.String()) {
 		fmt.Fprintln(&d.out, arrow, strings.TrimSuffix(line, "\n"))
 		arrow = " "
 	}

@@ -142,6 +142,8 @@ func (g *Game) use(p *Player, rest string) {
 		g.give(p, item.Name, -1)
 		p.errand = errand{}
 		g.teleport(&p.entity, g.world.Start)
+	case item.Heals > 0 && p.hp == p.maxHP:
+		p.tell("You feel fine, so you save the %s for later.", item.Name)
 	case item.Heals > 0:
 		gain := min(item.Heals, p.maxHP-p.hp)
 		p.hp += gain

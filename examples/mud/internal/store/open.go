@@ -1,8 +1,10 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -112,12 +114,44 @@ func inspect(path string) (err error) {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	defer db.Close()
+	if err := inspectHeaders(path, db.Info().PageSize); err != nil {
+		return err
+	}
 	return db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > info.Size() {
 			return fmt.Errorf("%w: the file has %d of its %d bytes", ErrDamaged, info.Size(), tx.Size())
 		}
-		return inspectContent(tx)
+		if err := inspectContent(tx); err != nil {
+			return err
+		}
+		// A wrong list of free pages would have the next save overwrite somebody.
+		var last error
+		for fault := range tx.Check() {
+			last = fmt.Errorf("%w: %w", ErrDamaged, fault)
+		}
+		return last
 	})
+}
+
+// inspectHeaders checks both of the file's header pages. If the newer is broken,
+// bbolt falls back on the older, and the last save would be lost without a word.
+func inspectHeaders(path string, pageSize int) error {
+	const start, size = 16, 56 // of the header in its page; its FNV-1a hash follows
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	for page := range 2 {
+		header, hash := make([]byte, size+8), fnv.New64a()
+		if _, err := f.ReadAt(header, int64(page*pageSize+start)); err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		if hash.Write(header[:size]); hash.Sum64() != binary.NativeEndian.Uint64(header[size:]) {
+			return fmt.Errorf("%w: the checksum of page %d is wrong", ErrDamaged, page)
+		}
+	}
+	return nil
 }
 
 func inspectContent(tx *bolt.Tx) error {

@@ -73,12 +73,14 @@ func explain(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-// readMap turns the marks of Map into tiles and lairs. Short rows end in void.
+// readMap turns the marks of Map into tiles and lairs. Short rows end in void, and blank
+// ones at the top or bottom don't count.
 func (w *World) readMap() error {
 	var rows [][]rune
 	for row := range strings.Lines(strings.TrimRight(w.Map, " \t\n")) {
-		rows = append(rows, []rune(strings.TrimRight(row, " \t\n")))
-		w.Width = max(w.Width, len(rows[len(rows)-1]))
+		if marks := []rune(strings.TrimRight(row, " \t\n")); len(marks) > 0 || len(rows) > 0 {
+			rows, w.Width = append(rows, marks), max(w.Width, len(marks))
+		}
 	}
 	if w.Height = len(rows); w.Height == 0 || max(w.Width, w.Height) > maxSide {
 		return fmt.Errorf("it is %d by %d, and each must be from 1 to %d", w.Width, w.Height, maxSide)
