@@ -30,7 +30,7 @@ func (g *Game) Frame(ctx context.Context, c screen.Controls) (f screen.Frame, er
 func (p *player) frame() screen.Frame {
 	f := screen.Frame{Status: p.status(), Field: field(), Scores: p.scores(), Events: p.events}
 	p.events = nil
-	p.drawOwn(&f)
+	p.drawPredicted(&f)
 	for e := range p.mirror.Ships.All() {
 		if s := e.Smooth(); !e.Mine() {
 			f.Ships = append(f.Ships, p.shipSprite(s))
@@ -40,11 +40,6 @@ func (p *player) frame() screen.Frame {
 		d := e.Smooth()
 		f.Drones = append(f.Drones, screen.Sprite{X: d.X, Y: d.Y, Angle: float32(e.ID() * 37 % 360), Hue: droneHue})
 	}
-	for e := range p.mirror.Bolts.All() {
-		if b := e.Smooth(); !p.isOwn(b.Pilot) {
-			f.Bolts = append(f.Bolts, p.boltSprite(b))
-		}
-	}
 	for e := range p.mirror.Bombs.All() {
 		b := e.Smooth()
 		f.Bombs = append(f.Bombs, screen.Sprite{X: b.X, Y: b.Y, Hue: p.pilot(b.Pilot).Hue, Level: float32(b.Fuse) / rules.Fuse})
@@ -52,8 +47,8 @@ func (p *player) frame() screen.Frame {
 	return f
 }
 
-// drawOwn adds what is predicted, as far along as the tick is.
-func (p *player) drawOwn(f *screen.Frame) {
+// drawPredicted adds what is predicted, as far along as the tick is.
+func (p *player) drawPredicted(f *screen.Frame) {
 	share := min(float64(time.Since(p.ticked))/float64(rules.Tick), 1)
 	place := func(s screen.Sprite, way stride) screen.Sprite {
 		at := way.from.Plus(way.to.Minus(way.from).Times(share))
@@ -65,17 +60,13 @@ func (p *player) drawOwn(f *screen.Frame) {
 		f.You.Angle = p.controls.Aim
 	}
 	for _, b := range p.bolts {
-		f.Bolts = append(f.Bolts, place(p.boltSprite(b.Bolt), stride{b.from, rules.At(b.X, b.Y)}))
+		f.Bolts = append(f.Bolts, place(screen.Sprite{Angle: b.Angle, Hue: p.pilot(b.Pilot).Hue}, b.drawn))
 	}
 }
 
 func (p *player) shipSprite(s protocol.Ship) screen.Sprite {
 	pilot := p.pilot(s.Pilot)
 	return screen.Sprite{X: s.X, Y: s.Y, Angle: s.Angle, Hue: pilot.Hue, Name: pilot.Name, Level: float32(s.Hull) / rules.FullHull, Shield: s.Shield > 0}
-}
-
-func (p *player) boltSprite(b protocol.Bolt) screen.Sprite {
-	return screen.Sprite{X: b.X, Y: b.Y, Angle: b.Angle, Hue: p.pilot(b.Pilot).Hue}
 }
 
 func field() screen.Field {

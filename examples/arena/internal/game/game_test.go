@@ -12,6 +12,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/screen"
+	"github.com/duskmsg/duskmsg/netcode/replica"
 )
 
 var modes = []string{"offline", "server", "relay"}
@@ -183,6 +184,30 @@ func TestOtherUnitsMoveInEveryFrameAndOnlyNearOnesAreKnown(t *testing.T) {
 			require.Len(b, frames[i].Drones, 1)
 			require.InDelta(b, -5.5/2, frames[i].Drones[0].X-frames[i-1].Drones[0].X, 0.5, "frame %d", i)
 		}
+	})
+}
+
+func TestAnothersBoltIsSentOnceAndFliesOn(t *testing.T) {
+	inMode(t, "server", 0, func(b *bed) {
+		b.clear()
+		changes := 0
+		b.last().do(func() {
+			b.last().player.mirror.Bolts.OnChange = func(*replica.Remote[protocol.Bolt], protocol.Bolt) { changes++ }
+		})
+		b.arrange(func(w *rules.World, _ *protocol.Ship) {
+			w.Bolts.Create(0, rules.Shoot(protocol.Ship{X: 100, Y: 20}))
+		})
+		var xs []float32
+		frames := b.last().hold(screen.Controls{}, time.Second)
+		for _, f := range frames {
+			for _, bolt := range f.Bolts {
+				xs = append(xs, bolt.X)
+			}
+		}
+		require.True(b, slices.IsSorted(xs))
+		require.Greater(b, len(slices.Compact(xs)), 30)
+		require.Empty(b, frames[len(frames)-1].Bolts)
+		b.last().do(func() { require.LessOrEqual(b, changes, 1, "only until it was acknowledged") })
 	})
 }
 

@@ -1,7 +1,6 @@
 package game
 
 import (
-	"slices"
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
@@ -18,8 +17,8 @@ const (
 	easing = 0.75
 )
 
-// A player is the side of a game that has a screen. Its own ship and bolts are predicted,
-// so they answer at once. All else is a few ticks old, and interpolated.
+// A player is the side of a game that has a screen. Its own ship and all bolts are predicted,
+// so the controls answer at once. All else is a few ticks old, and interpolated.
 type player struct {
 	*Game
 	mirror *protocol.Mirror
@@ -34,20 +33,15 @@ type player struct {
 	ahead  protocol.Ship // as it will be once the authority has every input
 	miss   rules.Vector  // how far from there it is drawn
 	drawn  stride
-	bolts  []ownBolt
+	bolts  []bolt
 }
 
 // A stride is where something is drawn at the start of a tick, and at its end.
 type stride struct{ from, to rules.Vector }
 
-// An ownBolt is for show. The authority's, which the page isn't shown, does the damage.
-type ownBolt struct {
-	protocol.Bolt
-	from rules.Vector
-}
-
 func newPlayer(g *Game, mirror *protocol.Mirror) *player {
 	p := &player{Game: g, mirror: mirror}
+	mirror.Bolts.OnEnter, mirror.Bolts.OnLeave = p.addBolt, p.removeBolt
 	mirror.Drones.OnLeave = func(e *replica.Remote[protocol.Drone], destroyed bool) {
 		if d := e.Smooth(); destroyed {
 			p.show(screen.Event{Effect: screen.Wreck, X: d.X, Y: d.Y, Hue: droneHue})
@@ -106,7 +100,7 @@ func (p *player) fly(in protocol.Input) bool {
 	if id != 0 && pending < mostPending {
 		var fired bool
 		if ship, fired = rules.Fly(ship, in); fired {
-			p.bolts = append(p.bolts, ownBolt{Bolt: rules.Shoot(ship)})
+			p.bolts = append(p.bolts, bolt{Bolt: rules.Shoot(ship)})
 		}
 		p.check(p.mirror.Input(protocol.MsgInput(in).Encode()))
 	}
@@ -129,31 +123,6 @@ func (p *player) predict() (id replica.ID, ship protocol.Ship, pending int) {
 		pending++
 	}
 	return id, ship, pending
-}
-
-func (p *player) moveBolts() {
-	p.bolts = slices.DeleteFunc(p.bolts, p.hitsSomething)
-	flying := p.bolts[:0]
-	for _, b := range p.bolts {
-		if moved, ok := rules.Travel(b.Bolt); ok {
-			flying = append(flying, ownBolt{moved, rules.At(b.X, b.Y)})
-		}
-	}
-	p.bolts = flying
-}
-
-func (p *player) hitsSomething(b ownBolt) bool {
-	for e := range p.mirror.Drones.All() {
-		if d := e.Smooth(); rules.Hits(b.Bolt, rules.At(d.X, d.Y)) {
-			return true
-		}
-	}
-	for e := range p.mirror.Ships.All() {
-		if s := e.Smooth(); !e.Mine() && rules.Hits(b.Bolt, rules.At(s.X, s.Y)) {
-			return true
-		}
-	}
-	return false
 }
 
 // pilot returns a pilot that may have left, or not yet have been heard of.

@@ -914,17 +914,18 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 
 // The names of the fields of QueryReply.
 const (
-	FIELD_REPLY_ANSWERS dusk.Name = 0
-	FIELD_REPLY_SECRETS dusk.Name = 1
+	FIELD_REPLY_ANSWERS dusk.Name = 254
+	FIELD_REPLY_SECRETS dusk.Name = 255
 )
 
 // QueryReply is the list QueryReply.
 //
 // The answers to a query, each named as its question. With neither field, it is declined.
+// No question has these numbers, so they mean the same whoever sent the message.
 type QueryReply struct {
-	Answers map[dusk.Name]string `dusk:"0,omitzero" json:"answers,omitzero"`
+	Answers map[dusk.Name]string `dusk:"254,omitzero" json:"answers,omitzero"`
 	// the answers to hidden questions
-	Secrets map[dusk.Name]string `dusk:"1,omitzero" json:"secrets,omitzero"`
+	Secrets map[dusk.Name]string `dusk:"255,omitzero" json:"secrets,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -1492,10 +1493,14 @@ func (x *Death) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 	}
 	start, count := len(b), 4
 	b = wire.AppendRecord(b, name, count)
-	b = wire.AppendLong(b, FIELD_DEATH_UNIT, x.Unit)
-	b = wire.AppendLong(b, FIELD_DEATH_VICTIM, x.Victim)
-	b = wire.AppendLong(b, FIELD_DEATH_KILLER, x.Killer)
-	b = wire.AppendInt(b, FIELD_DEATH_POINTS, x.Points)
+	{
+		var run wire.Run
+		b, run = wire.AppendRun(b, 36)
+		run.PutLong(0, FIELD_DEATH_UNIT, x.Unit)
+		run.PutLong(10, FIELD_DEATH_VICTIM, x.Victim)
+		run.PutLong(20, FIELD_DEATH_KILLER, x.Killer)
+		run.PutInt(30, FIELD_DEATH_POINTS, x.Points)
+	}
 	if x.UnknownFields.Len() == 0 {
 		return b, nil
 	}
@@ -1810,6 +1815,8 @@ type Drone struct {
 }
 
 // Bolt is the state of an entity of kind Bolt.
+//
+// It flies straight, so a player that has seen it once needs no word of its moves.
 type Bolt struct {
 	X     float32 `json:"x"`
 	Y     float32 `json:"y"`
@@ -1920,8 +1927,8 @@ list Query {
   timeout = 3 optional int
 }
 list QueryReply in Reply {
-  answers = 0 optional indexed string
-  secrets = 1 optional indexed string secret
+  answers = 254 optional indexed string
+  secrets = 255 optional indexed string secret
 }
 list Login in Auth {
   player = 3 string
@@ -1986,8 +1993,8 @@ kind Drone = 2 at x, y {
   y float range 0 2000 step 0.25 interpolate
 }
 kind Bolt = 3 at x, y priority 2 {
-  x float range 0 2800 step 0.25 interpolate
-  y float range 0 2000 step 0.25 interpolate
+  x float range 0 2800 step 0.25 threshold 2800
+  y float range 0 2000 step 0.25 threshold 2000
   angle float range 0 360 step 1
   pilot long
   life int range 0 31 read owner

@@ -10,7 +10,9 @@ const (
 	drag       = 0.2
 	reloadTime = 6
 	boltSpeed  = 28
-	boltLife   = 22
+
+	// BoltLife is how many ticks a bolt lasts.
+	BoltLife = 22
 )
 
 // Fly returns a ship after one tick of input, and whether it has fired. It depends on
@@ -31,7 +33,7 @@ func Fly(s protocol.Ship, in protocol.Input) (_ protocol.Ship, fired bool) {
 
 // Shoot returns the bolt that a ship fires.
 func Shoot(s protocol.Ship) protocol.Bolt {
-	return protocol.Bolt{X: s.X, Y: s.Y, Angle: s.Angle, Pilot: s.Pilot, Life: boltLife}
+	return protocol.Bolt{X: s.X, Y: s.Y, Angle: s.Angle, Pilot: s.Pilot, Life: BoltLife}
 }
 
 // Travel returns a bolt a tick later, and whether it is still in flight.

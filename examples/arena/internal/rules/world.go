@@ -5,6 +5,7 @@ package rules
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
@@ -15,7 +16,7 @@ const (
 	Tick = time.Second / 30
 
 	Sight       = 760
-	Goal        = 100
+	Goal        = 150
 	FullHull    = 10
 	FullCharge  = 150
 	Fuse        = 40
@@ -85,13 +86,12 @@ func (w *World) Enter(player int64, name string) (pilot int64) {
 	for _, p := range w.Pilots.All() {
 		taken[p.Hue] = true
 	}
-	hue := int16(w.Rand.IntN(300))
-	for _, free := range []int16{190, 130, 50, 275, 25, 215, 85, 160, 300} { // red is the drones'
-		if !taken[free] {
-			hue = free
-			break
-		}
+	hues := []int16{185, 55, 310, 160, 85, 220, 25, 275, 120} // red is the drones'
+	if player == 0 {
+		slices.Reverse(hues)
 	}
+	hues = slices.DeleteFunc(hues, func(hue int16) bool { return taken[hue] })
+	hue := append(hues, int16(w.Rand.IntN(300)))[0]
 	return w.Pilots.Create(player, protocol.Pilot{Name: name, Player: player, Hue: hue})
 }
 

@@ -30,8 +30,12 @@ export function addExhaust(x, y, hue) {
 export function addEffect({ effect, x, y, hue, text }, field) {
   if (effect === "blast") {
     add(.8, (c, t) => {
-      circle(c, x, y, field.blast * easeOut(Math.min(t * 2.5, 1)))
-      fill(c, color(35, 60, .4 * (1 - t) ** 2))
+      const radius = field.blast * easeOut(Math.min(t * 2.5, 1)), fire = c.createRadialGradient(x, y, 0, x, y, radius)
+      fire.addColorStop(0, color(45, 70, (1 - t) ** 3))
+      fire.addColorStop(.5, color(20, 50, .55 * (1 - t) ** 2))
+      fire.addColorStop(1, color(350, 50, .2 * (1 - t)))
+      circle(c, x, y, radius)
+      fill(c, fire)
       stroke(c, color(hue, 75, 1 - t), 10 * (1 - t))
     }, { blast: { x, y, hue } })
     sparks(x, y, 40, 60, field.blast)
