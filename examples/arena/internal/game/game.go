@@ -70,7 +70,10 @@ func New(loop *session.Loop, node *rpc.Node, options Options) *Game {
 		g.player.newHost()
 		g.host = newHost(g, checkpoint)
 	})
-	node.OnFollow(g.player.newHost)
+	node.OnFollow(func() {
+		g.player.newHost()
+		g.host = nil
+	})
 	node.OnJoin(func(p rpc.Player) { g.host.join(p) })
 	node.OnLeave(func(p rpc.Player) { g.host.leave(p) })
 	return g
