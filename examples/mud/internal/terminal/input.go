@@ -1,0 +1,74 @@
+package terminal
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// An input reads lines in the background, so that the game goes on meanwhile. It
+// never reads ahead, since the next line may be one that a keyboard mustn't echo.
+type input struct {
+	scanner  *bufio.Scanner
+	fd       int
+	keyboard *term.State // as it was at the start, or nil for a pipe
+	number   int
+	pending  chan line
+}
+
+// A line has text, or else an error, which is io.EOF at the end.
+type line struct {
+	text string
+	err  error
+}
+
+func newInput(r io.Reader) *input {
+	in := &input{}
+	if fd, ok := descriptor(r); ok {
+		in.fd = fd
+		in.keyboard, _ = term.GetState(fd)
+	} else { // a script may have been saved with a byte order mark, or as UTF-16
+		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	}
+	in.scanner = bufio.NewScanner(r)
+	return in
+}
+
+// next returns the channel on which the next line will come. Call taken once it has.
+func (in *input) next(hidden bool) <-chan line {
+	if in.pending == nil {
+		pending := make(chan line, 1)
+		in.pending = pending
+		go func() { pending <- in.read(hidden) }()
+	}
+	return in.pending
+}
+
+func (in *input) taken() { in.pending = nil }
+
+func (in *input) read(hidden bool) line {
+	in.number++
+	if hidden && in.keyboard != nil {
+		text, err := term.ReadPassword(in.fd)
+		return line{string(text), err}
+	}
+	if in.scanner.Scan() {
+		return line{text: strings.ToValidUTF8(in.scanner.Text(), "\uFFFD")}
+	}
+	if err := in.scanner.Err(); err != nil {
+		return line{err: fmt.Errorf("line %d of the input: %w", in.number, err)}
+	}
+	return line{err: io.EOF}
+}
+
+// close turns the echo back on, in case a password was interrupted.
+func (in *input) close() {
+	if in.keyboard != nil {
+		term.Restore(in.fd, in.keyboard)
+	}
+}
