@@ -1,14 +1,10 @@
 package main
 
 import (
-	"fmt"
 	"net/http"
+
+	"github.com/duskmsg/duskmsg/examples/mud/internal/web"
 )
 
 // mountPage adds what a browser sees. The WebSocket is at /ws.
-func mountPage(mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		fmt.Fprintf(w, "To join: mud play ws://%s/ws\n", r.Host)
-	})
-}
+func mountPage(mux *http.ServeMux) { mux.Handle("/", web.Handler()) }
