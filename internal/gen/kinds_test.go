@@ -1,0 +1,35 @@
+package gen_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/internal/gen"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+func generateKinds(source string) ([]gen.File, error) {
+	return gen.Files(schema.MustParse("p.dusk", "protocol p\n"+source), gen.Options{Package: "p", Source: "p.dusk"})
+}
+
+func TestATableIsNamedInThePlural(t *testing.T) {
+	for kind, table := range map[string]string{"ship": "Ships", "Box": "Boxes", "Torch": "Torches", "Enemy": "Enemies", "Key": "Keys"} {
+		files, err := generateKinds("kind " + kind + " = 1 {}")
+		require.NoError(t, err)
+		require.Contains(t, string(files[0].Content), "\t"+table+" *replica.Table[")
+	}
+}
+
+func TestKindsThatClashInGo(t *testing.T) {
+	for source, want := range map[string]string{
+		"kind Mirror = 1 {}":                "2:6: Mirror becomes Mirror in Go, which generated code needs for itself; rename it",
+		"list Authority {}\nkind K = 1 {}":  "2:6: Authority becomes Authority in Go, which generated code needs for itself; rename it",
+		"kind Viewer = 1 {}":                "2:6: Viewer becomes Viewers in Go, which generated code needs for itself; rename it",
+		"kind Bus = 1 {}\nkind Buse = 2 {}": "3:6: Buse becomes Buses in Go, and so does Bus at p.dusk:2:6; rename one",
+		"kind K = 1 { a_b int; aB int }":    "2:23: aB becomes AB in Go, and so does a_b at p.dusk:2:14; rename one",
+	} {
+		_, err := generateKinds(source)
+		require.EqualError(t, err, "p.dusk:"+want)
+	}
+}
