@@ -78,6 +78,8 @@ type Printer struct {
 	out     []byte
 	scopes  []schema.Scope // of the top level, and of each open list
 	scratch []byte
+
+	replicas replicas
 }
 
 // NewPrinter returns a Printer to dst.
@@ -92,6 +94,7 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 		return err
 	}
 	p.scopes = append(p.scopes[:0], p.options.Schema.Scope(origin.From))
+	p.replicas.conn = origin.Conn
 	if p.options.Format != JSON {
 		p.origin(origin)
 	}

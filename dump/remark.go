@@ -48,6 +48,9 @@ func (p *Printer) open(n *node) (lines []string) {
 	if n.hidden || n.plain != scan.Bytes && !scan.IsCustom(n.plain) {
 		return nil
 	}
+	if p.isReplication(n) {
+		return p.openReplication(n)
+	}
 	body := scan.BodyOf(n.msg)
 	payload := body.Counted()
 	var fields []Field

@@ -60,9 +60,10 @@ func (k *Kind) Build(value func(i int) Value) State {
 // Differing returns the fields in which two states differ.
 func (k *Kind) Differing(a, b State) (m Mask) {
 	n := len(k.Fields)
-	for i := range n {
-		if a.N(i) != b.N(i) {
-			m |= 1 << i
+	x, y := view.Bytes(string(a[:8*n])), view.Bytes(string(b[:8*n]))
+	for bit := Mask(1); len(x) >= 8 && len(y) >= 8; bit, x, y = bit<<1, x[8:], y[8:] {
+		if [8]byte(x) != [8]byte(y) {
+			m |= bit
 		}
 	}
 	if m&k.texts == 0 && a[8*n:] == b[8*n:] {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
@@ -70,11 +69,9 @@ func BenchmarkTick(b *testing.B) {
 			}
 
 			bytes = 0
-			start := time.Now()
 			for b.Loop() {
 				tick()
 			}
-			b.ReportMetric(time.Since(start).Seconds()*1000/float64(b.N), "ms/tick")
 			b.ReportMetric(float64(bytes)/float64(len(viewers)*b.N), "B/viewer")
 			seen := 0
 			for _, e := range ships {

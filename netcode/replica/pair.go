@@ -10,25 +10,27 @@ const noSlot = -1
 
 // A pair is what one viewer has been told of one entity. It lasts from the
 // entity's entering sight until the mirror acknowledges that it has gone.
+//
+// It fills two cache lines exactly, and a tick's time depends on that.
 type pair struct {
 	viewer *Viewer
 	entity *entity
-	slot   int // the entity's number in this viewer's updates
-	index  int // in entity.pairs, while in sight
+	since  uint64  // the tick at which it joined the queue
+	score  float32 // its claim on a full update
 
-	acked state // the baseline: what the mirror had at the viewer's base
+	inSight, queued, lost, unsynced bool
+
+	want  state // what the mirror should have, as of prepare
 	sent  state // what it has if the last operation arrived
-	want  state // what it should have, as of prepare
+	acked state // the baseline: what it had at the viewer's base
 
 	// The numbers of updates.
 	sentFirst, sentLast uint64 // the first and the last to carry sent
 	ackedIn             uint64 // the last with an operation for this pair to arrive
 	removedIn           uint64 // the last to remove the entity, which voids earlier baselines
 
-	since uint64  // the tick at which it joined the queue
-	score float64 // its claim on a full update
-
-	inSight, queued, lost, unsynced bool
+	slot  int // the entity's number in this viewer's updates
+	index int // in entity.pairs, while in sight
 }
 
 func (p *pair) attach() {
@@ -159,7 +161,7 @@ func (p *pair) resolve(number uint64, s state, arrived bool) {
 func (p *pair) rank() {
 	v, e := p.viewer, p.entity
 	if e == v.avatar {
-		p.score = math.Inf(1)
+		p.score = math.MaxFloat32
 		return
 	}
 	nearness := 1.0 // and 4 at the viewer's own place
@@ -168,5 +170,6 @@ func (p *pair) rank() {
 	} else if share := math.Hypot(at.X-v.at.X, at.Y-v.at.Y) / reach; share < 1 {
 		nearness = 4 - 3*share
 	}
-	p.score = float64(v.authority.tick-p.since+1) * float64(e.kind.Decl.Priority) * nearness * e.typed.weight(v.peer)
+	waited := float64(v.authority.tick - p.since + 1)
+	p.score = float32(waited * float64(e.kind.Decl.Priority) * nearness * e.typed.weight(v.peer))
 }
