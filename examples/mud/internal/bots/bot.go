@@ -62,18 +62,26 @@ func (b *bot) play(ctx context.Context) error {
 			if over {
 				return b.finish(ctx)
 			}
-			if measured {
-				b.commands++
-				b.company += len(b.client.Entities)
-			}
-			b.due = append(b.due, next)
-			if err := b.client.Send(b.decide()); err != nil {
+			if err := b.act(next, measured); err != nil {
 				return b.client.Wait(ctx, func() bool { return false }) // which says why
 			}
 			next = next.Add(period)
 			timer.Reset(time.Until(next))
 		}
 	}
+}
+
+func (b *bot) act(due time.Time, measured bool) error {
+	var command string
+	if measured {
+		command = b.decide()
+		b.commands++
+		b.company += len(b.client.Entities)
+	} else if command = b.settle(); command == "" {
+		return nil
+	}
+	b.due = append(b.due, due)
+	return b.client.Send(command)
 }
 
 func (b *bot) finish(ctx context.Context) error {

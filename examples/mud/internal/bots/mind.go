@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -58,13 +59,25 @@ func newMind(c *client.Client, a *atlas, seed uint64) mind {
 	return m
 }
 
+func (m *mind) at() world.Point { return world.Point{X: int(m.client.Map.X), Y: int(m.client.Map.Y)} }
+
+// settle is what a bot does while the others log in: it has the server walk it home.
+// It returns "" if it is there, or on its way.
+func (m *mind) settle() string {
+	moving := m.at() != m.from
+	if m.from = m.at(); moving || m.from == m.home || m.client.Unanswered > 0 {
+		return ""
+	}
+	return fmt.Sprintf("goto %d %d", m.home.X, m.home.Y)
+}
+
 func (m *mind) decide() string {
 	c := m.client
-	at := world.Point{X: int(c.Map.X), Y: int(c.Map.Y)}
+	at := m.at()
 	hurt := c.Figures.HP < c.Figures.MaxHP/2
 	switch {
-	case c.Unanswered > 0: // so where it stands is not known
-		return "score"
+	case c.Unanswered > 0 && c.Opponent == "":
+		return m.step(m.from) // a slow server earns no lighter load
 	case m.dice.IntN(50) == 0:
 		return "say " + smallTalk[m.dice.IntN(len(smallTalk))]
 	case hurt && slices.ContainsFunc(c.Inventory, func(item dusk.Item) bool { return item.Name == "bun" }):
