@@ -35,10 +35,12 @@ func Listen(t *testing.T) *link.Listener {
 	return listener
 }
 
-// Game serves Lanternwick until the test ends, or until stop is called.
+// Game serves a quiet Lanternwick until the test ends, or until stop is called.
 func Game(t *testing.T, listeners ...*link.Listener) (stop func()) {
 	w, err := world.Builtin()
 	require.NoError(t, err)
+	w.Lairs = nil                                        // a monster might wander into the way
+	w.Race("troll").HP, w.Race("troll").Damage = 9999, 0 // so a bout with one lasts
 	players, err := store.Open(t.TempDir())
 	require.NoError(t, err)
 	srv, err := server.New(server.Options{
@@ -58,7 +60,7 @@ func Game(t *testing.T, listeners ...*link.Listener) (stop func()) {
 	return stop
 }
 
-// Join adds a player to a game.
+// Join adds a troll to a game.
 func Join(t *testing.T, listener *link.Listener, name string) *client.Client {
 	c, err := client.Dial(t.Context(), listener.URL(), client.Options{Player: name, Pass: "pw", Answer: client.AsNew("troll", "pw")})
 	require.NoError(t, err)

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -60,7 +61,9 @@ func (in *input) read(hidden bool) line {
 	if in.scanner.Scan() {
 		return line{text: strings.ToValidUTF8(in.scanner.Text(), "\uFFFD")}
 	}
-	if err := in.scanner.Err(); err != nil {
+	if err := in.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return line{err: fmt.Errorf("line %d of the input is over %d bytes", in.number, bufio.MaxScanTokenSize)}
+	} else if err != nil {
 		return line{err: fmt.Errorf("line %d of the input: %w", in.number, err)}
 	}
 	return line{err: io.EOF}

@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +18,11 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
-// stillFor is how long a player must stand still for a walk to count as over.
-const stillFor = 600 * time.Millisecond
+// stillPauses is how many pauses a player must stand still for a walk to count as over.
+const stillPauses = 5
+
+// steps are the commands that move a player, and are over at once.
+var steps = []string{"n", "s", "e", "w", "north", "south", "east", "west"}
 
 var (
 	errNoInput  = errors.New("the input has ended")
@@ -29,20 +34,21 @@ var (
 // was printed last, if one is open, and otherwise it is a command.
 type dialogue struct {
 	in     *input
-	out    io.Writer
+	out    *bufio.Writer
 	client *client.Client // nil until login
 	heard  int            // how much chat has been printed
 }
 
-func playLines(ctx context.Context, address string, in io.Reader, out io.Writer) error {
-	d := &dialogue{in: newInput(in), out: out}
+func playLines(ctx context.Context, address string, in io.Reader, out io.Writer) (err error) {
+	d := &dialogue{in: newInput(in), out: bufio.NewWriter(out)}
 	defer d.in.close()
+	defer func() { err = cmp.Or(err, d.out.Flush()) }()
 	if err := d.logIn(ctx, address); err != nil {
 		return failure(ctx, "no login", err)
 	}
 	defer d.client.Close()
 
-	err := d.do(ctx, "") // an empty command does nothing, so its receipt follows the welcome
+	err = d.do(ctx, "") // an empty command does nothing, so its receipt follows the welcome
 	for err == nil {
 		if d.client.Query != nil {
 			err = d.answer(ctx)
@@ -53,7 +59,7 @@ func playLines(ctx context.Context, address string, in io.Reader, out io.Writer)
 	if errors.Is(err, errNoInput) || farewell(err) {
 		return nil
 	}
-	return failure(ctx, "disconnected", err)
+	return failure(ctx, "left the game", err)
 }
 
 func failure(ctx context.Context, what string, err error) error {
@@ -81,6 +87,7 @@ func (d *dialogue) printChat() {
 		fmt.Fprintln(d.out, line)
 	}
 	d.heard = d.client.Heard
+	d.out.Flush() // an error sticks, and read finds it
 }
 
 // command carries out the next line, unless a query comes first.
@@ -94,23 +101,23 @@ func (d *dialogue) command(ctx context.Context) error {
 	return d.do(ctx, text)
 }
 
-// do sends a command, and waits for what comes of it. One with an object, such as
-// "talk Tallow", may set the player walking, and then that is waited for too.
+// do sends a command, and waits for what comes of it. A command such as "talk Tallow"
+// sets the player walking, and a script's next line is meant for the end of the walk.
 func (d *dialogue) do(ctx context.Context, command string) error {
 	c := d.client
-	x, y := c.Map.X, c.Map.Y
-	moved := func() bool { return c.Map.X != x || c.Map.Y != y }
-	if err := c.Do(ctx, command); err != nil || len(strings.Fields(command)) < 2 {
+	at := func() [2]int16 { return [2]int16{c.Map.X, c.Map.Y} }
+	before := at()
+	if err := c.Do(ctx, command); err != nil || at() == before || slices.Contains(steps, command) {
 		return err
 	}
-	for moved() && c.Query == nil {
-		x, y = c.Map.X, c.Map.Y
-		pause, cancel := context.WithTimeout(ctx, stillFor)
-		c.Wait(pause, func() bool { return moved() || c.Query != nil })
-		cancel()
-		// A round trip tells a player who has stopped from a connection that has stalled.
+	// Each pause ends in a round trip, so a stalled connection isn't taken for a halt.
+	for still := 0; still < stillPauses && c.Query == nil; still++ {
+		before = at()
+		time.Sleep(dialect.StepEvery)
 		if err := c.Do(ctx, ""); err != nil {
 			return err
+		} else if at() != before {
+			still = -1
 		}
 	}
 	return nil
@@ -148,6 +155,9 @@ func (d *dialogue) ask(ctx context.Context, questions []session.Question) (sessi
 			return nil, err
 		} else if text == "" {
 			return nil, errDeclined
+		}
+		if !q.Hidden {
+			text = strings.TrimPrefix(text, "answer ") // as it would be typed with no query open
 		}
 		if answer, ok := choose(q.Options, text); ok {
 			answers[q.Name], questions = answer, questions[1:]
@@ -188,6 +198,9 @@ func (d *dialogue) read(ctx context.Context, hidden bool) (string, error) {
 			} else if d.client.Query != open {
 				return "", errAsked
 			}
+		}
+		if err := d.out.Flush(); err != nil {
+			return "", err
 		}
 		select {
 		case l := <-d.in.next(hidden):

@@ -24,16 +24,16 @@ func TestScripts(t *testing.T) {
 
 	for _, c := range []struct{ name, input, ends, fails string }{
 		{name: "from login to quit", input: "Ada\nsesame\nelf\nsesame\nsay hello\nquit\nsay too late\n", ends: "Ada says: hello\nGood night.\n"},
-		{name: "no quit and no last newline", input: "Bea\nsesame\n3\nsesame\nscore", ends: "Level 1 troll, 55/55 hp, damage 3, armour 1, 0/20 exp.\n"},
+		{name: "no quit and no last newline", input: "Bea\nsesame\n2\nsesame\nscore", ends: "Level 1 elf, 32/32 hp, damage 6, armour 0, 0/20 exp.\n"},
 		{name: "a known player is asked nothing", input: "old\npw\n\nsay back\n", ends: "Old says: back\n"},
-		{name: "a walk ends before the next line", input: "Cy\nsesame\nhuman\nsesame\ntalk Tallow\nLIGHT\n", ends: "You get 10 gp and 5 exp.\n"},
+		{name: "a walk ends before the next line", input: "Cy\nsesame\nhuman\nsesame\ntalk Tallow\nanswer LIGHT\n", ends: "You get 10 gp and 5 exp.\n"},
 		{name: "a query is declined", input: "Di\nsesame\nhuman\nsesame\nn\nn\nn\nn\n\nsay no\n", ends: "  3. long division\nDi says: no\n"},
 		{name: "a wrong choice is asked again", input: "Ed\nsesame\ndragon\n1\nsesame\nsay hi\n", ends: "Ed says: hi\n"},
 		{name: "saved on Windows", input: "\uFEFFOld\r\npw\r\nsay hi\r\n", ends: "Old says: hi\n"},
 		{name: "text stays text", input: "Old\npw\nsay " + clienttest.Nasty, ends: "Old says: " + clienttest.Tamed + "\n"},
 		{name: "no input", fails: "no login: the input has ended"},
 		{name: "a wrong password", input: "Old\nsesame\nsay hi\n", fails: "no login: Wrong password."},
-		{name: "an endless line", input: "Old\npw\n" + strings.Repeat("a", 1<<17), fails: "line 3 of the input"},
+		{name: "an endless line", input: "Old\npw\n" + strings.Repeat("a", 1<<17), fails: "line 3 of the input is over 65536 bytes"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			out, err := script(t, listener.URL(), c.input)
@@ -46,6 +46,12 @@ func TestScripts(t *testing.T) {
 			require.True(t, strings.HasSuffix(out, c.ends), out)
 		})
 	}
+}
+
+func TestLinesStopWhenTheOutputFails(t *testing.T) {
+	printed, out := io.Pipe()
+	printed.Close()
+	require.ErrorContains(t, Play(t.Context(), "", strings.NewReader("Ada\n"), out), io.ErrClosedPipe.Error())
 }
 
 func TestLinesTameTheServersText(t *testing.T) {
@@ -87,5 +93,5 @@ func TestLinesListenWhileTheInputIsSilent(t *testing.T) {
 	await("Bea says: psst")
 	go io.Copy(io.Discard, printed)
 	stop()
-	require.ErrorContains(t, <-done, "disconnected: ")
+	require.ErrorContains(t, <-done, "left the game: ")
 }

@@ -118,7 +118,9 @@ func TestAnEveningOnTheScreen(t *testing.T) {
 	require.NoError(t, other.Do(t.Context(), "say "+clienttest.Nasty))
 	c.await("Bea says: " + clienttest.Tamed)
 
-	c.press("talk Tallow\r")
+	c.press("attack Bea\r")
+	c.await("Fighting: Bea █", "@!")
+	c.press("flee\rtalk Tallow\r")
 	c.await("A question", "● 1. light")
 	c.press("3" + up + up + "\r")
 	c.await("A scholar!")

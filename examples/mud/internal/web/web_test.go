@@ -99,12 +99,22 @@ func TestThePage(t *testing.T) {
 	p.sees("#lines", "Bea says: "+clienttest.Tamed)
 
 	t.Log("a click on the map leads to the shop, where she buys a cap")
+	browsertest.Eval[int](p.Page, "setTimeout(() => requestAnimationFrame(() => window.glided = true), 300)")
+	p.Wait("window.glided")
 	at := browsertest.Eval[[]float64](p.Page, `(r => [r.x + r.width * (0.5 + 1.2/15), r.y + r.height/2])(map.getBoundingClientRect())`)
 	p.Do(chromedp.MouseClickXY(at[0], at[1]))
 	p.clicks(`[data-command="buy 1 cap"]`)
 	p.sees("#cash", "20")
 	p.clicks(`[data-command="use cap"]`)
 	p.sees("#worn", "cap")
+
+	t.Log("a battle starts with one message, and she flees")
+	p.types("attack Bea\r")
+	p.sees("#foe", "Fighting: Bea")
+	p.sees("#messages", "MSG_ATOMIC MSG_BATTLE_START")
+	p.sees("#messages", "FIELD_BATTLE_DAMAGE")
+	p.types("flee\r")
+	p.sees("#actions", "sleep")
 
 	t.Log("she answers a query, on a phone")
 	p.Do(chromedp.EmulateViewport(360, 640))

@@ -31,6 +31,7 @@ export function ask(questions, {title, note = "", trouble = false, submit, decli
       resolve(answers)
     }
     form.onkeydown = event => {
+      if (event.repeat && event.target.type === "radio") event.preventDefault() // still held from walking here
       if (event.key === "Escape" && decline) dismiss()
     }
     form.onsubmit = event => {

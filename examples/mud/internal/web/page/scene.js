@@ -69,8 +69,9 @@ export class Scene {
   #draw(now) {
     this.#drawn = now
     const {width, height} = this.#screen.canvas, {view} = this
-    const across = view.map.width || 15
-    const zoom = Math.max(Math.min(Math.max(width, height) / across, Math.min(width, height) / 9), 1) / size
+    // The view fills the canvas, unless that would leave fewer than nine squares either way.
+    const filling = Math.max(width / view.map.width, height / view.map.height)
+    const zoom = Math.max(Math.min(filling, Math.min(width, height) / 9), 1) / size
     const centre = view.self ? this.#place(view.self) : view.map
     const w = Math.ceil(width / zoom), h = Math.ceil(height / zoom)
     const left = Math.round((centre.x + 0.5) * size - w / 2), top = Math.round((centre.y + 0.5) * size - h / 2)
@@ -132,10 +133,11 @@ export class Scene {
     const at = this.#place(e), world = this.#world
     const x = Math.round(at.x * size), y = Math.round(at.y * size)
     const hop = Math.round(Math.abs(Math.sin((at.x + at.y) * Math.PI)) * 2)
+    const back = e.kind === p.ENTITY_KIND_GAME_SHOP ? 6 : 0 // so that it shows behind a customer
     world.fillStyle = "#00000038"
-    world.fillRect(x + 3, y + 13, 10, 3)
+    world.fillRect(x + 3, y + 13 - back, 10, 3)
     world.save()
-    world.translate(x + size / 2, y - 1 - hop)
+    world.translate(x + size / 2, y - 1 - hop - back)
     world.scale(at.facing, 1)
     world.drawImage(sprite(e.image), -size / 2, 0)
     world.restore()
@@ -148,10 +150,11 @@ export class Scene {
   }
 
   #drawLabel(e) {
-    if (e.kind === p.ENTITY_KIND_SIGN || e.kind === p.ENTITY_KIND_GAME_SHOP) return
+    const asleep = e.flags & p.ENTITY_FLAG_SLEEPING
+    if (e === this.view.self && !asleep || e.kind === p.ENTITY_KIND_SIGN || e.kind === p.ENTITY_KIND_GAME_SHOP) return
     const at = this.#place(e)
-    const colour = e === this.view.self ? "#ffd75e" : e.kind === p.ENTITY_KIND_PLAYER ? "#b8f0ff" : "#ece6f5"
-    this.#write(e.name + (e.flags & p.ENTITY_FLAG_SLEEPING ? " (asleep)" : ""), at.x + 0.5, at.y - 0.1, colour, 11)
+    const colour = e.kind === p.ENTITY_KIND_PLAYER ? "#b8f0ff" : "#ece6f5"
+    this.#write(e.name + (asleep ? " (asleep)" : ""), at.x + 0.5, at.y - 0.1, colour, 11)
   }
 
   // write centres text on a point, given in squares.

@@ -11,7 +11,14 @@ const palette = {
 }
 
 const drawings = {
-  unknown: "....www ...ww.. ...ww.. .....ww ......w ....... ......w",
+  unknown: `
+    .....wwww.
+    ....ww..ww
+    ........ww
+    ......www.
+    ......ww..
+    ..........
+    ......ww..`,
   human: `
     ....NNN
     ...NNNN
