@@ -46,14 +46,17 @@ func (x *Index[V, E]) refresh(own, other *grid, i int32) {
 		return peer, i
 	}
 
+	// A peer that is dropped below is out of range or hidden, so it can stay marked.
 	x.searches++
+	for _, l := range n.links { // in a loop this short, the cache misses overlap
+		other.nodes[l.peer].mark = x.searches
+	}
 	for at := len(n.links) - 1; at >= 0; at-- {
 		l := n.links[at]
 		peer := &other.nodes[l.peer]
 		v, e := pair(l.peer)
 		if !n.removed() && !peer.removed() &&
 			(shape.within(n.at, peer.at, reach+x.options.Margin) && x.allowed(v, e) || x.pinned(v, e)) {
-			peer.mark = x.searches
 			continue
 		}
 		own.drop(i, int32(at), other)

@@ -109,13 +109,7 @@ func (a *Authority) checkBudget(budget int) error {
 // else the field's last good value.
 func (a *Authority) Tick(send func(to Peer, update dusk.Message)) error {
 	a.commit()
-	a.hides, a.redacts = false, false
-	for _, k := range a.layout.Kinds {
-		if t := a.tables[k.Decl.Number]; t != nil {
-			hides, redacts := t.hooks()
-			a.hides, a.redacts = a.hides || hides, a.redacts || redacts
-		}
-	}
+	a.findHooks()
 	for v := range a.viewers.all() {
 		if e := v.avatar; e != nil && e.changed == a.tick && !e.destroyed {
 			v.watch(e.position())
@@ -133,6 +127,16 @@ func (a *Authority) Tick(send func(to Peer, update dusk.Message)) error {
 	err := a.fault
 	a.fault = nil
 	return err
+}
+
+func (a *Authority) findHooks() {
+	a.hides, a.redacts = false, false
+	for _, k := range a.layout.Kinds {
+		if t := a.tables[k.Decl.Number]; t != nil {
+			hides, redacts := t.hooks()
+			a.hides, a.redacts = a.hides || hides, a.redacts || redacts
+		}
+	}
 }
 
 // commit gives each edited entity its new state.

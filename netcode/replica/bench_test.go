@@ -7,24 +7,15 @@ import (
 	"testing"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/internal/replication"
 	"github.com/duskmsg/duskmsg/internal/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/stretchr/testify/require"
 )
 
-// acknowledgement returns the report that a mirror would make of an update, so
-// that a benchmark of the authority needn't share its memory with a thousand mirrors.
-func acknowledgement(update dusk.Message) dusk.Message {
-	var p packed.Parser
-	h := replication.ParseHeader(p.ResetMessage(update, replication.TypeUpdate))
-	r := replication.Report{Stream: h.Stream, Latest: h.Number}
-	return r.Message(replica.DefaultBudget)
-}
-
 // BenchmarkTick has 1,000 viewers, who each follow a ship and see about 100. A
-// tick is the edits, Tick itself, and a report for each update.
+// tick is the edits, Tick itself, and a report for each update. The reports are
+// made without mirrors, which would fill the authority's caches and heap.
 func BenchmarkTick(b *testing.B) {
 	for _, size := range []struct{ entities, moving, movingViewers int }{
 		{10_000, 1000, 100},
@@ -51,12 +42,15 @@ func BenchmarkTick(b *testing.B) {
 				}
 			}
 			bytes, reports := 0, make([]dusk.Message, len(viewers))
+			acknowledged := make([]uint64, len(viewers))
 			tick := func() {
 				move(ships[:len(viewers)], size.movingViewers)
 				move(ships[len(viewers):], size.moving-size.movingViewers)
 				clear(reports)
 				require.NoError(b, world.Tick(func(to replica.Peer, m dusk.Message) {
-					bytes, reports[to-1] = bytes+len(m.Wire()), acknowledgement(m)
+					acknowledged[to-1]++
+					report := replication.Report{Stream: replication.Stream{Serial: uint64(to)}, Latest: acknowledged[to-1]}
+					bytes, reports[to-1] = bytes+len(m.Wire()), report.Message(replica.DefaultBudget)
 				}))
 				for i, report := range reports {
 					if report.Type() != dusk.TypeInvalid && viewers[i].Receive(report) != nil {
