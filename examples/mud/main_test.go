@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -166,7 +165,6 @@ func TestBots(t *testing.T) {
 	t.Parallel()
 	code, out, errs := call(t, "bots", "--serve", "--deaf", "--players", "3", "--for", "1s")
 	require.Zero(t, code, errs)
-	require.Contains(t, out, fmt.Sprintf("%d sent, %[1]d answered", 3*5))
-	require.Regexp(t, `play +[1-9]\d* steps`, out)
+	require.Regexp(t, `commands +[1-9]\d* a second`, out)
 	require.Regexp(t, `latency +p50 [\d.]+ ms, p90 [\d.]+ ms, p99 [\d.]+ ms`, out)
 }

@@ -34,7 +34,7 @@ func (b *bot) logIn(ctx context.Context, number int) error {
 	defer func() { <-b.door }()
 	race := b.World.Races[number%len(b.World.Races)].Name
 	c, err := client.Dial(ctx, b.address, client.Options{
-		Player: name(number), Pass: b.Password, Answer: client.AsNew(race, b.Password), OnMessage: b.count,
+		Player: name(number), Pass: b.Password, Answer: client.AsNew(race, b.Password), OnMessage: b.count, Network: b.Network,
 	})
 	if err == nil {
 		b.mind = newMind(c, b.atlas, uint64(number))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/netcode/link"
 )
 
 // Most is how many bots there are names for.
@@ -29,6 +30,7 @@ type Options struct {
 	For      time.Duration // counted from when all are in
 	Deaf     bool          // adds a client that never reads
 	Progress io.Writer
+	Network  link.Network // the system's, if it is nil
 }
 
 // A crowd is what the bots of one run share.

@@ -19,7 +19,7 @@ const (
 // server drops it for that, it comes back. It returns nil when ctx ends.
 func (c *crowd) playDeaf(ctx context.Context, drops *int) error {
 	account, err := client.Dial(ctx, c.address, client.Options{
-		Player: deafName, Pass: c.Password, Answer: client.AsNew(c.World.Races[0].Name, c.Password),
+		Player: deafName, Pass: c.Password, Answer: client.AsNew(c.World.Races[0].Name, c.Password), Network: c.Network,
 	})
 	if err == nil {
 		account.Close()
@@ -37,7 +37,7 @@ func (c *crowd) playDeaf(ctx context.Context, drops *int) error {
 
 // pester returns nil when it is dropped.
 func (c *crowd) pester(ctx context.Context) error {
-	l, err := link.Dial(ctx, c.address, link.Options{Transports: client.Transports()})
+	l, err := link.Dial(ctx, c.address, link.Options{Transports: client.Transports(), Network: c.Network})
 	if err != nil {
 		return err
 	}

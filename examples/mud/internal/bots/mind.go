@@ -42,6 +42,7 @@ type mind struct {
 	home   world.Point
 	route  []byte
 	from   world.Point // where the rest of the route starts
+	led    bool        // the server may be walking it home
 }
 
 const stroll = 6 // how far from home
@@ -68,6 +69,7 @@ func (m *mind) settle() string {
 	if m.from = m.at(); moving || m.from == m.home || m.client.Unanswered > 0 {
 		return ""
 	}
+	m.led = true
 	return fmt.Sprintf("goto %d %d", m.home.X, m.home.Y)
 }
 
@@ -76,6 +78,9 @@ func (m *mind) decide() string {
 	at := m.at()
 	hurt := c.Figures.HP < c.Figures.MaxHP/2
 	switch {
+	case m.led: // or "get" would wait for the end of that walk
+		m.led = false
+		return "stop"
 	case c.Unanswered > 0 && c.Opponent == "":
 		return m.step(m.from) // a slow server earns no lighter load
 	case m.dice.IntN(50) == 0:

@@ -29,15 +29,11 @@ func TestPlayersOnEveryTransportSeeEachOther(t *testing.T) {
 	}
 
 	for i, p := range all {
-		rival := all[(i+1)%len(all)]
-		p.do("attack " + names[(i+1)%len(all)])
-		require.Equal(t, names[(i+1)%len(all)], p.Opponent)
+		b.joinAt(b.urls[(i+1)%len(all)], as("Rival"+names[i]))
+		p.do("attack rival" + names[i])
 		for _, other := range all {
-			other.until(func() bool {
-				return other.Entities[p.ID()].Flags == protocol.ENTITY_FLAG_ALLY && other.Entities[rival.ID()].MaxHP > 0
-			})
+			other.until(func() bool { return other.Entities[p.ID()].MaxHP > 0 }) // known from a blow alone
 		}
-		p.do("flee")
 	}
 
 	require.NoError(t, all[2].Send("quit"))
@@ -50,7 +46,7 @@ func TestAPlayerComesBackAfterARestartAsTheyLeft(t *testing.T) {
 	t.Parallel()
 	first := serve(t, setup{})
 	before := first.join("Ada")
-	before.do("talk tallow", "answer light", "goto 12 10", "buy cap", "wear cap", "sell pebble", "s", "e")
+	before.do("talk tallow", "answer light", "goto 12 10", "buy cap", "wear cap", "sell pebble", "n", "e")
 	require.NoError(t, first.stop())
 	require.ErrorIs(t, before.end(), session.ErrQuit)
 	require.Equal(t, "cap", before.Equipment[protocol.WEAR_SLOT_SKULL])

@@ -16,7 +16,7 @@ import (
 
 // newsDelay is how long the doings of others may wait for company. In a crowd that
 // turns dozens of writes to a socket into one. The answer to a command doesn't wait.
-const newsDelay = 80 * time.Millisecond
+const newsDelay = 100 * time.Millisecond
 
 // A seat is one player's place at the server, and the [rules.Client] for them. It
 // gathers what the rules send as mail, and holds that back while a save is under way.
