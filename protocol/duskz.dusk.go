@@ -646,6 +646,10 @@ func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgChat) UnmarshalBinary(b []byte) error {
+	if text, ok := wire.ExactText(b, MSG_CHAT, 65535); ok {
+		x.Value = text
+		return nil
+	}
 	*x = MsgChat{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -1518,6 +1522,10 @@ func (x *MsgBattleChat) AppendBinary(b []byte) ([]byte, error) {
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBattleChat) UnmarshalBinary(b []byte) error {
+	if text, ok := wire.ExactText(b, MSG_BATTLE_CHAT, 65535); ok {
+		x.Value = text
+		return nil
+	}
 	*x = MsgBattleChat{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -1635,6 +1643,10 @@ func (x *MsgCommand) AppendBinary(b []byte) ([]byte, error) { return x.appendDus
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgCommand) UnmarshalBinary(b []byte) error {
+	if text, ok := wire.ExactText(b, MSG_COMMAND, 65535); ok {
+		x.Value = text
+		return nil
+	}
 	*x = MsgCommand{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -2425,6 +2437,9 @@ func (x *View) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *View) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2447,6 +2462,21 @@ func (x *View) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *View) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 3)
+	if run := c.ExactRun(at); len(run) >= 12 &&
+		run.Has(0, dusk.TypeInt, FIELD_MAP_WIDTH) &&
+		run.Has(6, dusk.TypeInt, FIELD_MAP_HEIGHT) {
+		x.Width = run.Int(2)
+		x.Height = run.Int(8)
+		at += 12
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_MAP_ASSETLOCATION, 65535, &x.Assetlocation)
+	return at
 }
 
 // The names of the fields of EntityState.
@@ -2987,6 +3017,9 @@ func (x *BattleStart) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 }
 
 func (x *BattleStart) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2997,6 +3030,12 @@ func (x *BattleStart) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *BattleStart) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 1)
+	at = c.ExactString(at, FIELD_BATTLE_OPPONENT, 65535, &x.Opponent)
+	return at
 }
 
 // The names of the fields of BattleUpdate.
@@ -3070,6 +3109,9 @@ func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 }
 
 func (x *BattleUpdate) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -3110,6 +3152,27 @@ func (x *BattleUpdate) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *BattleUpdate) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 6)
+	if run := c.ExactRun(at); len(run) >= 38 &&
+		run.Has(0, dusk.TypeLong, FIELD_BATTLE_TARGET) &&
+		run.Has(10, dusk.TypeInt, FIELD_BATTLE_DAMAGE) &&
+		run.Has(16, dusk.TypeInt, FIELD_BATTLE_HP) &&
+		run.Has(22, dusk.TypeInt, FIELD_BATTLE_MAXHP) &&
+		run.Has(28, dusk.TypeLong, FIELD_BATTLE_SOURCE) {
+		x.Target = run.Long(2)
+		x.Damage = run.Int(12)
+		x.HP = run.Int(18)
+		x.Maxhp = run.Int(24)
+		x.Source = run.Long(30)
+		at += 38
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_BATTLE_WHAT, 65535, &x.What)
+	return at
 }
 
 // The names of the fields of Text.

@@ -15,9 +15,12 @@ type Number interface {
 	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
-// CheckRange reports whether v is from lo to hi. A NaN is not.
+// Within reports whether v is from lo to hi. A NaN is not.
+func Within[T Number](v, lo, hi T) bool { return lo <= v && v <= hi }
+
+// CheckRange is [Within] with an error.
 func CheckRange[T Number](name Name, v, lo, hi T) error {
-	if lo <= v && v <= hi {
+	if Within(v, lo, hi) {
 		return nil
 	}
 	return refuse(name, cause.ErrRange, fmt.Sprintf("want %v to %v", lo, hi))

@@ -40,7 +40,10 @@ func (c *Cursor) refuseSize() { c.fail(0, cause.ErrTooLarge, "") }
 
 // ResetString starts reading the Wire of a dusk.Message, within the widest limits.
 func (c *Cursor) ResetString(wire string) {
-	*c = Cursor{data: view.Bytes(wire), depthLeft: scan.MaxDepth, frozen: wire, checked: true}
+	*c = Cursor{data: view.Bytes(wire), depthLeft: scan.MaxDepth, checked: true}
+	if len(wire) <= shareMax {
+		c.frozen = wire
+	}
 }
 
 // Close returns the first error, or an error if bytes remain.
@@ -118,18 +121,19 @@ func (c *Cursor) body(t Type) (scan.Body, bool) {
 
 // cut returns size bytes of the input, from start, as a string.
 func (c *Cursor) cut(start, size int) string {
+	if from := len(c.frozen) - len(c.data) + start; from >= 0 {
+		return c.frozen[from : from+size]
+	}
+	return c.freeze(start, size)
+}
+
+// freeze is cut for bytes that have not been copied yet.
+func (c *Cursor) freeze(start, size int) string {
 	if len(c.data) > shareMax {
 		return string(c.data[start : start+size])
 	}
-	return c.frozenFrom(start)[:size]
-}
-
-// frozenFrom returns the input from start on, in memory that won't change.
-func (c *Cursor) frozenFrom(start int) string {
-	if c.frozen == "" {
-		c.frozen = string(c.data[start:])
-	}
-	return c.frozen[len(c.frozen)-len(c.data)+start:]
+	c.frozen = string(c.data[start:])
+	return c.frozen[:size]
 }
 
 func (c *Cursor) mismatch(start int, want string) {

@@ -88,10 +88,9 @@ func inItem(name Name, index int, err error) error {
 
 // ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
 func (c *Cursor) ConsumeString() string {
-	const head = scan.HeaderSize + 2
-	if rest := c.data[c.pos:]; len(rest) >= head && rest[0] == scan.String {
-		start, n := c.pos+head, int(binary.BigEndian.Uint16(rest[2:]))
-		if mutf8.ShortASCII(c.data, start+n, n) || n <= len(rest)-head && mutf8.Plain(rest[head:head+n]) {
+	head, ok := view.Uint32(c.data, c.pos)
+	if start, n := c.pos+4, int(uint16(head)); ok && head>>24 == scan.String {
+		if mutf8.ShortASCII(c.data, start+n, n) || n <= len(c.data)-start && mutf8.Plain(c.data[start:start+n]) {
 			c.pos = start + n
 			return c.cut(start, n)
 		}

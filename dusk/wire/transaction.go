@@ -6,6 +6,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // An Item is one row of a transaction.
@@ -97,26 +98,56 @@ func (c *Cursor) consumePlainRows(dst []Item) (_ []Item, ok bool) {
 		return nil, false
 	}
 	dst = slices.Grow(dst, count)
-	items, frozen, pos := dst[len(dst):len(dst)+count], c.frozenFrom(c.pos), head
-	for i := range items {
-		if pos+emptyRow > len(rest) {
-			return nil, false
+	items, frozen, pos := dst[len(dst):len(dst)+count], c.cut(c.pos, len(rest)), head
+	for len(items) > 0 {
+		var done int
+		if done, pos = readShortRows(items, frozen, pos); done < len(items) {
+			if pos, ok = readPlainRow(&items[done], frozen, pos); !ok {
+				return nil, false
+			}
+			done++
 		}
-		name := int(binary.BigEndian.Uint16(rest[pos : pos+2]))
-		numbers := pos + 2 + name
-		if numbers+10 > len(rest) || !mutf8.ShortASCII(rest, numbers, name) && !mutf8.Plain(rest[pos+2:numbers]) {
-			return nil, false
-		}
-		middle := Run(rest[numbers : numbers+10])
-		units := int(uint16(middle.Short(8)))
-		end := numbers + 10 + units
-		if end > len(rest) || !mutf8.ShortASCII(rest, end, units) && !mutf8.Plain(rest[end-units:end]) {
-			return nil, false
-		}
-		item := &items[i]
-		item.Name, item.Count, item.Cost, item.Units = frozen[pos+2:numbers], middle.Int(0), middle.Int(4), frozen[end-units:end]
-		pos = end
+		items = items[done:]
 	}
 	c.pos += pos
 	return dst[:len(dst)+count], true
+}
+
+// readShortRows reads rows from pos on, for as long as their strings are short
+// ASCII. It makes no call, so that its loop stays in registers.
+func readShortRows(items []Item, rows string, pos int) (done, newPos int) {
+	data := view.Bytes(rows)
+	for i := range items {
+		head, _ := view.Uint32(data, pos) // if there is none, there are no numbers either
+		name := int(head >> 16)
+		numbers := pos + 2 + name
+		if numbers > len(data)-10 || !mutf8.ShortASCII(data, numbers, name) {
+			return i, pos
+		}
+		middle := (*[10]byte)(data[numbers : numbers+10])
+		units := int(binary.BigEndian.Uint16(middle[8:]))
+		end := numbers + 10 + units
+		if !mutf8.ShortASCII(data, end, units) {
+			return i, pos
+		}
+		item := &items[i]
+		item.Count, item.Cost = int32(binary.BigEndian.Uint32(middle[:])), int32(binary.BigEndian.Uint32(middle[4:]))
+		item.Name, item.Units = rows[pos+2:numbers], rows[numbers+10:end]
+		pos = end
+	}
+	return len(items), pos
+}
+
+// readPlainRow reads the row at pos, if it is whole and its strings are plain.
+func readPlainRow(item *Item, rows string, pos int) (newPos int, ok bool) {
+	row := scan.Body(view.Bytes(rows)[pos:])
+	if len(row) < emptyRow || int(binary.BigEndian.Uint16(row)) > len(row)-emptyRow {
+		return pos, false
+	}
+	name, count, cost, size := row.Str(), row.Int32(), row.Int32(), row.Count()
+	if size > len(row) || !mutf8.Plain(name) || !mutf8.Plain(row[:size]) {
+		return pos, false
+	}
+	*item = Item{view.String(name), count, cost, view.String(row[:size])}
+	return pos + emptyRow + len(name) + size, true
 }

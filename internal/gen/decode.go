@@ -89,11 +89,15 @@ func bound(v int64) string {
 // consumeList writes a decoder that takes fields in any order, and is fastest
 // when they come as declared: each case then falls through to the next.
 func (g *generator) consumeList(l *schema.List) {
-	g.line("func (x *%s) consumeDusk(c *wire.Cursor) {", goName(l.Name))
+	depth := g.exactDepth(l)
+	if g.line("func (x *%s) consumeDusk(c *wire.Cursor) {", goName(l.Name)); depth > 0 {
+		g.line("if c.EndExact(x.exactDusk(c, c.BeginExact(%d))) {\nreturn\n}", depth)
+		defer g.exactList(l)
+	}
 	g.line("r := c.ConsumeRecord()\nfor c.NextField(&r) {\nswitch r.Name() {")
 	runEnd := 0
 	for i, f := range l.Fields {
-		if g.line("case %s:", f.Symbol); i >= runEnd {
+		if g.line("case %s:", f.Symbol); i >= runEnd && depth == 0 {
 			runEnd = i + g.consumeRun(l.Fields[i:])
 		}
 		g.consumeField(l, f)

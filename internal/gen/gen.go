@@ -32,7 +32,7 @@ type File struct {
 
 // Files returns the code for s. Its errors are names that clash in Go.
 func Files(s *schema.Schema, options Options) ([]File, error) {
-	g := &generator{schema: s, options: options, global: scope{}}
+	g := &generator{schema: s, options: options, global: scope{}, exactDepths: map[*schema.List]int{}}
 	// An underscore could make the name end in a build constraint, as in game_js.
 	stem := strings.ReplaceAll(strings.TrimSuffix(filepath.Base(options.Source), ".dusk"), "_", "-") + ".dusk"
 
@@ -56,6 +56,7 @@ type generator struct {
 	errs    []error
 
 	defaulted, secretive map[*schema.List]bool
+	exactDepths          map[*schema.List]int
 }
 
 func (g *generator) declarations() {

@@ -89,7 +89,7 @@ func (x *%[1]s) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, 
 		g.line("// If x's slice has been cut to length 0, its memory is used again.")
 	}
 	g.line("func (x *%s) UnmarshalBinary(b []byte) error {", name)
-	if g.consumeNumber(m); !fillsSpare {
+	if g.consumeScalar(m); !fillsSpare {
 		g.line("*x = %s", initial)
 	}
 	g.line("var c wire.Cursor\nc.Reset(b)\nc.ExpectName(%s)\nx.consumeDusk(&c)\nreturn c.Close()\n}\n", m.Symbol)

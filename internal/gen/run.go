@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -98,8 +99,11 @@ func (g *generator) consumeRun(fields []*schema.Field) int {
 	return len(run)
 }
 
-// consumeNumber writes the fast path of UnmarshalBinary, if m is one number.
-func (g *generator) consumeNumber(m *schema.Field) {
+// consumeScalar writes the fast path of UnmarshalBinary, if m is one number or string.
+func (g *generator) consumeScalar(m *schema.Field) {
+	if t := m.Type; t.Kind == schema.KindString && !t.Entity {
+		g.line("if text, ok := wire.ExactText(b, %s, %d); ok {\nx.Value = text\nreturn nil\n}", m.Symbol, cmp.Or(t.MaxLen, scan.MaxStringSize))
+	}
 	n, ok := numberOf(m.Type)
 	if !ok {
 		return

@@ -28,7 +28,8 @@ func ShortASCII(data []byte, end, n int) bool {
 	if end < Short || end > len(data) || uint(n) > Short {
 		return false
 	}
-	low, high := binary.LittleEndian.Uint64(data[end-Short:end]), binary.LittleEndian.Uint64(data[end-8:end])
+	window := (*[Short]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), end-Short))
+	low, high := binary.LittleEndian.Uint64(window[:]), binary.LittleEndian.Uint64(window[8:])
 	return (low|(low-lowBits))&tailMasks[n][0]|(high|(high-lowBits))&tailMasks[n][1] == 0
 }
 

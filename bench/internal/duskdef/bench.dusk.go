@@ -157,6 +157,10 @@ func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgChat) UnmarshalBinary(b []byte) error {
+	if text, ok := wire.ExactText(b, MSG_CHAT, 65535); ok {
+		x.Value = text
+		return nil
+	}
 	*x = MsgChat{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -872,6 +876,9 @@ func (x *Answers) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *Answers) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -882,6 +889,12 @@ func (x *Answers) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Answers) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 1)
+	at = c.ExactString(at, FIELD_ANSWERS_RACE, 65535, &x.Race)
+	return at
 }
 
 // The names of the fields of Login.
@@ -943,6 +956,9 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Login) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(2))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -965,6 +981,14 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Login) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 3)
+	at = c.ExactString(at, FIELD_LOGIN_PLAYER, 65535, &x.Player)
+	at = c.ExactString(at, FIELD_LOGIN_PASS, 65535, &x.Pass)
+	at = x.Newplayer.exactDusk(c, c.ExactName(at, FIELD_LOGIN_NEWPLAYER))
+	return at
 }
 
 // The names of the fields of Stats.
@@ -1098,56 +1122,13 @@ func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Stats) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_STATS_HP:
-			if run := c.Run(&r, FIELD_STATS_HP, FIELD_STATS_CASH); len(run) >= 130 &&
-				run.Has(0, dusk.TypeInt, FIELD_STATS_HP) &&
-				run.Has(6, dusk.TypeInt, FIELD_STATS_MAXHP) &&
-				run.Has(12, dusk.TypeInt, FIELD_STATS_MP) &&
-				run.Has(18, dusk.TypeInt, FIELD_STATS_MAXMP) &&
-				run.Has(24, dusk.TypeInt, FIELD_STATS_EXP) &&
-				run.Has(30, dusk.TypeInt, FIELD_STATS_STR) &&
-				run.Has(36, dusk.TypeInt, FIELD_STATS_STRBON) &&
-				run.Has(42, dusk.TypeInt, FIELD_STATS_INT) &&
-				run.Has(48, dusk.TypeInt, FIELD_STATS_INTBON) &&
-				run.Has(54, dusk.TypeInt, FIELD_STATS_DEX) &&
-				run.Has(60, dusk.TypeInt, FIELD_STATS_DEXBON) &&
-				run.Has(66, dusk.TypeInt, FIELD_STATS_CON) &&
-				run.Has(72, dusk.TypeInt, FIELD_STATS_CONBON) &&
-				run.Has(78, dusk.TypeInt, FIELD_STATS_WIS) &&
-				run.Has(84, dusk.TypeInt, FIELD_STATS_WISBON) &&
-				run.Has(90, dusk.TypeInt, FIELD_STATS_DAM) &&
-				run.Has(96, dusk.TypeInt, FIELD_STATS_DAMBON) &&
-				run.Has(102, dusk.TypeInt, FIELD_STATS_ARC) &&
-				run.Has(108, dusk.TypeInt, FIELD_STATS_ARCBON) &&
-				run.Has(114, dusk.TypeInt, FIELD_STATS_RANGE) &&
-				run.Has(120, dusk.TypeLong, FIELD_STATS_CASH) {
-				x.HP = run.Int(2)
-				x.Maxhp = run.Int(8)
-				x.MP = run.Int(14)
-				x.Maxmp = run.Int(20)
-				x.Exp = run.Int(26)
-				x.Str = run.Int(32)
-				x.Strbon = run.Int(38)
-				x.Int = run.Int(44)
-				x.Intbon = run.Int(50)
-				x.Dex = run.Int(56)
-				x.Dexbon = run.Int(62)
-				x.Con = run.Int(68)
-				x.Conbon = run.Int(74)
-				x.Wis = run.Int(80)
-				x.Wisbon = run.Int(86)
-				x.Dam = run.Int(92)
-				x.Dambon = run.Int(98)
-				x.Arc = run.Int(104)
-				x.Arcbon = run.Int(110)
-				x.Range = run.Int(116)
-				x.Cash = run.Long(122)
-				c.PassRun(&r, FIELD_STATS_HP, FIELD_STATS_CASH, 130)
-				continue
-			}
 			x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_MAXHP) {
 				continue
@@ -1298,6 +1279,62 @@ func (x *Stats) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Stats) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 25)
+	if run := c.ExactRun(at); len(run) >= 130 &&
+		run.Has(0, dusk.TypeInt, FIELD_STATS_HP) &&
+		run.Has(6, dusk.TypeInt, FIELD_STATS_MAXHP) &&
+		run.Has(12, dusk.TypeInt, FIELD_STATS_MP) &&
+		run.Has(18, dusk.TypeInt, FIELD_STATS_MAXMP) &&
+		run.Has(24, dusk.TypeInt, FIELD_STATS_EXP) &&
+		run.Has(30, dusk.TypeInt, FIELD_STATS_STR) &&
+		run.Has(36, dusk.TypeInt, FIELD_STATS_STRBON) &&
+		run.Has(42, dusk.TypeInt, FIELD_STATS_INT) &&
+		run.Has(48, dusk.TypeInt, FIELD_STATS_INTBON) &&
+		run.Has(54, dusk.TypeInt, FIELD_STATS_DEX) &&
+		run.Has(60, dusk.TypeInt, FIELD_STATS_DEXBON) &&
+		run.Has(66, dusk.TypeInt, FIELD_STATS_CON) &&
+		run.Has(72, dusk.TypeInt, FIELD_STATS_CONBON) &&
+		run.Has(78, dusk.TypeInt, FIELD_STATS_WIS) &&
+		run.Has(84, dusk.TypeInt, FIELD_STATS_WISBON) &&
+		run.Has(90, dusk.TypeInt, FIELD_STATS_DAM) &&
+		run.Has(96, dusk.TypeInt, FIELD_STATS_DAMBON) &&
+		run.Has(102, dusk.TypeInt, FIELD_STATS_ARC) &&
+		run.Has(108, dusk.TypeInt, FIELD_STATS_ARCBON) &&
+		run.Has(114, dusk.TypeInt, FIELD_STATS_RANGE) &&
+		run.Has(120, dusk.TypeLong, FIELD_STATS_CASH) {
+		x.HP = run.Int(2)
+		x.Maxhp = run.Int(8)
+		x.MP = run.Int(14)
+		x.Maxmp = run.Int(20)
+		x.Exp = run.Int(26)
+		x.Str = run.Int(32)
+		x.Strbon = run.Int(38)
+		x.Int = run.Int(44)
+		x.Intbon = run.Int(50)
+		x.Dex = run.Int(56)
+		x.Dexbon = run.Int(62)
+		x.Con = run.Int(68)
+		x.Conbon = run.Int(74)
+		x.Wis = run.Int(80)
+		x.Wisbon = run.Int(86)
+		x.Dam = run.Int(92)
+		x.Dambon = run.Int(98)
+		x.Arc = run.Int(104)
+		x.Arcbon = run.Int(110)
+		x.Range = run.Int(116)
+		x.Cash = run.Long(122)
+		at += 130
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_STATS_TITLE, 65535, &x.Title)
+	at = c.ExactString(at, FIELD_STATS_CLAN, 65535, &x.Clan)
+	at = c.ExactString(at, FIELD_STATS_FOLLOWING, 65535, &x.Following)
+	at = c.ExactString(at, FIELD_STATS_FOLLOWED, 65535, &x.Followed)
+	return at
 }
 
 // TypeTightMove is the type code of TightMove.

@@ -37,6 +37,7 @@ const (
 	MSG_MENU        dusk.Name = 14
 	MSG_STOCK       dusk.Name = 15
 	MSG_STEP        dusk.Name = 16
+	MSG_LABELS      dusk.Name = 18
 	MSG_HEAT        dusk.Name = 17
 )
 
@@ -563,6 +564,10 @@ func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgChat) UnmarshalBinary(b []byte) error {
+	if text, ok := wire.ExactText(b, MSG_CHAT, 200); ok {
+		x.Value = text
+		return nil
+	}
 	*x = MsgChat{}
 	var c wire.Cursor
 	c.Reset(b)
@@ -1134,6 +1139,78 @@ func (x *MsgStep) consumeDusk(c *wire.Cursor) {
 	x.ID = c.EntityID(at)
 }
 
+// MsgLabels is MSG_LABELS, which either end sends.
+type MsgLabels struct {
+	Value []Label `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_LABELS.
+func (MsgLabels) DuskName() dusk.Name { return MSG_LABELS }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgLabels) Encode() dusk.Message {
+	m, _ := dusk.Marshal(MSG_LABELS, &x) // m holds the error
+	return m
+}
+
+// AppendBinary appends x's encoding.
+func (x *MsgLabels) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LABELS, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgLabels) UnmarshalBinary(b []byte) error {
+	*x = MsgLabels{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_LABELS)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgLabels) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgLabels) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgLabels{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgLabels) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgLabels) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if b, err = wire.AppendRepeated(b, name, len(x.Value), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Value[i]
+		if b, err = v.appendDusk(b, 0, depth+1); err != nil {
+			return b, err
+		}
+		return b, nil
+	},
+	); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgLabels) consumeDusk(c *wire.Cursor) {
+	x.Value = wire.ConsumeRepeated(c,
+		func(v *Label) {
+			*v = NewLabel()
+			v.consumeDusk(c)
+		},
+	)
+}
+
 // MsgHeat is MSG_HEAT, which either end sends.
 type MsgHeat struct {
 	Value float32 `dusk:"value" json:"value"`
@@ -1213,6 +1290,7 @@ type ClientHandlers struct {
 	OnMenu        func(MsgMenu) error
 	OnStock       func(MsgStock) error
 	OnStep        func(MsgStep) error
+	OnLabels      func(MsgLabels) error
 	OnHeat        func(MsgHeat) error
 
 	// Other gets each message that is unknown, or has no function.
@@ -1255,6 +1333,8 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return duskDispatch(m, h.OnStock)
 	case m.Name() == MSG_STEP && h.OnStep != nil:
 		return duskDispatch(m, h.OnStep)
+	case m.Name() == MSG_LABELS && h.OnLabels != nil:
+		return duskDispatch(m, h.OnLabels)
 	case m.Name() == MSG_HEAT && h.OnHeat != nil:
 		return duskDispatch(m, h.OnHeat)
 	case h.Other != nil:
@@ -1280,6 +1360,7 @@ type ServerHandlers struct {
 	OnMenu        func(MsgMenu) error
 	OnStock       func(MsgStock) error
 	OnStep        func(MsgStep) error
+	OnLabels      func(MsgLabels) error
 	OnHeat        func(MsgHeat) error
 
 	// Other gets each message that is unknown, or has no function.
@@ -1322,6 +1403,8 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return duskDispatch(m, h.OnStock)
 	case m.Name() == MSG_STEP && h.OnStep != nil:
 		return duskDispatch(m, h.OnStep)
+	case m.Name() == MSG_LABELS && h.OnLabels != nil:
+		return duskDispatch(m, h.OnLabels)
 	case m.Name() == MSG_HEAT && h.OnHeat != nil:
 		return duskDispatch(m, h.OnHeat)
 	case h.Other != nil:
@@ -2317,6 +2400,9 @@ func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *Dish) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2327,16 +2413,6 @@ func (x *Dish) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_DISH_SERVES:
-			if run := c.Run(&r, FIELD_DISH_SERVES, FIELD_DISH_MADE_BY); len(run) >= 17 &&
-				run.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) &&
-				run.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) &&
-				run.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) {
-				x.Serves = run.Short(2)
-				x.Takes = time.Duration(run.Long(6))
-				x.MadeBy = Rank(run.Byte(16))
-				c.PassRun(&r, FIELD_DISH_SERVES, FIELD_DISH_MADE_BY, 17)
-				continue
-			}
 			x.Serves = int16(c.ConsumeInteger(math.MinInt16, math.MaxInt16))
 			if !c.NextIs(&r, FIELD_DISH_TAKES) {
 				continue
@@ -2361,6 +2437,25 @@ func (x *Dish) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Dish) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 5)
+	at = c.ExactString(at, FIELD_DISH_NAME, 65535, &x.Name)
+	if run := c.ExactRun(at); len(run) >= 20 &&
+		run.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) &&
+		run.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) &&
+		run.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) &&
+		run.Has(17, dusk.TypeByte, FIELD_DISH_HOT) && wire.Within(run.Byte(19), 0, 1) {
+		x.Serves = run.Short(2)
+		x.Takes = time.Duration(run.Long(6))
+		x.MadeBy = Rank(run.Byte(16))
+		x.Hot = run.Byte(19) == 1
+		at += 20
+	} else {
+		return wire.Inexact
+	}
+	return at
 }
 
 // The names of the fields of Bounded.
@@ -2713,24 +2808,13 @@ func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *Func) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_FUNC_TYPE:
-			if run := c.Run(&r, FIELD_FUNC_TYPE, FIELD_FUNC_ONEOF); len(run) >= 30 &&
-				run.Has(0, dusk.TypeInt, FIELD_FUNC_TYPE) &&
-				run.Has(6, dusk.TypeInt, FIELD_FUNC_RANGE) &&
-				run.Has(12, dusk.TypeInt, FIELD_FUNC_DEFAULT) &&
-				run.Has(18, dusk.TypeInt, FIELD_FUNC_RESERVED) &&
-				run.Has(24, dusk.TypeInt, FIELD_FUNC_ONEOF) {
-				x.Type = run.Int(2)
-				x.Range = run.Int(8)
-				x.Default = run.Int(14)
-				x.Reserved = run.Int(20)
-				x.Oneof = run.Int(26)
-				c.PassRun(&r, FIELD_FUNC_TYPE, FIELD_FUNC_ONEOF, 30)
-				continue
-			}
 			x.Type = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_FUNC_RANGE) {
 				continue
@@ -2767,6 +2851,170 @@ func (x *Func) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Func) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 6)
+	if run := c.ExactRun(at); len(run) >= 30 &&
+		run.Has(0, dusk.TypeInt, FIELD_FUNC_TYPE) &&
+		run.Has(6, dusk.TypeInt, FIELD_FUNC_RANGE) &&
+		run.Has(12, dusk.TypeInt, FIELD_FUNC_DEFAULT) &&
+		run.Has(18, dusk.TypeInt, FIELD_FUNC_RESERVED) &&
+		run.Has(24, dusk.TypeInt, FIELD_FUNC_ONEOF) {
+		x.Type = run.Int(2)
+		x.Range = run.Int(8)
+		x.Default = run.Int(14)
+		x.Reserved = run.Int(20)
+		x.Oneof = run.Int(26)
+		at += 30
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_FUNC_MESSAGE, 65535, &x.Message)
+	return at
+}
+
+// The names of the fields of Label.
+const (
+	FIELD_LABEL_CODE   dusk.Name = 4
+	FIELD_LABEL_TEXT   dusk.Name = 0
+	FIELD_LABEL_DISH   dusk.Name = 9
+	FIELD_LABEL_WEIGHT dusk.Name = 2
+	FIELD_LABEL_SERIAL dusk.Name = 3
+)
+
+// Label is the list Label.
+//
+// Numbers and strings alone, which are read at once if they come as declared.
+type Label struct {
+	Code   uint8   `dusk:"4" json:"code"`
+	Text   string  `dusk:"0" json:"text"`
+	Dish   Dish    `dusk:"9" json:"dish"`
+	Weight float32 `dusk:"2" json:"weight"`
+	Serial uint64  `dusk:"3" json:"serial,string"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewLabel returns a Label with the schema's defaults.
+func NewLabel() Label { return Label{Code: 1, Dish: NewDish()} }
+
+// AppendDusk appends x as a message of this name.
+func (x Label) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Label) UnmarshalDusk(m dusk.Message) error {
+	*x = NewLabel()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Label) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Label) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 5
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckRange(FIELD_LABEL_CODE, x.Code, 1, 200); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_LABEL_CODE, int16(x.Code))
+	if err = wire.CheckText(FIELD_LABEL_TEXT, x.Text, 20); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_LABEL_TEXT, x.Text); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = x.Dish.appendDusk(b, FIELD_LABEL_DISH, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckRange(FIELD_LABEL_WEIGHT, x.Weight, 0, 1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendFloat(b, FIELD_LABEL_WEIGHT, x.Weight)
+	b = wire.AppendLong(b, FIELD_LABEL_SERIAL, int64(x.Serial))
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Label) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(2))) {
+		return
+	}
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_LABEL_CODE:
+			x.Code = uint8(c.ConsumeInteger(1, 200))
+			if !c.NextIs(&r, FIELD_LABEL_TEXT) {
+				continue
+			}
+			fallthrough
+		case FIELD_LABEL_TEXT:
+			at := c.Offset()
+			x.Text = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Text, 20))
+			if !c.NextIs(&r, FIELD_LABEL_DISH) {
+				continue
+			}
+			fallthrough
+		case FIELD_LABEL_DISH:
+			x.Dish.consumeDusk(c)
+			if !c.NextIs(&r, FIELD_LABEL_WEIGHT) {
+				continue
+			}
+			fallthrough
+		case FIELD_LABEL_WEIGHT:
+			at := c.Offset()
+			x.Weight = c.ConsumeFloat()
+			c.Check(at, wire.CheckRange(0, x.Weight, 0, 1))
+			if !c.NextIs(&r, FIELD_LABEL_SERIAL) {
+				continue
+			}
+			fallthrough
+		case FIELD_LABEL_SERIAL:
+			x.Serial = c.ConsumeUlong()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Label) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 5)
+	if run := c.ExactRun(at); len(run) >= 4 &&
+		run.Has(0, dusk.TypeShort, FIELD_LABEL_CODE) && wire.Within(run.Short(2), 1, 200) {
+		x.Code = uint8(run.Short(2))
+		at += 4
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_LABEL_TEXT, 20, &x.Text)
+	at = x.Dish.exactDusk(c, c.ExactName(at, FIELD_LABEL_DISH))
+	if run := c.ExactRun(at); len(run) >= 16 &&
+		run.Has(0, dusk.TypeFloat, FIELD_LABEL_WEIGHT) && wire.Within(run.Float(2), 0, 1) &&
+		run.Has(6, dusk.TypeLong, FIELD_LABEL_SERIAL) {
+		x.Weight = run.Float(2)
+		x.Serial = uint64(run.Long(8))
+		at += 16
+	} else {
+		return wire.Inexact
+	}
+	return at
 }
 
 // The names of the fields of Tree.
@@ -3403,6 +3651,13 @@ list func {
   oneof = 4 int
   message = 5 string
 }
+list Label {
+  code = 4 ubyte range 1 200 default 1
+  text = 0 string max 20
+  dish = 9 Dish
+  weight = 2 float range 0 1
+  serial = 3 ulong
+}
 list Tree {
   dish = 0 Dish
   children = 1 repeated Tree
@@ -3454,6 +3709,7 @@ message token = 13 bytes secret from client
 message menu = 14 map<string, Dish>
 message stock = 15 transaction
 message step = 16 entity Rank
+message labels = 18 repeated Label
 message heat = 17 float
 `)
 })

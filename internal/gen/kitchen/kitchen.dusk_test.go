@@ -82,6 +82,10 @@ func FuzzMsgStep(f *testing.F) {
 	duskFuzz[MsgStep](f, schema.FromClient, "\n\x10\x00\x00\x00\x00\x00\x00\x00\x01\x01")
 }
 
+func FuzzMsgLabels(f *testing.F) {
+	duskFuzz[MsgLabels](f, schema.FromClient, "\x00\x12\x00\x01\x00\x00\x00\x00")
+}
+
 func FuzzMsgHeat(f *testing.F) {
 	duskFuzz[MsgHeat](f, schema.FromClient, "\x05\x11?\x80\x00\x00")
 }

@@ -234,6 +234,26 @@ func TestEveryOrderOfARunDecodesAlike(t *testing.T) {
 	}
 }
 
+func TestAListThatIsNearlyAsDeclared(t *testing.T) {
+	want := Label{Code: 200, Text: "plum jam", Dish: NewDish(), Weight: 1, Serial: math.MaxUint64}
+	exact := MsgLabels{Value: []Label{want}}.Encode().Get(0)
+	decode := func(fields ...dusk.Message) (got Label, err error) {
+		return got, got.UnmarshalDusk(exact.With(fields...))
+	}
+	reads(t, want)(decode())
+	reads(t, want)(decode(dusk.Int(FIELD_LABEL_CODE, 200)))
+	reads(t, want)(decode(dusk.List(FIELD_LABEL_DISH)))
+	for _, bad := range []dusk.Message{
+		dusk.Short(FIELD_LABEL_CODE, 0), dusk.Short(FIELD_LABEL_CODE, 201), dusk.String(FIELD_LABEL_TEXT, strings.Repeat("x", 21)),
+		dusk.Float(FIELD_LABEL_WEIGHT, float32(math.NaN())), exact.Get(FIELD_LABEL_DISH).With(dusk.Byte(FIELD_DISH_HOT, 2)),
+	} {
+		_, err := decode(bad)
+		require.ErrorIs(t, err, dusk.ErrRange, "%v", bad)
+	}
+	want.Text = "jam 🍓"
+	reads(t, want)(decode(dusk.String(FIELD_LABEL_TEXT, want.Text)))
+}
+
 func TestMessagesOfOneNumber(t *testing.T) {
 	require.True(t, dusk.Byte(MSG_STEP, RANK_CHEF).For(-2).Equal(MsgStep{ID: -2, Value: RANK_CHEF}.Encode()))
 	for _, m := range []dusk.Message{dusk.Byte(MSG_STEP, RANK_CHEF), dusk.Long(MSG_STEP, RANK_CHEF)} {

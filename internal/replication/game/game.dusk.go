@@ -102,6 +102,10 @@ func (x *MsgUnlock) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgUnlock) UnmarshalBinary(b []byte) error {
+	if text, ok := wire.ExactText(b, MSG_UNLOCK, 65535); ok {
+		x.Value = text
+		return nil
+	}
 	*x = MsgUnlock{}
 	var c wire.Cursor
 	c.Reset(b)

@@ -1421,6 +1421,9 @@ func (x *Spot) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *Spot) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1441,6 +1444,20 @@ func (x *Spot) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Spot) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 2)
+	if run := c.ExactRun(at); len(run) >= 12 &&
+		run.Has(0, dusk.TypeFloat, FIELD_SPOT_X) && wire.Within(run.Float(2), 0, 2800) &&
+		run.Has(6, dusk.TypeFloat, FIELD_SPOT_Y) && wire.Within(run.Float(8), 0, 2000) {
+		x.X = run.Float(2)
+		x.Y = run.Float(8)
+		at += 12
+	} else {
+		return wire.Inexact
+	}
+	return at
 }
 
 // The names of the fields of Death.
@@ -1508,22 +1525,13 @@ func (x *Death) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Death) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_DEATH_UNIT:
-			if run := c.Run(&r, FIELD_DEATH_UNIT, FIELD_DEATH_POINTS); len(run) >= 36 &&
-				run.Has(0, dusk.TypeLong, FIELD_DEATH_UNIT) &&
-				run.Has(10, dusk.TypeLong, FIELD_DEATH_VICTIM) &&
-				run.Has(20, dusk.TypeLong, FIELD_DEATH_KILLER) &&
-				run.Has(30, dusk.TypeInt, FIELD_DEATH_POINTS) {
-				x.Unit = run.Long(2)
-				x.Victim = run.Long(12)
-				x.Killer = run.Long(22)
-				x.Points = run.Int(32)
-				c.PassRun(&r, FIELD_DEATH_UNIT, FIELD_DEATH_POINTS, 36)
-				continue
-			}
 			x.Unit = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_DEATH_VICTIM) {
 				continue
@@ -1548,6 +1556,24 @@ func (x *Death) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Death) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 4)
+	if run := c.ExactRun(at); len(run) >= 36 &&
+		run.Has(0, dusk.TypeLong, FIELD_DEATH_UNIT) &&
+		run.Has(10, dusk.TypeLong, FIELD_DEATH_VICTIM) &&
+		run.Has(20, dusk.TypeLong, FIELD_DEATH_KILLER) &&
+		run.Has(30, dusk.TypeInt, FIELD_DEATH_POINTS) {
+		x.Unit = run.Long(2)
+		x.Victim = run.Long(12)
+		x.Killer = run.Long(22)
+		x.Points = run.Int(32)
+		at += 36
+	} else {
+		return wire.Inexact
+	}
+	return at
 }
 
 // The names of the fields of Blast.

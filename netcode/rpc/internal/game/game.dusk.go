@@ -1566,6 +1566,9 @@ func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err err
 }
 
 func (x *Say) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1590,6 +1593,20 @@ func (x *Say) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Say) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 3)
+	if run := c.ExactRun(at); len(run) >= 10 &&
+		run.Has(0, dusk.TypeLong, FIELD_SAY_SPEAKER) {
+		x.Speaker = run.Long(2)
+		at += 10
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_SAY_TEXT, 40, &x.Text)
+	at = c.ExactString(at, FIELD_SAY_TOKEN, 65535, &x.Token)
+	return at
 }
 
 // Format prints x without its secrets.

@@ -777,6 +777,9 @@ func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *Offence) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
+		return
+	}
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -797,6 +800,19 @@ func (x *Offence) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Offence) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 2)
+	if run := c.ExactRun(at); len(run) >= 6 &&
+		run.Has(0, dusk.TypeFloat, FIELD_OFFENCE_COST) && wire.Within(run.Float(2), 0, 1000) {
+		x.Cost = run.Float(2)
+		at += 6
+	} else {
+		return wire.Inexact
+	}
+	at = c.ExactString(at, FIELD_OFFENCE_WHY, 200, &x.Why)
+	return at
 }
 
 // The names of the fields of Verdict.

@@ -1,0 +1,90 @@
+package wire
+
+import (
+	"github.com/duskmsg/duskmsg/internal/mutf8"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
+)
+
+// Between peers of one version, a list of numbers and strings comes exactly as it
+// is declared. A decoder tries that first, with no record of what it has seen:
+//
+//	at := c.ExactList(c.BeginExact(1), 2)
+//	at = c.ExactString(at, FIELD_NAME, 40, &x.Name)
+//	at = c.ExactString(at, FIELD_TITLE, 40, &x.Title)
+//	if c.EndExact(at) {
+//		return
+//	}
+//
+// Each method takes an offset and returns the next, or Inexact if it finds
+// anything else. None moves the cursor or fails, so the decoder can then start
+// again in the usual way.
+
+// Inexact is the offset after a list has turned out not to be as declared.
+const Inexact = -1
+
+// BeginExact returns the cursor's offset, if lists may nest this deep from there.
+func (c *Cursor) BeginExact(depth int) int {
+	if c.depthLeft < depth {
+		return Inexact
+	}
+	return c.pos
+}
+
+// EndExact moves the cursor to an offset, unless that is [Inexact].
+func (c *Cursor) EndExact(at int) bool {
+	if at < c.pos || at > len(c.data) {
+		return false
+	}
+	c.pos = at
+	return true
+}
+
+// ExactName returns at, if the message there has this name.
+func (c *Cursor) ExactName(at int, name Name) int {
+	if at < 0 || at >= len(c.data)-1 || Name(c.data[at+1]) != name {
+		return Inexact
+	}
+	return at
+}
+
+// ExactList passes the start of a plain list of count fields.
+func (c *Cursor) ExactList(at, count int) int {
+	if head, ok := view.Uint32(c.data, at); !ok || head&^0xFF0000 != scan.List<<24|uint32(count) {
+		return Inexact
+	}
+	return at + 4
+}
+
+// ExactRun returns the bytes from an offset on.
+func (c *Cursor) ExactRun(at int) Run {
+	if uint(at) >= uint(len(c.data)) {
+		return nil
+	}
+	return c.data[at:]
+}
+
+// ExactText returns a copy of the text in b, if b is one message that
+// [Cursor.ExactString] would take.
+func ExactText(b []byte, name Name, limit int) (text string, ok bool) {
+	head, ok := view.Uint32(b, 0)
+	if n := len(b) - 4; !ok || head>>16 != scan.String<<8|uint32(name) || int(uint16(head)) != n || n > limit || !mutf8.Plain(b[4:]) {
+		return "", false
+	}
+	return string(b[4:]), true
+}
+
+// ExactString passes a plain string of at most limit bytes, and stores it in v.
+// Text with a NUL or a character above U+FFFF is not exact.
+func (c *Cursor) ExactString(at int, name Name, limit int, v *string) int {
+	head, ok := view.Uint32(c.data, at)
+	start, n := at+4, int(uint16(head))
+	if !ok || head>>16 != scan.String<<8|uint32(name) || n > limit {
+		return Inexact
+	}
+	if !mutf8.ShortASCII(c.data, start+n, n) && (n > len(c.data)-start || !mutf8.Plain(c.data[start:start+n])) {
+		return Inexact
+	}
+	*v = c.cut(start, n)
+	return start + n
+}
