@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
@@ -59,7 +59,10 @@ func (in *input) read(hidden bool) line {
 		return line{string(text), err}
 	}
 	if in.scanner.Scan() {
-		return line{text: strings.ToValidUTF8(in.scanner.Text(), "\uFFFD")}
+		if !utf8.Valid(in.scanner.Bytes()) {
+			return line{err: fmt.Errorf("line %d of the input is not UTF-8", in.number)}
+		}
+		return line{text: in.scanner.Text()}
 	}
 	if err := in.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return line{err: fmt.Errorf("line %d of the input is over %d bytes", in.number, bufio.MaxScanTokenSize)}

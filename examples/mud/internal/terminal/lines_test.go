@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 		{name: "text stays text", input: "Old\npw\nsay " + clienttest.Nasty, ends: "Old says: " + clienttest.Tamed + "\n"},
 		{name: "no input", fails: "no login: the input has ended"},
 		{name: "a wrong password", input: "Old\nsesame\nsay hi\n", fails: "no login: Wrong password."},
+		{name: "Latin-1", input: "Old\npw\nsay caf\xe9\n", fails: "line 3 of the input is not UTF-8"},
 		{name: "an endless line", input: "Old\npw\n" + strings.Repeat("a", 1<<17), fails: "line 3 of the input is over 65536 bytes"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
