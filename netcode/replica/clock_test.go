@@ -39,6 +39,20 @@ func TestSmoothMovesEvenlyAcrossALoss(t *testing.T) {
 	})
 }
 
+func TestTheDelayCanBeSet(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBed(t, replica.Options{})
+		e, p := b.ship(0, game.Ship{}), b.join()
+		p.Mirror = must(game.NewMirror(replica.MirrorOptions{Delay: time.Second}))
+		for range 100 {
+			time.Sleep(interval)
+			e.Edit().X++
+			b.tick()
+		}
+		require.InDelta(t, 80, p.Ships.Get(e.ID()).Smooth().X, 1e-3)
+	})
+}
+
 func TestTheClockIsWithinATickOfTheAuthoritys(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const step = 5 * time.Millisecond

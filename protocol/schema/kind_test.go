@@ -29,6 +29,15 @@ kind Empty = 0 {
 	require.Equal(t, schema.Sharing{Write: schema.ByOwner, Private: true, Interpolation: schema.Angular}, ship.Fields[3].Sharing)
 }
 
+func TestKindsImplyTheNamesOfReplicasMessages(t *testing.T) {
+	for source, implied := range map[string]bool{"kind K = 1 {}": true, "": false} {
+		s := parse(t, source)
+		symbol, _ := s.Scope(schema.Either).Enter(251, 97, false).Fit()
+		number, _ := s.Lookup("MSG_REPLICA_REPORT")
+		require.Equal(t, []bool{implied, implied}, []bool{symbol == "MSG_REPLICA_REPORT", number == 251})
+	}
+}
+
 func TestKindErrors(t *testing.T) {
 	var wide strings.Builder
 	for i := range 64 {

@@ -23,6 +23,9 @@ func (s *Schema) declared(name dusk.Name) (sides [2]*Field, carries bool) {
 	if sides = s.byName[name]; name < firstRelayed || sides != [2]*Field{} {
 		return sides, false
 	}
+	if m := s.Message(name, Either); m != nil {
+		return [2]*Field{m, m}, false
+	}
 	relayOnce.Do(func() { relaySchema = MustParse("relay.dusk", relaySource) })
 	sides = relaySchema.byName[name]
 	return sides, sides[0] != nil && sides[0].Type.List.Name == "Carried"

@@ -147,21 +147,27 @@ func (d Direction) String() string {
 func (d Direction) includes(side int) bool { return d == Either || int(d) == side+1 }
 
 // Message returns the message that has this name when from sends it, or nil.
-// For [Either] it prefers the client's.
+// For [Either] it prefers the client's. A schema with kinds has the three messages
+// of package replica too, without declaring them.
 func (s *Schema) Message(name dusk.Name, from Direction) *Field {
 	for side, m := range s.byName[name] {
 		if m != nil && from.includes(side) {
 			return m
 		}
 	}
-	return nil
+	return s.implied(func(m *Field) bool { return m.Number == name && s.byName[name] == [2]*Field{} })
 }
 
 // Lookup returns the value of a constant: MSG_CHAT, FIELD_PET_NAME or TEAM_RED.
 // A nil Schema has none.
 func (s *Schema) Lookup(symbol string) (value int64, ok bool) {
-	if s != nil {
-		value, ok = s.symbols[symbol]
+	if s == nil {
+		return 0, false
+	}
+	if value, ok = s.symbols[symbol]; !ok {
+		if m := s.implied(func(m *Field) bool { return m.Symbol == symbol }); m != nil {
+			return int64(m.Number), true
+		}
 	}
 	return value, ok
 }
