@@ -48,7 +48,7 @@ func playLines(ctx context.Context, address string, in io.Reader, out io.Writer)
 	}
 	defer d.client.Close()
 
-	err = d.do(ctx, "") // an empty command does nothing, so its receipt follows the welcome
+	err = d.client.Do(ctx, "") // an empty command does nothing, so its receipt follows the welcome
 	for err == nil {
 		if d.client.Query != nil {
 			err = d.answer(ctx)
