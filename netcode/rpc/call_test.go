@@ -252,6 +252,16 @@ func TestPlayersComeAndGo(t *testing.T) {
 	require.NoError(t, solo.Checkpoint(dusk.Notify(1)))
 }
 
+func TestAPlayerNeedsAnID(t *testing.T) {
+	inBed(t, func(b *bed) {
+		server := b.serve("tcp", session.ServerOptions{
+			Login: func(context.Context, *session.Login) (session.Welcome, error) { return session.Welcome{}, nil },
+		})
+		require.Equal(b, "The server gave you no id.", reason(b, b.join("ada").ended))
+		require.Equal(b, []string{"lead []"}, server.events)
+	})
+}
+
 func TestASecondLoginEndsTheFirst(t *testing.T) {
 	inBed(t, func(b *bed) {
 		server := b.serve("tcp", session.ServerOptions{

@@ -226,7 +226,7 @@ func TestCheatsGainNothing(t *testing.T) {
 			bob := b.last()
 			b.clear()
 			bob.do(func() {
-				bob.plant.Send(protocol.MsgPlant{X: 2000, Y: 1000})
+				bob.plant.Send(protocol.MsgPlant{Ship: int64(bob.player.ship), At: protocol.Spot{X: 2000, Y: 1000}})
 				for range 500 {
 					bob.player.mirror.Input(protocol.MsgInput{X: 1}.Encode())
 				}
@@ -240,6 +240,21 @@ func TestCheatsGainNothing(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestABombFromAShipThatHasDiedSinceIsNoCrime(t *testing.T) {
+	inMode(t, "server", 0, func(b *bed) {
+		bob := b.last()
+		b.clear()
+		var late protocol.MsgPlant
+		bob.do(func() { late = protocol.MsgPlant{Ship: int64(bob.player.ship), At: protocol.Spot{X: 300, Y: 150}} })
+		b.authority.do(func() { b.authority.host.world.Ships.Destroy(late.Ship) })
+		time.Sleep(time.Second)
+		bob.do(func() { bob.plant.Send(late) })
+		time.Sleep(time.Second / 2)
+		require.Equal(b, float32(1), bob.frame(screen.Controls{}).Charge)
+		require.InDelta(b, b.trust("ada"), b.trust("bob"), 0.1)
+	})
 }
 
 func TestANameThatTheSchemaCantHoldIsTurnedAway(t *testing.T) {

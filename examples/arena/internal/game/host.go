@@ -143,10 +143,10 @@ func (h *host) receive(from rpc.Peer, report dusk.Message) error {
 // plant puts a bomb where the player saw its ship, if the ship has really been there.
 func (h *host) plant(from rpc.Peer, m protocol.MsgPlant) {
 	s := h.seats[from]
-	if s == nil || s.ship == 0 {
-		return
+	if s == nil || s.ship == 0 || s.ship != m.Ship {
+		return // the ship died while the request was on its way
 	}
-	at, err := s.trail.Check(rpc.Position{X: float64(m.X), Y: float64(m.Y)}, plantSlack)
+	at, err := s.trail.Check(rpc.Position{X: float64(m.At.X), Y: float64(m.At.Y)}, plantSlack)
 	if err != nil {
 		h.node.Suspect(from, plantCost, err.Error())
 		return

@@ -13,6 +13,9 @@ const (
 	// After this long with no word from the page, its keys count as released.
 	controlsLast = 500 * time.Millisecond
 
+	// The charge looks full until the authority has had the request.
+	plantAgain = time.Second
+
 	// What is left, a tick later, of a correction that the screen has yet to show.
 	easing = 0.75
 )
@@ -27,6 +30,7 @@ type player struct {
 	controls   screen.Controls
 	controlled time.Time
 	fire, bomb bool // since the last tick
+	planted    time.Time
 
 	ticked time.Time
 	ship   replica.ID    // 0 while there is none
@@ -82,8 +86,9 @@ func (p *player) tick() {
 	if report, ok := p.mirror.Flush(); ok {
 		p.report.Send(report)
 	}
-	if flying && bomb {
-		p.plant.Send(protocol.MsgPlant{X: p.ahead.X, Y: p.ahead.Y})
+	if flying && bomb && p.ahead.Charge == rules.FullCharge && time.Since(p.planted) > plantAgain {
+		p.planted = time.Now()
+		p.plant.Send(protocol.MsgPlant{Ship: int64(p.ship), At: protocol.Spot{X: p.ahead.X, Y: p.ahead.Y}})
 	}
 }
 

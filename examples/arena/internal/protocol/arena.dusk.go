@@ -492,9 +492,7 @@ func (x *MsgInput) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 func (x *MsgInput) consumeDusk(c *wire.Cursor) { (*Input)(x).consumeDusk(c) }
 
 // MsgPlant is MSG_PLANT, which the client sends.
-//
-// a bomb, where the player saw its ship
-type MsgPlant Spot
+type MsgPlant Plant
 
 // DuskName returns MSG_PLANT.
 func (MsgPlant) DuskName() dusk.Name { return MSG_PLANT }
@@ -541,10 +539,10 @@ func (x *MsgPlant) MergeDusk(m dusk.Message) error {
 }
 
 func (x *MsgPlant) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	return (*Spot)(x).appendDusk(b, name, depth)
+	return (*Plant)(x).appendDusk(b, name, depth)
 }
 
-func (x *MsgPlant) consumeDusk(c *wire.Cursor) { (*Spot)(x).consumeDusk(c) }
+func (x *MsgPlant) consumeDusk(c *wire.Cursor) { (*Plant)(x).consumeDusk(c) }
 
 // MsgKill is MSG_KILL, which the server sends.
 //
@@ -1460,6 +1458,94 @@ func (x *Spot) exactDusk(c *wire.Cursor, at int) int {
 	return at
 }
 
+// The names of the fields of Plant.
+const (
+	FIELD_PLANT_SHIP dusk.Name = 0
+	FIELD_PLANT_AT   dusk.Name = 1
+)
+
+// Plant is the list Plant.
+//
+// A bomb, where the player saw its ship.
+type Plant struct {
+	Ship int64 `dusk:"0" json:"ship,string"`
+	At   Spot  `dusk:"1" json:"at"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Plant) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Plant) UnmarshalDusk(m dusk.Message) error {
+	*x = Plant{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Plant) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Plant) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 2
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_PLANT_SHIP, x.Ship)
+	if b, err = x.At.appendDusk(b, FIELD_PLANT_AT, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Plant) consumeDusk(c *wire.Cursor) {
+	if c.EndExact(x.exactDusk(c, c.BeginExact(2))) {
+		return
+	}
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_PLANT_SHIP:
+			x.Ship = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_PLANT_AT) {
+				continue
+			}
+			fallthrough
+		case FIELD_PLANT_AT:
+			x.At.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+func (x *Plant) exactDusk(c *wire.Cursor, at int) int {
+	at = c.ExactList(at, 2)
+	if run := c.ExactRun(at); len(run) >= 10 &&
+		run.Has(0, dusk.TypeLong, FIELD_PLANT_SHIP) {
+		x.Ship = run.Long(2)
+		at += 10
+	} else {
+		return wire.Inexact
+	}
+	at = x.At.exactDusk(c, c.ExactName(at, FIELD_PLANT_AT))
+	return at
+}
+
 // The names of the fields of Death.
 const (
 	FIELD_DEATH_UNIT   dusk.Name = 0
@@ -1977,6 +2063,10 @@ list Spot {
   x = 0 float range 0 2800
   y = 1 float range 0 2000
 }
+list Plant {
+  ship = 0 long
+  at = 1 Spot
+}
 list Death {
   unit = 0 long
   victim = 1 long
@@ -2038,7 +2128,7 @@ message quit = 2 notify
 message query = 3 entity indexed Query from server
 message query = 3 entity QueryReply from client
 message input = 4 Input from client
-message plant = 5 Spot from client
+message plant = 5 Plant from client
 message kill = 6 Death from server
 message blast = 7 Blast from server
 message win = 8 long from server
