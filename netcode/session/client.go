@@ -37,6 +37,8 @@ type ClientOptions struct {
 	Answers, HiddenAnswers Answers
 	// Answer is called with the questions of an incomplete login, and may wait for
 	// the player. Without it, such a login fails with a [*Refusal] that has them.
+	// An answer that is missing, or that [Question.Accepts] refuses, fails the login
+	// with [ErrAnswer].
 	Answer func(context.Context, []Question) (Answers, error)
 
 	// Schema validates what the server sends, and marks secrets and unreliable messages.

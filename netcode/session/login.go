@@ -31,7 +31,8 @@ type Login struct {
 
 // A Welcome accepts a login.
 type Welcome struct {
-	// ID is the player's entity id, which the client is told.
+	// ID is the player's entity id, which the client is told. A game that has
+	// no use for one leaves it 0.
 	ID int64
 	// Player, unless it is empty, replaces the name that the client gave as the
 	// server's [Session.Player]: with a token's owner, say.

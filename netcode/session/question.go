@@ -29,6 +29,12 @@ type Question struct {
 	Fields []dusk.Message
 }
 
+// Accepts reports whether an answer is among the options, or there are none. A client
+// asks its player again until it is.
+func (q Question) Accepts(answer string) bool {
+	return len(q.Options) == 0 || slices.Contains(q.Options, answer)
+}
+
 // Answers holds an answer under the Name of each [Question].
 type Answers map[dusk.Name]string
 
@@ -40,12 +46,12 @@ func (a Answers) Format(f fmt.State, _ rune) {
 // LogValue logs what Format prints.
 func (a Answers) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(a)) }
 
-func (q *Question) check(answers Answers) error {
+func (q Question) check(answers Answers) error {
 	switch answer, ok := answers[q.Name]; {
 	case !ok:
 		return fmt.Errorf("%w: question %d has none", ErrAnswer, q.Name)
-	case len(q.Options) > 0 && !slices.Contains(q.Options, answer):
-		return fmt.Errorf("%w: that to question %d is not among the options", ErrAnswer, q.Name)
+	case !q.Accepts(answer):
+		return fmt.Errorf("%w: question %d takes only one of its options", ErrAnswer, q.Name)
 	}
 	return nil
 }
