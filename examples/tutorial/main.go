@@ -33,5 +33,5 @@ func run(url, player, pass string) error {
 	log.Println("listening on", listener.URL())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	return serve(ctx, listener, pass, func() int16 { return 1 + rand.N[int16](100) })
+	return serve(ctx, listener, pass, func() int16 { return 1 + rand.N(int16(100)) })
 }
