@@ -35,12 +35,12 @@ type datagram struct {
 	cut                 int
 }
 
-// decode fills in d.segment. The snap length took cut bytes off the frame.
-func (d *decoder) decode(link layers.LinkType, frame []byte, cut int) content {
+// decode fills in d.segment.
+func (d *decoder) decode(f frame) content {
 	const rawOfBSD, rawOfOpenBSD = 12, 14
 	// Of a link's header, only its size and the place of its EtherType matter.
 	size, typeAt := 0, -1
-	switch link {
+	switch f.link {
 	case layers.LinkTypeEthernet:
 		size, typeAt = 14, 12
 	case layers.LinkTypeLinuxSLL:
@@ -53,9 +53,9 @@ func (d *decoder) decode(link layers.LinkType, frame []byte, cut int) content {
 	default:
 		return unknownLink
 	}
-	for typeAt >= 0 && size < len(frame) {
+	for typeAt >= 0 && size < len(f.data) {
 		const oldQinQ = 0x9100
-		switch layers.EthernetType(binary.BigEndian.Uint16(frame[typeAt:])) {
+		switch layers.EthernetType(binary.BigEndian.Uint16(f.data[typeAt:])) {
 		case layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ, oldQinQ:
 			size, typeAt = size+4, size+2
 		case layers.EthernetTypeIPv4, layers.EthernetTypeIPv6:
@@ -64,14 +64,14 @@ func (d *decoder) decode(link layers.LinkType, frame []byte, cut int) content {
 			return other
 		}
 	}
-	if size >= len(frame) {
+	if size >= len(f.data) {
 		return malformed
 	}
-	switch frame[size] >> 4 {
+	switch f.data[size] >> 4 {
 	case 4:
-		return d.ipv4(frame[size:], cut)
+		return d.ipv4(f.data[size:], f.cut)
 	case 6:
-		return d.ipv6(frame[size:], cut)
+		return d.ipv6(f.data[size:], f.cut)
 	}
 	return other
 }

@@ -9,7 +9,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
 	"github.com/gopacket/gopacket/pcapgo"
 )
@@ -43,57 +42,73 @@ type Skipped struct {
 	LinkType   int // the last such type
 }
 
+// maxPacket bounds what is buffered for one, whatever a file claims.
+const maxPacket = 16 << 20
+
+// A frame is a packet as a file has it. Its data is valid until the next is read.
+type frame struct {
+	time time.Time
+	link layers.LinkType
+	data []byte
+	cut  int // by the snap length
+}
+
 // A Reader reads the TCP segments of a capture. It checks no checksum, since a
 // sender that leaves them to its network card captures wrong ones.
 type Reader struct {
 	Skipped Skipped
 
-	file    gopacket.ZeroCopyPacketDataSource
-	link    layers.LinkType
+	next    func() (frame, error)
 	port    uint16
 	packets int
 	decoder
 }
 
-// NewReader reads the header of a capture. Unless port is 0, packets that are
-// neither to it nor from it are ignored.
+// NewReader starts reading a capture. Unless port is 0, packets that are neither
+// to it nor from it are ignored.
 func NewReader(input *bufio.Reader, port uint16) (*Reader, error) {
-	r := &Reader{port: port}
-	var err error
 	if magic, _ := input.Peek(len(sectionMagic)); string(magic) == sectionMagic {
-		r.file, err = pcapgo.NewNgReader(input, pcapgo.NgReaderOptions{WantMixedLinkType: true})
-	} else {
-		var file *pcapgo.Reader
-		if file, err = pcapgo.NewReader(input); err == nil {
-			r.file, r.link = file, file.LinkType()
-		}
+		return &Reader{next: newPcapng(input).next, port: port}, nil
 	}
+	file, err := pcapgo.NewReader(input)
 	if err == io.EOF || err == io.ErrUnexpectedEOF {
 		return nil, fmt.Errorf("the capture ends inside its header: %w", io.ErrUnexpectedEOF)
 	} else if err != nil {
 		return nil, fmt.Errorf("not a pcap or pcapng header: %w", err)
 	}
-	return r, nil
+	file.SetSnaplen(min(file.Snaplen(), maxPacket))
+	return &Reader{port: port, next: func() (frame, error) {
+		data, info, err := file.ZeroCopyReadPacketData()
+		if info.CaptureLength > 0 {
+			err = unexpected(err)
+		}
+		return frame{info.Timestamp, file.LinkType(), data, min(info.Length-len(data), maxPacket)}, err
+	}}, nil
+}
+
+// unexpected returns the error of a read that had to succeed.
+func unexpected(err error) error {
+	if err == io.EOF {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
 
 // Read returns the next segment, which is valid until the next call, or [io.EOF].
 func (r *Reader) Read() (*Segment, error) {
 	for {
-		frame, info, err := r.file.ZeroCopyReadPacketData()
+		f, err := r.next()
 		r.packets++
 		switch {
-		case err == io.EOF && info.CaptureLength == 0:
+		case err == io.EOF:
 			return nil, io.EOF
-		case err == io.EOF || errors.Is(err, io.ErrUnexpectedEOF):
+		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, fmt.Errorf("packet %d: the capture ends inside it: %w", r.packets, io.ErrUnexpectedEOF)
 		case err != nil:
 			return nil, fmt.Errorf("packet %d: %w", r.packets, err)
 		}
-		if len(info.AncillaryData) > 0 {
-			r.link, _ = info.AncillaryData[0].(layers.LinkType)
-		}
-		r.segment = Segment{Time: info.Timestamp.Local()}
-		content := r.decode(r.link, frame, max(0, info.Length-len(frame)))
+		r.segment = Segment{Time: f.time.Local()}
+		content := r.decode(f)
 		wanted := r.port == 0 || r.port == r.segment.Source.Port() || r.port == r.segment.Destination.Port()
 		switch {
 		case content == tcp && wanted:
@@ -104,7 +119,7 @@ func (r *Reader) Read() (*Segment, error) {
 			r.Skipped.Malformed++
 		case content == unknownLink:
 			r.Skipped.Unreadable++
-			r.Skipped.LinkType = int(r.link)
+			r.Skipped.LinkType = int(f.link)
 		}
 	}
 }
