@@ -18,7 +18,7 @@ type Table struct {
 	// The last value of each field, as a hash. When recent is full it becomes
 	// older, so a field that has long been silent is forgotten.
 	recent, older map[field]uint64
-	places        []field
+	lists         []list // that are open in the message being counted
 }
 
 // A Row is the messages of one name that go one way.
@@ -42,6 +42,13 @@ type field struct {
 	path   uint64 // a hash
 }
 
+// A list is a place whose fields are being counted.
+type list struct {
+	field
+	last field  // its latest field
+	run  uint64 // how many in a row before that had the same name and entity
+}
+
 const remembered = 1 << 17
 
 var seed = maphash.MakeSeed()
@@ -57,26 +64,29 @@ func (t *Table) Add(e capture.Event) {
 	row.Bytes += int64(e.Size)
 
 	repeated := 0
-	t.places = append(t.places[:0], field{conn: e.Origin.Conn, path: uint64(e.Origin.From)})
-	var siblings uint64 // how many fields in a row have had this name
-	var last field
+	t.lists = append(t.lists[:0], list{field: field{conn: e.Origin.Conn, path: uint64(e.Origin.From)}})
 	for depth, m := range e.Message.Walk() {
-		place := t.places[depth]
-		place.path = maphash.Comparable(seed, [2]uint64{place.path, uint64(m.Name())})
-		if id, ok := m.EntityID(); ok {
-			place.entity = id
-		}
-		if siblings++; place != last {
-			siblings, last = 0, place
-		}
-		place.path += siblings
-		if m.Type() == dusk.TypeList {
-			t.places = append(t.places[:depth+1], place)
+		if place := t.lists[depth].next(m); m.Type() == dusk.TypeList {
+			t.lists = append(t.lists[:depth+1], list{field: place})
 		} else if m.Type() != dusk.TypeNotify && t.repeats(place, maphash.String(seed, m.Wire())) {
 			repeated += len(m.Wire())
 		}
 	}
 	row.Repeated += int64(repeated) * int64(e.Size) / int64(len(e.Message.Wire()))
+}
+
+// next returns the place of m, which is l's next field.
+func (l *list) next(m dusk.Message) field {
+	place := l.field
+	place.path = maphash.Comparable(seed, [2]uint64{place.path, uint64(m.Name())})
+	if id, ok := m.EntityID(); ok {
+		place.entity = id
+	}
+	if l.run++; place != l.last {
+		l.run, l.last = 0, place
+	}
+	place.path += l.run
+	return place
 }
 
 func (t *Table) repeats(place field, value uint64) bool {

@@ -59,6 +59,7 @@ func TestRepeatedBytes(t *testing.T) {
 		"another connection":      {[]capture.Event{event(1, state(5, 9)), event(2, state(5, 9))}, 0},
 		"each entity for itself":  {[]capture.Event{event(1, state(5, 9).For(1)), event(1, state(4, 9).For(2)), event(1, state(5, 9).For(1))}, 2 * intSize},
 		"the elements of a list":  {[]capture.Event{event(1, dusk.List(9, dusk.Int(0, 1), dusk.Int(0, 1)))}, 0},
+		"elements that are lists": {[]capture.Event{event(1, dusk.List(8, state(5, 9), state(5, 9)))}, 0},
 		"a message with no list":  {[]capture.Event{event(1, dusk.Int(9, 1)), event(1, dusk.Int(9, 1))}, intSize},
 		"a notify has no value":   {[]capture.Event{event(1, dusk.Notify(9)), event(1, dusk.Notify(9))}, 0},
 		"compressed, in its part": {[]capture.Event{event(1, state(5, 9)), halved}, intSize},
