@@ -13,6 +13,8 @@ const (
 	several      = 3  // messages in a row, to be taken for more than chance
 	longestRun   = 16 // messages looked at from one place
 	searchWindow = 256 << 10
+	shortData    = 1024 // is searched again at no cost worth saving
+	placeTests   = 6
 	firstOfGame  = 4   // names below it are the session's
 	firstNetcode = 240 // names from here on may be missing from any schema
 
@@ -238,7 +240,7 @@ func (g *search) place(force bool) int {
 	// rest of a list.
 	full := len(g.data) >= searchWindow
 	blind := force && (g.harmony <= 0 || full)
-	for _, try := range []struct {
+	for n, try := range [placeTests]struct {
 		when, segmentsOnly bool
 		test               func(int) bool
 	}{
@@ -249,11 +251,15 @@ func (g *search) place(force bool) int {
 		{blind && g.admitted, true, parses(1, false)},
 		{blind && g.admitted, false, parses(several, true)},
 	} {
-		if try.when {
-			if i := g.first(try.segmentsOnly, try.test); i >= 0 {
-				return i
-			}
+		// A test that found nothing is not repeated on a long rest of the same
+		// bytes, or each of many faults in them would cost a search of them all.
+		if !try.when || g.barren[n] == g.received() && len(g.data) > shortData {
+			continue
 		}
+		if i := g.first(try.segmentsOnly, try.test); i >= 0 {
+			return i
+		}
+		g.barren[n] = g.received()
 	}
 	return -1
 }

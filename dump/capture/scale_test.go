@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
+	"github.com/duskmsg/duskmsg/dusk"
 )
 
 // crowd writes a capture in which waves of 1,000 players connect, send eight
@@ -114,6 +116,19 @@ func TestUnfinishedMessagesShareOneBudget(t *testing.T) {
 	require.NoError(t, r.err)
 	require.Contains(t, r.notes, "too much is unfinished at once")
 	require.Less(t, peak, 80<<20)
+}
+
+// Each message that a search looks at is an allocation, so those measure its work.
+func TestManyFaultsInARowCostInStepWithTheirNumber(t *testing.T) {
+	work := func(faults int) float64 {
+		c := new(film).dial(1, "10.0.0.2:51234", game)
+		c.say(server, 1460, slices.Repeat([]dusk.Message{chat("All is well.")}, 64)...)
+		weak := append(wire(chat("?")), bytes.Repeat(wire(dusk.Notify(99)), 15)...)
+		c.write(server, bytes.Repeat(append([]byte{0x3F}, weak...), faults))
+		file := c.pcap(t)
+		return testing.AllocsPerRun(1, func() { require.Len(t, read(file, duskz).lines, 64+16*faults) })
+	}
+	require.Less(t, work(400), 5*work(100))
 }
 
 func BenchmarkConnections(b *testing.B) {

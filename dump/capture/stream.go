@@ -42,9 +42,10 @@ type stream struct {
 	payload  []byte // of the WebSocket frames of an unfinished message
 	text     bool   // and whether it is JSON
 
-	joined  bool // the capture lacks its start
-	tried   int  // the size of data at the last judgement that came to nothing
-	settled bool // and whether that was forced
+	joined  bool              // the capture lacks its start
+	tried   int               // the size of data at the last judgement that came to nothing
+	settled bool              // and whether that was forced
+	barren  [placeTests]int64 // what had been received when each test last found no place
 	loss    loss
 	doubt   doubt
 }
@@ -142,9 +143,8 @@ func (s *stream) advance(force bool) {
 // due reports whether enough has arrived for another judgement. Since each reads
 // all of data, they grow rarer as it grows.
 func (s *stream) due(force bool) bool {
-	const small = 1024
 	grown := len(s.data) > s.tried+s.tried/4
-	if !grown && !(force && len(s.data) < small) && !(force && !s.settled) {
+	if !grown && !(force && len(s.data) < shortData) && !(force && !s.settled) {
 		return false
 	}
 	s.tried, s.settled = len(s.data), force

@@ -108,6 +108,7 @@ func (s *stream) readFrame() bool {
 			} else if problem != nil {
 				s.noteAt(at, true, "%s", problem())
 			}
+			s.previous = dusk.Message{} // no secret runs on into another WebSocket message
 		}
 	}
 	return true

@@ -150,6 +150,13 @@ func TestWebSocketsThatCanNotBeReadAreNamed(t *testing.T) {
 	}
 }
 
+func TestABadFrameOwesNothingToTheOneBefore(t *testing.T) {
+	c := upgrade(switching + "Sec-WebSocket-Protocol: dusk")
+	c.write(client, frame(client, finalBinary, wire(login("ada"))))
+	c.write(client, frame(client, finalBinary, []byte("?!")))
+	require.Contains(t, read(c.pcap(t), duskz).notes, "63 (0x3f)")
+}
+
 func TestABadFrameIsReportedAndTheNextIsRead(t *testing.T) {
 	json, _ := login("ada").MarshalJSON()
 	for first, bad := range map[byte][]byte{finalBinary: append(wire(login("ada"))[:24], 0xff, 0xff), finalText: json[:len(json)-4]} {
