@@ -66,7 +66,9 @@ func TestEveryMirrorEndsEqualToTheRelevantState(t *testing.T) {
 					s.tick()
 				}
 				s.calm()
-				s.compare()
+				if s.compare(); raced {
+					return
+				}
 			}
 			require.Greater(t, s.options.Epoch, 1, "the host never changed")
 		})

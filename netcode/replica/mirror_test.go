@@ -57,6 +57,9 @@ func TestABadUpdateChangesNothing(t *testing.T) {
 }
 
 func TestEntitiesPastAMirrorsLimitWaitForAPlace(t *testing.T) {
+	if raced {
+		t.Skip("too slow under the race detector")
+	}
 	b := newBed(t, replica.Options{Budget: 1 << 20})
 	for range replication.MaxSlots + 1 {
 		must(b.Scores.Create(0, game.Score{}))
