@@ -163,7 +163,7 @@ func (g *search) parses(i int) (count int, aligned bool, end ending) {
 		endsSegment = endsSegment || end == len(g.data)
 		aligned = aligned || endsSegment
 		if grade := gradeOf(m, nil, schema.Either); grade > opaque || grade == opaque && startsSegment && endsSegment && first == last {
-			count++
+			count += weightOf(m)
 		} else {
 			others++
 		}
@@ -173,6 +173,17 @@ func (g *search) parses(i int) (count int, aligned bool, end ending) {
 		return 0, false, end
 	}
 	return count, aligned, end
+}
+
+// weightOf counts a list as the plain values in it. Else a place inside it, where
+// each of those passes for a message, would look better than its start.
+func weightOf(m dusk.Message) (weight int) {
+	for _, field := range m.Walk() {
+		if t := field.Type(); t != dusk.TypeList && !t.IsCustom() {
+			weight++
+		}
+	}
+	return max(weight, 1)
 }
 
 // prove decides whether a stream that is seen from its start is Dusk.

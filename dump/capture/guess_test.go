@@ -111,6 +111,17 @@ func TestRealTrafficThatStartsAtAnyOffset(t *testing.T) {
 	}
 }
 
+// Java may send a list's head in a segment of its own.
+func TestWithNoSchemaAListIsPreferredToItsFields(t *testing.T) {
+	for commands := range 10 {
+		c := new(film).dial(1, "10.0.0.2:51234", game)
+		c.segments = nil
+		c.say(client, 4, login("ada"))
+		c.say(client, 99, slices.Repeat([]dusk.Message{command("north")}, commands)...)
+		c.requireAll(t, capture.Options{})
+	}
+}
+
 func TestAGapAtAnyPacket(t *testing.T) {
 	for side, messages := range visit(t) {
 		for _, size := range []int{1, 9} {
