@@ -31,7 +31,8 @@ type Proxy struct {
 
 const (
 	dialTimeout = 10 * time.Second
-	settleAfter = time.Second // of silence, before a weak guess is taken
+	settleAfter = time.Second     // of silence, before a weak guess is taken
+	lastWords   = 2 * time.Second // for passing on what a peer sent before it failed
 	relaySize   = 16 << 10
 )
 
@@ -169,7 +170,10 @@ func (r *relay) forward(from tcp.Side) {
 		if n > 0 {
 			r.locked(func() { r.observe(from, buffer[:n]) })
 			if _, err := destination.Write(buffer[:n]); err != nil {
-				return // the other direction carries what is left, and then meets the same end
+				// The other direction carries what is left, and then meets the same end. But
+				// a source that is no longer read may stop reading too.
+				source.SetWriteDeadline(time.Now().Add(lastWords))
+				return
 			}
 		}
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dump/capture"
+	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -141,6 +143,24 @@ func TestProxyPassesOnAHalfCloseAndAReset(t *testing.T) {
 	_, err = player.Read(make([]byte, 1))
 	e, ok := errors.AsType[*net.OpError](err)
 	require.True(t, ok && !e.Timeout(), "%v is not a reset", err)
+}
+
+func TestProxyFreesAServerThatWritesToAClientThatIsGone(t *testing.T) {
+	server := listen(t)
+	p := tap(t, server.Addr().String())
+	player, peer := dial(t, p.address), accept(t, server)
+	bulk := wire(dusk.Bytes(77, make([]byte, 1<<20)))
+	flood := func(conn net.Conn, wait time.Duration) (err error) {
+		for err == nil {
+			conn.SetWriteDeadline(time.Now().Add(wait))
+			_, err = conn.Write(bulk)
+		}
+		return err
+	}
+	flood(player, 200*time.Millisecond) // the server isn't reading
+	player.SetLinger(0)
+	player.Close()
+	require.NotErrorIs(t, flood(peer, patience), os.ErrDeadlineExceeded)
 }
 
 func TestProxyOutlivesAServerThatIsDown(t *testing.T) {
