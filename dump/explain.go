@@ -31,9 +31,8 @@ func Explain(err error, at Fragment, options Options) string {
 	if !ok {
 		return err.Error() + "\n"
 	}
-	if !options.Reveal && continuesSecret(at, options.Schema) {
-		// The name and the type code, which the detail may give, are bytes of it.
-		e = &dusk.Error{Offset: e.Offset, Err: e.Err}
+	if !options.Reveal {
+		e = discreet(*e, at, options.Schema)
 	}
 	text := describe(e, options.Schema) + "\n"
 	fault := e.Offset - at.Offset
@@ -63,6 +62,38 @@ func Explain(err error, at Fragment, options Options) string {
 	return text
 }
 
+// discreet returns e without the names and the type code that may be bytes of a
+// secret, misread because a length was wrong.
+func discreet(e dusk.Error, at Fragment, s *schema.Schema) *dusk.Error {
+	if continuesSecret(at, s) {
+		return &dusk.Error{Offset: e.Offset, Err: e.Err}
+	}
+	if secretsStart(at.Bytes[:max(0, min(e.Offset-at.Offset, int64(len(at.Bytes))))], s) < 0 {
+		return &e
+	}
+	if e.Err == dusk.ErrUnknownType {
+		e.Detail = ""
+	}
+	scope := s.Scope(schema.Either)
+	for i, name := range e.Path {
+		if scope = enterAsDeclared(scope, name); scope == (schema.Scope{}) {
+			e.Path = e.Path[:i]
+			break
+		}
+	}
+	return &e
+}
+
+// enterAsDeclared takes a name's container, which a path doesn't give, to be the
+// right one. For a name that the schema lacks it returns the zero Scope.
+func enterAsDeclared(outer schema.Scope, name dusk.Name) schema.Scope {
+	t := outer.Enter(name, dusk.TypeInvalid, false).Want()
+	if t == nil {
+		return schema.Scope{}
+	}
+	return outer.Enter(name, t.Container(), t.Entity || t.Kind == schema.KindEntityUpdate)
+}
+
 // describe is e's text without the package's prefix, and with symbols.
 func describe(e *dusk.Error, s *schema.Schema) string {
 	text := strings.TrimPrefix(e.Error(), "dusk: ")
@@ -70,12 +101,7 @@ func describe(e *dusk.Error, s *schema.Schema) string {
 	var symbols []string
 	named, scope := false, s.Scope(schema.Either)
 	for _, name := range e.Path[:min(len(e.Path), most)] {
-		// The containers are not known, so take them to be the right ones.
-		if t := scope.Enter(name, dusk.TypeInvalid, false).Want(); t != nil {
-			scope = scope.Enter(name, t.Container(), t.Entity || t.Kind == schema.KindEntityUpdate)
-		} else {
-			scope = schema.Scope{}
-		}
+		scope = enterAsDeclared(scope, name)
 		symbol, _ := scope.Fit()
 		if named = named || symbol != ""; symbol == "" {
 			symbol = fmt.Sprint(name)

@@ -52,3 +52,10 @@ func TestExplainHidesSecretsWhereverTheDamageIs(t *testing.T) {
 		require.Contains(t, explain(good[:len(good)-1], true), "75 6e 74")
 	}
 }
+
+func TestExplainQuotesNoByteOfASecretThatIsReadAsAField(t *testing.T) {
+	const start = "\x00\x00\x00\x02\x06\x04\x00\x02op" // the password's length is too small
+	require.Equal(t, explain(start+"1234", false), explain(start+"5678", false))
+	require.Equal(t, explain(start+"en s", false), explain(start+"us d", false))
+	require.Contains(t, explain(start+"1234", true), "49 (0x31)")
+}
