@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"strings"
+	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/scan"
@@ -28,9 +30,14 @@ func LogValue(m dusk.Message, s *schema.Schema) slog.Value {
 // Log logs text, with m's [LogValue] under the key "message". If the level is
 // off it costs only the check.
 func Log(ctx context.Context, logger *slog.Logger, level slog.Level, text string, m dusk.Message, s *schema.Schema) {
-	if logger.Enabled(ctx, level) {
-		logger.LogAttrs(ctx, level, text, slog.Attr{Key: "message", Value: LogValue(m, s)})
+	if !logger.Enabled(ctx, level) {
+		return
 	}
+	var caller [1]uintptr
+	runtime.Callers(2, caller[:])
+	record := slog.NewRecord(time.Now(), level, text, caller[0])
+	record.AddAttrs(slog.Attr{Key: "message", Value: LogValue(m, s)})
+	_ = logger.Handler().Handle(ctx, record) // a Logger drops this error too
 }
 
 type logged struct {

@@ -34,3 +34,9 @@ func TestLogCostsNothingWhenOff(t *testing.T) {
 	require.Contains(t, out.String(), `"message":"MSG_AUTH=0 list {`)
 	requireNoPassword(t, out.String()[strings.Index(out.String(), `"level"`):])
 }
+
+func TestLogGivesItsCallerAsTheSource(t *testing.T) {
+	var out strings.Builder
+	dump.Log(t.Context(), slog.New(slog.NewTextHandler(&out, &slog.HandlerOptions{AddSource: true})), slog.LevelInfo, "received", login, nil)
+	require.Contains(t, out.String(), "log_test.go:")
+}
