@@ -43,12 +43,13 @@ func (r *Reader) SetLimits(l dusk.Limits) {
 }
 
 // Read returns the next message as soon as its text is complete, or [io.EOF].
-// Any other error is final: a [*SyntaxError], or that of the source.
+// Any other error is final: a [*SyntaxError], or that of the source. With an
+// error, the Message is invalid and holds that error.
 func (r *Reader) Read() (dusk.Message, error) {
 	r.budget = math.MaxInt64 // comments between messages take no memory
 	first := r.peek()
 	if r.budget = r.limit; first == endOfText && r.err == nil {
-		return dusk.Message{}, io.EOF
+		return dusk.Invalid(io.EOF), io.EOF
 	}
 	if first == '{' {
 		return r.readJSON()
@@ -58,7 +59,7 @@ func (r *Reader) Read() (dusk.Message, error) {
 	}
 	r.out = r.out[:0]
 	if r.message(); r.err != nil {
-		return dusk.Message{}, r.err
+		return dusk.Invalid(r.err), r.err
 	}
 	return dusk.Limits(r.limits).Parse(r.out)
 }
@@ -79,7 +80,7 @@ func (r *Reader) All() iter.Seq2[dusk.Message, error] {
 func (r *Reader) readJSON() (dusk.Message, error) {
 	text := r.object(jsonform.MaxText(r.limits))
 	if r.err != nil {
-		return dusk.Message{}, r.err
+		return dusk.Invalid(r.err), r.err
 	}
 	m, err := dusk.Limits(r.limits).ParseJSON(text)
 	if e, ok := errors.AsType[*dusk.Error](err); ok {

@@ -124,6 +124,12 @@ func (e endless) Read(b []byte) (int, error) {
 	return copy(b, strings.Repeat(string(e), len(b)/len(e))), nil
 }
 
+func TestBadTextIsNotTakenForAMissingField(t *testing.T) {
+	m, _ := dump.NewReader(strings.NewReader("15 list { 0 int x }"), nil).Read()
+	_, err := dusk.Or(m.Get(0), 100)
+	require.ErrorIs(t, err, dusk.ErrSyntax)
+}
+
 func TestEndlessMessageIsRefused(t *testing.T) {
 	for start, rest := range map[string]endless{
 		"1 list {": " ", "1 list { #": "x", "1 strings [": `"a",`, "1 bytes ": "00", `1 string "`: "a", `{"type":`: " ",
