@@ -223,7 +223,7 @@ func TestNoPasswordShows(t *testing.T) {
 	} {
 		login := dusk.List(0, secret, dusk.String(3, "ada"))
 		for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%q", "%x", "%d"} {
-			fmt.Fprintf(&out, strings.Repeat(verb, 3), login, &login, []dusk.Message{login})
+			fmt.Fprintf(&out, strings.Repeat(verb, 4), login, &login, []dusk.Message{login}, login.Index())
 		}
 		slog.New(slog.NewTextHandler(&out, nil)).Info("login", "m", login)
 		slog.New(slog.NewJSONHandler(&out, nil)).Info("login", "m", login)

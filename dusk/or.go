@@ -13,6 +13,7 @@ import (
 //
 // changes hp only for a good value. An integer of any size, or a bool as 0 or
 // 1, comes from any integer container whose value fits; a uint64 is a long's bits.
+// A float32 comes from a float, and a float64, such as the constant 1.5, from a double.
 func Or[T ~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
 	~float32 | ~float64 | ~string | ~[]string | ~[]byte](m Message, fallback T) (T, error) {
 	if m.missing() {

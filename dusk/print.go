@@ -67,5 +67,8 @@ func (m Message) Format(f fmt.State, verb rune) {
 	fmt.Fprintf(f, fmt.FormatString(f, verb), m.String())
 }
 
+// Format prints x's list as [Message.Format] does.
+func (x Index) Format(f fmt.State, verb rune) { x.list.Format(f, verb) }
+
 // LogValue gives package slog [Message.String], and not the JSON form.
 func (m Message) LogValue() slog.Value { return slog.StringValue(m.String()) }
