@@ -62,6 +62,15 @@ func TestFiltersAndChecksSeeInsideACompressedMessage(t *testing.T) {
 	require.Equal(t, 1, duskdump(packed, "--check", "--reveal").code)
 }
 
+func TestAnEntityIDMayBeNegative(t *testing.T) {
+	stream := dusk.Notify(77).For(-1).Wire() + dusk.Notify(77).For(1).Wire()
+	for _, args := range []string{"--entity -1", "--entity=-1", "--entity @-1"} {
+		require.Equal(t, "77 @-1 notify\n", output(t, stream, append(strings.Fields(args), "--schema", "none")...))
+	}
+	require.Equal(t, 2, duskdump(stream, "--entity", "--reveal").code)
+	require.Equal(t, 2, duskdump(stream, "--entity").code)
+}
+
 func TestOnlyClassicLeavesEscapesRaw(t *testing.T) {
 	const hostile = "\x1b[2J\nMSG_QUIT"
 	for _, format := range allFormats {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
@@ -14,12 +17,24 @@ import (
 
 // filterFlags choose messages.
 type filterFlags struct {
-	Conn   *int     `group:"Filters:" placeholder:"N" help:"One connection: 1, 2, … in order of appearance."`
-	From   *string  `group:"Filters:" enum:"client,server" placeholder:"client|server" help:"One direction. Of a bare stream, it says who sent it."`
-	Only   []string `group:"Filters:" placeholder:"NAME" help:"Messages of these names: MSG_CHAT, chat or 7."`
-	Entity *int64   `group:"Filters:" placeholder:"ID" help:"Messages that carry this entity id, at any depth."`
-	Since  string   `group:"Filters:" placeholder:"TIME" help:"From this time on: 10:42:07, 2026-03-01T10:42:07Z, or 90s after the first message."`
-	Until  string   `group:"Filters:" placeholder:"TIME" help:"Up to this time."`
+	Conn   *int      `group:"Filters:" placeholder:"N" help:"One connection: 1, 2, … in order of appearance."`
+	From   *string   `group:"Filters:" enum:"client,server" placeholder:"client|server" help:"One direction. Of a bare stream, it says who sent it."`
+	Only   []string  `group:"Filters:" placeholder:"NAME" help:"Messages of these names: MSG_CHAT, chat or 7."`
+	Entity *entityID `group:"Filters:" placeholder:"ID" help:"Messages that carry this entity id, at any depth."`
+	Since  string    `group:"Filters:" placeholder:"TIME" help:"From this time on: 10:42:07, 2026-03-01T10:42:07Z, or 90s after the first message."`
+	Until  string    `group:"Filters:" placeholder:"TIME" help:"Up to this time."`
+}
+
+// An entityID may be negative, which kong would take for a flag.
+type entityID int64
+
+func (id *entityID) Decode(ctx *kong.DecodeContext) error {
+	n, err := strconv.ParseInt(strings.TrimPrefix(ctx.Scan.Pop().String(), "@"), 10, 64)
+	if err != nil {
+		return errors.New("want an id, such as 195 or -1")
+	}
+	*id = entityID(n)
+	return nil
 }
 
 // A filter is a [capture.Filter] whose times may depend on the first message.
@@ -30,7 +45,7 @@ type filter struct {
 }
 
 func (f *filterFlags) filter(s *schema.Schema) (result filter, err error) {
-	if result.Entity = f.Entity; f.Conn != nil {
+	if result.Entity = (*int64)(f.Entity); f.Conn != nil {
 		if result.Conn = *f.Conn; result.Conn < 1 {
 			return result, command.WrongCall("--conn counts from 1")
 		}
