@@ -90,6 +90,28 @@ func TestLastWordsArriveOnEveryTransport(t *testing.T) {
 	})
 }
 
+func TestQuitOvertakesNoChannelOrPriority(t *testing.T) {
+	const count = 4
+	bulk, slowLane := dusk.Bytes(30, make([]byte, 200<<10)), link.Delivery{Channel: 3, Priority: link.Bulk}
+	leave := func(t *testing.T, s *session.Session, peer *game) error {
+		for range count {
+			require.NoError(t, s.SendWith(bulk, slowLane))
+		}
+		s.Quit("Goodbye.")
+		err := next(t, peer.left)
+		require.ErrorIs(t, err, session.ErrQuit)
+		require.Equal(t, count, len(peer.messages))
+		return err
+	}
+	onEveryTransport(t, func(t *testing.T, scheme string) {
+		site := newSite(t, scheme, session.ServerOptions{})
+		p, _ := site.enter(t, session.ClientOptions{})
+		leave(t, p.client, site.game)
+		p, s := site.enter(t, session.ClientOptions{})
+		require.Equal(t, "Goodbye.", refusalIn(t, leave(t, s, p.game)).Reason)
+	})
+}
+
 func TestALargeStateSentAtTheJoinArrivesOnEveryTransport(t *testing.T) {
 	state, on := dusk.Bytes(30, make([]byte, 200<<10)), []string{session.Compression}
 	onEveryTransport(t, func(t *testing.T, scheme string) {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ type inbox struct {
 	limiter *rate.Limiter // nil on a client
 	gate    *gate         // on a server, until login
 	parting *Refusal      // on a client, the server's reason for the MSG_QUIT to come
+	quitted error         // the peer's MSG_QUIT, while its other lanes are read to their end
 }
 
 // read receives messages until the session ends.
@@ -39,7 +41,7 @@ func (s *Session) read() {
 		s.listen()
 		m, err := s.link.Receive(context.Background())
 		if err != nil {
-			s.end(err)
+			s.end(cmp.Or(s.inbox.quitted, err))
 			return
 		}
 		s.hear()
@@ -91,10 +93,8 @@ func (s *Session) receive(m dusk.Message) {
 		s.inbox.gate.attempt(m, err)
 	case err != nil:
 		s.invalid(err)
-	case name == protocol.MSG_QUIT && s.inbox.parting != nil:
-		s.end(farewell{s.inbox.parting})
 	case name == protocol.MSG_QUIT:
-		s.end(ErrQuit)
+		s.receiveQuit()
 	case name == protocol.MSG_PING:
 		if s.server == nil {
 			s.Send(m)
@@ -113,6 +113,20 @@ func (s *Session) receive(m dusk.Message) {
 		s.probe(probeEvery)
 		s.enqueue(m)
 	}
+}
+
+// receiveQuit ends the session, or leaves that to the peer's close if MSG_QUIT may
+// have overtaken messages. A peer that then never closes is dropped for its silence.
+func (s *Session) receiveQuit() {
+	err := ErrQuit
+	if s.inbox.parting != nil {
+		err = farewell{s.inbox.parting}
+	}
+	if s.LoggedIn() && s.multiplexed() {
+		s.inbox.quitted = err
+		return
+	}
+	s.end(err)
 }
 
 func (s *Session) validate(m dusk.Message) error {

@@ -160,17 +160,26 @@ func (s *Session) Close() error {
 
 // quit ends the session from this end, and tells the peer.
 func (s *Session) quit(err error, why *Refusal) {
-	s.cut.Store(true)
 	s.ending.Do(func() {
+		// On a byte stream the least urgent go last, behind all that is queued.
+		last := link.Delivery{Secret: true}
+		if !s.multiplexed() {
+			last.Priority = link.Bulk
+		}
 		// The original client expects a MSG_AUTH only while it logs in.
 		if p := s.peer.Load(); why != nil && s.server != nil && (p.version > 0 || !p.loggedIn) {
-			s.transmit(s.offer.refusal(why, p.terms), link.Delivery{Secret: true})
+			s.transmit(s.offer.refusal(why, p.terms), last)
 		}
-		s.transmit(dusk.Notify(protocol.MSG_QUIT), link.Delivery{})
+		s.transmit(dusk.Notify(protocol.MSG_QUIT), last)
 		s.link.End(err)
 		s.cancel(err)
 	})
+	s.cut.Store(true) // only now, so that whoever sees it also sees Err
 }
+
+// multiplexed reports whether the link's channels and priorities travel apart, so
+// that no message is sure to arrive after all others.
+func (s *Session) multiplexed() bool { return s.link.MaxUnreliable() > 0 }
 
 // end ends the session without a word, because the peer has gone.
 func (s *Session) end(err error) {
