@@ -78,7 +78,7 @@ func (h *history) records() []record {
 
 func (e *endpoint) recordOf(m dusk.Message) record {
 	r := record{size: int32(len(m.Wire())), name: m.Name()}
-	if r.name == protocol.MSG_AUTH && len(m.Wire()) <= e.keep.Bytes {
+	if (r.name == protocol.MSG_AUTH || r.name == protocol.MSG_QUERY) && len(m.Wire()) <= e.keep.Bytes {
 		m = withoutCredentials(m)
 	}
 	if len(m.Wire()) <= e.keep.Bytes/4 {
@@ -109,20 +109,42 @@ func (s *Session) rememberReceived(m dusk.Message) {
 	s.remember(r)
 }
 
-// withoutCredentials blanks a login's secrets, so that they don't stay in memory,
-// and the application's own fields, since any of them may be a token.
+// withoutCredentials blanks the secrets of a login or a query, so that they don't
+// stay in memory.
 func withoutCredentials(m dusk.Message) dusk.Message {
 	if m.Type() != dusk.TypeList {
 		return dusk.Message{}
 	}
 	var fields []dusk.Message
 	for f := range m.Fields() {
-		if name := f.Name(); name == protocol.FIELD_AUTH_PASS || name == protocol.FIELD_AUTH_SECRETS || name > protocol.FIELD_AUTH_RETRY {
-			f = dusk.String(name, "<hidden>")
+		if mayBeSecret(m.Name(), f) {
+			f = dusk.String(f.Name(), "<hidden>")
 		}
 		fields = append(fields, f)
 	}
-	return dusk.List(protocol.MSG_AUTH, fields...)
+	blanked := dusk.List(m.Name(), fields...)
+	if id, ok := m.EntityID(); ok {
+		return blanked.For(id)
+	}
+	return blanked
+}
+
+// mayBeSecret takes in every answer, since a client may put a hidden one among the
+// open ones, and a login's fields of the application's own, since any may be a token.
+func mayBeSecret(message dusk.Name, field dusk.Message) bool {
+	name := field.Name()
+	switch {
+	case message == protocol.MSG_QUERY:
+		return name >= protocol.FIELD_REPLY_ANSWERS
+	case name == protocol.FIELD_AUTH_NEWPLAYER: // it holds questions, which are lists, or answers
+		for f := range field.Fields() {
+			if f.Type() != dusk.TypeList {
+				return true
+			}
+		}
+		return field.Type() != dusk.TypeList
+	}
+	return name == protocol.FIELD_AUTH_PASS || name == protocol.FIELD_AUTH_SECRETS || name > protocol.FIELD_AUTH_RETRY
 }
 
 // History returns the last messages in both directions, oldest first. It is also

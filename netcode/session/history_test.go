@@ -46,6 +46,18 @@ func TestHistory(t *testing.T) {
 		}
 		require.Equal(t, []string{"7 string(92)", "7 string(93)", "7 string(94)", "7 string(95)", "7 (5004 bytes)"}, texts(s))
 	})
+	bubble(t, "shows questions and no answer, wherever a client puts it", func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{Schema: protocol.Schema()})
+		r, s := b.enterRaw(version(1), dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.String(confirm.Name, password)))
+		require.NoError(t, s.Ask(session.Query{Questions: []session.Question{confirm}}, func(session.Answers, error) {}))
+		r.send(dusk.List(protocol.MSG_QUERY, dusk.List(protocol.FIELD_REPLY_ANSWERS, dusk.String(confirm.Name, password))).For(1))
+		synctest.Wait()
+		history := texts(s)
+		require.Len(t, history, 4)
+		require.Contains(t, history[2], confirm.Prompt)
+		require.Contains(t, history[3], "@1 list")
+		require.NotContains(t, strings.Join(history, "\n"), password)
+	})
 }
 
 func TestTheLogTellsASessionsStory(t *testing.T) {
