@@ -1,7 +1,6 @@
 package jsonform
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"iter"
@@ -35,7 +34,8 @@ func (v value) present() bool { return v.end > 0 }
 // measure finds the boxes, and returns -1, or the offset at which more than
 // maxDepth are open. It doesn't need the text to be valid.
 func (d *document) measure(maxDepth int) int {
-	var open []int
+	open := make([]int, 0, 16)
+	d.boxes = make([]box, 0, 8)
 	for i := 0; i < len(d.text); i++ {
 		switch d.text[i] {
 		case '"':
@@ -110,13 +110,12 @@ func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
 
 // stringEnd returns the offset after the string that opens at start.
 func (d *document) stringEnd(start int) int {
-	for i := start + 1; i < len(d.text); i += 2 {
-		n := bytes.IndexAny(d.text[i:], `"\`)
-		if n < 0 {
-			break
-		}
-		if i += n; d.text[i] == '"' {
+	for i, text := start+1, d.text; i < len(text); i++ {
+		switch text[i] {
+		case '"':
 			return i + 1
+		case '\\':
+			i++
 		}
 	}
 	return len(d.text)

@@ -33,6 +33,7 @@ func Parse(text []byte, limits wire.Limits) ([]byte, *wire.Error) {
 	} else if at >= 0 {
 		r.failAt(at, cause.ErrSyntax, "not valid JSON")
 	} else {
+		r.out = make([]byte, 0, min(len(text)/4+8, 1<<10)) // what a small message comes to
 		r.message(r.root())
 	}
 	if r.err != nil {

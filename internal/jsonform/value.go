@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/internal/cause"
 	"github.com/duskmsg/duskmsg/internal/spell"
@@ -65,7 +66,11 @@ func (r *reader) unquote(v value) []byte {
 	if !r.expect(v, `"`, "a string") {
 		return nil
 	}
-	text, at, err := spell.Unquote(r.scratch[:0], r.text[v.start+1:v.end-1])
+	content := r.text[v.start+1 : v.end-1]
+	if !slices.ContainsFunc(content, func(c byte) bool { return c == '\\' || c >= utf8.RuneSelf }) {
+		return content // valid JSON has no raw control character, so this is its own spelling
+	}
+	text, at, err := spell.Unquote(r.scratch[:0], content)
 	if r.scratch = text; err != nil {
 		r.failAt(v.start+1+at, cause.ErrString, "%v", err)
 	}
