@@ -130,9 +130,6 @@ type Prepared struct {
 // Prepare returns m, ready to be broadcast with [Link.SendPrepared].
 func Prepare(m dusk.Message, d Delivery) *Prepared { return &Prepared{message: m, delivery: d} }
 
-// Message returns the message that was prepared.
-func (p *Prepared) Message() dusk.Message { return p.message }
-
 // Format prints the message's shape for every verb, and never its bytes.
 func (p *Prepared) Format(f fmt.State, verb rune) { p.message.Format(f, verb) }
 

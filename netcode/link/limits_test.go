@@ -48,12 +48,13 @@ func TestAClientThatStopsReadingIsDroppedAlone(t *testing.T) {
 		listener := b.listen()
 		_, stalled := b.connect(listener)
 		client, healthy := b.connect(listener)
-		news := link.Prepare(noise(1, 50<<10), link.Delivery{})
+		m := noise(1, 50<<10)
+		news := link.Prepare(m, link.Delivery{})
 		var err error
 		for err == nil {
 			err = stalled.SendPrepared(news)
 			require.NoError(b, healthy.SendPrepared(news))
-			b.expect(client, news.Message())
+			b.expect(client, m)
 		}
 		require.ErrorIs(b, err, link.ErrQueueFull)
 		require.ErrorIs(b, b.end(stalled), link.ErrQueueFull)

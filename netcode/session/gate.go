@@ -49,7 +49,7 @@ func (g *gate) attempt(m dusk.Message, fault error) {
 		return
 	}
 	remaining := time.Until(g.deadline)
-	login := &Login{Remote: g.link.RemoteAddr(), Message: m, address: g.address}
+	login := &Login{RemoteAddr: g.link.RemoteAddr(), Message: m, address: g.address}
 
 	var refusal *Refusal
 	if fault != nil {

@@ -20,8 +20,8 @@ type HistoryLimits struct {
 	Bytes int
 }
 
-// An Entry is one message of a session's history.
-type Entry struct {
+// A HistoryEntry is one message of a session's history.
+type HistoryEntry struct {
 	Time time.Time
 	Sent bool // by this end
 	Name dusk.Name
@@ -32,7 +32,7 @@ type Entry struct {
 }
 
 // String returns the entry as one line, with > for sent and < for received.
-func (e Entry) String() string {
+func (e HistoryEntry) String() string {
 	arrow := "<"
 	if e.Sent {
 		arrow = ">"
@@ -149,18 +149,18 @@ func mayBeSecret(message dusk.Name, field dusk.Message) bool {
 
 // History returns the last messages in both directions, oldest first. It is also
 // logged when the session is dropped.
-func (s *Session) History() []Entry {
+func (s *Session) History() []HistoryEntry {
 	s.mu.Lock()
 	records := s.history.records()
 	s.mu.Unlock()
 
-	entries := make([]Entry, len(records))
+	entries := make([]HistoryEntry, len(records))
 	for i, r := range records {
 		text := fmt.Sprintf("%d (%d bytes)", r.name, r.size)
 		if m, err := dusk.Parse([]byte(r.wire)); err == nil {
 			text = dump.LogValue(m, s.schemaFor(r.name)).Resolve().String()
 		}
-		entries[i] = Entry{Time: s.born.Add(r.at), Sent: r.sent, Name: r.name, Size: int(r.size), Text: text}
+		entries[i] = HistoryEntry{Time: s.born.Add(r.at), Sent: r.sent, Name: r.name, Size: int(r.size), Text: text}
 	}
 	return entries
 }

@@ -34,7 +34,7 @@ func TestHistory(t *testing.T) {
 		history := s.History()
 		require.Len(t, history, 5)
 		require.Equal(t, `MSG_CHAT=7 string "6"`, history[0].Text)
-		require.Equal(t, session.Entry{
+		require.Equal(t, session.HistoryEntry{
 			Time: time.Now().Add(-time.Second), Name: protocol.MSG_COMMAND, Size: 5, Text: `MSG_COMMAND=23 string "8"`,
 		}, history[3])
 		require.True(t, history[4].Sent)

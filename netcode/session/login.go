@@ -21,8 +21,8 @@ type Login struct {
 	Features []string
 	// HasAnswers says that the login came with answers, as a new player's does.
 	HasAnswers bool
-	// Remote is the client's address.
-	Remote netip.AddrPort
+	// RemoteAddr is the client's address.
+	RemoteAddr netip.AddrPort
 	// Message is the whole MSG_AUTH, with any fields of the application's own.
 	Message dusk.Message
 
@@ -80,7 +80,9 @@ func (l *Login) NewAccount() error {
 }
 
 // Format prints the player and the address for every verb, and no secret.
-func (l Login) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "login of %q from %v", l.Player, l.Remote) }
+func (l Login) Format(f fmt.State, _ rune) {
+	fmt.Fprintf(f, "login of %q from %v", l.Player, l.RemoteAddr)
+}
 
 // LogValue logs what Format prints.
 func (l Login) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(l)) }
