@@ -62,7 +62,9 @@ type Options struct {
 	Recorder *Recorder
 }
 
-// A Transport serves some URL schemes. Packages ws and quic make them.
+// A Transport serves some URL schemes. Packages ws and quic make them. Its
+// methods are not for use outside this module: to carry a link over something else,
+// give a [net.Conn] to [Client] or [Server].
 type Transport interface{ carrier.Transport }
 
 // A Network opens sockets as package net does. Package sim has one with lag and loss.

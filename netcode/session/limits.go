@@ -42,7 +42,8 @@ type Limits struct {
 
 	// Messages is the rate for each session: a burst of 500, then 100 a second. A
 	// message counts once more for each 4 KiB. Past the rate messages are delayed,
-	// never lost, and each costs a little trust.
+	// never lost, and each costs a little trust: by default, small messages that
+	// stay past it get the peer dropped in about 5 seconds.
 	Messages Rate
 
 	// PingAfter is the silence after which a peer is pinged, and PingTimeout how

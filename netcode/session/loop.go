@@ -155,6 +155,7 @@ func (l *Loop) Poll() int {
 }
 
 // Do has the loop run f, after the events that are waiting. It never blocks.
+// A panic in f belongs to no session, and is not recovered.
 func (l *Loop) Do(f func()) { l.post(event{run: f}) }
 
 // Call is [Loop.Do] that waits for f, as the check of a login does to consult the

@@ -21,7 +21,8 @@ type ServerOptions struct {
 	// Login checks credentials. It runs off the loop, so it may hash and read the
 	// disk, and up to [Limits.Checks] run at once. It refuses with a [*Refusal]:
 	// see [Refuse] and [Login.Ask]. Any other error is logged, and the client is
-	// told only to try again.
+	// told only to try again. The link isn't read during a check or the wait for
+	// it, so the context doesn't end when the peer hangs up.
 	//
 	// Without it every login succeeds, with the ids 1, 2, … in order of connection.
 	Login func(context.Context, *Login) (Welcome, error)
