@@ -16,15 +16,20 @@ func Example() {
 	login := dusk.List(protocol.MSG_AUTH,
 		dusk.String(protocol.FIELD_AUTH_PLAYER, "ada"),
 		dusk.String(protocol.FIELD_AUTH_PASS, "secret"))
-	player, err := login.Get(protocol.FIELD_AUTH_PLAYER).Text()
-	fmt.Println(player, err)
-	fmt.Print(dump.String(login, dump.Options{Schema: protocol.Schema()}))
+	player, _ := login.Get(protocol.FIELD_AUTH_PLAYER).Text()
+	move := dusk.Byte(protocol.MSG_MOVE, 'n').For(195)
+	chat := protocol.MsgChat{Value: player + " is here"}.Encode() // a generated type
+
+	for _, m := range []dusk.Message{login, move, chat} {
+		fmt.Print(dump.String(m, dump.Options{Schema: protocol.Schema()}))
+	}
 	// Output:
-	// ada <nil>
 	// MSG_AUTH=0 list {
 	//   FIELD_AUTH_PLAYER=3 string "ada"
 	//   FIELD_AUTH_PASS=4 string <hidden>
 	// }
+	// MSG_MOVE=11 @195 byte 110  # 'n'
+	// MSG_CHAT=7 string "ada is here"
 }
 
 func ExampleReader() {
