@@ -63,9 +63,12 @@ func (p *Parser) IntIn(v *int64, r IntRange) *Parser {
 	return p
 }
 
+// integer keeps another module's name out of this package's signatures.
+type integer interface{ constraints.Integer }
+
 // ParseIntIn is [Parser.IntIn] for a variable of any integer type. A value that
 // the type can't hold is ErrRange.
-func ParseIntIn[T constraints.Integer](p *Parser, v *T, r IntRange) *Parser {
+func ParseIntIn[T integer](p *Parser, v *T, r IntRange) *Parser {
 	start := p.pos
 	var wide int64
 	if p.IntIn(&wide, r).err != nil {

@@ -8,6 +8,10 @@
 //	v := cursor.ConsumeInteger(0, 10)
 //
 // An Append function that fails returns an [*Error] and the slice at its old
-// length. The exception to whole messages is [AppendList], which writes a
-// count and leaves the fields to its caller.
+// length. The exceptions to whole messages are [AppendList], [AppendRecord] and
+// [AppendEntityHead], which leave the rest to their caller.
+//
+// [Record], [Run], the Exact methods and the Check functions are shaped for
+// generated code. They are exported so that it compiles, and stay so that old
+// generated code always will; code written by hand has little use for them.
 package wire

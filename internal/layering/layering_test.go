@@ -35,7 +35,7 @@ var heavy = map[string][]string{
 	"go.etcd.io/bbolt":             {"examples/mud"},
 	"charm.land":                   {"examples/mud"},
 	"github.com/chromedp":          {},
-	"github.com/stretchr/testify":  {},
+	"github.com/stretchr/testify":  {"examples/mud/internal/clienttest"},
 }
 
 func within(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
