@@ -29,12 +29,13 @@ type pair struct {
 	ackedIn             uint64 // the last with an operation for this pair to arrive
 	removedIn           uint64 // the last to remove the entity, which voids earlier baselines
 
-	slot  int // the entity's number in this viewer's updates
-	index int // in entity.pairs, while in sight
+	slot  int   // the entity's number in this viewer's updates
+	index int32 // in entity.pairs, while in sight
+	died  bool  // it left sight by being destroyed; a later death is not the viewer's to know
 }
 
 func (p *pair) attach() {
-	p.inSight, p.index = true, len(p.entity.pairs)
+	p.inSight, p.index = true, int32(len(p.entity.pairs))
 	p.entity.pairs = append(p.entity.pairs, p)
 }
 
@@ -46,7 +47,7 @@ func (p *pair) detach() {
 	last := len(pairs) - 1
 	pairs[p.index], pairs[last].index = pairs[last], p.index
 	pairs[last] = nil
-	p.inSight, p.entity.pairs = false, pairs[:last]
+	p.inSight, p.died, p.entity.pairs = false, p.entity.destroyed, pairs[:last]
 }
 
 func (p *pair) enqueue() {
@@ -122,7 +123,7 @@ func (p *pair) prepare() bool {
 func (p *pair) write(w *replication.UpdateWriter) {
 	switch e := p.entity; {
 	case p.want == absent:
-		w.Remove(p.slot, e.destroyed)
+		w.Remove(p.slot, p.died)
 	case p.acked == absent:
 		w.Create(p.slot, int64(e.id), e.kind, p.want)
 	default:

@@ -368,3 +368,58 @@ func TestBadSetups(t *testing.T) {
 	_, err = a.Join(1, replica.ViewerOptions{Budget: 10})
 	require.ErrorIs(t, err, dusk.ErrTooLarge)
 }
+
+// A client can have a removal repeated for ever, by saying that each was lost.
+func TestADeathOutOfSightIsNotTold(t *testing.T) {
+	b := newBed(t, replica.Options{Range: 10})
+	e, p := b.ship(0, game.Ship{}), b.join()
+	var deaths []bool
+	p.Ships.OnLeave = func(_ *remoteShip, destroyed bool) { deaths = append(deaths, destroyed) }
+	p.viewer.MoveTo(relevance.Point{})
+	b.settle()
+
+	e.Edit().X, p.losesUpdates = 99, true
+	b.tick()
+	e.Destroy()
+	p.losesUpdates = false
+	b.settle()
+	require.Equal(t, []bool{false}, deaths)
+}
+
+func TestFollowingAnEntityBringsItUpToDate(t *testing.T) {
+	b := newBed(t, replica.Options{})
+	e, p := b.ship(0, game.Ship{}), b.join()
+	b.settle()
+	e.Edit().Heat = 1 // below its threshold
+	b.settle()
+	p.viewer.Follow(e.ID())
+	b.settle()
+	require.EqualValues(t, 1, p.Ships.Get(e.ID()).Get().Heat)
+}
+
+func TestALargeFollowedEntityStarvesNoOther(t *testing.T) {
+	type sign struct {
+		Inputs int32
+		Text   [700]byte
+	}
+	s := schema.MustParse("signs.dusk", "protocol signs\nkind Sign = 1 { inputs int; text bytes[700] }")
+	world, mirror := must(replica.NewAuthority(s, replica.Options{})), must(replica.NewMirror(s, replica.MirrorOptions{}))
+	signs, seen := must(replica.NewTable[sign](world, "Sign")), must(replica.NewView[sign](mirror, "Sign"))
+	avatar, viewer := must(signs.Create(1, sign{})), must(world.Join(1, replica.ViewerOptions{}))
+	viewer.Follow(avatar.ID())
+	for range 3 {
+		must(signs.Create(replica.Nobody, sign{Text: [700]byte{1}}))
+	}
+	for given := 1; given < 20; given++ {
+		require.NoError(t, mirror.Input(dusk.Notify(99)))
+		for range viewer.Inputs() {
+			avatar.Edit().Inputs++
+		}
+		avatar.Edit().Text[0]++
+		require.NoError(t, world.Tick(func(_ replica.Peer, m dusk.Message) { require.NoError(t, mirror.Receive(m)) }))
+		report, _ := mirror.Flush()
+		require.NoError(t, viewer.Receive(report))
+		require.Equal(t, given, int(seen.Get(avatar.ID()).Get().Inputs)+len(slices.Collect(mirror.Pending())))
+	}
+	require.Equal(t, 4, seen.Len())
+}

@@ -121,11 +121,15 @@ func (v *Viewer) learn(vocabulary []replication.Term) error {
 
 // grant carries out a request, or returns why its sender should not have made it.
 func (v *Viewer) grant(r replication.Request) error {
-	switch r.Verb {
-	case replication.Input:
+	switch {
+	case r.Verb == replication.Input:
 		return v.grantInput(r.Input)
-	case replication.Create:
+	case r.Verb == replication.Create:
 		return v.grantCreate(r)
+	case r.Verb == replication.Change && r.Mask == 0: // no field's rule would stop it reaching Approve
+		return fail(ErrForbidden, "a write has no fields")
+	case r.Verb == replication.Destroy && r.Mask != 0:
+		return fail(ErrForbidden, "a destruction has fields")
 	}
 	a := v.authority
 	e := a.entities.get(ID(r.ID))

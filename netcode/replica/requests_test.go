@@ -72,6 +72,21 @@ func TestTheGameHasTheLastWord(t *testing.T) {
 	require.Zero(t, p.suspicion)
 }
 
+func TestWhatTheGameAmendedIsNeverShown(t *testing.T) {
+	b := newBed(t, replica.Options{})
+	b.Crates.Approve = func(_ replica.Peer, _ *replica.Entity[game.Crate], proposed *game.Crate) bool {
+		proposed.Label = "too long for a label"
+		return true
+	}
+	p, crate := b.join(), game.NewCrate()
+	b.settle()
+	crate.Label = "rude"
+	id := must(p.Crates.Create(crate))
+	b.tick()
+	require.ErrorIs(t, b.Tick(func(_ replica.Peer, m dusk.Message) { require.NoError(t, p.Receive(m)) }), dusk.ErrRange)
+	require.Equal(t, "crate", p.Crates.Get(id).Get().Label)
+}
+
 func TestAViolationCostsTrustAndARaceDoesNot(t *testing.T) {
 	const own, theirs, given, gone, hidden = 1, 2, 3, 4, 5
 	const owner, hp, name, likes = 0, 4, 7, 3
@@ -89,6 +104,8 @@ func TestAViolationCostsTrustAndARaceDoesNot(t *testing.T) {
 		return replication.Report{Stream: stream, First: first, Requests: []replication.Request{{Verb: replication.Input, Input: m}}}
 	}
 	text, one := replication.Value{Text: "mine"}, replication.Value{N: 1}
+	destroyField := write(beacons, hidden, likes, one)
+	destroyField.Requests[0].Verb = replication.Destroy
 
 	for what, tt := range map[string]struct {
 		report replication.Report
@@ -101,6 +118,8 @@ func TestAViolationCostsTrustAndARaceDoesNot(t *testing.T) {
 		"an id never given":      {write(ships, 99, name, text), "there never was an entity 99"},
 		"a number out of bounds": {write(ships, own, hp, replication.Value{N: 101}), "hp is outside int range 0 100"},
 		"a text too long":        {write(ships, own, name, replication.Value{Text: "0123456789012345678901234"}), "name is outside string max 24"},
+		"a write of nothing":     {ask(replication.Change, ships, theirs), "a write has no fields"},
+		"destroying a field":     {destroyField, "a destruction has fields"},
 		"creating a ship":        {ask(replication.Create, ships, stream.ID(1)), "only the authority creates a Ship"},
 		"destroying a ship":      {ask(replication.Destroy, ships, own), "only the authority destroys a Ship"},
 		"the authority's id":     {ask(replication.Create, beacons, 50), "id 50 is not this mirror's to give"},

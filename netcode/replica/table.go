@@ -99,6 +99,8 @@ func (t *Table[T]) restore(id ID, s state) *entity {
 
 func (t *Table[T]) propose(by Peer, id ID, s state) {
 	if value := valueOf[T](t.kind, s); t.Approve == nil || t.Approve(by, nil, &value) {
+		// Tick reports a bad amendment. It falls back on the default, and not on what it amended.
+		s, _ = capture(t.kind, &value, by, t.kind.Defaults)
 		t.add(id, by, value, s).touch()
 	}
 }

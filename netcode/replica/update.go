@@ -52,7 +52,7 @@ func (v *Viewer) update() (dusk.Message, bool) {
 		h.Synced, h.Partial = latest.synced, true
 		v.composeMostUrgent(&h, due)
 	}
-	if latest.synced = h.Synced; !repeat {
+	if latest.applied, latest.synced = h.Applied, h.Synced; !repeat {
 		v.record(latest)
 	}
 	return a.writer.Message(), true
@@ -126,6 +126,11 @@ func (v *Viewer) composeMostUrgent(h *replication.Header, due []*pair) {
 		p.rank()
 	}
 	slices.SortFunc(due, func(p, q *pair) int { return cmp.Or(cmp.Compare(q.score, p.score), p.slot-q.slot) })
+	if len(due) > 1 && due[0].entity == v.avatar && h.Number%2 == 0 && !v.compose(h, due[:2]) {
+		// The two take turns, or the second would starve. An update without the
+		// followed entity can't say that more inputs have been applied to it.
+		due, h.Applied = due[1:], v.told.applied
+	}
 	fit := sort.Search(min(len(due), v.mostOperations()), func(n int) bool { return !v.compose(h, due[:n+1]) })
 	v.compose(h, due[:fit])
 }

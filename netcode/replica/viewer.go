@@ -45,16 +45,20 @@ type Viewer struct {
 func (v *Viewer) Peer() Peer { return v.peer }
 
 // Follow makes the viewer look from an entity, wherever it goes and from where
-// it was destroyed. That entity goes first in every update until it is
-// acknowledged, so it always agrees with [Mirror.Pending]. Follow reports whether
-// there is such an entity.
+// it was destroyed. That entity goes first in an update, and is repeated until it
+// is acknowledged, so it always agrees with [Mirror.Pending]. Follow reports
+// whether there is such an entity.
 func (v *Viewer) Follow(id ID) bool {
 	e := v.authority.entities.get(id)
-	if e != nil {
-		v.avatar = e
-		v.watch(e.position())
+	if e == nil {
+		return false
 	}
-	return e != nil
+	v.avatar = e
+	v.watch(e.position())
+	if p := v.pairs[e]; p != nil {
+		p.enqueue() // a threshold may be holding back a change
+	}
+	return true
 }
 
 // MoveTo makes the viewer look from a point, and follow nothing. From
