@@ -78,6 +78,25 @@ func TestACallThatCantBeSentRunsNowhere(t *testing.T) {
 	})
 }
 
+func TestAFollowerThatCantBeGivenACallIsSentAway(t *testing.T) {
+	networked(t, func(g table) {
+		narrow := linkOver(g.network)
+		narrow.Limits.MaxSize = 1000
+		listener, err := link.Listen("tcp://10.0.0.100:7424", narrow)
+		require.NoError(g, err)
+		go g.server.Serve(listener)
+		g.url = listener.URL()
+		eve := g.join("eve")
+
+		g.authority.say.Run(game.MsgSay{Text: "hi", Token: strings.Repeat("a", 2000)})
+		g.settle()
+		require.Contains(g, reason(g, eve.ended), "too large for your connection")
+		for _, p := range append(g.followers, g.authority) {
+			require.Equal(g, []string{"0 says hi"}, p.calls)
+		}
+	})
+}
+
 func TestRunOnReachesOnePlayer(t *testing.T) {
 	networked(t, func(g table) {
 		ada, bob := g.followers[0], g.followers[1]

@@ -25,6 +25,9 @@ const everyone Peer = relayed.Everyone
 // costViolation is the trust that a bad request costs: as much as a message that breaks the schema.
 const costViolation = 10
 
+// tooLargeReason is for a follower whose link takes less than the others' do.
+const tooLargeReason = "The game sent a message that is too large for your connection."
+
 // A Player is all that an authority learns of a peer. It has no address.
 type Player struct {
 	ID      Peer

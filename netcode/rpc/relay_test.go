@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/game"
@@ -154,24 +153,6 @@ func TestAFollowerReportsAHostsBadCallAndGoesOn(t *testing.T) {
 		b.requireCalls("kill 1")
 		require.Len(b, ada.errs, 1)
 		require.ErrorIs(b, ada.errs[0], dusk.ErrType)
-	})
-}
-
-func TestAFollowerThatCantBeGivenACallIsSentAway(t *testing.T) {
-	inBed(t, func(b *bed) {
-		b.relay("tcp", rpc.RelayOptions{})
-		host := b.join("host")
-		narrow := linkOver(b.network)
-		narrow.Limits.MaxSize = 1000
-		listener, err := link.Listen("tcp://10.0.0.100:7424", narrow)
-		require.NoError(b, err)
-		go b.server.Serve(listener)
-		b.url = listener.URL()
-		ada := b.join("ada")
-
-		host.say.Run(game.MsgSay{Token: strings.Repeat("a", 2000)})
-		b.settle()
-		require.Contains(b, reason(b, ada.ended), "too large for your connection")
 	})
 }
 

@@ -113,7 +113,7 @@ func (m *member) forward(envelope dusk.Message) error {
 		if follower.ID == to || to == relayed.Everyone && follower.admitted {
 			if err := send(follower.session, envelope, d); err != nil {
 				// Its listener takes less than the host's, and it can't go on with a call missing.
-				follower.session.Quit("The host sent a message that is too large for your connection.")
+				follower.session.Quit(tooLargeReason)
 			}
 		}
 	}

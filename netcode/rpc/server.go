@@ -1,10 +1,7 @@
 package rpc
 
 import (
-	"maps"
-
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
@@ -63,13 +60,20 @@ func (srv *server) call(to Peer, m dusk.Message, unreliable bool) error {
 		}
 		return nil
 	}
-	if !unreliable {
-		return session.SendAll(maps.Values(srv.sessions), m, link.Delivery{})
-	}
+	var (
+		missed []*session.Session
+		failed error
+	)
 	for _, s := range srv.sessions {
-		if err := send(s, m, delivery(true)); err != nil {
-			return err
+		if err := send(s, m, delivery(unreliable)); err != nil {
+			missed, failed = append(missed, s), err
 		}
+	}
+	if len(missed) == len(srv.sessions) {
+		return failed
+	}
+	for _, s := range missed { // the others have it, and one can't go on with a call missing
+		s.Quit(tooLargeReason)
 	}
 	return nil
 }
