@@ -20,17 +20,16 @@ var unreliable = link.Delivery{Mode: link.Unreliable}
 func serve(ctx context.Context, loop *session.Loop, world *game.Authority) {
 	sessions := map[replica.Peer]*session.Session{}
 	loop.OnJoin(func(s *session.Session) {
-		peer := replica.Peer(s.ID())
-		sessions[peer] = s
-		viewer := must(world.Join(peer, replica.ViewerOptions{Suspect: s.Suspect}))
-		viewer.Follow(must(world.Ships.Create(peer, game.NewShip())).ID())
+		sessions[s.ID()] = s
+		viewer := must(world.Join(s.ID(), replica.ViewerOptions{Suspect: s.Suspect}))
+		viewer.Follow(must(world.Ships.Create(s.ID(), game.NewShip())).ID())
 	})
 	loop.OnLeave(func(s *session.Session, _ error) {
-		world.Viewer(replica.Peer(s.ID())).Leave()
-		delete(sessions, replica.Peer(s.ID()))
+		world.Viewer(s.ID()).Leave()
+		delete(sessions, s.ID())
 	})
 	loop.HandleName(replica.MSG_REPORT, func(s *session.Session, m dusk.Message) {
-		if err := world.Viewer(replica.Peer(s.ID())).Receive(m); errors.Is(err, replica.ErrSchema) {
+		if err := world.Viewer(s.ID()).Receive(m); errors.Is(err, replica.ErrSchema) {
 			s.Quit("This version of the game can't play here.")
 		}
 	})

@@ -21,9 +21,10 @@ const DefaultBudget = 1100
 // from different mirrors and epochs can't collide, so none has to be asked for.
 type ID int64
 
-// A Peer names a player, by a number of the application's choosing. It must stay
-// the same across a change of host, since entities are owned by it.
-type Peer int64
+// A Peer names a player, by a number of the application's choosing: as a rule its
+// session's id, which is package rpc's Peer too. It must stay the same across a
+// change of host, since entities are owned by it.
+type Peer = int64
 
 // Nobody is the owner of an entity that only the authority controls.
 const Nobody Peer = 0

@@ -63,7 +63,7 @@ func newPeer(open func(*session.Loop, rpc.Options) *rpc.Node) *peer {
 		if m.Text == "" {
 			return errors.New("nothing to say")
 		}
-		p.say.Run(game.MsgSay{Speaker: int64(from), Text: strings.ToUpper(m.Text)})
+		p.say.Run(game.MsgSay{Speaker: from, Text: strings.ToUpper(m.Text)})
 		return nil
 	})
 

@@ -45,7 +45,7 @@ type client struct {
 
 func (c *client) join(s *session.Session) {
 	c.leave(c.session, nil)
-	c.session, c.inRoom, c.node.self = s, s.Welcome().Has(relayed.FIELD_AUTH_ROOM), Peer(s.ID())
+	c.session, c.inRoom, c.node.self = s, s.Welcome().Has(relayed.FIELD_AUTH_ROOM), s.ID()
 	if !c.inRoom {
 		c.node.follow()
 	}
@@ -89,11 +89,11 @@ func (c *client) receiveRelayed(s *session.Session, m dusk.Message) {
 // unwrap skips what comes from a former host, or a member that isn't known yet: a
 // datagram can overtake the news.
 func (c *client) unwrap(envelope dusk.Message) error {
-	id, ok := relayed.Address(envelope)
+	from, ok := relayed.Address(envelope)
 	if !ok {
 		return errors.New("the relay sent a malformed envelope")
 	}
-	n, from := c.node, Peer(id)
+	n := c.node
 	for m := range envelope.Fields() {
 		switch {
 		case n.isFollower(from):
@@ -126,7 +126,7 @@ func (c *client) changeHost(m dusk.Message) error {
 		return err
 	}
 	checkpoint := c.inherited
-	c.host, c.inherited, c.node.term = Peer(host.ID), nil, int(host.Term)
+	c.host, c.inherited, c.node.term = host.ID, nil, int(host.Term)
 	if c.host != c.node.self {
 		c.node.follow()
 		return nil
@@ -145,7 +145,7 @@ func (c *client) changeMember(m dusk.Message) error {
 	if err := member.UnmarshalDusk(m); err != nil {
 		return err
 	}
-	switch n, id := c.node, Peer(member.ID); {
+	switch n, id := c.node, member.ID; {
 	case !n.leads || id == n.self:
 	case member.Left != nil:
 		n.leave(id)
@@ -157,23 +157,23 @@ func (c *client) changeMember(m dusk.Message) error {
 }
 
 func playerOf(m relayed.Member) Player {
-	return Player{ID: Peer(m.ID), Name: m.Name, Version: int(m.Version)}
+	return Player{ID: m.ID, Name: m.Name, Version: int(m.Version)}
 }
 
 // admit marks the place in the host's stream from which a follower gets every call.
 // Calls that were already on their way are in the state that its join sends it.
 func (c *client) admit(p Peer) {
 	if p != c.node.self {
-		c.decide(relayed.MsgRelayVerdict{ID: int64(p), Admit: &struct{}{}})
+		c.decide(relayed.MsgRelayVerdict{ID: p, Admit: &struct{}{}})
 	}
 }
 
 func (c *client) suspect(p Peer, cost float64, why string) {
-	c.decide(relayed.MsgRelayVerdict{ID: int64(p), Suspect: &relayed.Offence{Cost: float32(min(cost, 1000)), Why: clip(why)}})
+	c.decide(relayed.MsgRelayVerdict{ID: p, Suspect: &relayed.Offence{Cost: float32(min(cost, 1000)), Why: clip(why)}})
 }
 
 func (c *client) drop(p Peer, reason string) {
-	c.decide(relayed.MsgRelayVerdict{ID: int64(p), Drop: new(clip(reason))})
+	c.decide(relayed.MsgRelayVerdict{ID: p, Drop: new(clip(reason))})
 }
 
 func (c *client) decide(v relayed.MsgRelayVerdict) {
@@ -197,7 +197,7 @@ func (c *client) call(to Peer, m dusk.Message, unreliable bool) error {
 	if to == everyone && len(c.node.players) == 1 || to != everyone && !c.node.isFollower(to) {
 		return nil
 	}
-	return send(c.session, relayed.Wrap(int64(to), m, unreliable), sealed(unreliable))
+	return send(c.session, relayed.Wrap(to, m, unreliable), sealed(unreliable))
 }
 
 func (c *client) request(m dusk.Message, unreliable bool) error {
@@ -207,7 +207,7 @@ func (c *client) request(m dusk.Message, unreliable bool) error {
 	case c.host == Nobody:
 		return nil
 	}
-	return send(c.session, relayed.Wrap(int64(c.host), m, unreliable), sealed(unreliable))
+	return send(c.session, relayed.Wrap(c.host, m, unreliable), sealed(unreliable))
 }
 
 func (c *client) checkpoint(m dusk.Message) error { return send(c.session, m, sealed(false)) }

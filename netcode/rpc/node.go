@@ -14,8 +14,9 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// A Peer is the id of a player's node: its [session.Session.ID], or 1 offline. It is above zero.
-type Peer int64
+// A Peer is the id of a player's node: its [session.Session.ID], or 1 offline. It is
+// above zero. Package replica's Peer is the same type.
+type Peer = int64
 
 // Nobody is the id of a node that has no player: a server, or a follower that isn't connected.
 const Nobody Peer = 0

@@ -23,7 +23,7 @@ type Request[T any] struct {
 // perhaps of the same message:
 //
 //	ask := rpc.Accept(node, func(from rpc.Peer, m game.MsgSay) error {
-//		m.Speaker = int64(from)
+//		m.Speaker = from
 //		say.Run(m)
 //		return nil
 //	})

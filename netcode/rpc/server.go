@@ -27,7 +27,7 @@ type server struct {
 }
 
 func (srv *server) join(s *session.Session) {
-	id := Peer(s.ID())
+	id := s.ID()
 	if id <= Nobody {
 		s.Quit("The server gave you no id.")
 		return
@@ -41,14 +41,14 @@ func (srv *server) join(s *session.Session) {
 }
 
 func (srv *server) leave(s *session.Session) {
-	if id := Peer(s.ID()); srv.sessions[id] == s {
+	if id := s.ID(); srv.sessions[id] == s {
 		delete(srv.sessions, id)
 		srv.node.leave(id)
 	}
 }
 
 func (srv *server) receive(s *session.Session, m dusk.Message) {
-	if id := Peer(s.ID()); srv.sessions[id] == s {
+	if id := s.ID(); srv.sessions[id] == s {
 		srv.node.receiveRequest(id, m)
 	}
 }

@@ -74,7 +74,7 @@ func (h *host) restore(checkpoint dusk.Message) error {
 		change(h.world)
 	}
 	for id, pilot := range h.world.Pilots.All() {
-		here := slices.ContainsFunc(h.node.Players(), func(p rpc.Player) bool { return int64(p.ID) == pilot.Player })
+		here := slices.ContainsFunc(h.node.Players(), func(p rpc.Player) bool { return p.ID == pilot.Player })
 		if pilot.Player != 0 && !here {
 			h.world.Exit(id)
 		}
@@ -96,15 +96,15 @@ func (h *host) save() {
 func (h *host) join(p rpc.Player) {
 	s := &seat{trail: rpc.NewTrail(2 * mostPending), pace: rate.NewLimiter(1.01*rate.Every(rules.Tick), mostPending)}
 	for id, pilot := range h.world.Pilots.All() {
-		if pilot.Player == int64(p.ID) {
+		if pilot.Player == p.ID {
 			s.pilot = id // from under a former host
 		}
 	}
 	if s.pilot == 0 {
-		s.pilot = h.world.Enter(int64(p.ID), p.Name)
+		s.pilot = h.world.Enter(p.ID, p.Name)
 	}
 	var err error
-	if s.viewer, err = h.entities.Join(replica.Peer(p.ID), replica.ViewerOptions{}); err != nil {
+	if s.viewer, err = h.entities.Join(p.ID, replica.ViewerOptions{}); err != nil {
 		h.check(err)
 		h.world.Exit(s.pilot)
 		h.node.Drop(p.ID, "The game has no place for you.")
@@ -167,7 +167,7 @@ func (h *host) tick() {
 	if h.entities.Now()%saveEvery == 0 {
 		h.save()
 	}
-	h.check(h.entities.Tick(func(to replica.Peer, update dusk.Message) { h.update.RunOn(rpc.Peer(to), update) }))
+	h.check(h.entities.Tick(func(to replica.Peer, update dusk.Message) { h.update.RunOn(to, update) }))
 }
 
 func (h *host) steer(s *seat) {

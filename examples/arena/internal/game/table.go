@@ -10,7 +10,7 @@ import (
 type table[T comparable] struct{ entities *replica.Table[T] }
 
 func (t table[T]) Create(player int64, value T) int64 {
-	e, err := t.entities.Create(replica.Peer(player), value)
+	e, err := t.entities.Create(player, value)
 	if err != nil {
 		return 0
 	}
