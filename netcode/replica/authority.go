@@ -30,8 +30,8 @@ type Options struct {
 	// MaxOwned is how many entities a peer may own and still create another: 256.
 	MaxOwned int
 
-	// Epoch, up to 32,767, orders the authorities of one game and keeps their ids
-	// apart. Each needs a higher one than any before it has had.
+	// Epoch, up to [MaxEpoch], orders the authorities of one game and keeps their
+	// ids apart. Each needs a higher one than any before it has had.
 	Epoch int
 }
 

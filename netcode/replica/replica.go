@@ -17,6 +17,9 @@ const (
 // fits one QUIC datagram, with room for a relay's wrapping.
 const DefaultBudget = 1100
 
+// MaxEpoch is the highest [Options.Epoch]: 32,767.
+const MaxEpoch = replication.MaxEpoch
+
 // An ID names an entity, and is never given to another. It is above zero. IDs
 // from different mirrors and epochs can't collide, so none has to be asked for.
 type ID int64

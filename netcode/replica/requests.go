@@ -54,6 +54,9 @@ func (v *Viewer) Inputs() iter.Seq[dusk.Message] {
 	}
 }
 
+// Waiting returns how many inputs [Viewer.Inputs] has to yield.
+func (v *Viewer) Waiting() int { return len(v.inputs) }
+
 // Receive takes a report from the viewer's mirror. Writes, creations and
 // destructions happen at once, and inputs wait for [Viewer.Inputs].
 //

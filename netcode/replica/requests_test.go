@@ -175,10 +175,12 @@ func TestTheBacklogIsBounded(t *testing.T) {
 	next := int32(0)
 	for range 20 {
 		b.tick()
+		end := next + int32(p.viewer.Waiting())
 		for input := range p.viewer.Inputs() {
 			require.Equal(t, next, must(input.Int()))
 			next++
 		}
+		require.Equal(t, end, next)
 	}
 	require.EqualValues(t, 1024, next)
 	require.Zero(t, b.tick())

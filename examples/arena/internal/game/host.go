@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -16,7 +17,6 @@ import (
 
 const (
 	saveEvery = 10 // ticks
-	lastEpoch = 1<<15 - 1
 
 	// A player may be this many inputs ahead of the authority, and makes them up at
 	// mostSteps a tick. In the long run it gets one a tick, so a fast clock gains nothing.
@@ -46,7 +46,8 @@ type seat struct {
 }
 
 func newHost(g *Game, checkpoint []dusk.Message) *host {
-	a := must(protocol.NewAuthority(replica.Options{Interval: rules.Tick, Range: rules.Sight, Margin: 60, Epoch: min(max(g.node.Term(), 0), lastEpoch)}))
+	epoch := min(max(g.node.Term(), 0), replica.MaxEpoch)
+	a := must(protocol.NewAuthority(replica.Options{Interval: rules.Tick, Range: rules.Sight, Margin: 60, Epoch: epoch}))
 	w := &rules.World{
 		Pilots: table[protocol.Pilot]{a.Pilots},
 		Ships:  table[protocol.Ship]{a.Ships},
@@ -171,16 +172,16 @@ func (h *host) tick() {
 }
 
 func (h *host) steer(s *seat) {
-	steps := min(int(s.pace.Tokens()), mostSteps)
+	steps := min(s.viewer.Waiting(), int(s.pace.Tokens()), mostSteps)
 	if steps < 1 {
 		return
 	}
+	s.pace.AllowN(time.Now(), steps)
 	for m := range s.viewer.Inputs() {
 		var in protocol.MsgInput
 		if m.Name() == protocol.MSG_INPUT && in.UnmarshalDusk(m) == nil {
 			h.world.Steer(s.pilot, protocol.Input(in))
 		}
-		s.pace.Allow()
 		if steps--; steps == 0 {
 			break
 		}
