@@ -20,7 +20,9 @@ const maxUnknown = 16
 // the start of m.
 //
 // A name that the schema doesn't have is no error. The paths of the first 16
-// such are returned; a path of one name means that m itself is unknown.
+// such are returned; a path of one name means that m itself is unknown. The
+// messages of a relay and of package replica count as known if their containers
+// fit, and their contents are left to those packages.
 //
 // If from is [Either] and the message differs by direction, m is held against
 // the one that knows more of its fields. It also passes if it fits the other
@@ -32,6 +34,10 @@ func (s *Schema) Validate(m dusk.Message, from Direction) (unknown []dusk.Path, 
 	client, server := s.byName[m.Name()][0], s.byName[m.Name()][1]
 	switch decl := s.Message(m.Name(), from); {
 	case client == nil && server == nil:
+		_, entity := m.EntityID()
+		if _, t := s.Scope(from).Enter(m.Name(), m.Type(), entity).Fit(); t != nil {
+			return nil, nil
+		}
 		return []dusk.Path{{m.Name()}}, nil
 	case decl == nil:
 		decl = s.Message(m.Name(), Either)

@@ -139,3 +139,23 @@ func ExampleSchema_Validate() {
 	// [4/9] <nil>
 	// [] dusk: byte 4, in 4/0: out of range: want 1 to 99
 }
+
+func TestNetcodesOwnMessagesAreKnownIfTheyFit(t *testing.T) {
+	update, err := dusk.Parse([]byte{96, 250, 1, 0x80})
+	require.NoError(t, err)
+	for what, tt := range map[string]struct {
+		source string
+		m      dusk.Message
+		known  bool
+	}{
+		"an update":               {"kind K = 1 {}", update, true},
+		"an update with no kinds": {"", update, false},
+		"another use of its name": {"kind K = 1 {}", dusk.Notify(250), false},
+		"an envelope":             {"", dusk.List(245, dusk.Notify(9)).For(2), true},
+		"no envelope":             {"", dusk.Int(245, 1), false},
+	} {
+		unknown, err := parse(t, tt.source).Validate(tt.m, schema.FromServer)
+		require.NoError(t, err, what)
+		require.Equal(t, tt.known, len(unknown) == 0, what)
+	}
+}
