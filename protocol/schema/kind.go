@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/duskmsg/duskmsg/dusk"
 )
 
 // Limits that let an entity's changes be one 64-bit mask, and fit a message.
@@ -222,25 +220,4 @@ func (k *EntityKind) format(b *strings.Builder) {
 			when(f.Write != ByAuthority, " write %v", f.Write))
 	}
 	b.WriteString("}\n")
-}
-
-// replicaMessages are those of package replica, which a schema with kinds implies.
-// Their payloads are not laid out as any packed type's, so these have no fields.
-var replicaMessages = [...]*Field{
-	replicaMessage("replica_update", 250, 96),
-	replicaMessage("replica_report", 251, 97),
-	replicaMessage("replica_checkpoint", 252, 98),
-}
-
-func replicaMessage(name string, number dusk.Name, code dusk.Type) *Field {
-	d := Decl{Name: name}
-	return &Field{Decl: d, Number: number, Symbol: symbolOf("msg", name), Type: &Type{Kind: KindPacked, Packed: &Packed{Decl: d, Code: code}}}
-}
-
-// implied returns the message of package replica that is chosen, if s has kinds.
-func (s *Schema) implied(chosen func(*Field) bool) *Field {
-	if i := slices.IndexFunc(replicaMessages[:], chosen); i >= 0 && len(s.Kinds) > 0 {
-		return replicaMessages[i]
-	}
-	return nil
 }

@@ -38,6 +38,13 @@ func TestKindsImplyTheNamesOfReplicasMessages(t *testing.T) {
 	}
 }
 
+func TestTheRelaysNamesAreKnownWhereASchemaLeavesThemFree(t *testing.T) {
+	number, _ := parse(t, "").Lookup("MSG_RELAY_FORWARD")
+	require.EqualValues(t, 245, number)
+	_, ok := parse(t, "message own = 245 int").Lookup("MSG_RELAY_FORWARD")
+	require.False(t, ok)
+}
+
 func TestKindErrors(t *testing.T) {
 	var wide strings.Builder
 	for i := range 64 {

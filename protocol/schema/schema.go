@@ -159,15 +159,15 @@ func (s *Schema) Message(name dusk.Name, from Direction) *Field {
 }
 
 // Lookup returns the value of a constant: MSG_CHAT, FIELD_PET_NAME or TEAM_RED.
-// A nil Schema has none.
+// It knows the messages that a [Scope] names without their being declared: a
+// relay's, and those of package replica. A nil Schema has none.
 func (s *Schema) Lookup(symbol string) (value int64, ok bool) {
 	if s == nil {
 		return 0, false
 	}
-	if value, ok = s.symbols[symbol]; !ok {
-		if m := s.implied(func(m *Field) bool { return m.Symbol == symbol }); m != nil {
-			return int64(m.Number), true
-		}
+	if value, ok = s.symbols[symbol]; ok {
+		return value, true
 	}
-	return value, ok
+	name, ok := s.netcodeName(symbol)
+	return int64(name), ok
 }
