@@ -19,7 +19,7 @@ func (s *Schema) String() string {
 		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", e.Reserved))
 	}
 	for _, l := range s.Lists {
-		fmt.Fprintf(&b, "list %s%s {\n", l.Name, when(l.Group != "", " in %s", l.Group))
+		fmt.Fprintf(&b, "list %s%s {\n", l.Name, when(l.group != "", " in %s", l.group))
 		for i, f := range l.Fields {
 			b.WriteString(when(f.Oneof != "" && (i == 0 || l.Fields[i-1].Oneof != f.Oneof), "  oneof %s {\n", f.Oneof))
 			fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.describe())

@@ -104,12 +104,12 @@ func (p *parser) enum() {
 func (p *parser) list() {
 	l := &List{Decl: p.decl("list")}
 	if p.accept("in") {
-		l.Group = p.decl("group").Name
+		l.group = p.decl("group").Name
 	}
 	p.schema.Lists = append(p.schema.Lists, l)
 	field := func(oneof string) {
 		if f := p.field("field"); !p.failed {
-			f.Symbol = symbolOf("field", cmp.Or(l.Group, l.Name), f.Name)
+			f.Symbol = symbolOf("field", cmp.Or(l.group, l.Name), f.Name)
 			f.Oneof, f.Optional = oneof, f.Optional || oneof != ""
 			l.Fields = append(l.Fields, f)
 		}

@@ -29,10 +29,10 @@ func (l *loader) number() {
 	}
 	groups := map[string]map[dusk.Name]*Field{}
 	for _, list := range s.Lists {
-		group := groups[list.Group]
+		group := groups[list.group]
 		if group == nil {
-			if group = map[dusk.Name]*Field{}; list.Group != "" {
-				groups[list.Group] = group
+			if group = map[dusk.Name]*Field{}; list.group != "" {
+				groups[list.group] = group
 			}
 		}
 		for i, f := range list.Fields {
@@ -42,7 +42,7 @@ func (l *loader) number() {
 			}
 			group[f.Number], list.index[f.Number] = f, uint16(i+1)
 			l.notReserved(f.Decl, int64(f.Number), list.Reserved)
-			define(f.Decl, f.Symbol, int64(f.Number), list.Group != "")
+			define(f.Decl, f.Symbol, int64(f.Number), list.group != "")
 		}
 	}
 	for _, e := range s.Enums {

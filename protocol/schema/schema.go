@@ -80,10 +80,10 @@ type Value struct {
 // A List is a list whose fields are told apart by their names.
 type List struct {
 	Decl
-	Group    string // the middle of its FIELD_ constants, if not its own name
 	Fields   []*Field
 	Reserved []Span
 
+	group string      // the middle of its FIELD_ constants, if not its own name
 	index [256]uint16 // 1 + the index in Fields, or 0
 }
 
