@@ -82,7 +82,7 @@ func Run(name, description string, grammar any, args []string, streams Streams) 
 		kong.Vars{"version": name + " " + version()}, kong.Writers(streams.Stdout, streams.Stderr),
 		kong.Help(printHelp), kong.Exit(func(int) { answered = true }))
 	chosen, err := parser.Parse(args)
-	if answered {
+	if answered || isBrokenPipe(err) {
 		return success
 	} else if err != nil {
 		err = usageError{err}
