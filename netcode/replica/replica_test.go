@@ -18,7 +18,7 @@ import (
 )
 
 func TestAHundredMovingEntitiesTakeAtMost330Bytes(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	var r *rand.Rand
 	for name, tt := range map[string]struct {
 		steps func() int
 		lag   int // ticks between reports that arrive
@@ -29,6 +29,7 @@ func TestAHundredMovingEntitiesTakeAtMost330Bytes(t *testing.T) {
 		"up to 8, six ticks ahead": {func() int { return r.IntN(17) - 8 }, 6},
 		"always 8, six ahead":      {func() int { return 8 }, 6},
 	} {
+		r = rand.New(rand.NewPCG(1, 1))
 		b := newBed(t, replica.Options{Range: 100})
 		var visible []*ship
 		for i := range 10_000 { // so the ids in sight are far apart
