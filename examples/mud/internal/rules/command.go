@@ -14,13 +14,14 @@ type verb struct {
 	effort time.Duration
 	// patient verbs wait for the end of a walk, so that "goto 12 10" can be followed by "buy cap".
 	patient bool
+	step    bool
 }
 
 var verbs = []verb{
-	{names: []string{"n", "north"}, run: stepping('n')},
-	{names: []string{"s", "south"}, run: stepping('s')},
-	{names: []string{"e", "east"}, run: stepping('e')},
-	{names: []string{"w", "west"}, run: stepping('w')},
+	{names: []string{"n", "north"}, run: stepping('n'), step: true},
+	{names: []string{"s", "south"}, run: stepping('s'), step: true},
+	{names: []string{"e", "east"}, run: stepping('e'), step: true},
+	{names: []string{"w", "west"}, run: stepping('w'), step: true},
 	{names: []string{"goto", "go"}, run: (*Game).goTo, effort: beat},
 	{names: []string{"stop"}, run: (*Game).stop},
 	{names: []string{"look", "l", "read"}, run: (*Game).look},
@@ -114,6 +115,13 @@ func (g *Game) Command(p *Player, line string) {
 	}
 	p.waiting = append(p.waiting, o)
 	g.work(p)
+}
+
+// Overruns reports whether line repeats a step that is already last in a second's worth
+// of waiting commands, as happens while a key is held down.
+func (p *Player) Overruns(line string) bool {
+	n := len(p.waiting)
+	return n >= int(time.Second/beat) && p.waiting[n-1].step && slices.Contains(p.waiting[n-1].names, line)
 }
 
 // work carries out the orders whose time has come.

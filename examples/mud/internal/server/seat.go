@@ -45,6 +45,17 @@ type posting struct {
 	due  time.Duration
 }
 
+// command passes a line to the rules, and sends what came of it.
+func (s *seat) command(line string) {
+	// The original client sends a step each time that a held key repeats. Queued, those
+	// would walk on long after the key was let go, and in the end pass for a speed hack.
+	if s.session.Version() == 0 && s.player.Overruns(line) {
+		return
+	}
+	s.srv.game.Command(s.player, line)
+	s.deliver()
+}
+
 func (s *seat) Send(m dusk.Message) {
 	if m.Name() == protocol.MSG_CHAT && s.session.Version() == 0 {
 		// The original client uses a line of chat as a format string.

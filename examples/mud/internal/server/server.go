@@ -84,8 +84,7 @@ func New(options Options) (*Server, error) {
 	})
 	session.Handle(srv.loop, func(s *session.Session, command protocol.MsgCommand) {
 		if seat := srv.seats[s]; seat != nil {
-			srv.game.Command(seat.player, command.Value)
-			seat.deliver()
+			seat.command(command.Value)
 		}
 	})
 	srv.loop.OnLeave(func(s *session.Session, _ error) { srv.leave(s) })

@@ -77,6 +77,33 @@ func TestLagSpikesAreNoSpeedHack(t *testing.T) {
 	}
 }
 
+func TestTheOriginalClientMayHoldAKeyDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := serve(t, setup{network: sim.New(1, sim.Conditions{})})
+		require.NoError(t, b.join("Wren").Close())
+		ada := b.join("Ada")
+		wren, err := link.Dial(b.ctx, b.urls[0], link.Options{Network: b.network})
+		require.NoError(t, err)
+		defer wren.Abort(nil)
+		go func() {
+			for _, err := wren.Receive(b.ctx); err == nil; _, err = wren.Receive(b.ctx) {
+			}
+		}()
+		require.NoError(t, wren.Send(protocol.MsgAuthFromClient{Player: "Wren", Pass: password}.Encode()))
+
+		const repeats = 30 // a second: she holds each key for one
+		for i := range 120 * repeats {
+			time.Sleep(time.Second / repeats)
+			require.NoError(t, wren.Send(protocol.MsgCommand{Value: []string{"e", "w"}[i/repeats%2]}.Encode()))
+			require.NoError(t, ada.Poll())
+		}
+		released := time.Now()
+		require.NoError(t, wren.Send(protocol.MsgCommand{Value: "gossip still here"}.Encode()))
+		ada.hears("Wren gossips: still here")
+		require.Less(t, time.Since(released), 2*time.Second)
+	})
+}
+
 func TestAClientThatNeverReadsIsDroppedAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := serve(t, setup{network: sim.New(1, sim.Conditions{})})
