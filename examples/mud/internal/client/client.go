@@ -147,10 +147,12 @@ func (c *Client) Send(command string) error {
 }
 
 // Do sends commands, and waits until the view shows what came of them. A walk or
-// a fight that one starts may still be going on.
+// a fight that one starts may still be going on: the command "wait" outlasts a walk.
 func (c *Client) Do(ctx context.Context, commands ...string) error {
 	for _, command := range commands {
-		if err := c.Send(command); err != nil {
+		if err := c.Send(command); errors.Is(err, link.ErrClosed) {
+			return c.Wait(ctx, func() bool { return false }) // which says why
+		} else if err != nil {
 			return err
 		}
 	}

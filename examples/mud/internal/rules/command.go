@@ -24,6 +24,7 @@ var verbs = []verb{
 	{names: []string{"w", "west"}, run: stepping('w'), step: true},
 	{names: []string{"goto", "go"}, run: (*Game).goTo, effort: beat},
 	{names: []string{"stop"}, run: (*Game).stop},
+	{names: []string{"wait"}, run: nothing, patient: true},
 	{names: []string{"look", "l", "read"}, run: (*Game).look},
 	{names: []string{"say"}, run: (*Game).say, effort: beat},
 	{names: []string{"gossip", "shout"}, run: (*Game).gossip, effort: 10 * beat},
@@ -47,8 +48,10 @@ var verbs = []verb{
 	{names: []string{"help", "?"}, run: func(_ *Game, p *Player, _ string) { p.tellLines(help) }},
 	{names: []string{"quit"}, run: (*Game).quit},
 	// The original client answers MSG_PING with this.
-	{names: []string{"notdead", ""}, run: func(*Game, *Player, string) {}},
+	{names: []string{"notdead", ""}, run: nothing},
 }
+
+func nothing(*Game, *Player, string) {}
 
 const help = `Walk: n, s, e, w, goto X Y, stop. Walk into things to read, greet or attack them.
 See: look, look THING, inventory, score, who

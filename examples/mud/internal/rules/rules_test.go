@@ -57,6 +57,11 @@ func TestStopEndsAWalkAndWhatWaitsForIt(t *testing.T) {
 	require.Equal(t, []string{"sleep"}, ada.Actions)
 }
 
+func TestWaitOutlastsAWalk(t *testing.T) {
+	ada := newTable(t).join("Ada")
+	require.Contains(t, ada.do("goto 24 10", "wait", "look"), "at 24 10,")
+}
+
 func TestOnlyChangedFiguresAreSent(t *testing.T) {
 	ada := newTable(t).join("Ada", at(12, 10))
 	require.NotEmpty(t, ada.Shop)

@@ -18,12 +18,6 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
-// stillPauses is how many pauses a player must stand still for a walk to count as over.
-const stillPauses = 5
-
-// steps are the commands that move a player, and are over at once.
-var steps = []string{"n", "s", "e", "w", "north", "south", "east", "west"}
-
 var (
 	errNoInput  = errors.New("the input has ended")
 	errDeclined = errors.New("the question was declined")
@@ -98,29 +92,9 @@ func (d *dialogue) command(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return d.do(ctx, text)
-}
-
-// do sends a command, and waits for what comes of it. A command such as "talk Tallow"
-// sets the player walking, and a script's next line is meant for the end of the walk.
-func (d *dialogue) do(ctx context.Context, command string) error {
-	c := d.client
-	at := func() [2]int16 { return [2]int16{c.Map.X, c.Map.Y} }
-	before := at()
-	if err := c.Do(ctx, command); err != nil || at() == before || slices.Contains(steps, command) {
-		return err
-	}
-	// Each pause ends in a round trip, so a stalled connection isn't taken for a halt.
-	for still := 0; still < stillPauses && c.Query == nil; still++ {
-		before = at()
-		time.Sleep(dialect.StepEvery)
-		if err := c.Do(ctx, ""); err != nil {
-			return err
-		} else if at() != before {
-			still = -1
-		}
-	}
-	return nil
+	// A command such as "talk Tallow" sets the player walking, and a script's next line
+	// is meant for the end of that walk, which is when "wait" gets its receipt.
+	return d.client.Do(ctx, text, "wait")
 }
 
 func (d *dialogue) answer(ctx context.Context) error {
@@ -138,7 +112,7 @@ func (d *dialogue) answer(ctx context.Context) error {
 	if err := d.client.Answer(answers); err != nil {
 		return err
 	}
-	return d.do(ctx, "")
+	return d.client.Do(ctx, "")
 }
 
 // ask prints each question, and reads its answer. An empty line declines them all.
