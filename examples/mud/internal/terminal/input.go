@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ type input struct {
 	fd       int
 	keyboard *term.State // as it was at the start, or nil for a pipe
 	number   int
+	afterCR  bool
 	pending  chan line
 }
 
@@ -37,7 +39,24 @@ func newInput(r io.Reader) *input {
 		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	}
 	in.scanner = bufio.NewScanner(r)
+	in.scanner.Split(in.split)
 	return in
+}
+
+// split ends a line at LF, CRLF or CR. It doesn't wait to see what follows a CR.
+func (in *input) split(data []byte, atEOF bool) (advance int, text []byte, err error) {
+	start := 0
+	if in.afterCR && len(data) > 0 && data[0] == '\n' {
+		start = 1
+	}
+	if n := bytes.IndexAny(data[start:], "\r\n"); n >= 0 {
+		in.afterCR = data[start+n] == '\r'
+		return start + n + 1, data[start : start+n], nil
+	}
+	if atEOF && len(data) > start {
+		return len(data), data[start:], nil
+	}
+	return 0, nil, nil
 }
 
 // next returns the channel on which the next line will come. Call taken once it has.

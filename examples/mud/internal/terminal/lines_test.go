@@ -30,6 +30,7 @@ func TestScripts(t *testing.T) {
 		{name: "a query is declined", input: "Di\nsesame\nhuman\nsesame\nn\nn\nn\nn\n\nsay no\n", ends: "  3. long division\nDi says: no\n"},
 		{name: "a wrong choice is asked again", input: "Ed\nsesame\ndragon\n1\nsesame\nsay hi\n", ends: "Ed says: hi\n"},
 		{name: "saved on Windows", input: "\uFEFFOld\r\npw\r\nsay hi\r\n", ends: "Old says: hi\n"},
+		{name: "lines that end in CR", input: "Old\rpw\rsay hi\r", ends: "Old says: hi\n"},
 		{name: "text stays text", input: "Old\npw\nsay " + clienttest.Nasty, ends: "Old says: " + clienttest.Tamed + "\n"},
 		{name: "no input", fails: "no login: the input has ended"},
 		{name: "a wrong password", input: "Old\nsesame\nsay hi\n", fails: "no login: Wrong password."},

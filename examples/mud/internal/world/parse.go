@@ -1,7 +1,6 @@
 package world
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -44,10 +43,10 @@ func Parse(name string, text []byte) (*World, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 
 	w := &World{View: 15}
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(w); err != nil {
+	if err := toml.NewDecoder(strings.NewReader(lines)).DisallowUnknownFields().Decode(w); err != nil {
 		return nil, explain(name, err)
 	}
 	if err := w.readMap(); err != nil {
