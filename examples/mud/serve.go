@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/server"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/web"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/quic"
 	"github.com/duskmsg/duskmsg/netcode/link/ws"
@@ -91,7 +92,7 @@ func listenHTTP(address string) (*link.Listener, *http.Server, error) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/ws", upgrade)
-	mountPage(mux)
+	mux.Handle("/", web.Handler())
 	site := &http.Server{Addr: socket.Addr().String(), Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	go site.Serve(socket)
 	return listener, site, nil

@@ -39,33 +39,32 @@ var Tiles = []Tile{
 type Image struct {
 	Name  string `json:"name"`  // stands for it in a world file
 	Glyph string `json:"glyph"` // one terminal cell
-	Emoji string `json:"emoji"`
 	Color string `json:"color"`
 }
 
 // Images starts with the one for a number that the client doesn't know.
 var Images = []Image{
-	{"unknown", "?", "❓", "#ffffff"},
-	{"human", "@", "🧑", "#ffe3b3"},
-	{"elf", "@", "🧝", "#b5f0c0"},
-	{"troll", "@", "👹", "#a9c8ff"},
-	{"sign", "¶", "🪧", "#e0c080"},
-	{"shop", "$", "🛒", "#ffd75e"},
-	{"loot", "%", "🎁", "#7fe3e0"},
-	{"elder", "&", "🧙", "#d9a8ff"},
-	{"villager", "&", "👵", "#f5b8d0"},
-	{"owl", "&", "🦉", "#e8d0a0"},
-	{"rat", "r", "🐀", "#c0a898"},
-	{"goose", "g", "🦆", "#f0f0f0"},
-	{"boar", "b", "🐗", "#c08858"},
-	{"wolf", "w", "🐺", "#b0b8c8"},
-	{"toad", "t", "🐸", "#90d060"},
-	{"crab", "c", "🦀", "#ff8060"},
-	{"wisp", "i", "👻", "#c0f0ff"},
-	{"spider", "s", "🕷️", "#c080d0"},
-	{"skeleton", "k", "💀", "#e8e8d8"},
-	{"bat", "v", "🦇", "#a090c0"},
-	{"moth", "M", "🦋", "#ff9de2"},
+	{"unknown", "?", "#ffffff"},
+	{"human", "@", "#ffe3b3"},
+	{"elf", "@", "#b5f0c0"},
+	{"troll", "@", "#a9c8ff"},
+	{"sign", "¶", "#e0c080"},
+	{"shop", "$", "#ffd75e"},
+	{"loot", "%", "#7fe3e0"},
+	{"elder", "&", "#d9a8ff"},
+	{"villager", "&", "#f5b8d0"},
+	{"owl", "&", "#e8d0a0"},
+	{"rat", "r", "#c0a898"},
+	{"goose", "g", "#f0f0f0"},
+	{"boar", "b", "#c08858"},
+	{"wolf", "w", "#b0b8c8"},
+	{"toad", "t", "#90d060"},
+	{"crab", "c", "#ff8060"},
+	{"wisp", "i", "#c0f0ff"},
+	{"spider", "s", "#c080d0"},
+	{"skeleton", "k", "#e8e8d8"},
+	{"bat", "v", "#a090c0"},
+	{"moth", "M", "#ff9de2"},
 }
 
 // TileOf returns the tile of a number from the wire.

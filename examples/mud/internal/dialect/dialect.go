@@ -34,6 +34,12 @@ const (
 // StepEvery is the fastest pace at which a client may send steps, however fast a key repeats.
 const StepEvery = 125 * time.Millisecond
 
+// Two fields that DuskZ's MSG_INFO_PLAYER doesn't have, as [Figures] tags them.
+const (
+	FIELD_INFO_LEVEL     dusk.Name = 32
+	FIELD_INFO_NEXTLEVEL dusk.Name = 33
+)
+
 // Figures are the fields of MSG_INFO_PLAYER that this game uses. The server sends
 // the [dusk.Diff] of two of them, and a client applies that with [dusk.Merge].
 type Figures struct {

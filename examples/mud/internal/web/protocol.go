@@ -44,8 +44,8 @@ func protocolModule() []byte {
 
 	// What the dialect adds.
 	add := func(to map[dusk.Name]shape, name dusk.Name, s shape) { to[name], constants[s.Symbol] = s, int64(name) }
-	add(received[protocol.MSG_INFO_PLAYER].Fields, 32, shape{Symbol: "FIELD_INFO_LEVEL"})
-	add(received[protocol.MSG_INFO_PLAYER].Fields, 33, shape{Symbol: "FIELD_INFO_NEXTLEVEL"})
+	add(received[protocol.MSG_INFO_PLAYER].Fields, dialect.FIELD_INFO_LEVEL, shape{Symbol: "FIELD_INFO_LEVEL"})
+	add(received[protocol.MSG_INFO_PLAYER].Fields, dialect.FIELD_INFO_NEXTLEVEL, shape{Symbol: "FIELD_INFO_NEXTLEVEL"})
 	add(received, dialect.MSG_ATOMIC, shape{Symbol: "MSG_ATOMIC", Fields: maps.Clone(received)})
 
 	var module []byte
