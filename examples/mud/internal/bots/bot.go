@@ -9,6 +9,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -19,9 +20,9 @@ type bot struct {
 	due []time.Time // when each unanswered command was due to be sent
 }
 
-func (b *bot) run(ctx context.Context, c *crowd, number int) error {
+func (b *bot) run(ctx context.Context, c *crowd, number int, home world.Point) error {
 	b.crowd = c
-	if err := b.logIn(ctx, number); err != nil {
+	if err := b.logIn(ctx, number, home); err != nil {
 		return err
 	}
 	defer b.client.Close()
@@ -29,15 +30,14 @@ func (b *bot) run(ctx context.Context, c *crowd, number int) error {
 	return b.play(ctx)
 }
 
-func (b *bot) logIn(ctx context.Context, number int) error {
-	b.door <- struct{}{}
+func (b *bot) logIn(ctx context.Context, number int, home world.Point) error {
 	defer func() { <-b.door }()
 	race := b.World.Races[number%len(b.World.Races)].Name
 	c, err := client.Dial(ctx, b.address, client.Options{
 		Player: name(number), Pass: b.Password, Answer: client.AsNew(race, b.Password), OnMessage: b.count, Network: b.Network,
 	})
 	if err == nil {
-		b.mind = newMind(c, b.atlas, uint64(number))
+		b.mind = mind{client: c, ways: b.atlas, dice: rand.New(rand.NewPCG(uint64(number), 1)), home: home}
 	}
 	return err
 }

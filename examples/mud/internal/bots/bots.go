@@ -38,7 +38,7 @@ type crowd struct {
 	Options
 	address string
 	atlas   *atlas
-	door    chan struct{}
+	door    chan struct{} // holds a token for each login that is under way
 	in      atomic.Int64
 	start   atomic.Pointer[time.Time] // of the measurement
 }
@@ -59,9 +59,10 @@ func Run(ctx context.Context, address string, options Options) (*Report, error) 
 	}
 	var playing sync.WaitGroup
 	bots := make([]bot, c.Players)
-	for i := range bots {
+	for i, home := range c.atlas.homes(c.Players) {
+		c.door <- struct{}{}
 		playing.Go(func() {
-			if err := bots[i].run(ctx, c, i); err != nil {
+			if err := bots[i].run(ctx, c, i, home); err != nil {
 				stop(fmt.Errorf("%s: %w", name(i), err))
 			}
 		})

@@ -2,36 +2,15 @@ package bots
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
 	"github.com/duskmsg/duskmsg/protocol"
 )
-
-// An atlas finds routes for all the bots.
-type atlas struct {
-	world  *world.World
-	mu     sync.Mutex
-	router *world.Router
-}
-
-func newAtlas(w *world.World) *atlas { return &atlas{world: w, router: world.NewRouter(w)} }
-
-func (a *atlas) route(from, to world.Point) []byte {
-	if !a.world.Open(from) || !a.world.Open(to) {
-		return nil
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	steps, _ := a.router.Route(from, to, 0, math.MaxInt)
-	return steps
-}
 
 // A mind picks a bot's commands. Each bot settles somewhere in the world, and
 // strolls, chats, hunts and loots around there.
@@ -48,17 +27,6 @@ type mind struct {
 const stroll = 6 // how far from home
 
 var smallTalk = []string{"Nice evening.", "Has anyone seen the sun?", "Mind the geese.", "I am definitely a person."}
-
-func newMind(c *client.Client, a *atlas, seed uint64) mind {
-	m := mind{client: c, ways: a, dice: rand.New(rand.NewPCG(seed, 1)), home: a.world.Start}
-	for range 100 {
-		if p := (world.Point{X: m.dice.IntN(a.world.Width), Y: m.dice.IntN(a.world.Height)}); a.world.Open(p) {
-			m.home = p
-			break
-		}
-	}
-	return m
-}
 
 func (m *mind) at() world.Point { return world.Point{X: int(m.client.Map.X), Y: int(m.client.Map.Y)} }
 
