@@ -95,6 +95,18 @@ func TestSchemaOfEntityKinds(t *testing.T) {
 	require.Equal(t, game1.Schema().String(), s.String())
 }
 
+func TestRecordingsFitTheSchemaThatTheyWereMadeWith(t *testing.T) {
+	for _, name := range []string{"session.rec", "relay.rec"} {
+		for _, from := range []schema.Direction{schema.FromClient, schema.FromServer} {
+			for _, m := range stored(t, name, from) {
+				_, err := game1.Schema().Validate(m, from)
+				require.NoError(t, err)
+				require.Regexp(t, "^MSG_", dump.String(m, dump.Options{Schema: game1.Schema()}))
+			}
+		}
+	}
+}
+
 func TestCompressedMessage(t *testing.T) {
 	want := game1.MsgNotice{Value: strings.Repeat("dusk ", 200)}.Encode()
 	require.True(t, want.Equal(stored(t, "compressed.bin", schema.Either)[0]))

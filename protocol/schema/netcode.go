@@ -2,6 +2,7 @@ package schema
 
 import (
 	_ "embed"
+	"math"
 	"slices"
 	"sync"
 
@@ -25,8 +26,8 @@ func relay() *Schema {
 // top-level messages again. The relay's messages stand in for names that s leaves
 // free, so that wrapping a game's message uncovers none of its secrets.
 func (s *Schema) declared(name dusk.Name) (sides [2]*Field, carries bool) {
-	const firstRelayed = 244
-	if sides = s.byName[name]; name < firstRelayed || sides != [2]*Field{} {
+	const firstNetcode = 240
+	if sides = s.byName[name]; name < firstNetcode || sides != [2]*Field{} {
 		return sides, false
 	}
 	if m := s.Message(name, Either); m != nil {
@@ -49,15 +50,31 @@ func replicaMessage(name string, number dusk.Name, code dusk.Type) *Field {
 	return &Field{Decl: d, Number: number, Symbol: symbolOf("msg", name), Type: &Type{Kind: KindPacked, Packed: &Packed{Decl: d, Code: code}}}
 }
 
-// implied returns the message of package replica that is chosen, if s has kinds.
+// probeMessages time a session's round trip. A schema that includes session
+// implies them, without declaring types and handlers that no game may use.
+var probeMessages = [...]*Field{probeMessage("session_probe", 240), probeMessage("session_echo", 241)}
+
+func probeMessage(name string, number dusk.Name) *Field {
+	return &Field{Decl: Decl{Name: name}, Number: number, Symbol: symbolOf("msg", name), Type: &Type{Kind: KindInt, Min: math.MinInt32, Max: math.MaxInt32}}
+}
+
+// implied returns the message of package session or replica that is chosen, if s implies it.
 func (s *Schema) implied(chosen func(*Field) bool) *Field {
 	if i := slices.IndexFunc(replicaMessages[:], chosen); i >= 0 && len(s.Kinds) > 0 {
 		return replicaMessages[i]
 	}
+	if i := slices.IndexFunc(probeMessages[:], chosen); i >= 0 && s.includesSession() {
+		return probeMessages[i]
+	}
 	return nil
 }
 
-// netcodeName returns the name that a symbol of package replica or of the relay stands for.
+func (s *Schema) includesSession() bool {
+	_, ok := s.symbols["AUTH_LOGIN_INCOMPLETE"]
+	return ok
+}
+
+// netcodeName returns the name that a symbol of netcode stands for.
 func (s *Schema) netcodeName(symbol string) (dusk.Name, bool) {
 	chosen := func(m *Field) bool { return m.Symbol == symbol && s.byName[m.Number] == [2]*Field{} }
 	if m := s.implied(chosen); m != nil {

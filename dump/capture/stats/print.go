@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -72,6 +73,12 @@ func (t *Table) Print(dst io.Writer, options dump.Options) error {
 }
 
 func (r Row) symbol(s *schema.Schema) string {
+	// The names that no schema declares, and a scope knows, are a relay's lists.
+	for _, entity := range []bool{false, true} {
+		if symbol, _ := s.Scope(r.From).Enter(r.Name, dusk.TypeList, entity).Fit(); symbol != "" {
+			return symbol
+		}
+	}
 	if s != nil {
 		if message := s.Message(r.Name, r.From); message != nil {
 			return message.Symbol
