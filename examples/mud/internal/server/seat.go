@@ -14,10 +14,6 @@ import (
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
-// newsDelay is how long the doings of others may wait for company. In a crowd that
-// turns dozens of writes to a socket into one. The answer to a command doesn't wait.
-const newsDelay = 100 * time.Millisecond
-
 // A seat is one player's place at the server, and the [rules.Client] for them. It
 // gathers what the rules send as mail, and holds that back while a save is under way.
 type seat struct {
@@ -117,7 +113,7 @@ func (s *seat) Save(c rules.Character) {
 
 func (s *seat) post(l letter) {
 	if len(s.mail) == 0 {
-		s.due = s.srv.now + newsDelay
+		s.due = s.srv.now + s.srv.newsDelay()
 		s.srv.posted = append(s.srv.posted, posting{s, s.due})
 	}
 	s.mail = append(s.mail, l)
@@ -143,6 +139,14 @@ func (s *seat) send(letters []letter) {
 			s.srv.options.Logger.Error("the rules made a bad message", "player", s.session.Player(), "error", err)
 		}
 	}
+}
+
+// newsDelay is how long the doings of others may wait for company. It grows with the
+// crowd, where it turns dozens of writes to a socket into one, and is too short to
+// notice among a few friends. The answer to a command doesn't wait.
+func (srv *Server) newsDelay() time.Duration {
+	const perPlayer, longest = 250 * time.Microsecond, 250 * time.Millisecond
+	return min(time.Duration(len(srv.seats))*perPlayer, longest)
 }
 
 // deliverDue sends the mail that has waited long enough.
