@@ -68,6 +68,7 @@ Leave: quit. Everything is saved.`
 const (
 	beat       = 100 * time.Millisecond
 	headStart  = 20 * beat // so much can be done at once, which hides a short delay
+	longQueue  = 30
 	maxWaiting = 300
 	maxCommand = 1000 // bytes
 )
@@ -120,11 +121,11 @@ func (g *Game) Command(p *Player, line string) {
 	g.work(p)
 }
 
-// Overruns reports whether line repeats a step that is already last in a second's worth
-// of waiting commands, as happens while a key is held down.
+// Overruns reports whether line repeats a step that is already last in a long queue, as
+// happens while a key is held down.
 func (p *Player) Overruns(line string) bool {
 	n := len(p.waiting)
-	return n >= int(time.Second/beat) && p.waiting[n-1].step && slices.Contains(p.waiting[n-1].names, line)
+	return n >= longQueue && p.waiting[n-1].step && slices.Contains(p.waiting[n-1].names, line)
 }
 
 // work carries out the orders whose time has come.

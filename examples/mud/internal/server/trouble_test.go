@@ -100,7 +100,7 @@ func TestTheOriginalClientMayHoldAKeyDown(t *testing.T) {
 		released := time.Now()
 		require.NoError(t, wren.Send(protocol.MsgCommand{Value: "gossip still here"}.Encode()))
 		ada.hears("Wren gossips: still here")
-		require.Less(t, time.Since(released), 2*time.Second)
+		require.Less(t, time.Since(released), 4*time.Second)
 	})
 }
 
