@@ -124,8 +124,8 @@ func TestThePage(t *testing.T) {
 	p.clicks("#form .primary")
 	p.sees("#lines", "A scholar!")
 	p.clicks("nav [data-tab=sheet]")
-	p.clicks(`[data-command="use bun"]`)
-	p.sees("#lines", "The bun restores")
+	p.clicks(`[data-command="use pebble"]`)
+	p.sees("#lines", "You turn the pebble over")
 
 	t.Log("the connection is lost, and she comes back as she was")
 	cut()
@@ -135,7 +135,7 @@ func TestThePage(t *testing.T) {
 	p.types("\tsesame\r")
 	p.Wait(`document.body.dataset.state == "in"`)
 	p.types("inventory\r")
-	p.sees("#lines", "You have 30 gp. In your pack: 1 stick, 1 pebble. Wearing: cap.")
+	p.sees("#lines", "You have 30 gp. In your pack: 1 stick, 1 pebble, 1 bun. Wearing: cap.")
 	stop()
 	p.sees("#status", "Not connected")
 
