@@ -112,7 +112,8 @@ func TestGeneratorMakesEveryMessageOfItsSender(t *testing.T) {
 				made[g.Message().Name()] = true
 			}
 			for name := range made {
-				require.Equal(t, s.Message(dusk.Name(name), from) != nil, made[name], "%s: %d from the %v", s.Name, name, from)
+				declared := slices.Contains(s.Messages, s.Message(dusk.Name(name), from)) // not netcode's, which are only implied
+				require.Equal(t, declared, made[name], "%s: %d from the %v", s.Name, name, from)
 			}
 		}
 	}
