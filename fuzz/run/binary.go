@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,10 +22,10 @@ type testBinary struct {
 }
 
 func build(ctx context.Context, pkg, scratch string) (b testBinary, err error) {
-	listed, err := lines(exec.CommandContext(ctx, "go", "list", "-f", "{{.Dir}}\n{{.ImportPath}}", pkg))
+	listed, err := lines(exec.CommandContext(ctx, "go", "list", "-f", "{{.Dir}}\n{{.ImportPath}}\n{{.Module.Path}}", pkg))
 	if err != nil {
 		return b, err
-	} else if len(listed) != 2 {
+	} else if len(listed) != 3 {
 		return b, fmt.Errorf("%s is not one package", pkg)
 	}
 	cache, err := lines(exec.CommandContext(ctx, "go", "env", "GOCACHE"))
@@ -32,13 +33,25 @@ func build(ctx context.Context, pkg, scratch string) (b testBinary, err error) {
 		return b, err
 	}
 	b = testBinary{filepath.Join(scratch, "fuzz.test.exe"), listed[0], filepath.Join(cache[0], "fuzz", listed[1])}
-	if _, err = lines(exec.CommandContext(ctx, "go", "test", "-c", "-fuzz=.", "-o", b.path, pkg)); err != nil {
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, coverageFlags(listed[2]), []string{pkg})
+	if _, err = lines(exec.CommandContext(ctx, "go", args...)); err != nil {
 		return b, err
 	}
 	if _, err := os.Stat(b.path); err != nil {
 		return b, fmt.Errorf("%s has no tests", pkg)
 	}
 	return b, nil
+}
+
+// coverageFlags have the fuzzer guided by the branches of a module and of this
+// library. With -fuzz, go test would compile every dependency again for that, which
+// takes minutes.
+func coverageFlags(module string) []string {
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		return []string{"-fuzz=."} // which knows where there is no such guidance
+	}
+	const instrument = "/...=-d=libfuzzer"
+	return []string{"-gcflags=" + module + instrument, "-gcflags=github.com/duskmsg/duskmsg" + instrument}
 }
 
 // lines returns what a program prints, or an error with what it complained of.
