@@ -80,7 +80,7 @@ func archive(goos, goarch string) (name string, content []byte, err error) {
 
 func fill(dir, goos, goarch string) error {
 	env := append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0")
-	if _, err := goTool(env, append([]string{"build", "-trimpath", "-ldflags=-s", "-o", dir + "/"}, programs...)...); err != nil {
+	if _, err := goTool(env, append([]string{"build", "-trimpath", "-buildvcs=true", "-ldflags=-s", "-o", dir + "/"}, programs...)...); err != nil {
 		return err
 	}
 	for _, paper := range []string{"README.md", "LICENSE", "docs/sample.bin"} {
