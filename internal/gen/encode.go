@@ -22,15 +22,6 @@ func (a appender) depth() string {
 	return fmt.Sprint("depth+", a.lists)
 }
 
-// appendFunctions gives the suffix of wire's Append function for a container,
-// and the Go type that it takes.
-var appendFunctions = map[schema.Kind][2]string{
-	schema.KindBool: {"Bool", "bool"},
-	schema.KindByte: {"Byte", "int8"}, schema.KindShort: {"Short", "int16"}, schema.KindInt: {"Int", "int32"}, schema.KindLong: {"Long", "int64"},
-	schema.KindUbyte: {"Short", "int16"}, schema.KindUshort: {"Int", "int32"}, schema.KindUint: {"Long", "int64"}, schema.KindUlong: {"Long", "int64"},
-	schema.KindFloat: {"Float", "float32"}, schema.KindDouble: {"Double", "float64"}, schema.KindDuration: {"Long", "int64"},
-}
-
 // value appends value, of type t, as a message with this name.
 func (a appender) value(t *schema.Type, name, value string) {
 	if n, ok := numberOf(t); ok && t.Entity {
@@ -46,11 +37,12 @@ func (a appender) value(t *schema.Type, name, value string) {
 		return
 	}
 	a.checks(t, name, value, true, func(check string) { a.line("if err = %s; err != nil {\n%s\n}", check, a.onError) })
-	if f, ok := appendFunctions[t.Kind]; ok {
-		a.line("b = wire.Append%s(b, %s, %s)", f[0], name, convert(f[1], goType(t), value))
-		return
-	}
+	n, isNumber := carrierOf(t)
 	switch k := t.Kind; {
+	case k == schema.KindBool:
+		a.line("b = wire.AppendBool(b, %s, %s)", name, value)
+	case isNumber:
+		a.line("b = wire.Append%s(b, %s, %s)", n.word, name, convert(n.goType, goType(t), value))
 	case k == schema.KindNotify:
 		a.line("b = wire.AppendNotify(b, %s)", name)
 	case t.Fixed:
