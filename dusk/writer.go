@@ -29,6 +29,11 @@ func (w *Writer) Write(messages ...Message) error {
 		}
 		w.buf = append(w.buf, m.wire...)
 	}
+	return w.flush()
+}
+
+// flush writes w.buf, and lets go of it if it has grown far past what is needed.
+func (w *Writer) flush() error {
 	err := w.write(w.buf)
 	if cap(w.buf) > max(keepBuffer, 4*len(w.buf)) {
 		w.buf = nil
