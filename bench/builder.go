@@ -8,7 +8,7 @@ import (
 
 // builderRace writes a message field by field, into memory that is reused.
 func builderRace() race {
-	all := draw(samples, randomStats)
+	all := draw(samples, randomStats(shortWord))
 	readsBack := func(visit func(*visited, []byte) error) func([]byte, int) error {
 		return func(b []byte, i int) error {
 			var got visited

@@ -10,14 +10,14 @@ type codec struct {
 	encoder, decoder func() entrant
 	// coldDecoder starts each message from the zero value, with no memory to use again.
 	coldDecoder func() entrant
+	// sender and receiver use a stream, with a length before each message.
+	sender, receiver func() entrant
 }
 
-func newCodec[T, Content any](name string, content []Content, encode func(*T, []byte) ([]byte, error), decode func(*T, []byte) error) codec {
-	return loopCodec(name, content, encodes(encode), decodes(decode))
-}
-
-// loopCodec compares each result with content.
-func loopCodec[T, Content any](name string, content []Content, encode encodeLoop[T], decode decodeLoop[T]) codec {
+// newCodec compares each result with content. encode appends to its buffer.
+func newCodec[T, Content any](name string, content []Content, encodeOne func(*T, []byte) ([]byte, error), decodeOne func(*T, []byte) error) codec {
+	encode := encodes(encodeOne)
+	decode := decodes(decodeOne)
 	decoder := func(decode decodeLoop[T]) func() entrant {
 		return func() entrant { return reading(name, encode.each(convert[T](content)), decode, holds[T](content)) }
 	}
@@ -36,6 +36,8 @@ func loopCodec[T, Content any](name string, content []Content, encode encodeLoop
 			}
 			return err
 		}),
+		sender:   func() entrant { return sendingFrames(name, content, encodeOne, decodeOne) },
+		receiver: func() entrant { return receivingFrames(name, content, encodeOne, decodeOne) },
 	}
 }
 
@@ -49,6 +51,11 @@ type lineup struct {
 	peers, beside []codec
 }
 
+// with chooses the words or the script of a workload.
+func with[T any](workload func(T) lineup, choice T) func() lineup {
+	return func() lineup { return workload(choice) }
+}
+
 // A side is one of the jobs that a codec does.
 type side func(*codec) entrant
 
@@ -56,6 +63,8 @@ var (
 	encoding     side = func(c *codec) entrant { return c.encoder() }
 	decoding     side = func(c *codec) entrant { return c.decoder() }
 	coldDecoding side = func(c *codec) entrant { return c.coldDecoder() }
+	sending      side = func(c *codec) entrant { return c.sender() }
+	receiving    side = func(c *codec) entrant { return c.receiver() }
 )
 
 func (s side) of(workload func() lineup) func() race {
@@ -80,5 +89,5 @@ func copying(name string, messages [][]byte) codec {
 	copier := func() entrant {
 		return reading(name, messages, decodes(move), func(got *[]byte, i int) error { return same(string(*got), string(messages[i])) })
 	}
-	return codec{copier, copier, copier}
+	return codec{encoder: copier, decoder: copier, coldDecoder: copier}
 }

@@ -14,7 +14,7 @@ import (
 // assembling it into those bytes again.
 func dumpRace() race {
 	var (
-		all          = draw(samples, randomStats)
+		all          = draw(samples, randomStats(shortWord))
 		ours, theirs = each(all, (*stats).dusk), each(all, (*stats).protobuf)
 		text         bytes.Buffer
 		printer      = dump.NewPrinter(&text, dump.Options{})

@@ -32,7 +32,7 @@ func shuffled(random *rand.Rand, fields []field) []field {
 // the middle and at the end.
 func withUnknown(random *rand.Rand, fields []field) []field {
 	fields = slices.Insert(fields, 10, intField(25, "Luck", random.Int32N(5001)), intField(26, "Luckbon", random.Int32N(5001)))
-	return append(fields, intField(27, "Rank", random.Int32N(5001)), textField(28, "Home", word(random)), textField(29, "Mount", word(random)))
+	return append(fields, intField(27, "Rank", random.Int32N(5001)), textField(28, "Home", shortWord(random)), textField(29, "Mount", shortWord(random)))
 }
 
 func intField(number dusk.Name, name string, v int32) field {
@@ -61,10 +61,10 @@ func split(m dusk.Message, asMsgp, asProtobuf []byte) (fields []field) {
 // keys, so it can't take part. msgp drops unknown fields; the others keep them.
 func editedRace(change edit) func() race {
 	return func() race {
-		content, random := generatedStats(), rand.New(rand.NewPCG(3, 4))
+		content, random := generatedStats(shortWord), rand.New(rand.NewPCG(3, 4))
 		asMaps := convert[msgpmap.Stats](content)
 		var ours, maps, protobufs [][]byte
-		for i, s := range draw(samples, randomStats) {
+		for i, s := range draw(samples, randomStats(shortWord)) {
 			fields := change(random, split(content[i].Encode(), must(asMaps[i].MarshalMsg(nil)), s.protobuf()))
 			list := dusk.List(duskdef.MSG_STATS, each(fields, func(f *field) dusk.Message { return f.dusk })...)
 			asMap, asProtobuf := msgp.AppendMapHeader(nil, uint32(len(fields))), []byte(nil)

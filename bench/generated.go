@@ -18,8 +18,30 @@ import (
 // vtprotobuf's pool feature, keeps the slices and what they point to, as msgp
 // always does. Our decoders do so for a slice that is cut to length 0.
 
-func loginLineup() lineup {
-	all := draw(samples, randomLogin)
+func moveLineup() lineup {
+	all := draw(samples, randomMove)
+	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgMove).AppendBinary, (*duskdef.MsgMove).UnmarshalBinary), peers: []codec{
+		newCodec("msgp-map", all, (*msgpmap.Move).MarshalMsg,
+			func(m *msgpmap.Move, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
+		newCodec("msgp-tuple", all, (*msgptuple.Move).MarshalMsg,
+			func(m *msgptuple.Move, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
+		newCodec("vtprotobuf", all,
+			func(m *pb.Move, b []byte) ([]byte, error) {
+				b = sized(b, m.SizeVT())
+				return b, failure(m.MarshalToSizedBufferVT(b))
+			},
+			func(m *pb.Move, b []byte) error { *m = pb.Move{}; return m.UnmarshalVT(b) }),
+	}}
+}
+
+func packedMoveLineup() lineup {
+	l := moveLineup()
+	l.ours = newCodec("dusk", draw(samples, randomMove), (*duskdef.MsgPackedMove).AppendBinary, (*duskdef.MsgPackedMove).UnmarshalBinary)
+	return l
+}
+
+func loginLineup(word vocabulary) lineup {
+	all := draw(samples, randomLogin(word))
 	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgLogin).AppendBinary, (*duskdef.MsgLogin).UnmarshalBinary), peers: []codec{
 		newCodec("msgp-map", all, (*msgpmap.Login).MarshalMsg,
 			func(m *msgpmap.Login, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
@@ -34,8 +56,8 @@ func loginLineup() lineup {
 	}}
 }
 
-func statsLineup() lineup {
-	all := generatedStats()
+func statsLineup(word vocabulary) lineup {
+	all := generatedStats(word)
 	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgStats).AppendBinary, (*duskdef.MsgStats).UnmarshalBinary), peers: []codec{
 		newCodec("msgp-map", all, (*msgpmap.Stats).MarshalMsg,
 			func(m *msgpmap.Stats, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
@@ -51,8 +73,8 @@ func statsLineup() lineup {
 }
 
 func packedStatsLineup() lineup {
-	l := statsLineup()
-	l.ours = newCodec("dusk", generatedStats(), (*duskdef.MsgPackedStats).AppendBinary, (*duskdef.MsgPackedStats).UnmarshalBinary)
+	l := statsLineup(shortWord)
+	l.ours = newCodec("dusk", generatedStats(shortWord), (*duskdef.MsgPackedStats).AppendBinary, (*duskdef.MsgPackedStats).UnmarshalBinary)
 	return l
 }
 
@@ -96,22 +118,20 @@ func mapLineup() lineup {
 
 // chatLineup holds the peers to our job, which includes checking the text. It
 // shows them without the check too.
-func chatLineup(s script) func() lineup {
-	return func() lineup {
-		all := draw(samples, randomChat(chatBytes, s))
-		return lineup{ours: newCodec("dusk", all, (*duskdef.MsgChat).AppendBinary, (*duskdef.MsgChat).UnmarshalBinary), peers: checkedChats(all), beside: []codec{
-			newCodec("msgp-map", all, (*msgpmap.Chat).MarshalMsg,
-				func(m *msgpmap.Chat, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
-			newCodec("msgp-tuple", all, (*msgptuple.Chat).MarshalMsg,
-				func(m *msgptuple.Chat, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
-			newCodec("vtprotobuf", all,
-				func(m *pb.Chat, b []byte) ([]byte, error) {
-					b = sized(b, m.SizeVT())
-					return b, failure(m.MarshalToSizedBufferVT(b))
-				},
-				func(m *pb.Chat, b []byte) error { *m = pb.Chat{}; return m.UnmarshalVT(b) }),
-		}}
-	}
+func chatLineup(s script) lineup {
+	all := draw(samples, randomChat(chatBytes, s))
+	return lineup{ours: newCodec("dusk", all, (*duskdef.MsgChat).AppendBinary, (*duskdef.MsgChat).UnmarshalBinary), peers: checkedChats(all), beside: []codec{
+		newCodec("msgp-map", all, (*msgpmap.Chat).MarshalMsg,
+			func(m *msgpmap.Chat, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
+		newCodec("msgp-tuple", all, (*msgptuple.Chat).MarshalMsg,
+			func(m *msgptuple.Chat, b []byte) error { return failure(m.UnmarshalMsg(b)) }),
+		newCodec("vtprotobuf", all,
+			func(m *pb.Chat, b []byte) ([]byte, error) {
+				b = sized(b, m.SizeVT())
+				return b, failure(m.MarshalToSizedBufferVT(b))
+			},
+			func(m *pb.Chat, b []byte) error { *m = pb.Chat{}; return m.UnmarshalVT(b) }),
+	}}
 }
 
 var errNotUTF8 = errors.New("the text is not UTF-8")
@@ -146,7 +166,7 @@ func checked(err error, text string) error {
 	return err
 }
 
-// sized returns n bytes, in the memory of the empty b if they fit.
-func sized(b []byte, n int) []byte { return slices.Grow(b, n)[:n] }
+// sized lengthens b by n bytes. vtprotobuf fills a buffer from its end.
+func sized(b []byte, n int) []byte { return slices.Grow(b, n)[:len(b)+n] }
 
 func failure[T any](_ T, err error) error { return err }

@@ -34,12 +34,12 @@ var allSeries = []series{
 	})},
 	{"login", "in a list", [4]int{1, 10, 100, mostItems}, growing(func(size int) func(*rand.Rand) duskdef.MsgLogins {
 		return func(random *rand.Rand) duskdef.MsgLogins {
-			return duskdef.MsgLogins{Value: convert[duskdef.Login](drawFrom(random, size, randomLogin))}
+			return duskdef.MsgLogins{Value: convert[duskdef.Login](drawFrom(random, size, randomLogin(shortWord)))}
 		}
 	})},
 	{"stats", "in a list", [4]int{1, 10, 100, mostItems}, growing(func(size int) func(*rand.Rand) duskdef.MsgParty {
 		return func(random *rand.Rand) duskdef.MsgParty {
-			return duskdef.MsgParty{Value: convert[duskdef.Stats](each(drawFrom(random, size, randomStats), (*stats).generated))}
+			return duskdef.MsgParty{Value: convert[duskdef.Stats](each(drawFrom(random, size, randomStats(shortWord)), (*stats).generated))}
 		}
 	})},
 	{"inventory", "items", [4]int{inventoryItems, 10 * inventoryItems, 100 * inventoryItems, mostItems}, growing(randomInventory)},

@@ -34,8 +34,8 @@ func newPlan(o options) (plan, error) {
 		return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !chosen(r.name, strings.Contains) })
 	}
 	p.generated, p.other = choose(generatedRows...), choose(otherRows...)
+	p.unhappy, p.packed = choose(unhappyRows...), choose(packedRows...)
 	if !o.json {
-		p.unhappy, p.packed = choose(unhappyRows...), choose(packedRows...)
 		if name := "reader/duskz"; chosen(name, strings.Contains) {
 			messages, err := recordedMessages(duskzCaptures)
 			if err != nil {

@@ -20,11 +20,10 @@ func (r report) printJSON(w io.Writer) error {
 		NS     float64 `json:"ns"`
 		Peer   string  `json:"peer"`
 		PeerNS float64 `json:"peer_ns"`
-		Target float64 `json:"target"`
 	}
 	round := func(t timing) float64 { return math.Round(100*t.NS) / 100 }
-	for _, r := range withCopies(slices.Concat(r.generated, r.other)) {
-		if err := json.NewEncoder(w).Encode(line{r.Name, round(r.Ours), r.Peers[0].Name, round(r.Peers[0]), r.Target}); err != nil {
+	for _, r := range withCopies(slices.Concat(r.generated, r.other, r.unhappy, r.packed)) {
+		if err := json.NewEncoder(w).Encode(line{r.Name, round(r.Ours), r.Peers[0].Name, round(r.Peers[0])}); err != nil {
 			return err
 		}
 	}

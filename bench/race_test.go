@@ -20,7 +20,7 @@ func TestEveryEntrantGetsTheContent(t *testing.T) {
 
 func TestAnEntrantThatSkipsWorkIsCaught(t *testing.T) {
 	idle := func(*visited, []byte) error { return nil }
-	r := race{ours: readingStats("idle", draw(samples, randomStats), (*stats).dusk, idle, (*stats).visited)}
+	r := race{ours: readingStats("idle", draw(samples, randomStats(shortWord)), (*stats).dusk, idle, (*stats).visited)}
 	require.ErrorContains(t, r.verify(), "idle, sample 0")
 }
 

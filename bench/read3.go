@@ -22,11 +22,11 @@ type namedThree struct {
 }
 
 // read3Race checks a whole message and reads three of its fields. In every
-// library the string outlives the input.
-func read3Race() race {
-	all := draw(samples, randomStats)
+// peer the string outlives the input.
+func read3Race(read func(*three, []byte) error) race {
+	all := draw(samples, randomStats(shortWord))
 	want := func(s *stats) three { return three{s.ints[2], s.long, s.texts[1]} }
-	return race{ours: readingStats("dusk", all, (*stats).dusk, read3Dusk, want), peers: []entrant{
+	return race{ours: readingStats("dusk", all, (*stats).dusk, read, want), peers: []entrant{
 		readingStats("msgp-raw-numbers", all, (*stats).msgp, read3Msgp, want),
 		readingStats("msgp-raw-names", all, (*stats).namedMsgp, read3NamedMsgp, want),
 		readingStats("bsoncore-numbers", all, (*stats).bson, read3BSON("2", "20", "22"), want),
@@ -41,6 +41,18 @@ func read3Dusk(out *three, b []byte) error {
 	if err != nil {
 		return err
 	}
+	return out.get(m)
+}
+
+func read3Borrowed(out *three, b []byte) error {
+	m, err := dusk.ParseBorrowed(b)
+	if err != nil {
+		return err
+	}
+	return out.get(m)
+}
+
+func (out *three) get(m dusk.Message) (err error) {
 	if out.Int, err = m.Get(2).Int(); err != nil {
 		return err
 	}

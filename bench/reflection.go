@@ -48,7 +48,7 @@ type arrayStats struct {
 // reflectionLineup calls each library's Marshal, which allocates its result,
 // and its Unmarshal, from bytes.
 func reflectionLineup() lineup {
-	all := generatedStats()
+	all := generatedStats(shortWord)
 	return lineup{ours: marshaling(all), peers: []codec{
 		cborCodec[msgpmap.Stats]("cbor-names", all),
 		cborCodec[taggedStats]("cbor-numbers", all),
@@ -59,6 +59,17 @@ func reflectionLineup() lineup {
 	}}
 }
 
+// onePassLineup takes bytes into the struct with no Message between.
+func onePassLineup() lineup {
+	l := reflectionLineup()
+	l.ours = newCodec("dusk", generatedStats(shortWord), appendTagged, func(s *taggedStats, b []byte) error { return dusk.UnmarshalBytes(b, s) })
+	return l
+}
+
+func appendTagged(s *taggedStats, b []byte) ([]byte, error) {
+	return must(dusk.Marshal(duskdef.MSG_STATS, s)).AppendBinary(b)
+}
+
 func cborCodec[T any](name string, all []duskdef.MsgStats) codec {
 	return newCodec(name, all,
 		func(m *T, _ []byte) ([]byte, error) { return cbor.Marshal(m) },
@@ -67,9 +78,7 @@ func cborCodec[T any](name string, all []duskdef.MsgStats) codec {
 
 // marshaling ends with a Message, which holds the encoded bytes as the peers' results do.
 func marshaling(all []duskdef.MsgStats) codec {
-	c := newCodec("dusk", all, func(s *taggedStats, b []byte) ([]byte, error) {
-		return must(dusk.Marshal(duskdef.MSG_STATS, s)).AppendBinary(b)
-	}, func(s *taggedStats, b []byte) error {
+	c := newCodec("dusk", all, appendTagged, func(s *taggedStats, b []byte) error {
 		m, _ := dusk.Parse(b) // Unmarshal returns its error
 		return dusk.Unmarshal(m, s)
 	})

@@ -44,9 +44,9 @@ func TestJSONHasALineForEachTarget(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, inventedReport().printJSON(&out))
 	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
-	require.Len(t, lines, 7*2+2+6)
-	require.Equal(t, `{"case":"encode/move","ns":100,"peer":"msgp-tuple","peer_ns":200,"target":2}`, lines[0])
-	require.Contains(t, lines, `{"case":"decode/map-copy","ns":100,"peer":"copy","peer_ns":40,"target":0.5}`)
+	require.Len(t, lines, 2+len(generatedRows)+len(otherRows)+len(unhappyRows)+len(packedRows))
+	require.Equal(t, `{"case":"encode/move","ns":100,"peer":"msgp-tuple","peer_ns":200}`, lines[0])
+	require.Contains(t, lines, `{"case":"decode/map-copy","ns":100,"peer":"copy","peer_ns":40}`)
 }
 
 func TestAMapIsHeldAgainstACopyThatAllocatesOnlyIfItDoes(t *testing.T) {
@@ -85,7 +85,7 @@ func TestTheChartShowsLossesAsWellAsGains(t *testing.T) {
 }
 
 func TestOnly(t *testing.T) {
-	p, err := newPlan(options{only: []string{"decode/chat-c", "read3", "cold/m", "growth/chat"}})
+	p, err := newPlan(options{only: []string{"decode/chat-c", "read3/", "cold/m", "growth/chat"}})
 	require.NoError(t, err)
 	require.Equal(t, []string{"decode/chat-cjk", "read3/stats", "cold/map"}, each(p.rows(), func(r *row) string { return r.name }))
 	require.Len(t, p.growth, 2)
@@ -97,6 +97,6 @@ func TestOnly(t *testing.T) {
 
 func TestARunPrintsItsRow(t *testing.T) {
 	var out bytes.Buffer
-	require.NoError(t, run(&out, options{quick: true, json: true, only: []string{"encode/move"}}))
-	require.Regexp(t, `^{"case":"encode/move","ns":[\d.]+,"peer":"[a-z-]+","peer_ns":[\d.]+,"target":2}\n$`, out.String())
+	require.NoError(t, run(&out, options{quick: true, json: true, only: []string{"send/move"}}))
+	require.Regexp(t, `^{"case":"send/move","ns":[\d.]+,"peer":"[a-z-]+","peer_ns":[\d.]+}\n$`, out.String())
 }

@@ -34,20 +34,22 @@ var statsNames = [statsFields]string{
 	"cash", "title", "clan", "following", "followed",
 }
 
-func randomStats(random *rand.Rand) (s stats) {
-	for i := range s.ints {
-		s.ints[i] = random.Int32N(5001)
+func randomStats(word vocabulary) func(*rand.Rand) stats {
+	return func(random *rand.Rand) (s stats) {
+		for i := range s.ints {
+			s.ints[i] = random.Int32N(5001)
+		}
+		s.long = random.Int64N(1 << 40)
+		for i := range s.texts {
+			s.texts[i] = word(random)
+		}
+		return s
 	}
-	s.long = random.Int64N(1 << 40)
-	for i := range s.texts {
-		s.texts[i] = word(random)
-	}
-	return s
 }
 
 // generatedStats returns the workload in the type that duskgen writes.
-func generatedStats() []duskdef.MsgStats {
-	return each(draw(samples, randomStats), (*stats).generated)
+func generatedStats(word vocabulary) []duskdef.MsgStats {
+	return each(draw(samples, randomStats(word)), (*stats).generated)
 }
 
 func (s *stats) generated() duskdef.MsgStats {

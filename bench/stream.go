@@ -31,13 +31,7 @@ func recordedMessages(dir string) (messages [][]byte, err error) {
 // streamRace reads messages from an endless stream. No peer knows the format,
 // so it stands beside parsing them one by one, and only copying them.
 func streamRace(messages [][]byte) race {
-	source := new(tape)
-	for len(source.content) < 64<<10 { // more than a Reader asks for at once
-		for _, m := range messages {
-			source.content = append(source.content, m...)
-		}
-	}
-	reader := dusk.NewReader(source)
+	reader := dusk.NewReader(newTape(messages))
 	read := func(m *dusk.Message, _ []byte) (err error) { *m, err = reader.Read(); return err }
 	parse := func(m *dusk.Message, b []byte) (err error) { *m, err = dusk.Parse(b); return err }
 	check := func(m *dusk.Message, i int) error { return same(m.Wire(), string(messages[i])) }
@@ -45,16 +39,4 @@ func streamRace(messages [][]byte) race {
 		reading("dusk.Parse", messages, decodes(parse), check),
 		copying(copyAllocating, messages).decoder(),
 	}}
-}
-
-// A tape gives its content over and over.
-type tape struct {
-	content []byte
-	at      int
-}
-
-func (t *tape) Read(p []byte) (int, error) {
-	n := copy(p, t.content[t.at:])
-	t.at = (t.at + n) % len(t.content)
-	return n, nil
 }

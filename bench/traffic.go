@@ -23,7 +23,7 @@ func traffic() func() []byte {
 		case n < 85:
 			return must(new(randomChat(chatBytes, ascii)(random)).AppendBinary(nil))
 		case n < 95:
-			return new(randomStats(random)).dusk()
+			return new(randomStats(shortWord)(random)).dusk()
 		case n < 98:
 			return must(new(randomMap(mapSide, mapSide)(random)).AppendBinary(nil))
 		}

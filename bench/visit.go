@@ -18,13 +18,13 @@ type visited struct {
 
 // visitRace reads every field as a program with no schema does: it asks for the
 // type, then for the value.
-func visitRace() race {
-	all := draw(samples, randomStats)
+func visitRace(visit func(*visited, []byte) error) race {
+	all := draw(samples, randomStats(shortWord))
 	numbers := map[string]int{}
 	for i, name := range statsNames {
 		numbers[name] = i
 	}
-	return race{ours: readingStats("dusk", all, (*stats).dusk, visitDusk, (*stats).visited), peers: []entrant{
+	return race{ours: readingStats("dusk", all, (*stats).dusk, visit, (*stats).visited), peers: []entrant{
 		readingStats("msgp-raw-numbers", all, (*stats).msgp, visitMsgp, (*stats).visited),
 		readingStats("msgp-raw-names", all, (*stats).namedMsgp, visitNamedMsgp, (*stats).visited),
 		readingStats("bsoncore-numbers", all, (*stats).bson, visitBSON, (*stats).visited),
@@ -48,6 +48,18 @@ func visitDusk(out *visited, b []byte) error {
 	if err != nil {
 		return err
 	}
+	return out.visit(m)
+}
+
+func visitBorrowed(out *visited, b []byte) error {
+	m, err := dusk.ParseBorrowed(b)
+	if err != nil {
+		return err
+	}
+	return out.visit(m)
+}
+
+func (out *visited) visit(m dusk.Message) (err error) {
 	for f := range m.Fields() {
 		switch f.Type() {
 		case dusk.TypeInt, dusk.TypeLong:

@@ -29,13 +29,27 @@ func drawFrom[T any](random *rand.Rand, n int, one func(*rand.Rand) T) []T {
 	return all
 }
 
-// word returns 3 to 9 letters.
-func word(random *rand.Rand) string {
-	letters := make([]byte, 3+random.IntN(7))
-	for i := range letters {
-		letters[i] = 'a' + byte(random.IntN(26))
+// A vocabulary picks the words of a message.
+type vocabulary func(*rand.Rand) string
+
+func shortWord(random *rand.Rand) string { return letters(random, 3+random.IntN(7)) }
+
+func longWord(random *rand.Rand) string { return letters(random, 3+random.IntN(38)) }
+
+// accentedWord is a short word in which one letter takes two bytes.
+func accentedWord(random *rand.Rand) string {
+	accented := []rune("àáâäçèéêíñóöøùúü")
+	word := []rune(shortWord(random))
+	word[random.IntN(len(word))] = accented[random.IntN(len(accented))]
+	return string(word)
+}
+
+func letters(random *rand.Rand, n int) string {
+	word := make([]byte, n)
+	for i := range word {
+		word[i] = 'a' + byte(random.IntN(26))
 	}
-	return string(letters)
+	return string(word)
 }
 
 // maxEntityID bounds the ids in moves.
@@ -45,8 +59,10 @@ func randomMove(random *rand.Rand) duskdef.MsgMove {
 	return duskdef.MsgMove{ID: random.Int64N(maxEntityID), Value: int8("nsew"[random.IntN(4)])}
 }
 
-func randomLogin(random *rand.Rand) duskdef.MsgLogin {
-	return duskdef.MsgLogin{Player: word(random), Pass: word(random), Newplayer: duskdef.Answers{Race: word(random)}}
+func randomLogin(word vocabulary) func(*rand.Rand) duskdef.MsgLogin {
+	return func(random *rand.Rand) duskdef.MsgLogin {
+		return duskdef.MsgLogin{Player: word(random), Pass: word(random), Newplayer: duskdef.Answers{Race: word(random)}}
+	}
 }
 
 func randomInventory(items int) func(*rand.Rand) duskdef.MsgInventory {
@@ -54,7 +70,7 @@ func randomInventory(items int) func(*rand.Rand) duskdef.MsgInventory {
 	return func(random *rand.Rand) duskdef.MsgInventory {
 		all := make([]dusk.Item, items)
 		for i := range all {
-			all[i] = dusk.Item{Name: word(random), Count: 1 + random.Int32N(99), Cost: random.Int32N(5001), Units: units[random.IntN(len(units))]}
+			all[i] = dusk.Item{Name: shortWord(random), Count: 1 + random.Int32N(99), Cost: random.Int32N(5001), Units: units[random.IntN(len(units))]}
 		}
 		return duskdef.MsgInventory{Value: all}
 	}
