@@ -64,16 +64,6 @@ func (c *Cursor) ExactRun(at int) Run {
 	return c.data[at:]
 }
 
-// ExactText returns a copy of the text in b, if b is one message that
-// [Cursor.ExactString] would take.
-func ExactText(b []byte, name Name, limit int) (text string, ok bool) {
-	head, ok := view.Uint32(b, 0)
-	if n := len(b) - 4; !ok || head>>16 != scan.String<<8|uint32(name) || int(uint16(head)) != n || n > limit || !mutf8.Plain(b[4:]) {
-		return "", false
-	}
-	return string(b[4:]), true
-}
-
 // ExactString passes a plain string of at most limit bytes, and stores it in v.
 // Text with a NUL or a character above U+FFFF is not exact.
 func (c *Cursor) ExactString(at int, name Name, limit int, v *string) int {

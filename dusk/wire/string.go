@@ -86,6 +86,16 @@ func inItem(name Name, index int, err error) error {
 	return refuse(name, asError(err).Err, fmt.Sprintf("item %d: %s", index, asError(err).Detail))
 }
 
+// ExactText returns a copy of the text in b, if b is one message that
+// [Cursor.ExactString] would take.
+func ExactText(b []byte, name Name, limit int) (text string, ok bool) {
+	head, ok := view.Uint32(b, 0)
+	if n := len(b) - 4; !ok || head>>16 != scan.String<<8|uint32(name) || int(uint16(head)) != n || n > limit || !mutf8.Plain(b[4:]) {
+		return "", false
+	}
+	return string(b[4:]), true
+}
+
 // ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
 func (c *Cursor) ConsumeString() string {
 	head, ok := view.Uint32(c.data, c.pos)

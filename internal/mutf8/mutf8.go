@@ -14,9 +14,9 @@ import (
 type class uint8
 
 const (
-	plain    class = 0
-	modified class = 1 // valid, with a NUL or a surrogate
-	invalid  class = 2
+	invalid  class = 0
+	plain    class = 1
+	modified class = 2 // valid, with a NUL or a surrogate
 )
 
 // classify is the portable twin of classifyVector.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/internal/guardtest"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // plainByDefinition shares no code with what it judges.
@@ -19,12 +20,20 @@ func plainByDefinition(b []byte) bool {
 	return utf8.Valid(b) && !bytes.ContainsFunc(b, func(r rune) bool { return r == 0 || r > 0xFFFF })
 }
 
+var copiers = []func([]byte, string) bool{CopyPlain, copyPlainPortable}
+
 func requireAllAgree(t *testing.T, b []byte) {
 	want := plainByDefinition(b)
-	if Plain(b) != want || (classify(b) == plain) != want {
+	if Plain(b) != want || plainPortable(b) != want || (classify(b) == plain) != want {
 		t.Fatalf("plain should be %v for % x", want, b)
 	}
-	if len(b) >= vectorMin && classifyVector(b) != classify(b) {
+	for _, copyPlain := range copiers {
+		dst := make([]byte, len(b)+Window)
+		if copyPlain(dst, view.String(b)) != want || !bytes.HasPrefix(dst, b) {
+			t.Fatalf("plain should be %v for % x, copied as % x", want, b, dst)
+		}
+	}
+	if hasVector && len(b) >= vectorMin && classifyVector(b) != classify(b) {
 		t.Fatalf("the twins give %d and %d for % x", classifyVector(b), classify(b), b)
 	}
 }
@@ -42,7 +51,7 @@ func fill(b []byte, filler string) []byte {
 func TestPlainAtEveryLengthAndAlignment(t *testing.T) {
 	page := guardtest.Page(t)
 	for size := range 200 {
-		for shift := range 33 {
+		for shift := range Window + 2 {
 			for _, at := range []int{shift, len(page) - size - shift} {
 				for _, filler := range fillers {
 					b := fill(page[at:at+size], filler)
@@ -62,9 +71,11 @@ func TestPlainWithAnOddityAtEveryPlace(t *testing.T) {
 		for at := range size {
 			for _, filler := range fillers {
 				for _, oddity := range oddities {
-					b := fill(page[len(page)-size:], filler)
-					copy(b[at:], oddity)
-					requireAllAgree(t, b)
+					for _, start := range []int{0, len(page) - size} {
+						b := fill(page[start:][:size], filler)
+						copy(page[start+at:], oddity) // it may run past the end of b
+						requireAllAgree(t, b)
+					}
 				}
 			}
 		}
@@ -79,6 +90,23 @@ func TestPlainOnEveryPairOfBytes(t *testing.T) {
 			for _, third := range []byte{'a', 0x80} {
 				b[at], b[at+1], b[at+2] = byte(pair>>8), byte(pair), third
 				requireAllAgree(t, b)
+				requireAllAgree(t, b[:Window])
+			}
+		}
+	}
+}
+
+func TestCopyPlainStaysWithinDst(t *testing.T) {
+	page := guardtest.Page(t)
+	for _, copyPlain := range copiers {
+		for size := range 200 {
+			text := strings.Repeat("a", size)
+			for room := range size + Window + 1 {
+				clear(page)
+				dst := page[len(page)-room:]
+				fits := room == size+Window
+				require.Equal(t, fits, copyPlain(dst, text))
+				require.True(t, fits || !bytes.Contains(page, []byte("a")), "%d bytes into %d", size, room)
 			}
 		}
 	}

@@ -14,12 +14,25 @@ const (
 	vectorMin = 34
 )
 
-// Plain reports whether b is valid, and the same, in UTF-8 and modified UTF-8.
-func Plain(b []byte) bool {
+// Window is how many bytes [Plain] and [CopyPlain] take in one step, and so how
+// much spare room CopyPlain needs.
+const Window = 64
+
+// copyPlainPortable is the portable twin of CopyPlain.
+func copyPlainPortable(dst []byte, s string) bool {
+	if len(dst)-Window < len(s) {
+		return false
+	}
+	if CopyShortASCII((*[Short]byte)(dst), s) {
+		return true
+	}
+	return plainPortable(dst[:copy(dst, s)])
+}
+
+// plainPortable is the portable twin of Plain.
+func plainPortable(b []byte) bool {
 	var odd uint64
 	switch n := len(b); {
-	case n >= vectorMin && hasVector:
-		return classifyVector(b) == plain
 	case n >= vectorMin:
 		return plainPrefix(b) == n
 	case n >= 8:

@@ -4,4 +4,12 @@ package mutf8
 
 const hasVector = false
 
+// Plain reports whether b is valid, and the same, in UTF-8 and modified UTF-8.
+func Plain(b []byte) bool { return plainPortable(b) }
+
+// CopyPlain copies s to the start of dst, and reports whether it is [Plain]. It
+// may write to all of the first len(s)+[Window] bytes of dst. If dst is shorter
+// than that, it writes nothing and reports false.
+func CopyPlain(dst []byte, s string) bool { return copyPlainPortable(dst, s) }
+
 func classifyVector(b []byte) class { return classify(b) }
