@@ -1,59 +1,76 @@
 package dusk
 
 import (
+	"sync"
+
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
-// An Encodable is a value that knows its own name, as each message type that
+// A Marshaler encodes itself. AppendDusk appends exactly one message, of this name.
+type Marshaler interface {
+	AppendDusk(b []byte, name Name) ([]byte, error)
+}
+
+// An Encodable is a Marshaler that knows its own name, as each message type that
 // duskgen writes does.
 type Encodable interface {
 	Marshaler
 	DuskName() Name
 }
 
-// Encode returns v as a Message, which is invalid if v can't be encoded. It is
-// what the Encode method of a generated type calls.
+// Encode returns v as a Message, which is invalid if v can't be encoded, or if
+// its AppendDusk appends anything but one valid message of its name. It gives what
+// [Marshal] does, with no reflection and one allocation. The Encode method of a
+// generated type calls it. v must not be a nil pointer.
 func Encode[T Encodable](v T) Message {
 	buf := scratch.Get().(*[]byte)
 	name := v.DuskName()
-	b, err := v.AppendDusk((*buf)[:0], name)
+	b, err := v.AppendDusk(*buf, name)
+	if err != nil {
+		return fromScratch(buf, nil, namedError(name, err))
+	}
+	return fromScratch(buf, b, checkAppended(b, name, (*T)(nil)))
+}
+
+// scratch holds empty buffers, to encode into while the size is not yet known.
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// fromScratch returns a copy of b, which was appended to *buf, or the error from
+// making it. It gives buf back to the pool, with the room that b has gained.
+func fromScratch(buf *[]byte, b []byte, err error) Message {
 	var m Message
 	if err == nil {
-		m, err = Parse(b)
+		m = Message{wire: string(b)}
+	} else {
+		m = Invalid(err)
 	}
-	if cap(b) <= keepBuffer {
-		*buf = b
-		scratch.Put(buf)
+	if err == nil && cap(b) > cap(*buf) && cap(b) <= keepBuffer {
+		*buf = b[:0]
 	}
-	if err != nil {
-		m, _ = Marshal(name, v)
-	}
+	scratch.Put(buf)
 	return m
 }
 
-// Write encodes v straight into w's buffer and writes it, with no allocation.
-// If v can't be encoded, it returns that error, and the Writer stays usable.
-func Write[T Encodable](w *Writer, v T) error {
-	b, err := v.AppendDusk(w.buf[:0], v.DuskName())
-	if err != nil {
-		return err
+// namedError returns a Marshaler's error with a path that starts at its name.
+func namedError(name Name, err error) error {
+	if e, ok := err.(*Error); ok && len(e.Path) > 0 && e.Path[0] == name {
+		return e
 	}
-	w.buf = b
-	return w.flush()
+	return wire.In(name, err)
 }
 
-// ParseBorrowed is [Parse] without the copy. The Message, and every string that
-// is read from it, refers to b, which must not change while any is in use.
-func ParseBorrowed(b []byte) (Message, error) {
-	if err := (wire.Limits{}).Check(b); err != nil {
-		return Invalid(err), err
+// checkAppended makes sure that added is what a Marshaler promises. The error
+// names the type of marshaler, whose value is not used.
+func checkAppended(added []byte, name Name, marshaler any) error {
+	widest := wire.Limits{MaxSize: scan.MaxSize, MaxDepth: scan.MaxDepth}
+	if !isMessage(added) {
+		if e := errorOf(widest.Check(added)); e != nil {
+			return trail(0).then(name).errorf(e.Err, "%T.AppendDusk must append one message: %s", marshaler, e.Detail)
+		}
 	}
-	return Message{wire: view.String(b)}, nil
-}
-
-// UnmarshalBytes is [Parse] and [Unmarshal].
-func UnmarshalBytes(b []byte, v any) error {
-	m, _ := Parse(b)
-	return Unmarshal(m, v)
+	if Name(added[1]) != name {
+		return trail(0).then(name).errorf(ErrType, "%T.AppendDusk must use the name that it is given", marshaler)
+	}
+	return nil
 }

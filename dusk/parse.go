@@ -3,6 +3,7 @@ package dusk
 import (
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // Limits bound the messages that are accepted. Zero means the default, as does
@@ -15,10 +16,26 @@ type Limits struct {
 // Parse checks that b is exactly one message, within the default limits, and
 // returns a copy of it. With an error, the Message is invalid and holds that error.
 func Parse(b []byte) (Message, error) {
-	if len(b) <= scan.DefaultSize && scan.Ordinary(b) {
-		return Message{wire: string(b)}, nil
+	if !isMessage(b) {
+		return Limits{}.Parse(b)
 	}
-	return Limits{}.Parse(b)
+	return Message{wire: string(b)}, nil
+}
+
+// ParseBorrowed is [Parse] without the copy, and allocates nothing. The Message
+// refers to b, as do its fields and the strings that are read or decoded from it.
+// So b must not change while any of them is in use: [Message.Clone] and
+// [strings.Clone] make copies that outlive it.
+func ParseBorrowed(b []byte) (Message, error) {
+	if !isMessage(b) {
+		return Limits{}.Parse(b)
+	}
+	return Message{wire: view.String(b)}, nil
+}
+
+// isMessage reports whether b is exactly one message, within the default limits.
+func isMessage(b []byte) bool {
+	return len(b) > 0 && len(b) <= scan.DefaultSize && scan.Quick(b, scan.DefaultDepth) == len(b)
 }
 
 // Cut is [Parse] for the first of several messages. It also returns the bytes

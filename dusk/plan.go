@@ -18,6 +18,7 @@ import (
 type plan struct {
 	encode func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error)
 	decode func(c *wire.Cursor, p unsafe.Pointer, merge bool)
+	flat   *flatPlan // to try before decode, if the type has one
 }
 
 var plans sync.Map // from reflect.Type to *plan
@@ -123,8 +124,8 @@ var containerPlans = map[reflect.Type]plan{
 // direct returns the plan of a type that has the memory layout of T.
 func direct[T any](encode func([]byte, Name, T) ([]byte, error), decode func(*wire.Cursor) T) plan {
 	return plan{
-		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) { return encode(b, name, *(*T)(p)) },
-		func(c *wire.Cursor, p unsafe.Pointer, _ bool) { *(*T)(p) = decode(c) },
+		encode: func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) { return encode(b, name, *(*T)(p)) },
+		decode: func(c *wire.Cursor, p unsafe.Pointer, _ bool) { *(*T)(p) = decode(c) },
 	}
 }
 
@@ -174,32 +175,32 @@ func integerPlan(t reflect.Type) plan {
 func widened[T int | uint | wire.Number, W wire.Number](t reflect.Type, encode func([]byte, Name, W) []byte) plan {
 	lo, hi := integerRange(t)
 	return plan{
-		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+		encode: func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
 			return encode(b, name, W(*(*T)(p))), nil
 		},
-		func(c *wire.Cursor, p unsafe.Pointer, _ bool) { *(*T)(p) = T(c.ConsumeInteger(lo, hi)) },
+		decode: func(c *wire.Cursor, p unsafe.Pointer, _ bool) { *(*T)(p) = T(c.ConsumeInteger(lo, hi)) },
 	}
 }
 
 func fixedPlan(size int) plan {
 	return plan{
-		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+		encode: func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
 			return wire.AppendBytes(b, name, unsafe.Slice((*byte)(p), size))
 		},
-		func(c *wire.Cursor, p unsafe.Pointer, _ bool) { c.ConsumeFixed(unsafe.Slice((*byte)(p), size)) },
+		decode: func(c *wire.Cursor, p unsafe.Pointer, _ bool) { c.ConsumeFixed(unsafe.Slice((*byte)(p), size)) },
 	}
 }
 
 func (pl *planner) pointer(t reflect.Type) plan {
 	target, inner := t.Elem(), pl.plan(t.Elem())
 	return plan{
-		func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 			if p = *(*unsafe.Pointer)(p); p == nil {
 				return b, trail(0).then(name).errorf(ErrMissing, "only the field of a struct can be a nil pointer")
 			}
 			return inner.encode(b, name, p, depth)
 		},
-		func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+		decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 			fresh, old := reflect.New(target), *(*unsafe.Pointer)(p)
 			if merge = merge && old != nil; merge {
 				fresh.Elem().Set(at(target, old))
@@ -234,42 +235,27 @@ func (pl *planner) self(t reflect.Type) plan {
 		}
 	}
 	return plan{
-		func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
+		encode: func(b []byte, name Name, p unsafe.Pointer, _ int) ([]byte, error) {
 			v, ok := reflect.NewAt(t, p).Interface().(Marshaler)
 			if !ok {
 				return b, trail(0).then(name).errorf(ErrType, "%v has UnmarshalDusk but no AppendDusk", t)
 			}
-			return appendChecked(b, name, v)
+			out, err := v.AppendDusk(b, name)
+			if err != nil {
+				return b, namedError(name, err)
+			}
+			if err := checkAppended(out[min(len(b), len(out)):], name, v); err != nil {
+				return b, err
+			}
+			return out, nil
 		},
-		func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+		decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 			start, m := c.Offset(), Message{wire: c.ConsumeWire()}
 			if m.wire != "" {
 				c.Check(start, decodeSelf(m, reflect.NewAt(t, p).Interface(), merge))
 			}
 		},
 	}
-}
-
-// appendChecked appends v, and makes sure that the result is what a Marshaler promises.
-func appendChecked(b []byte, name Name, v Marshaler) ([]byte, error) {
-	out, err := v.AppendDusk(b, name)
-	if e, ok := err.(*Error); ok && len(e.Path) > 0 && e.Path[0] == name {
-		return b, e
-	} else if err != nil {
-		return b, wire.In(name, err)
-	}
-	added := out[min(len(b), len(out)):]
-	err = wire.Limits{MaxSize: scan.MaxSize}.Check(added)
-	if err != nil { // perhaps only deep, which costs more to allow for
-		err = wire.Limits{MaxSize: scan.MaxSize, MaxDepth: scan.MaxDepth}.Check(added)
-	}
-	switch {
-	case err != nil:
-		return b, trail(0).then(name).errorf(errorOf(err).Err, "%T.AppendDusk must append one message: %s", v, errorOf(err).Detail)
-	case Name(added[1]) != name:
-		return b, trail(0).then(name).errorf(ErrType, "%T.AppendDusk must use the name that it is given", v)
-	}
-	return out, nil
 }
 
 func decodeSelf(m Message, v any, merge bool) error {

@@ -26,13 +26,13 @@ func (pl *planner) slice(t reflect.Type) plan {
 	}
 	inner := pl.plan(elem)
 	return nested(plan{
-		func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 			all := at(t, p)
 			return wire.AppendRepeated(b, name, all.Len(), func(b []byte, i int) ([]byte, error) {
 				return inner.encode(b, 0, address(all.Index(i)), depth)
 			})
 		},
-		func(c *wire.Cursor, p unsafe.Pointer, _ bool) {
+		decode: func(c *wire.Cursor, p unsafe.Pointer, _ bool) {
 			all := at(t, p)
 			all.SetZero()
 			c.ConsumeEach(func() {
@@ -77,9 +77,9 @@ func (pl *planner) mapping(t reflect.Type) plan {
 	}
 	m := mapPlan{t, pl.plan(t.Key()), pl.plan(t.Elem())}
 	if t.Key() == reflect.TypeFor[Name]() {
-		return nested(plan{m.encodeIndexed, m.decodeIndexed})
+		return nested(plan{encode: m.encodeIndexed, decode: m.decodeIndexed})
 	}
-	return nested(plan{m.encodePairs, m.decodePairs})
+	return nested(plan{encode: m.encodePairs, decode: m.decodePairs})
 }
 
 type mapPlan struct {
@@ -162,10 +162,10 @@ func address(v reflect.Value) unsafe.Pointer {
 
 // nested counts the list that a plan writes toward the limit on depth.
 func nested(list plan) plan {
-	return plan{func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+	return plan{encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 		if err := wire.CheckDepth(name, depth); err != nil {
 			return b, err
 		}
 		return list.encode(b, name, p, depth+1)
-	}, list.decode}
+	}, decode: list.decode}
 }

@@ -50,22 +50,23 @@ func (pl *planner) structure(t reflect.Type) plan {
 		return pl.refuse(`%v has a field tagged "value", so it can have only an "id" beside that`, t)
 	case isList:
 		s.findRuns()
-		p = nested(plan{s.encode, s.decode})
+		p = nested(plan{encode: s.encode, decode: s.decode})
+		p.flat = s.flatten()
 	case s.value != nil:
 		p = plan{
-			func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+			encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 				return s.value.encode(b, name, s.value.in(p), depth)
 			},
-			func(c *wire.Cursor, p unsafe.Pointer, merge bool) { s.value.decode(c, s.value.in(p), merge) },
+			decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) { s.value.decode(c, s.value.in(p), merge) },
 		}
 	case s.id == nil && t.NumField() > 0:
 		return pl.refuse("%v has no field with a tag such as `dusk:\"0\"`", t)
 	default:
 		p = plan{
-			func(b []byte, name Name, _ unsafe.Pointer, _ int) ([]byte, error) {
+			encode: func(b []byte, name Name, _ unsafe.Pointer, _ int) ([]byte, error) {
 				return wire.AppendNotify(b, name), nil
 			},
-			func(c *wire.Cursor, _ unsafe.Pointer, _ bool) { c.ConsumeNotify() },
+			decode: func(c *wire.Cursor, _ unsafe.Pointer, _ bool) { c.ConsumeNotify() },
 		}
 	}
 	if s.id != nil {
@@ -76,14 +77,14 @@ func (pl *planner) structure(t reflect.Type) plan {
 
 func withID(inner plan, id *fieldPlan) plan {
 	return plan{
-		func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 			out, err := inner.encode(b, name, p, depth)
 			if err != nil {
 				return b, err
 			}
 			return wire.SetEntityID(out, len(b), *(*int64)(id.in(p)))
 		},
-		func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
+		decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 			start := c.Offset()
 			inner.decode(c, p, merge)
 			*(*int64)(id.in(p)) = c.EntityID(start)
@@ -263,7 +264,6 @@ func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 // decodeRun reads as many of these numbers as come in their order, and reports
 // whether that was any.
 func decodeRun(c *wire.Cursor, r *wire.Record, fields []*fieldPlan, p unsafe.Pointer) bool {
-	const intSize, longSize = scan.HeaderSize + 4, scan.HeaderSize + 8
 	first := fields[0].name
 	run, size, count := c.Run(r, first, fields[len(fields)-1].name), 0, 0
 	for _, f := range fields {

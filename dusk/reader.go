@@ -7,6 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 const (
@@ -20,21 +21,31 @@ const (
 	// Fewer would have a mix of large and small messages resize it for ever.
 	quietReads = 64
 
+	// Messages that arrive together share a copy of up to maxShared bytes. One
+	// of more than maxSharer starts none, since few others would fit beside it.
+	maxShared = 4 << 10
+	maxSharer = maxShared / 4
+
 	// maxEmptyReads is how often in a row a source may return nothing at all.
 	maxEmptyReads = 100
 )
 
 // A Reader reads messages from a stream. It buffers, so it may take more bytes
 // from its source than it has returned. It is for one goroutine at a time.
+//
+// Small messages that arrive together share one allocation of up to 4 KiB, which
+// never changes. Keeping one of them, or a string from it, keeps all of that
+// alive. [Message.Clone] and [strings.Clone] let it go.
 type Reader struct {
 	source  io.Reader
 	limits  wire.Limits
 	scanner scan.Scanner
 	buf     []byte
-	start   int   // buf[start:] has not been returned
-	offset  int64 // of buf[start] in the stream
-	quiet   int   // reads in a row that firstBuffer would have held
-	pending error // from the source, to be reported after the bytes that came with it
+	start   int    // buf[start:] has not been returned
+	shared  string // a copy of the first bytes of buf[start:], to cut messages from
+	dropped int64  // bytes of the stream before buf
+	quiet   int    // reads in a row that firstBuffer would have held
+	pending error  // from the source, to be reported after the bytes that came with it
 	failed  *Error
 }
 
@@ -58,12 +69,28 @@ func (r *Reader) SetLimits(l Limits) {
 // format, and final. An error of the source comes back as it is. After that, or
 // after an end, Read may be called again, and goes on where it was.
 func (r *Reader) Read() (Message, error) {
+	size := scan.FixedSize(view.Bytes(r.shared))
+	if size == 0 || size > r.limits.MaxSize {
+		return r.scanNext()
+	}
+	return r.cutShared(size), nil
+}
+
+// scanNext is Read for anything but a number that has been copied already.
+func (r *Reader) scanNext() (Message, error) {
 	for r.failed == nil {
 		unread := r.Buffered()
 		size, ok := r.scanner.Scan(unread)
+		switch {
+		case size > 0 && size <= len(r.shared):
+			return r.cutShared(size), nil
+		case size > 0 && size <= maxSharer:
+			r.shared = string(unread[:min(len(unread), maxShared)])
+			return r.cutShared(size), nil
+		}
+		r.shared = ""
 		if size > 0 {
 			r.start += size
-			r.offset += int64(size)
 			return Message{wire: string(unread[:size])}, nil
 		}
 		if !ok {
@@ -74,10 +101,18 @@ func (r *Reader) Read() (Message, error) {
 			e := r.diagnose()
 			return Message{err: e}, e
 		} else if err != nil {
-			return Message{err: &Error{Offset: r.offset, Err: err}}, err
+			return Message{err: &Error{Offset: r.Offset(), Err: err}}, err
 		}
 	}
 	return Message{err: r.failed}, r.failed
+}
+
+// cutShared returns the next message, which is checked and lies in r.shared.
+func (r *Reader) cutShared(size int) Message {
+	m := Message{wire: r.shared[:size]}
+	r.shared = r.shared[size:]
+	r.start += size
+	return m
 }
 
 // All yields messages until the stream ends. It never yields [io.EOF], and
@@ -94,7 +129,7 @@ func (r *Reader) All() iter.Seq2[Message, error] {
 }
 
 // Offset returns where in the stream the next message starts.
-func (r *Reader) Offset() int64 { return r.offset }
+func (r *Reader) Offset() int64 { return r.dropped + int64(r.start) }
 
 // Buffered returns the bytes from [Reader.Offset] on that have arrived. After a
 // fault they start with the message that has it. They are valid until the next Read.
@@ -104,7 +139,7 @@ func (r *Reader) Buffered() []byte { return r.buf[r.start:len(r.buf):len(r.buf)]
 func (r *Reader) diagnose() *Error {
 	_, err := r.limits.Size(r.Buffered())
 	e := errorOf(err)
-	e.Offset += r.offset
+	e.Offset += r.Offset()
 	return e
 }
 
@@ -148,5 +183,7 @@ func (r *Reader) makeRoom() {
 	if size != cap(r.buf) {
 		r.buf = make([]byte, 0, size)
 	}
-	r.buf, r.start = append(r.buf[:0], unread...), 0
+	r.buf = append(r.buf[:0], unread...)
+	r.dropped += int64(r.start)
+	r.start = 0
 }

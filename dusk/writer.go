@@ -12,7 +12,7 @@ const keepBuffer = 64 << 10
 // message ever follows half of one.
 type Writer struct {
 	dst io.Writer
-	buf []byte
+	buf []byte // empty, with the room that earlier calls needed
 	err error
 }
 
@@ -22,23 +22,40 @@ func NewWriter(dst io.Writer) *Writer { return &Writer{dst: dst} }
 // Write writes the messages. If one is invalid, it returns that error and
 // writes none, and the Writer stays usable.
 func (w *Writer) Write(messages ...Message) error {
-	w.buf = w.buf[:0]
+	b := w.buf
 	for _, m := range messages {
 		if err := m.Err(); err != nil {
 			return err
 		}
-		w.buf = append(w.buf, m.wire...)
+		b = append(b, m.wire...)
 	}
-	return w.flush()
+	w.keep(b)
+	return w.write(b)
 }
 
-// flush writes w.buf, and lets go of it if it has grown far past what is needed.
-func (w *Writer) flush() error {
-	err := w.write(w.buf)
-	if cap(w.buf) > max(keepBuffer, 4*len(w.buf)) {
-		w.buf = nil
+// Write encodes v straight into w's buffer and writes it. It is w.Write(Encode(v))
+// without the Message, and allocates nothing once the buffer has grown. If v
+// can't be encoded, it returns that error, and the Writer stays usable.
+//
+// Unlike [Encode], Write trusts AppendDusk to append exactly one valid message,
+// as generated code does. Pass v by value: a pointer moves it to the heap.
+func Write[T Encodable](w *Writer, v T) error {
+	name := v.DuskName()
+	b, err := withinFormat(v.AppendDusk(w.buf, name))
+	if err != nil {
+		return namedError(name, err)
 	}
-	return err
+	w.keep(b)
+	return w.write(b)
+}
+
+// keep makes b the buffer for the next call, unless it has grown far past what is needed.
+func (w *Writer) keep(b []byte) {
+	if cap(b) > keepBuffer && cap(b)/4 > len(b) {
+		w.buf = nil
+	} else if cap(b) != cap(w.buf) {
+		w.buf = b[:0]
+	}
 }
 
 // WriteBuilder writes the messages that b holds, or returns its error. It
@@ -55,8 +72,11 @@ func (w *Writer) write(b []byte) error {
 		return w.err
 	}
 	n, err := w.dst.Write(b)
-	if w.err = err; err == nil && n < len(b) {
-		w.err = io.ErrShortWrite
+	if err == nil && n < len(b) {
+		err = io.ErrShortWrite
 	}
-	return w.err
+	if err != nil {
+		w.err = err
+	}
+	return err
 }

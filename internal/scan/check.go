@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"encoding/binary"
 	"fmt"
 	"io"
 
@@ -18,23 +17,10 @@ type Fault struct {
 
 // Check returns the size of the message at the start of data.
 func Check(data []byte, maxSize, maxDepth int) (int, *Fault) {
-	if maxDepth > DefaultDepth {
-		return checkDeep(data, maxSize, maxDepth)
+	if size := Quick(data[:min(len(data), maxSize)], maxDepth); size > 0 {
+		return size, nil
 	}
-	var stack [DefaultDepth]frame
-	return check(data, maxSize, stack[:maxDepth])
-}
-
-// Ordinary reports whether data is exactly one number or short string, or one
-// list of them. Such a message is within any limit on depth. If it reports
-// false, ask [Check].
-func Ordinary(data []byte) bool {
-	pos, left := 0, 1
-	if len(data) >= listHead && data[0] == List {
-		pos, left = listHead, int(binary.BigEndian.Uint16(data[HeaderSize:]))
-	}
-	end, missing := ordinary(data, pos, left)
-	return missing == 0 && end == len(data) && left <= MaxItems
+	return 0, findFault(data, maxSize, maxDepth)
 }
 
 // FixedSize returns the size of the number or notify at the start of data, or 0
@@ -48,20 +34,11 @@ func FixedSize(data []byte) int {
 	return 0
 }
 
-// checkDeep keeps its large frame off the stacks of goroutines that don't need it.
-//
-//go:noinline
-func checkDeep(data []byte, maxSize, maxDepth int) (int, *Fault) {
-	var stack [MaxDepth]frame
-	return check(data, maxSize, stack[:maxDepth])
-}
-
-func check(data []byte, maxSize int, stack []frame) (int, *Fault) {
+// findFault says why [Quick] refused data.
+func findFault(data []byte, maxSize, maxDepth int) *Fault {
 	p := begin(maxSize)
-	if why := p.advance(data, stack); why != proceed {
-		return 0, p.fault(why, data, stack)
-	}
-	return p.pos, nil
+	stack := make([]frame, maxDepth)
+	return p.fault(p.advance(data, stack), data, stack)
 }
 
 // PathTo returns the names of the lists around the message that starts at
@@ -72,7 +49,7 @@ func PathTo(data []byte, offset int) []byte {
 	return p.path(data, stack)
 }
 
-// A Scanner checks a message as it arrives, each byte once.
+// A Scanner checks a message as it arrives, each byte at most twice.
 type Scanner struct {
 	progress
 	stack []frame
@@ -87,6 +64,11 @@ func NewScanner(maxSize, maxDepth int) Scanner {
 // returns the size of the first message and starts afresh, or 0 if the message
 // is incomplete. If it reports false, [Check] says what is wrong.
 func (s *Scanner) Scan(data []byte) (size int, ok bool) {
+	if s.pos == 0 {
+		if size := Quick(data[:min(len(data), s.maxSize)], len(s.stack)); size > 0 {
+			return size, true
+		}
+	}
 	if why := s.advance(data, s.stack); why != proceed {
 		return 0, why == incomplete
 	}

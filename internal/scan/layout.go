@@ -1,6 +1,6 @@
 // Package scan knows the type codes and how long a message is.
 //
-// [Check], [Scanner], [Ordinary] and [FixedSize] take bytes from anywhere.
+// [Check], [Scanner], [Quick] and [FixedSize] take bytes from anywhere.
 // Everything else takes bytes that they have accepted, and trusts them.
 package scan
 
@@ -67,6 +67,7 @@ const (
 
 const (
 	listHead      = HeaderSize + 2
+	stringHead    = HeaderSize + 2
 	intSize       = HeaderSize + 4
 	rowNumbers    = 8 // a row's count and cost
 	entityNumbers = 9 // what follows the name in an entity-update

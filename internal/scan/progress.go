@@ -46,7 +46,8 @@ func (p *progress) advance(data []byte, stack []frame) stop {
 		case p.items > 0:
 			why = p.item(data)
 		case p.left > 0:
-			if p.skipOrdinary(data); p.left > 0 {
+			p.skipOrdinary(data)
+			if p.left > 0 {
 				why = p.field(data, stack)
 			}
 		case p.depth > 0:
@@ -60,48 +61,11 @@ func (p *progress) advance(data []byte, stack []frame) stop {
 	}
 }
 
-// skipOrdinary passes what ordinary does, staying clear of the size limit.
+// skipOrdinary is [skipOrdinary], staying clear of the size limit.
 func (p *progress) skipOrdinary(data []byte) {
-	pos, left := ordinary(data[:max(0, min(len(data), p.maxSize-p.owed))], p.pos, p.left)
+	pos, left := skipOrdinary(data[:max(0, min(len(data), p.maxSize-p.owed))], p.pos, p.left)
 	p.owed -= HeaderSize * (p.left - left)
 	p.pos, p.left = pos, left
-}
-
-// ordinary passes up to left of the numbers and short ASCII strings that make up
-// most traffic, and stops at anything else. It makes no call, so that its loop
-// stays in registers.
-func ordinary(data []byte, pos, left int) (newPos, stillLeft int) {
-	for ; left > 0 && uint(pos) < uint(len(data)); left-- {
-		end := pos
-		switch code := data[pos]; {
-		case code == Int:
-			if end += intSize; left >= 4 && len(data)-pos >= 4*intSize && fourInts((*[4 * intSize]byte)(data[pos:pos+4*intSize])) {
-				end, left = end+3*intSize, left-3
-			}
-		case code == String:
-			if end += HeaderSize + minStr; end > len(data) {
-				return pos, left
-			}
-			n := int(binary.BigEndian.Uint16(data[end-minStr : end]))
-			if end += n; !mutf8.ShortASCII(data, end, n) {
-				return pos, left
-			}
-		case layouts[code].shape == fixed:
-			end += int(layouts[code].head)
-		default:
-			return pos, left
-		}
-		if end > len(data) {
-			break
-		}
-		pos = end
-	}
-	return pos, left
-}
-
-// fourInts reports whether b, which starts with an int, is four of them.
-func fourInts(b *[4 * intSize]byte) bool {
-	return b[intSize] == Int && b[2*intSize] == Int && b[3*intSize] == Int
 }
 
 // reach checks that a step of size bytes has arrived, and that it is within

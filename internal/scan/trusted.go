@@ -75,44 +75,49 @@ func IDOffset(msg []byte) int {
 // Find returns where the first field of this name starts and ends in a valid
 // list. If there is none, both are 0.
 func Find(list []byte, name byte) (start, end int) {
-	left, fields := int(list[2])<<8|int(list[3]), list[:len(list)-int(layouts[list[0]].tail)]
-	for start = listHead; ; start, left = end, left-1 {
-		if start, left = skipSimple(fields, start, left, name); left == 0 {
-			return 0, 0
+	left := int(binary.BigEndian.Uint16(list[HeaderSize:]))
+	fields := list[:len(list)-int(layouts[list[0]].tail)]
+	for start = listHead; left > 0; left-- {
+		switch code := fields[start]; {
+		case code == Int:
+			for left > 4 && len(fields)-start > 4*intSize && fourIntsWithout(view.At[intRun](fields, start), name) {
+				start += 4 * intSize
+				left -= 4
+			}
+			end = start + intSize
+		case code == String:
+			head, _ := view.Uint32(fields, start)
+			end = start + stringHead + int(uint16(head))
+		case layouts[code].shape == fixed:
+			end = start + int(layouts[code].head)
+		default:
+			return findAmongAny(fields, start, left, name)
 		}
-		if end = FieldEnd(view.String(fields), start, left); fields[start+1] == name {
+		if fields[start+1] == name {
 			return start, end
 		}
+		start = end
 	}
+	return 0, 0
 }
 
-// skipSimple passes up to left numbers and strings that don't have this name.
-// It makes no call and is not inlined, so that its loop stays in registers, and
-// the tests of pos are in the form that spares it bounds checks.
-//
-//go:noinline
-func skipSimple(fields []byte, pos, left int, name byte) (newPos, stillLeft int) {
-	for ; uint(pos) < uint(len(fields)) && uint(pos+1) < uint(len(fields)) && fields[pos+1] != name; left-- {
-		if code := fields[pos]; code == Int {
-			if len(fields)-pos >= 4*intSize && fourIntsWithout((*[4 * intSize]byte)(fields[pos:pos+4*intSize]), name) {
-				pos, left = pos+3*intSize, left-3
-			}
-			pos += intSize
-		} else if code == String {
-			pos += HeaderSize + minStr + int(fields[pos+2])<<8 + int(fields[pos+3])
-		} else if l := &layouts[code]; l.shape == fixed {
-			pos += int(l.head)
-		} else {
-			break
+// findAmongAny goes on from a field that takes a call to measure. That is kept
+// out of Find's loop, so that the loop stays in registers.
+func findAmongAny(fields []byte, start, left int, name byte) (_, end int) {
+	for ; left > 0; left-- {
+		end = FieldEnd(view.String(fields), start, left)
+		if fields[start+1] == name {
+			return start, end
 		}
+		start = end
 	}
-	return pos, left
+	return 0, 0
 }
 
-// fourIntsWithout reports whether b, which starts with an int, goes on with three
-// more, none of which has this name.
-func fourIntsWithout(b *[4 * intSize]byte, name byte) bool {
-	return fourInts(b) && b[intSize+1] != name && b[2*intSize+1] != name && b[3*intSize+1] != name
+// fourIntsWithout reports whether b, which starts with an int, is four that don't
+// have this name and the start of a fifth.
+func fourIntsWithout(b *intRun, name byte) bool {
+	return b[1] != name && b[intSize+1] != name && b[2*intSize+1] != name && b[3*intSize+1] != name && fourMoreInts(b)
 }
 
 // NoField is an invalid code, which [FieldEnd] takes for a field of no bytes.
@@ -130,7 +135,7 @@ func FieldEnd(fields string, start, left int) int {
 func otherFieldEnd(fields string, start, left int) int {
 	switch l := &layouts[fields[start]]; {
 	case fields[start] == String:
-		return start + HeaderSize + minStr + int(fields[start+2])<<8 + int(fields[start+3])
+		return start + stringHead + int(fields[start+2])<<8 + int(fields[start+3])
 	case l.shape <= fixed:
 		return start + int(l.head)
 	case left == 1: // not measuring it makes going down a chain of lists linear

@@ -24,3 +24,9 @@ func Uint32(b []byte, at int) (v uint32, ok bool) {
 	}
 	return binary.BigEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), at))[:]), true
 }
+
+// At returns the bytes from an offset on as an array of bytes, with no test at
+// all. The caller has made sure that the whole array lies within b.
+func At[Array any](b []byte, at int) *Array {
+	return (*Array)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), at))
+}
