@@ -22,7 +22,7 @@ func builderRace() race {
 		func(_ []byte, i int) error { return readsBack(visitDusk)([]byte(builder.Message().Wire()), i) })
 	ours.wire = meanSize(each(all, (*stats).dusk))
 	return race{ours: ours, peers: []entrant{
-		writing("msgp-append-numbers", all, encodes(func(s *stats, b []byte) ([]byte, error) { return s.appendMsgp(b), nil }), readsBack(visitMsgp)),
+		writing("msgp-append-numbers", all, encodes(func(s *stats, b []byte) ([]byte, error) { return s.appendMsgp(b), nil }), readsBack(visitMsgp(copyText))),
 		writing("msgp-append-names", all, encodes(func(s *stats, b []byte) ([]byte, error) { return s.appendNamedMsgp(b), nil }), readsBack(visitNamedMsgp)),
 	}}
 }

@@ -40,12 +40,15 @@ func (r report) chart(platform string) string {
 	c.y += 24
 	c.key(margin, "better", "faster, or smaller")
 	c.key(margin+140, "worse", "slower, or larger")
+	r.drawStreams(c)
 	r.drawGenerated(c)
 	r.drawOthers(c)
 	c.y += 34
-	c.text(margin, "note", "start", "Peers: tinylib/msgp and vtprotobuf; without generated code also fxamacker/cbor, google.golang.org/protobuf, bsoncore and protoscope.")
+	c.text(margin, "note", "start", "Peers: msgp, vtprotobuf and benc; without generated code, msgp, fxamacker/cbor, google.golang.org/protobuf, bsoncore and protoscope.")
 	c.y += 18
-	c.text(margin, "note", "start", "duskmsg always checks its strings. In the chat rows the peers call utf8.Valid, except where they are marked unchecked.")
+	c.text(margin, "note", "start", "duskmsg always checks its strings. The peers don’t, except in the chat rows, where they call utf8.Valid.")
+	c.y += 18
+	c.text(margin, "note", "start", "On a stream the peers use length-prefixed frames. A live heap is 20 MB of pointers, with the collector running.")
 	height := c.y + margin - 4
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%g" viewBox="0 0 %[1]d %[2]g" role="img">
 <title>The speed and size of duskmsg beside other Go libraries</title>
@@ -56,44 +59,61 @@ func (r report) chart(platform string) string {
 `, chartWidth, height, chartStyle, chartWidth-1, height-1, &c.body)
 }
 
-func (r report) drawGenerated(c *canvas) {
-	const encodeAxis, decodeAxis, sizeAxis, sizeText = 316, 556, 752, chartWidth - margin
+// The axes of the chart's three columns.
+const (
+	leftAxis   = 316
+	middleAxis = 534
+	rightAxis  = 752
+)
+
+func (r report) drawStreams(c *canvas) {
 	c.y += 38
-	c.text(margin, "heading", "start", "Generated code")
-	c.text(encodeAxis, "heading", "middle", "encode")
-	c.text(decodeAxis, "heading", "middle", "decode")
-	c.text(sizeText, "heading", "end", "bytes: ours / smallest")
+	c.text(margin, "heading", "start", "A typed value, on a stream")
+	c.text(leftAxis, "heading", "middle", "send")
+	c.text(middleAxis, "heading", "middle", "receive")
+	c.text(rightAxis, "heading", "middle", "receive, with a live heap")
 	c.y += 4
-	speeds := func(encode, decode result) {
-		c.bar(encodeAxis, encode.ratio())
-		c.bar(decodeAxis, decode.ratio())
-	}
-	size := func(r result) {
-		ours, theirs := math.Round(r.Ours.Wire), math.Round(r.smallest().Wire)
-		c.shape(sizeAxis, theirs/ours)
-		c.text(sizeText, "note", "end", grouped(ours)+" / "+grouped(theirs))
-	}
-	for i, workload := range []string{"move", "login", "stats", "inventory", "map", "chat-ascii", "chat-cjk", "chat-emoji", "chat-nul"} {
-		encode, decode := r.find("encode/"+workload), r.find("decode/"+workload)
+	for i, workload := range []string{"move", "login", "stats", "inventory"} {
 		c.row(i)
 		c.text(margin, "", "start", workload)
-		speeds(encode, decode)
-		size(encode)
-		if packed := r.find(encode.Name + "-packed"); packed.Name != "" {
+		c.bar(leftAxis, r.find("send/"+workload).ratio())
+		c.bar(middleAxis, r.find("receive/"+workload).ratio())
+		c.bar(rightAxis, r.find("receive-gc/"+workload).ratio())
+	}
+}
+
+func (r report) drawGenerated(c *canvas) {
+	const sizeText = chartWidth - margin
+	c.y += 42
+	c.text(margin, "heading", "start", "To and from bytes")
+	c.text(leftAxis, "heading", "middle", "encode")
+	c.text(middleAxis, "heading", "middle", "decode")
+	c.text(sizeText, "heading", "end", "bytes: ours / smallest")
+	c.y += 4
+	for i, group := range [][]string{
+		{"move", "move-packed"},
+		{"login", "login-long", "login-accented"},
+		{"stats", "stats-long", "stats-packed"},
+		{"inventory"},
+		{"map"},
+		{"chat-ascii", "chat-cjk", "chat-emoji", "chat-nul"},
+	} {
+		for _, workload := range group {
+			encode := r.find("encode/" + workload)
+			ours := math.Round(encode.Ours.Wire)
+			theirs := math.Round(encode.smallest().Wire)
 			c.row(i)
-			c.text(margin+12, "note", "start", "packed")
-			speeds(packed, r.find(decode.Name+"-packed"))
-			size(packed)
-		} else if encode.isChat() && encode.Target > 0 {
-			c.row(i)
-			c.text(margin+12, "note", "start", "peer unchecked")
-			speeds(encode.unchecked(), decode.unchecked())
+			c.text(margin, "", "start", workload)
+			c.bar(leftAxis, encode.ratio())
+			c.bar(middleAxis, r.find("decode/"+workload).ratio())
+			c.shape(rightAxis, theirs/ours)
+			c.text(sizeText, "note", "end", grouped(ours)+" / "+grouped(theirs))
 		}
 	}
 }
 
 func (r report) drawOthers(c *canvas) {
-	const leftAxis, rightLabel, rightAxis = 316, 470, 752
+	const rightLabel = 470
 	c.y += 42
 	c.text(margin, "heading", "start", "Without generated code, on stats")
 	c.text(rightLabel, "heading", "start", "Decoding off the happy path")
@@ -106,7 +126,7 @@ func (r report) drawOthers(c *canvas) {
 		{{"visit every field", r.find("visit/stats")}, {"stats with unknown fields", r.find("unknown/stats")}},
 		{{"write with a Builder", r.find("builder/stats")}, {"inventory, into new memory", r.find("cold/inventory")}},
 		{{"Marshal", r.find("marshal/stats")}, {"map, into new memory", r.find("cold/map")}},
-		{{"Unmarshal", r.find("unmarshal/stats")}, {"map, without assembly", named("decode/map", r.purego)}},
+		{{"UnmarshalBytes", r.find("unmarshal-bytes/stats")}, {"map, without assembly", named("decode/map", r.purego)}},
 		{{"dump to text", r.find("dump/stats")}, {"chat-cjk, without assembly", named("decode/chat-cjk", r.purego)}},
 	} {
 		c.row(i)

@@ -70,7 +70,7 @@ var (
 func (s side) of(workload func() lineup) func() race {
 	return func() race {
 		l := workload()
-		return race{s(&l.ours), each(l.peers, s), each(l.beside, s)}
+		return race{ours: s(&l.ours), peers: each(l.peers, s), beside: each(l.beside, s)}
 	}
 }
 

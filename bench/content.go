@@ -36,20 +36,24 @@ func assign(to, from reflect.Value) {
 		for i := range from.Len() {
 			assign(to.Index(i), from.Index(i))
 		}
-	case reflect.String:
-		to.SetString(from.String())
 	default:
-		to.SetInt(from.Int())
+		to.Set(from.Convert(to.Type()))
 	}
 }
 
 var keptForNewerPeers = []reflect.Type{reflect.TypeFor[dusk.Unknown](), reflect.TypeFor[packed.Tail]()}
 
 // fields returns those of a struct that hold content. It looks through a struct
-// that only wraps another.
+// that only wraps another, and takes each element of an array as a field.
 func fields(v reflect.Value) (content []reflect.Value) {
 	for i := range v.NumField() {
-		if f := v.Field(i); f.CanInterface() && !slices.Contains(keptForNewerPeers, f.Type()) {
+		switch f := v.Field(i); {
+		case !f.CanInterface() || slices.Contains(keptForNewerPeers, f.Type()):
+		case f.Kind() == reflect.Array:
+			for _, element := range f.Seq2() {
+				content = append(content, element)
+			}
+		default:
 			content = append(content, f)
 		}
 	}
@@ -79,6 +83,8 @@ func compare(got, want reflect.Value) (err error) {
 		}
 	case reflect.String:
 		err = same(got.String(), want.String())
+	case reflect.Uint8: // benc has no signed byte
+		err = same(int64(got.Uint()), want.Int())
 	default:
 		err = same(got.Int(), want.Int())
 	}

@@ -3,7 +3,9 @@ module github.com/duskmsg/duskmsg/bench
 go 1.26.0
 
 require (
+	github.com/VictoriaMetrics/easyproto v1.2.0
 	github.com/bufbuild/protocompile v0.14.1
+	github.com/deneonet/benc v1.1.7
 	github.com/duskmsg/duskmsg v0.0.0
 	github.com/fxamacker/cbor/v2 v2.10.0
 	github.com/gopacket/gopacket v1.8.0
@@ -31,6 +33,7 @@ require (
 replace github.com/duskmsg/duskmsg => ../
 
 tool (
+	github.com/deneonet/benc/cmd/bencgen
 	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto
 	github.com/tinylib/msgp
 	google.golang.org/protobuf/cmd/protoc-gen-go

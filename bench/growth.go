@@ -94,11 +94,11 @@ func (s series) race() race {
 }
 
 func (s series) measure(budget time.Duration) (steps []step, err error) {
-	r, err := row{name: "growth/" + s.name, race: s.race}.run(budget)
-	if err != nil {
-		return nil, err
+	r := s.race()
+	if err := r.verify(); err != nil {
+		return nil, fmt.Errorf("growth/%s, %w", s.name, err)
 	}
-	for t := range slices.Chunk(append([]timing{r.Ours}, r.Beside...), 3) {
+	for t := range slices.Chunk(measure(r.entrants(), budget), 3) {
 		size := fmt.Sprintf("%s %s", grouped(float64(s.sizes[len(steps)])), s.unit)
 		steps = append(steps, step{s.name, size, t[0], t[1], t[2]})
 	}

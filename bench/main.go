@@ -30,7 +30,7 @@ type options struct {
 func main() {
 	var o options
 	flag.BoolVar(&o.quick, "quick", false, "time fewer rounds")
-	flag.BoolVar(&o.json, "json", false, "time only the targets, and print a line of JSON for each")
+	flag.BoolVar(&o.json, "json", false, "time only the cases that have a peer, and print a line of JSON for each")
 	flag.Func("only", "run the cases whose names contain any of these `texts`, with commas between;\npurego, growth and growth/WORKLOAD pick those tables", func(s string) error {
 		o.only = append(o.only, strings.Split(s, ",")...)
 		return nil
@@ -38,7 +38,7 @@ func main() {
 	flag.StringVar(&o.chart, "chart", "", "draw the chart in this `file` (without other flags: "+readmeChart+")")
 	flag.StringVar(&o.profile, "profile", "", "run only our side, and write its CPU profile to this `file`")
 	flag.UintVar(&o.duskdump, "duskdump", 0, "time only duskdump, on a stream of this many `megabytes` and a capture of a quarter of it")
-	flag.BoolVar(&o.raw, "raw", false, "print the results of generated code as one JSON value, for a build with other tags to read")
+	flag.BoolVar(&o.raw, "raw", false, "print the results as one JSON value, for a build with other tags to read")
 	flag.Parse()
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
@@ -72,7 +72,7 @@ func run(w io.Writer, o options) error {
 	case err != nil:
 		return err
 	case o.raw:
-		return json.NewEncoder(w).Encode(r.generated)
+		return json.NewEncoder(w).Encode(r.results)
 	case o.json:
 		return r.printJSON(w)
 	}

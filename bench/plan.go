@@ -10,19 +10,16 @@ import (
 
 // A plan is what the flags chose.
 type plan struct {
-	generated, other, unhappy, packed []row
-	growth                            []series
-	purego, quick                     bool
-	budget                            time.Duration // for each row
+	sections      []section
+	growth        []series
+	purego, quick bool
+	budget        time.Duration // for each row
 }
 
 func newPlan(o options) (plan, error) {
-	p := plan{generated: generatedRows, quick: o.quick, budget: 3 * time.Second}
+	p := plan{quick: o.quick, budget: 2 * time.Second}
 	if o.quick {
-		p.budget = 700 * time.Millisecond
-	}
-	if o.raw {
-		return p, nil
+		p.budget = 500 * time.Millisecond
 	}
 	unused := slices.Clone(o.only)
 	chosen := func(name string, matches func(name, text string) bool) bool {
@@ -30,21 +27,18 @@ func newPlan(o options) (plan, error) {
 		unused = slices.DeleteFunc(unused, match)
 		return o.only == nil || slices.ContainsFunc(o.only, match)
 	}
-	choose := func(rows ...row) []row {
-		return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !chosen(r.name, strings.Contains) })
+	for _, s := range allSections {
+		s.rows = slices.DeleteFunc(slices.Clone(s.rows), func(r row) bool { return !chosen(r.name, strings.Contains) })
+		p.sections = append(p.sections, s)
 	}
-	p.generated, p.other = choose(generatedRows...), choose(otherRows...)
-	p.unhappy, p.packed = choose(unhappyRows...), choose(packedRows...)
-	if !o.json {
-		if name := "reader/duskz"; chosen(name, strings.Contains) {
-			messages, err := recordedMessages(duskzCaptures)
-			if err != nil {
-				return p, err
-			} else if len(messages) == 0 {
-				log.Printf("skipping %s: the DuskZ reference data is absent from %s", name, duskzCaptures)
-			} else {
-				p.unhappy = append(p.unhappy, row{name: name, race: func() race { return streamRace(messages) }})
-			}
+	if name := "reader/duskz"; !o.json && chosen(name, strings.Contains) {
+		messages, err := recordedMessages(duskzCaptures)
+		if err != nil {
+			return p, err
+		} else if len(messages) == 0 {
+			log.Printf("skipping %s: the DuskZ reference data is absent from %s", name, duskzCaptures)
+		} else {
+			p.sections = append(p.sections, section{"Recorded traffic", []row{{name, func() race { return streamRace(messages) }}}})
 		}
 	}
 	if !o.json && o.profile == "" {
@@ -57,24 +51,33 @@ func newPlan(o options) (plan, error) {
 	return p, nil
 }
 
-func (p plan) rows() []row { return slices.Concat(p.generated, p.other, p.unhappy, p.packed) }
+func (p plan) rows() (all []row) {
+	for _, s := range p.sections {
+		all = append(all, s.rows...)
+	}
+	return all
+}
 
 func (p plan) run() (r report, err error) {
-	runAll := func(rows []row) []result {
-		results := make([]result, len(rows))
-		for i := 0; i < len(rows) && err == nil; i++ {
-			results[i], err = rows[i].run(p.budget)
+	r.sections = p.sections
+	for _, row := range p.rows() {
+		result, err := row.run(p.budget)
+		if err != nil {
+			return r, err
 		}
-		return results
+		r.results = append(r.results, result)
 	}
-	r = report{generated: runAll(p.generated), other: runAll(p.other), unhappy: runAll(p.unhappy), packed: runAll(p.packed)}
-	if p.purego && err == nil {
-		r.purego, err = measurePurego(p.quick)
+	if p.purego {
+		if r.purego, err = measurePurego(p.quick); err != nil {
+			return r, err
+		}
 	}
-	for i := 0; i < len(p.growth) && err == nil; i++ {
-		var steps []step
-		steps, err = p.growth[i].measure(p.budget)
+	for _, s := range p.growth {
+		steps, err := s.measure(p.budget)
+		if err != nil {
+			return r, err
+		}
 		r.growth = append(r.growth, steps...)
 	}
-	return r, err
+	return r, nil
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/message"
 )
 
-// printJSON prints a line for each target.
+// printJSON prints a line for each case.
 func (r report) printJSON(w io.Writer) error {
 	type line struct {
 		Case   string  `json:"case"`
@@ -22,7 +22,7 @@ func (r report) printJSON(w io.Writer) error {
 		PeerNS float64 `json:"peer_ns"`
 	}
 	round := func(t timing) float64 { return math.Round(100*t.NS) / 100 }
-	for _, r := range withCopies(slices.Concat(r.generated, r.other, r.unhappy, r.packed)) {
+	for _, r := range r.results {
 		if err := json.NewEncoder(w).Encode(line{r.Name, round(r.Ours), r.Peers[0].Name, round(r.Peers[0])}); err != nil {
 			return err
 		}
@@ -32,59 +32,40 @@ func (r report) printJSON(w io.Writer) error {
 
 // markdown returns each table that has a row.
 func (r report) markdown() string {
-	var alone []result
-	for _, chat := range slices.Concat(r.generated, r.unhappy) {
-		if chat.isChat() {
-			alone = append(alone, chat.unchecked())
-		}
+	var tables strings.Builder
+	for _, s := range r.sections {
+		results := each(s.rows, func(row *row) result { return r.find(row.name) })
+		tables.WriteString(speedTable(s.title, results).String())
 	}
-	return speedTable("Generated code", withCopies(r.generated)).String() +
-		speedTable("Chat, against peers that don't check the text", alone).String() +
-		speedTable("Without generated code", r.other).String() +
-		r.sizeTable().String() +
-		speedTable("Packed", r.packed).String() +
-		speedTable("Off the happy path", r.unhappy).String() +
-		speedTable("Without assembly", r.purego).String() +
-		growthTable(r.growth).String()
+	return tables.String() + speedTable("Without assembly", r.purego).String() + r.sizeTable().String() + growthTable(r.growth).String()
 }
 
 func speedTable(title string, results []result) table {
-	t := table{title: title, head: []string{"case", "ns:", "fastest peer", "its ns:", "ratio:", "target", "allocations, ours / its:", "other ratios"}}
+	t := table{title: title, head: []string{"case", "ns:", "fastest peer", "its ns:", "ratio:", "allocations, ours / its:", "other peers", "not comparable"}}
 	for _, r := range results {
-		cells := []string{"`" + r.Name + "`", figure(r.Ours.NS), "", "", "", "", allocations(r.Ours)}
-		var others []timing
-		if !r.isChat() { // whose peers without the check have a table of their own
-			others = slices.SortedFunc(slices.Values(r.Beside), byTime)
+		ratios := func(others []timing) string {
+			return strings.Join(each(others, func(o *timing) string { return o.Name + " " + ratioText(r.against(*o)) }), ", ")
 		}
+		peer := []string{"", "", "", allocations(r.Ours), ""}
 		if len(r.Peers) > 0 {
 			best := r.Peers[0]
-			copy(cells[2:], []string{best.Name, figure(best.NS), "**" + ratioText(r.ratio()) + "**", verdict(r), cells[6] + " / " + allocations(best)})
-			others = slices.Concat(r.Peers[1:], others)
+			peer = []string{best.Name, figure(best.NS), "**" + ratioText(r.ratio()) + "**", allocations(r.Ours) + " / " + allocations(best), ratios(r.Peers[1:])}
 		}
-		ratios := each(others, func(o *timing) string { return o.Name + " " + ratioText(r.against(*o)) })
-		t.rows = append(t.rows, append(cells, strings.Join(ratios, ", ")))
+		t.rows = append(t.rows, slices.Concat([]string{"`" + r.Name + "`", figure(r.Ours.NS)}, peer, []string{ratios(r.Beside)}))
 	}
 	return t
 }
 
-func verdict(r result) string {
-	switch {
-	case r.Target == 0:
-		return ""
-	case r.ratio() < r.Target:
-		return fmt.Sprintf("%g, **missed**", r.Target)
-	}
-	return fmt.Sprintf("%g, met", r.Target)
-}
-
+// sizeTable has the mean bytes of each workload that was encoded.
 func (r report) sizeTable() table {
-	peers := []string{"msgp-map", "msgp-tuple", "vtprotobuf"}
-	t := table{title: "Bytes on the wire", head: []string{"workload", "dusk:", "dusk, packed:", "msgp-map:", "msgp-tuple:", "vtprotobuf:", "dusk over the smallest peer:"}}
-	for _, e := range slices.Concat(r.generated, r.unhappy) {
-		if !strings.HasPrefix(e.Name, "encode/") {
+	peers := []string{"msgp-map", "msgp-tuple", "vtprotobuf", "benc"}
+	t := table{title: "Size", head: []string{"workload", "dusk:", "dusk, packed:", "msgp-map:", "msgp-tuple:", "vtprotobuf:", "benc:", "dusk over the smallest peer:"}}
+	for _, workload := range []string{"move", "login", "stats", "inventory", "map", "chat-ascii", "chat-cjk", "chat-emoji", "chat-nul"} {
+		e := r.find("encode/" + workload)
+		if e.Name == "" {
 			continue
 		}
-		cells := []string{e.workload(), grouped(e.Ours.Wire), ""}
+		cells := []string{workload, grouped(e.Ours.Wire), ""}
 		if packed := r.find(e.Name + "-packed"); packed.Name != "" {
 			cells[2] = grouped(packed.Ours.Wire)
 		}
@@ -116,6 +97,9 @@ type table struct {
 	rows  [][]string
 }
 
+// widestPadding keeps a column of long lists from padding every line.
+const widestPadding = 50
+
 func (t table) String() string {
 	if len(t.rows) == 0 {
 		return ""
@@ -130,8 +114,8 @@ func (t table) String() string {
 			continue
 		}
 		head, right := strings.CutSuffix(head, ":")
-		if column == len(t.head)-1 && !right {
-			width = 0 // nothing follows it
+		if width > widestPadding {
+			width = 0
 		}
 		width = max(width, len(head))
 		format, rule := "| %-*s ", "|"+strings.Repeat("-", width+2)
@@ -163,7 +147,7 @@ func figure(v float64) string {
 	return fmt.Sprintf("%.2g", v)
 }
 
-// ratioText rounds down, so that a missed target never reads as met.
+// ratioText rounds down, so that no ratio reads as better than it is.
 func ratioText(ratio float64) string {
 	decimals := 2
 	if ratio >= 10 {

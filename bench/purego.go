@@ -7,10 +7,13 @@ import (
 	"os/exec"
 )
 
-// measurePurego runs the rows of generated code in a build with no assembly.
+// puregoCases are a sample of those that assembly speeds up.
+const puregoCases = "send/stats,receive/stats,/login-long,code/map,/chat-ascii,/chat-cjk,/chat-emoji"
+
+// measurePurego runs them in a build with no assembly.
 // The tag unsafe undoes what purego would take away from msgp.
 func measurePurego(quick bool) (results []result, err error) {
-	cmd := exec.Command("go", "run", "-tags", "purego,unsafe", ".", "--raw", fmt.Sprint("--quick=", quick))
+	cmd := exec.Command("go", "run", "-tags", "purego,unsafe", ".", "--raw", "--only", puregoCases, fmt.Sprint("--quick=", quick))
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err == nil {
@@ -18,9 +21,6 @@ func measurePurego(quick bool) (results []result, err error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the purego build: %w", err)
-	}
-	for i := range results {
-		results[i].Target = 0
 	}
 	return results, nil
 }

@@ -10,8 +10,10 @@ const samples = 512
 type race struct {
 	ours  entrant
 	peers []entrant // the fastest of these is the one to beat
-	// beside are timed and shown, but do a different job, such as only a copy.
+	// beside are timed and shown, but do less, such as leaving out tags or checks.
 	beside []entrant
+	// liveHeap has the collector run by itself, with much to mark.
+	liveHeap bool
 }
 
 // An entrant is one library's way of doing a job.

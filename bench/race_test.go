@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func TestEveryEntrantGetsTheContent(t *testing.T) {
-	for _, r := range slices.Concat(generatedRows, otherRows, unhappyRows, packedRows) {
+	for _, r := range (plan{sections: allSections}).rows() {
 		require.NoError(t, r.race().verify(), r.name)
 	}
 }
@@ -22,6 +23,33 @@ func TestAnEntrantThatSkipsWorkIsCaught(t *testing.T) {
 	idle := func(*visited, []byte) error { return nil }
 	r := race{ours: readingStats("idle", draw(samples, randomStats(shortWord)), (*stats).dusk, idle, (*stats).visited)}
 	require.ErrorContains(t, r.verify(), "idle, sample 0")
+}
+
+func TestVocabularies(t *testing.T) {
+	lengths := each(draw(samples, longWord), func(word *string) int { return len(*word) })
+	require.Equal(t, 3, slices.Min(lengths))
+	require.Equal(t, 40, slices.Max(lengths))
+	for _, word := range draw(samples, accentedWord) {
+		require.Len(t, word, utf8.RuneCountInString(word)+1)
+	}
+}
+
+func TestAStreamStaysInStepFromLapToLap(t *testing.T) {
+	for _, e := range receiving.of(statsStream)().entrants() {
+		for range 3 {
+			require.NoError(t, e.run(0, e.samples), e.name)
+			require.NoError(t, e.check(e.samples-1), e.name)
+		}
+	}
+}
+
+func TestWithALiveHeapEachTurnPaysForACollection(t *testing.T) {
+	messages := slices.Repeat([][]byte{make([]byte, 1024)}, samples)
+	before := memory()
+	measureWithLiveHeap([]entrant{copying(copyAllocating, messages).decoder()}, 0)
+	after := memory()
+	require.GreaterOrEqual(t, after.NumGC-before.NumGC, uint32(minCycles))
+	require.Greater(t, after.NextGC, uint64(2*liveBytes), "the last collection found the heap alive")
 }
 
 func TestADifferenceInContentIsCaught(t *testing.T) {

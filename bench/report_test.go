@@ -15,13 +15,14 @@ import (
 func invented(rows []row) (results []result) {
 	for i, row := range rows {
 		ns := 100 * []float64{2, 0.1, 1.25, 60, 0.8, 5, 3}[i%7]
-		r := result{Name: row.name, Target: row.target, Ours: timing{Name: "dusk", NS: 100, Wire: 40}, Peers: []timing{
-			{Name: "msgp-tuple", NS: ns, Wire: 20, Allocs: 4}, {Name: "vtprotobuf", NS: 2 * ns, Wire: 30}, {Name: "msgp-map", NS: 3 * ns, Wire: 50},
+		r := result{Name: row.name, Ours: timing{Name: "dusk", NS: 100, Wire: 40}, Peers: []timing{
+			{Name: "msgp-tuple", NS: ns, Wire: 20, Allocs: 4},
+			{Name: "vtprotobuf", NS: 2 * ns, Wire: 30},
+			{Name: "msgp-map", NS: 3 * ns, Wire: 50},
+			{Name: "benc", NS: 4 * ns, Wire: 60},
 		}}
-		if r.isChat() {
-			r.Beside = []timing{{Name: "msgp-map", NS: ns / 2}, {Name: "msgp-tuple", NS: ns / 4}}
-		} else if r.workload() == "map" {
-			r.Beside = []timing{{Name: copyReusing, NS: 40}, {Name: copyAllocating, NS: 400, Allocs: 1}}
+		if strings.HasPrefix(row.name, "send/") {
+			r.Beside = []timing{{Name: "benc-raw", NS: ns / 2}}
 		}
 		results = append(results, r)
 	}
@@ -30,35 +31,27 @@ func invented(rows []row) (results []result) {
 
 func inventedReport() report {
 	t := timing{NS: 500, Wire: 2000, Allocated: 2048}
-	return report{invented(generatedRows), invented(otherRows), invented(unhappyRows), invented(packedRows), invented(generatedRows),
-		[]step{{"chat-ascii", "2,000 bytes", t, t, t}}}
+	results := invented(plan{sections: allSections}.rows())
+	return report{allSections, results, results, []step{{"chat-ascii", "2,000 bytes", t, t, t}}}
 }
 
 func TestTables(t *testing.T) {
 	r := inventedReport()
-	r.purego = nil
+	r.sections = r.sections[:1]
+	r.purego = []result{r.find("decode/map")}
 	golden.Require(t, "testdata/invented.md", r.markdown())
 }
 
-func TestJSONHasALineForEachTarget(t *testing.T) {
+func TestJSONHasALineForEachCase(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, inventedReport().printJSON(&out))
+	r := inventedReport()
+	require.NoError(t, r.printJSON(&out))
 	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
-	require.Len(t, lines, 2+len(generatedRows)+len(otherRows)+len(unhappyRows)+len(packedRows))
-	require.Equal(t, `{"case":"encode/move","ns":100,"peer":"msgp-tuple","peer_ns":200}`, lines[0])
-	require.Contains(t, lines, `{"case":"decode/map-copy","ns":100,"peer":"copy","peer_ns":40}`)
+	require.Len(t, lines, len(r.results))
+	require.Equal(t, `{"case":"send/move","ns":100,"peer":"msgp-tuple","peer_ns":200}`, lines[0])
 }
 
-func TestAMapIsHeldAgainstACopyThatAllocatesOnlyIfItDoes(t *testing.T) {
-	r := inventedReport().find("decode/map")
-	for allocs, want := range []string{copyReusing, copyAllocating} {
-		r.Ours.Allocs = float64(allocs)
-		copied, _ := r.versusCopy()
-		require.Equal(t, want, copied.Peers[0].Name)
-	}
-}
-
-func TestAMissedTargetNeverReadsAsMet(t *testing.T) {
+func TestARatioIsRoundedDown(t *testing.T) {
 	for ratio, want := range map[float64]string{2.99: "2.9", 3: "3.0", 49.9: "49", 0.499: "0.49", 1.3: "1.3"} {
 		require.Equal(t, want, ratioText(ratio))
 	}
@@ -80,14 +73,14 @@ func TestTheChartShowsLossesAsWellAsGains(t *testing.T) {
 		Texts []element `xml:"text"`
 	}
 	require.NoError(t, xml.Unmarshal([]byte(inventedReport().chart("<a platform>")), &svg))
-	require.Equal(t, []element{{Class: "better"}, {Class: "worse"}, {Class: "worse"}}, svg.Bars[:3], "move: encode, decode and size")
+	require.Equal(t, []element{{Class: "better"}, {Class: "worse"}}, svg.Bars[:2], "move: send and receive")
 	require.Subset(t, svg.Texts, []element{{"value", "2.0×"}, {"value", "0.10×"}, {"value inside", "60×"}, {"note", "40 / 20"}})
 }
 
 func TestOnly(t *testing.T) {
 	p, err := newPlan(options{only: []string{"decode/chat-c", "read3/", "cold/m", "growth/chat"}})
 	require.NoError(t, err)
-	require.Equal(t, []string{"decode/chat-cjk", "read3/stats", "cold/map"}, each(p.rows(), func(r *row) string { return r.name }))
+	require.Equal(t, []string{"decode/chat-cjk", "cold/map", "read3/stats"}, each(p.rows(), func(r *row) string { return r.name }))
 	require.Len(t, p.growth, 2)
 	require.False(t, p.purego)
 

@@ -8,34 +8,44 @@ import (
 // These lineups send and receive by the calls that the README teaches.
 
 func moveStream() lineup {
-	return lineup{peers: moveLineup().peers, ours: streamCodec(draw(samples, randomMove),
+	l := moveLineup()
+	l.ours = streamCodec(draw(samples, randomMove),
 		func(w *dusk.Writer, x *duskdef.MsgMove) error { return dusk.Write(w, *x) },
-		func(x *duskdef.MsgMove, m dusk.Message) error { return x.UnmarshalDusk(m) })}
+		func(x *duskdef.MsgMove, m dusk.Message) error { return x.UnmarshalDusk(m) })
+	return l
 }
 
 func loginStream() lineup {
-	return lineup{peers: loginLineup(shortWord).peers, ours: streamCodec(draw(samples, randomLogin(shortWord)),
+	l := loginLineup(shortWord)
+	l.ours = streamCodec(draw(samples, randomLogin(shortWord)),
 		func(w *dusk.Writer, x *duskdef.MsgLogin) error { return dusk.Write(w, *x) },
-		func(x *duskdef.MsgLogin, m dusk.Message) error { return x.UnmarshalDusk(m) })}
+		func(x *duskdef.MsgLogin, m dusk.Message) error { return x.UnmarshalDusk(m) })
+	return l
 }
 
 func statsStream() lineup {
-	return lineup{peers: statsLineup(shortWord).peers, ours: streamCodec(generatedStats(shortWord),
+	l := statsLineup(shortWord)
+	l.ours = streamCodec(generatedStats(shortWord),
 		func(w *dusk.Writer, x *duskdef.MsgStats) error { return dusk.Write(w, *x) },
-		func(x *duskdef.MsgStats, m dusk.Message) error { return x.UnmarshalDusk(m) })}
+		func(x *duskdef.MsgStats, m dusk.Message) error { return x.UnmarshalDusk(m) })
+	return l
 }
 
 func inventoryStream() lineup {
-	return lineup{peers: inventoryLineup().peers, ours: streamCodec(draw(samples, randomInventory(inventoryItems)),
+	l := inventoryLineup()
+	l.ours = streamCodec(draw(samples, randomInventory(inventoryItems)),
 		func(w *dusk.Writer, x *duskdef.MsgInventory) error { return dusk.Write(w, *x) },
-		func(x *duskdef.MsgInventory, m dusk.Message) error { x.Value = x.Value[:0]; return x.UnmarshalDusk(m) })}
+		func(x *duskdef.MsgInventory, m dusk.Message) error { x.Value = x.Value[:0]; return x.UnmarshalDusk(m) })
+	return l
 }
 
 // statsMessageStream makes a Message on the way, as a program does that keeps it or sends it to many.
 func statsMessageStream() lineup {
-	return lineup{peers: statsLineup(shortWord).peers, ours: streamCodec(generatedStats(shortWord),
+	l := statsLineup(shortWord)
+	l.ours = streamCodec(generatedStats(shortWord),
 		func(w *dusk.Writer, x *duskdef.MsgStats) error { return w.Write(x.Encode()) },
-		(*duskdef.MsgStats).UnmarshalDusk)}
+		(*duskdef.MsgStats).UnmarshalDusk)
+	return l
 }
 
 // streamCodec uses a Writer and a Reader on the sink and the tape that the peers have.

@@ -18,14 +18,14 @@ type visited struct {
 
 // visitRace reads every field as a program with no schema does: it asks for the
 // type, then for the value.
-func visitRace(visit func(*visited, []byte) error) race {
+func visitRace() race {
 	all := draw(samples, randomStats(shortWord))
 	numbers := map[string]int{}
 	for i, name := range statsNames {
 		numbers[name] = i
 	}
-	return race{ours: readingStats("dusk", all, (*stats).dusk, visit, (*stats).visited), peers: []entrant{
-		readingStats("msgp-raw-numbers", all, (*stats).msgp, visitMsgp, (*stats).visited),
+	return race{ours: readingStats("dusk", all, (*stats).dusk, visitDusk, (*stats).visited), peers: []entrant{
+		readingStats("msgp-raw-numbers", all, (*stats).msgp, visitMsgp(copyText), (*stats).visited),
 		readingStats("msgp-raw-names", all, (*stats).namedMsgp, visitNamedMsgp, (*stats).visited),
 		readingStats("bsoncore-numbers", all, (*stats).bson, visitBSON, (*stats).visited),
 		readingStats("bsoncore-names", all, (*stats).namedBSON, visitBSON, (*stats).visited),
@@ -41,6 +41,16 @@ func (s *stats) visited() (v visited) {
 	v.numbers[longField] = s.long
 	copy(v.texts[firstText:], s.texts[:])
 	return v
+}
+
+// visitBorrowedRace has the peers of visitRace, which copy their strings, and one beside them that doesn't.
+func visitBorrowedRace() race {
+	all := draw(samples, randomStats(shortWord))
+	return race{
+		ours:   readingStats("dusk", all, (*stats).dusk, visitBorrowed, (*stats).visited),
+		peers:  visitRace().peers,
+		beside: []entrant{readingStats("msgp-raw-borrowed", all, (*stats).msgp, visitMsgp(borrowText), (*stats).visited)},
+	}
 }
 
 func visitDusk(out *visited, b []byte) error {
@@ -74,23 +84,27 @@ func (out *visited) visit(m dusk.Message) (err error) {
 	return nil
 }
 
-func visitMsgp(out *visited, b []byte) error {
-	left, b, err := msgp.ReadMapHeaderBytes(b)
-	for ; left > 0 && err == nil; left-- {
-		var key uint8
-		if key, b, err = msgp.ReadUint8Bytes(b); err != nil {
-			break
+func visitMsgp(mode textMode) func(*visited, []byte) error {
+	return func(out *visited, b []byte) error {
+		left, b, err := msgp.ReadMapHeaderBytes(b)
+		for ; left > 0 && err == nil; left-- {
+			var key uint8
+			if key, b, err = msgp.ReadUint8Bytes(b); err != nil {
+				break
+			}
+			switch msgp.NextType(b) {
+			case msgp.IntType, msgp.UintType:
+				out.numbers[key], b, err = msgp.ReadInt64Bytes(b)
+			case msgp.StrType:
+				var text []byte
+				text, b, err = msgp.ReadStringZC(b)
+				out.texts[key] = mode.text(text)
+			default:
+				b, err = msgp.Skip(b)
+			}
 		}
-		switch msgp.NextType(b) {
-		case msgp.IntType, msgp.UintType:
-			out.numbers[key], b, err = msgp.ReadInt64Bytes(b)
-		case msgp.StrType:
-			out.texts[key], b, err = msgp.ReadStringBytes(b)
-		default:
-			b, err = msgp.Skip(b)
-		}
+		return err
 	}
-	return err
 }
 
 // visitNamedMsgp files each value by its place, so that it pays for no lookup of a name.
