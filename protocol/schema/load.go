@@ -86,6 +86,9 @@ func (l *loader) load(file, source string) (*Schema, error) {
 	l.resolve()
 	if len(l.errs) == 0 {
 		s := l.schema
+		for _, list := range s.Lists {
+			list.plan()
+		}
 		return &s, nil
 	}
 	slices.SortStableFunc(l.errs, func(a, b *Error) int {

@@ -85,6 +85,7 @@ type List struct {
 
 	group string      // the middle of its FIELD_ constants, if not its own name
 	index [256]uint16 // 1 + the index in Fields, or 0
+	steps []step      // one for each of Fields
 }
 
 // Field returns the field that has this number, or nil.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // ErrDirection is the cause of the error for a message that its sender may not send.
@@ -75,6 +76,14 @@ type validator struct {
 }
 
 func validate(m dusk.Message, t *Type) ([]dusk.Path, error) {
+	if t.pass(view.Bytes(m.Wire())) != undecided {
+		return nil, nil
+	}
+	return diagnose(m, t)
+}
+
+// diagnose decodes m, to find its first error and its unknown names.
+func diagnose(m dusk.Message, t *Type) ([]dusk.Path, error) {
 	var v validator
 	v.ResetString(m.Wire())
 	v.field(m.Name(), t)
@@ -178,11 +187,7 @@ func (v *validator) repeated(t *Type) (count int) {
 		}
 		return len(texts)
 	case dusk.TypeBytes:
-		array := v.ConsumeBytes()
-		count, err := elem.arrayLen(array)
-		for i := 0; elem.Ranged && i < count && err == nil; i++ {
-			err = elem.checkRange(elem.element(array, i))
-		}
+		count, err := elem.checkArray(v.ConsumeBytes())
 		v.Check(start, err)
 		return count
 	}
@@ -204,6 +209,15 @@ func (v *validator) pairs(t *Type) (count int) {
 		}
 		return before.Int < key.Int || before.Text < key.Text
 	}, func() { v.field(1, t.Elem) })
+}
+
+// checkArray returns how many values an array of t holds, and checks their range.
+func (t *Type) checkArray(array []byte) (count int, err error) {
+	count, err = t.arrayLen(array)
+	for i := 0; t.Ranged && i < count && err == nil; i++ {
+		err = t.checkRange(t.element(array, i))
+	}
+	return count, err
 }
 
 // checkRange holds a number against the range that the schema gave, if any.
