@@ -49,7 +49,7 @@ func play(ctx context.Context, url, player, pass string, in io.Reader, out io.Wr
 	go func() {
 		for lines.Scan() {
 			n, _ := strconv.ParseInt(lines.Text(), 10, 16) // what isn't a number is out of range
-			if err := client.Send(MsgGuess{Value: int16(n)}.Encode()); err != nil {
+			if err := session.Send(client, MsgGuess{Value: int16(n)}); err != nil {
 				loop.Do(func() { fmt.Fprintln(out, err) })
 			}
 		}

@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
 const (
 	// batchSize bounds the messages that are gathered into one write, and so
 	// what an urgent message may have to wait behind. A larger message is not
-	// copied: the links that it is broadcast to all share it.
-	batchSize = 16 << 10
+	// copied: the links that it is broadcast to all share it. So a borrowed
+	// message must be no larger.
+	batchSize = borrow.MaxSize
 
 	// datagramLife is how long an unreliable message is worth sending.
 	datagramLife = time.Second
@@ -50,6 +52,7 @@ type outlet struct {
 	queues  [carrier.Priorities]struct{ first, last *batch }
 	open    map[carrier.Route]*batch // the newest queued datagram of each route
 	writing bool
+	writer  func() // made once, so that starting it allocates nothing
 }
 
 func (o *outlet) addReliable(route carrier.Route, data string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/recording"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -119,6 +120,9 @@ type tap struct {
 }
 
 func (t *tap) record(r recording.Record, m dusk.Message) {
+	if len(m.Wire()) <= borrow.MaxSize {
+		m = m.Clone() // it may be borrowed
+	}
 	r.Message = m
 	t.recorder.add(r)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/compressed"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
@@ -36,6 +37,15 @@ type sender struct {
 // from a link that has ended, wraps [ErrClosed].
 func (l *Link) Send(m dusk.Message) error { return l.send(m, Delivery{}, nil) }
 
+// Send is [Link.Send] for a value of a generated type, and allocates nothing for
+// one of up to 16 KiB. If v can't be encoded, it returns that error and the link
+// goes on. For many links, call v's Encode once, and [Prepare] that.
+func Send[T dusk.Encodable](l *Link, v T) error {
+	buffer := borrow.NewBuffer()
+	defer buffer.Release()
+	return l.Send(borrow.Encode(buffer, v))
+}
+
 // SendWith is [Link.Send] with a choice of delivery. On QUIC an unreliable message
 // must fit in [Link.MaxUnreliable] bytes, or the error wraps [dusk.ErrTooLarge].
 func (l *Link) SendWith(m dusk.Message, d Delivery) error { return l.send(m, d, nil) }
@@ -43,6 +53,7 @@ func (l *Link) SendWith(m dusk.Message, d Delivery) error { return l.send(m, d, 
 // SendPrepared is [Link.SendWith] for a message that goes to many links.
 func (l *Link) SendPrepared(p *Prepared) error { return l.send(p.message, p.delivery, p) }
 
+// send keeps no reference to a message of up to [borrow.MaxSize].
 func (l *Link) send(m dusk.Message, d Delivery, p *Prepared) error {
 	plain := m.Wire()
 	if plain == "" || plain[0] == compressed.Code || len(plain) > l.settings.Limits.MaxSize || !d.valid() {
@@ -140,14 +151,20 @@ func (l *Link) outlet(route carrier.Route) *outlet {
 	}
 	o := out.outlets[i]
 	if o == nil {
-		o = new(outlet)
+		o = l.newOutlet()
 		out.outlets[i] = o
 	}
 	if !o.writing {
 		o.writing = true
 		out.writers.Add(1)
-		go l.write(o)
+		go o.writer()
 	}
+	return o
+}
+
+func (l *Link) newOutlet() *outlet {
+	o := new(outlet)
+	o.writer = func() { l.write(o) }
 	return o
 }
 

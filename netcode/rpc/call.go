@@ -25,12 +25,21 @@ type codec[T any] struct {
 }
 
 func generatedCodec[T any, P Generated[T]]() codec[T] {
+	// A variable that P's methods are called on has to be on the heap. One serves
+	// every message, since a node is for one goroutine, and it is zero between them.
+	shared := new(T)
+	var zero T
 	return codec[T]{
-		name:   P(new(T)).DuskName(),
-		encode: func(value T) dusk.Message { return P(&value).Encode() },
-		decode: func(m dusk.Message) (value T, err error) {
-			err = P(&value).UnmarshalDusk(m)
-			return value, err
+		name: P(shared).DuskName(),
+		encode: func(value T) dusk.Message {
+			defer func() { *shared = zero }()
+			*shared = value
+			return P(shared).Encode()
+		},
+		decode: func(m dusk.Message) (T, error) {
+			defer func() { *shared = zero }()
+			err := P(shared).UnmarshalDusk(m)
+			return *shared, err
 		},
 	}
 }

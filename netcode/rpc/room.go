@@ -57,7 +57,7 @@ func (r *room) enter(m *member) {
 		return
 	}
 	host := r.members[0]
-	m.session.Send(relayed.MsgRelayHost{ID: host.ID, Term: r.term}.Encode())
+	session.Send(m.session, relayed.MsgRelayHost{ID: host.ID, Term: r.term})
 	host.session.Send(m.news())
 }
 
@@ -82,7 +82,7 @@ func (r *room) promote() {
 	news := relayed.MsgRelayHost{ID: host.ID, Term: r.term}
 	for _, m := range r.members[1:] {
 		m.admitted = false
-		m.session.Send(news.Encode())
+		session.Send(m.session, news)
 	}
 	for _, m := range r.members {
 		news.Members = append(news.Members, m.Member)
@@ -91,7 +91,7 @@ func (r *room) promote() {
 		send(host.session, r.checkpoint, sealed(false))
 	}
 	news.Limit = int32(min(r.limit, 1<<31-1))
-	host.session.Send(news.Encode())
+	session.Send(host.session, news)
 }
 
 // forward passes on an envelope, with its sender's id in place of its receiver's.

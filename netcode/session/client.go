@@ -104,7 +104,7 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 	s.join(nil)
 	go func(early []dusk.Message) {
 		for _, m := range early {
-			s.receive(m)
+			s.receive(m, s.age())
 		}
 		s.read()
 		s.finish()
@@ -176,7 +176,7 @@ func (a *applicant) awaitReply(ctx context.Context) (dusk.Message, error) {
 		case err != nil:
 			return m, fmt.Errorf("session: no reply to the login: %w", err)
 		case m.Name() == protocol.MSG_AUTH:
-			a.rememberReceived(m)
+			a.rememberReceived(m, a.age())
 			if err := a.validate(m); err != nil {
 				return m, fmt.Errorf("session: the reply to the login: %w", err)
 			}

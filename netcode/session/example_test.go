@@ -49,7 +49,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	client.Send(protocol.MsgCommand{Value: "bye"}.Encode())
+	session.Send(client, protocol.MsgCommand{Value: "bye"})
 	screen.Run(ctx)
 
 	// Output:
@@ -85,7 +85,7 @@ func ExampleLogin_Ask() {
 			return session.Welcome{}, err
 		}
 		return session.Welcome{ID: 195, Join: func(s *session.Session) {
-			s.Send(protocol.MsgChat{Value: "You are an " + answers[race.Name]}.Encode())
+			session.Send(s, protocol.MsgChat{Value: "You are an " + answers[race.Name]})
 		}}, nil
 	}
 

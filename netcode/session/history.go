@@ -2,12 +2,11 @@ package session
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/view"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -40,73 +39,56 @@ func (e HistoryEntry) String() string {
 	return fmt.Sprintf("%s %s %s", e.Time.Format("15:04:05.000"), arrow, e.Text)
 }
 
-// A history is a ring of records, which grows to its limit as it is used.
+// A history is a ring of records, and a ring of their messages' bytes in the same
+// order. Each grows to its limit as it is used. It copies what it keeps, since a
+// message may be borrowed, or a small part of something large.
 type history struct {
-	ring         []record
-	first, count int
-	bytes        int
+	records ring[record]
+	bytes   ring[byte]
 }
 
 type record struct {
-	wire string // empty if the message was too large
 	at   time.Duration
 	size int32
+	kept int32 // how many of the history's bytes are its own: none if it was too large
 	name dusk.Name
 	sent bool
 }
 
-func (h *history) add(r record, limits HistoryLimits) {
-	for h.count == limits.Messages || h.bytes+len(r.wire) > limits.Bytes {
-		h.bytes -= len(h.ring[h.first].wire)
-		h.ring[h.first] = record{}
-		h.first, h.count = (h.first+1)%len(h.ring), h.count-1
+func (h *history) add(r record, wire string, limits HistoryLimits) {
+	for h.records.count == limits.Messages || h.bytes.count+len(wire) > limits.Bytes {
+		h.bytes.drop(int(h.records.oldest().kept))
+		h.records.drop(1)
 	}
-	if h.count == len(h.ring) {
-		grown := make([]record, min(2*h.count+4, limits.Messages))
-		copy(grown, h.records())
-		h.ring, h.first = grown, 0
-	}
-	h.ring[(h.first+h.count)%len(h.ring)] = r
-	h.count++
-	h.bytes += len(r.wire)
+	r.kept = int32(len(wire))
+	h.records.push([]record{r}, limits.Messages)
+	h.bytes.push(view.Bytes(wire), limits.Bytes)
 }
 
-// records returns a copy of the records, oldest first.
-func (h *history) records() []record {
-	return slices.Concat(h.ring[h.first:], h.ring[:h.first])[:h.count]
-}
-
-func (e *endpoint) recordOf(m dusk.Message) record {
-	r := record{size: int32(len(m.Wire())), name: m.Name()}
-	if (r.name == protocol.MSG_AUTH || r.name == protocol.MSG_QUERY) && len(m.Wire()) <= e.keep.Bytes {
+// keptOf returns the bytes of m that a history keeps.
+func (e *endpoint) keptOf(m dusk.Message) string {
+	if name := m.Name(); (name == protocol.MSG_AUTH || name == protocol.MSG_QUERY) && len(m.Wire()) <= e.keep.Bytes {
 		m = withoutCredentials(m)
 	}
-	if len(m.Wire()) <= e.keep.Bytes/4 {
-		r.wire = m.Wire()
+	if len(m.Wire()) > e.keep.Bytes/4 {
+		return ""
 	}
-	return r
+	return m.Wire()
 }
 
-func (e *endpoint) recordOfSent(m dusk.Message) record {
-	r := e.recordOf(m)
-	r.wire, r.sent = strings.Clone(r.wire), true // m may be a small part of something large
-	return r
+// rememberSent runs with the lock held.
+func (s *Session) rememberSent(m dusk.Message, kept string) {
+	s.history.add(record{at: s.age(), size: int32(len(m.Wire())), name: m.Name(), sent: true}, kept, s.keep)
 }
 
-// remember runs with the lock held.
-func (s *Session) remember(r record) {
-	r.at = s.age()
-	s.history.add(r, s.keep)
-}
-
-func (s *Session) rememberReceived(m dusk.Message) {
+func (s *Session) rememberReceived(m dusk.Message, at time.Duration) {
 	if m.Name() == msgProbe || m.Name() == msgEcho {
 		return
 	}
-	r := s.recordOf(m)
+	kept := s.keptOf(m)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.remember(r)
+	s.history.add(record{at: at, size: int32(len(m.Wire())), name: m.Name()}, kept, s.keep)
+	s.mu.Unlock()
 }
 
 // withoutCredentials blanks the secrets of a login or a query, so that they don't
@@ -151,15 +133,17 @@ func mayBeSecret(message dusk.Name, field dusk.Message) bool {
 // logged when the session is dropped.
 func (s *Session) History() []HistoryEntry {
 	s.mu.Lock()
-	records := s.history.records()
+	records := s.history.records.all()
+	kept := s.history.bytes.all()
 	s.mu.Unlock()
 
 	entries := make([]HistoryEntry, len(records))
 	for i, r := range records {
 		text := fmt.Sprintf("%d (%d bytes)", r.name, r.size)
-		if m, err := dusk.Parse([]byte(r.wire)); err == nil {
+		if m, err := dusk.Parse(kept[:r.kept]); err == nil {
 			text = dump.LogValue(m, s.schemaFor(r.name)).Resolve().String()
 		}
+		kept = kept[r.kept:]
 		entries[i] = HistoryEntry{Time: s.born.Add(r.at), Sent: r.sent, Name: r.name, Size: int(r.size), Text: text}
 	}
 	return entries

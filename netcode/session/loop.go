@@ -48,19 +48,24 @@ func NewLoop() *Loop { return &Loop{ready: make(chan struct{}, 1)} }
 //
 //	session.Handle(loop, func(s *session.Session, m protocol.MsgCommand) { … })
 //
-// A message that doesn't decode counts as invalid. Otherwise it is [Loop.HandleName].
+// It allocates only what the value refers to, and f may keep that. A message that
+// doesn't decode counts as invalid. Otherwise it is [Loop.HandleName].
 func Handle[T any, P interface {
 	*T
 	DuskName() dusk.Name
 	dusk.Unmarshaler
 }](l *Loop, f func(*Session, T)) {
-	l.HandleName(P(new(T)).DuskName(), func(s *Session, m dusk.Message) {
-		var value T
-		if err := P(&value).UnmarshalDusk(m); err != nil {
+	value := new(T) // one serves every message, since a loop runs one handler at a time
+	l.HandleName(P(value).DuskName(), func(s *Session, m dusk.Message) {
+		defer func() {
+			var zero T
+			*value = zero
+		}()
+		if err := P(value).UnmarshalDusk(m); err != nil {
 			s.invalid(err)
 			return
 		}
-		f(s, value)
+		f(s, *value)
 	})
 }
 

@@ -27,9 +27,9 @@ type pulse struct {
 	probeValue int32 // random, so that a peer can't echo ahead of time
 }
 
-func (s *Session) listen() {
+func (s *Session) listen(now time.Duration) {
 	s.mu.Lock()
-	s.pulse.listening, s.pulse.since = true, s.age()
+	s.pulse.listening, s.pulse.since = true, now
 	s.mu.Unlock()
 }
 
@@ -46,7 +46,7 @@ func (s *Session) startPulse() {
 	s.mu.Lock()
 	s.pulse.timer = time.AfterFunc(s.limits.PingAfter, s.beat)
 	s.mu.Unlock()
-	s.probe(0)
+	s.probe(s.age(), 0)
 }
 
 func (s *Session) stopPulse() {
@@ -68,7 +68,7 @@ func (s *Session) beat() {
 	case ping && s.server != nil:
 		s.Send(dusk.Notify(protocol.MSG_PING))
 	case ping:
-		s.probe(0)
+		s.probe(s.age(), 0)
 	}
 }
 
@@ -95,12 +95,12 @@ func (s *Session) takePulse() (ping, dead bool) {
 }
 
 // probe starts to time a round trip, unless one is being timed or was within interval.
-func (s *Session) probe(interval time.Duration) {
+func (s *Session) probe(now, interval time.Duration) {
 	if !s.peer.Load().echo {
 		return
 	}
 	s.mu.Lock()
-	p, now := &s.pulse, s.age()
+	p := &s.pulse
 	due := !p.probeOut && now-p.probeAt >= interval
 	if due {
 		p.probeOut, p.probeAt, p.probeValue = true, now, rand.Int32()

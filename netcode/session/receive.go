@@ -27,7 +27,7 @@ const (
 // An inbox is the state of a session's reader: the one goroutine that it has.
 type inbox struct {
 	messages, bytes atomic.Int64  // waiting for the loop
-	room            chan struct{} // signalled when they fall
+	room            chan struct{} // signalled when they are down to half
 
 	limiter *rate.Limiter // nil on a client
 	gate    *gate         // on a server, until login
@@ -35,31 +35,35 @@ type inbox struct {
 	quitted error         // the peer's MSG_QUIT, while its other lanes are read to their end
 }
 
-// read receives messages until the session ends.
+// read receives messages until the session ends. For an ordinary message it reads
+// the clock only once, since that costs as much as checking the message.
 func (s *Session) read() {
+	now := s.age()
 	for s.Err() == nil {
-		s.listen()
+		s.listen(now)
 		m, err := s.link.Receive(context.Background())
 		if err != nil {
 			s.end(cmp.Or(s.inbox.quitted, err))
 			return
 		}
 		s.hear()
-		s.throttle(m)
-		s.receive(m)
+		now = s.throttle(m, s.age())
+		if prompt := s.receive(m, now); !prompt {
+			now = s.age()
+		}
 	}
 }
 
-// throttle waits until the rate allows m.
-func (s *Session) throttle(m dusk.Message) {
+// throttle waits until the rate allows m, and returns the session's age by then.
+func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 	limiter := s.inbox.limiter
 	if limiter == nil {
-		return
+		return now
 	}
-	now := time.Now()
-	wait := limiter.ReserveN(now, min(1+len(m.Wire())>>12, limiter.Burst())).DelayFrom(now)
+	at := s.born.Add(now)
+	wait := limiter.ReserveN(at, min(1+len(m.Wire())>>12, s.limits.Messages.Burst)).DelayFrom(at)
 	if wait == 0 {
-		return
+		return now
 	}
 	const why = "too many messages"
 	points, err := s.lose(costFlood, why)
@@ -68,6 +72,7 @@ func (s *Session) throttle(m dusk.Message) {
 	}
 	s.distrust(err)
 	sleep(s.ctx, wait)
+	return s.age()
 }
 
 // worthLogging picks the 1st, 2nd, 4th, 8th … of a kind, so that no peer can fill a log.
@@ -80,13 +85,14 @@ func sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-// receive checks m, and acts on it or passes it to the loop.
-func (s *Session) receive(m dusk.Message) {
+// receive checks m, and acts on it or passes it to the loop. It reports whether it
+// did the latter with no wait.
+func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 	if s.Err() != nil {
-		return
+		return false
 	}
 	name := m.Name()
-	s.rememberReceived(m)
+	s.rememberReceived(m, now)
 	err := s.validate(m)
 	switch {
 	case name == protocol.MSG_AUTH && s.inbox.gate != nil:
@@ -110,9 +116,10 @@ func (s *Session) receive(m dusk.Message) {
 	case name == protocol.MSG_QUERY && s.server != nil:
 		s.receiveAnswers(m)
 	default:
-		s.probe(probeEvery)
-		s.enqueue(m)
+		s.probe(now, probeEvery)
+		return s.enqueue(m)
 	}
+	return false
 }
 
 // receiveQuit ends the session, or leaves that to the peer's close if MSG_QUIT may
@@ -131,8 +138,8 @@ func (s *Session) receiveQuit() {
 
 func (s *Session) validate(m dusk.Message) error {
 	from, by := schema.FromClient, s.schemaFor(m.Name())
-	if by == nil {
-		return nil
+	if by == nil || by.Message(m.Name(), schema.Either) == nil {
+		return nil // Validate would only allocate, to say that the name is unknown
 	}
 	if s.server == nil {
 		from = schema.FromServer
@@ -153,26 +160,34 @@ func (s *Session) receiveEarly(m dusk.Message) {
 	}
 }
 
-// enqueue gives m to the loop, and waits until the session may have more there.
-func (s *Session) enqueue(m dusk.Message) {
+// enqueue gives m to the loop, and waits until the session may have more there. It
+// reports whether that was at once.
+func (s *Session) enqueue(m dusk.Message) (prompt bool) {
 	in := &s.inbox
-	in.messages.Add(1)
-	in.bytes.Add(int64(len(m.Wire())))
+	messages := in.messages.Add(1)
+	bytes := in.bytes.Add(int64(len(m.Wire())))
 	s.loop.post(event{session: s, message: m})
+	if messages < backlogMessages && bytes < backlogBytes {
+		return true
+	}
 	for in.messages.Load() >= backlogMessages || in.bytes.Load() >= backlogBytes {
 		select {
 		case <-in.room:
 		case <-s.ctx.Done():
-			return
+			return false
 		}
 	}
+	return false
 }
 
 // dispatch runs on the loop.
 func (s *Session) dispatch(m dusk.Message) {
-	s.inbox.messages.Add(-1)
-	s.inbox.bytes.Add(-int64(len(m.Wire())))
-	signal(s.inbox.room)
+	messages := s.inbox.messages.Add(-1)
+	bytes := s.inbox.bytes.Add(-int64(len(m.Wire())))
+	// A reader that was woken for each message would read one, and wait again.
+	if messages <= backlogMessages/2 && bytes <= backlogBytes/2 {
+		signal(s.inbox.room)
+	}
 
 	switch f := s.loop.handler(m.Name()); {
 	case s.cut.Load():

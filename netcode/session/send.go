@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/netcode/link"
 )
 
@@ -15,6 +16,19 @@ import (
 // An invalid or oversized m, or [ErrUnsupported], leaves the session as it was. Any
 // other error wraps [link.ErrClosed], and the leave handlers will hear of it too.
 func (s *Session) Send(m dusk.Message) error { return s.SendWith(m, s.delivery[m.Name()]) }
+
+// Send is [Session.Send] for a value of a generated type, and allocates nothing
+// for one of up to 16 KiB:
+//
+//	session.Send(s, protocol.MsgChat{Value: "hello"})
+//
+// If v can't be encoded, it returns that error and leaves the session as it was.
+// For many sessions, call v's Encode once, and give that to [SendAll].
+func Send[T dusk.Encodable](s *Session, v T) error {
+	buffer := borrow.NewBuffer()
+	defer buffer.Release()
+	return s.Send(borrow.Encode(buffer, v))
+}
 
 // SendWith is [Session.Send] with a choice of delivery. A message in which the
 // schema has a secret is never compressed, whatever d says.
@@ -27,17 +41,17 @@ func (s *Session) SendWith(m dusk.Message, d link.Delivery) error {
 }
 
 func (s *Session) transmit(m dusk.Message, d link.Delivery) error {
-	return s.sendRecorded(s.recordOfSent(m), func() error { return s.link.SendWith(m, d) })
+	return s.sendRecorded(m, s.keptOf(m), func() error { return s.link.SendWith(m, d) })
 }
 
 // sendRecorded holds the lock over send, so that the history has a message before
 // the answer to it.
-func (s *Session) sendRecorded(r record, send func() error) error {
+func (s *Session) sendRecorded(m dusk.Message, kept string, send func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := send()
 	if err == nil {
-		s.remember(r)
+		s.rememberSent(m, kept)
 	}
 	return err
 }
@@ -62,7 +76,7 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 		first            error
 		from             *endpoint // whose settings the next two follow
 		prepared         *link.Prepared
-		r                record
+		kept             string
 		checked, suitsIt bool
 	)
 	for s := range to {
@@ -76,9 +90,11 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 		}
 		if s.endpoint != from {
 			d.Secret = d.Secret || s.delivery[m.Name()].Secret
-			from, prepared, r = s.endpoint, link.Prepare(m, d), s.recordOfSent(m)
+			from = s.endpoint
+			prepared = link.Prepare(m, d)
+			kept = s.keptOf(m)
 		}
-		err := s.noticeOverflow(s.sendRecorded(r, func() error { return s.link.SendPrepared(prepared) }))
+		err := s.noticeOverflow(s.sendRecorded(m, kept, func() error { return s.link.SendPrepared(prepared) }))
 		if first == nil && err != nil && !errors.Is(err, link.ErrClosed) {
 			first = err
 		}

@@ -42,13 +42,13 @@ func (c *crowd) pester(ctx context.Context) error {
 		return err
 	}
 	defer l.Abort(nil)
-	err = l.Send(protocol.MsgAuthFromClient{Player: deafName, Pass: c.Password}.Encode())
+	err = link.Send(l, protocol.MsgAuthFromClient{Player: deafName, Pass: c.Password})
 	for ticks := time.Tick(askEvery); err == nil; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticks:
-			err = l.Send(protocol.MsgCommand{Value: "help"}.Encode())
+			err = link.Send(l, protocol.MsgCommand{Value: "help"})
 		}
 	}
 	return nil

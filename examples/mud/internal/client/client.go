@@ -139,7 +139,7 @@ func (c *Client) Wait(ctx context.Context, done func() bool) error {
 
 // Send sends a command, such as "say hello". It never blocks.
 func (c *Client) Send(command string) error {
-	err := c.session.Send(protocol.MsgCommand{Value: command}.Encode())
+	err := session.Send(c.session, protocol.MsgCommand{Value: command})
 	if err == nil && c.session.Has(dialect.Receipts) {
 		c.Unanswered++
 	}
