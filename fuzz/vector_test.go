@@ -15,13 +15,14 @@ import (
 	"github.com/duskmsg/duskmsg/internal/guardtest"
 	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/tiles"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // FuzzVectors holds the routines for text and tiles against their definitions,
 // at any alignment and next to memory that can't be read. They are the vector
 // ones where the processor has those, and with -tags purego the portable ones.
 func FuzzVectors(f *testing.F) {
-	for i, filler := range []string{"a", "é", "世", "a世é\u0800\ud7ff", "\xC0\x80\xED\xA0\xBD\xED\xB8\x80", "😀\x00"} {
+	for i, filler := range []string{"a", "é", "世", "a世é\u0800\ud7ff", "\xC0\x80\xED\xA0\xBD\xED\xB8\x80", "😀\x00", "a😀", "a\xED\xA0\xBD\xED\xB8\x80"} {
 		for _, size := range []int{3, 16, 33, 34, 66, 130} {
 			f.Add([]byte(strings.Repeat(filler, size/len(filler))), uint8(size+i))
 		}
@@ -53,8 +54,16 @@ func TestVectorsAtEveryLengthAndAlignment(t *testing.T) {
 func checkVectors(t *testing.T, b []byte) {
 	plain := utf8.Valid(b) && !bytes.ContainsFunc(b, func(r rune) bool { return r == 0 || r > 0xFFFF })
 	require.Equal(t, plain, mutf8.Plain(b), "%x", b)
+	copied := make([]byte, len(b)+mutf8.Window)
+	require.Equal(t, plain, mutf8.CopyPlain(copied, view.String(b)), "%x", b)
+	require.Equal(t, string(b), string(copied[:len(b)]))
 
 	units, valid := decodeText(b)
+	text, exact := mutf8.String(b)
+	require.Equal(t, valid && slices.Equal(units, utf16.Encode(utf16.Decode(units))), exact, "%x", b)
+	if exact {
+		require.Equal(t, string(utf16.Decode(units)), text)
+	}
 	if valid {
 		require.Equal(t, -1, mutf8.FirstInvalid(b), "%x", b)
 		decoded, _ := mutf8.Decode(nil, b, utf8.RuneError)
@@ -63,7 +72,7 @@ func checkVectors(t *testing.T, b []byte) {
 		require.Equal(t, len(encodeText(nil, units...)), mutf8.FirstInvalid(b), "%x", b)
 	}
 
-	if m := dusk.String(0, string(b)); utf8.Valid(b) {
+	if m := dusk.String(0, view.String(b)); utf8.Valid(b) {
 		want := node{code: codeString, texts: [][]uint16{utf16.Encode([]rune(string(b)))}}
 		require.Equal(t, string(want.encode()), m.Wire())
 	} else {

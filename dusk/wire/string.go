@@ -16,12 +16,10 @@ import (
 // bytes on the wire.
 func AppendString(b []byte, name Name, s string) ([]byte, error) {
 	const head = scan.HeaderSize + 2
-	if end := len(b) + head; cap(b)-end >= mutf8.Short && mutf8.Quartered(s) {
-		room := (*[head + mutf8.Short]byte)(b[len(b) : end+mutf8.Short])
-		binary.LittleEndian.PutUint32(room[:], scan.String|uint32(name)<<8|uint32(len(s))<<24)
-		text := (*[mutf8.Short]byte)(room[head:])
-		if mutf8.ASCII(mutf8.CopyQuarters(text, s, 0), mutf8.CopyQuarters(text, s, mutf8.Inset(s))) {
-			return b[:end+len(s)], nil
+	if free := b[len(b):cap(b)]; len(s) <= mutf8.Window && len(free) >= head+len(s)+mutf8.Window {
+		binary.LittleEndian.PutUint32(free, scan.String|uint32(name)<<8|uint32(len(s))<<24)
+		if mutf8.CopyPlain(free[head:], s) {
+			return b[:len(b)+head+len(s)], nil
 		}
 	}
 	return appendAnyString(b, name, s)
@@ -53,15 +51,14 @@ func AppendStrings(b []byte, name Name, list []string) ([]byte, error) {
 // appendStr appends a length and modified UTF-8.
 func appendStr(b []byte, s string) ([]byte, error) {
 	start := len(b)
-	if free := b[start:cap(b)]; len(s) <= mutf8.Short && len(free) >= 2+mutf8.Short {
-		free[0], free[1] = 0, byte(len(s))
-		if mutf8.CopyShortASCII((*[mutf8.Short]byte)(free[2:]), s) {
-			return b[:start+2+len(s)], nil
-		}
-	}
 	text, size := view.Bytes(s), len(s)
 	if size <= scan.MaxStringSize {
-		if mutf8.Plain(text) {
+		if free := b[start:cap(b)]; len(free) >= 2+size+mutf8.Window {
+			if mutf8.CopyPlain(free[2:], s) {
+				binary.BigEndian.PutUint16(free, uint16(size))
+				return b[:start+2+size], nil
+			}
+		} else if mutf8.Plain(text) {
 			return append(append(b, byte(size>>8), byte(size)), s...), nil
 		}
 		var ok bool
@@ -86,24 +83,33 @@ func inItem(name Name, index int, err error) error {
 	return refuse(name, asError(err).Err, fmt.Sprintf("item %d: %s", index, asError(err).Detail))
 }
 
-// ExactText returns a copy of the text in b, if b is one message that
-// [Cursor.ExactString] would take.
+// ExactText returns a copy of the text in b, if b is one string message of this
+// name, with at most limit bytes of valid text and no lone surrogate.
 func ExactText(b []byte, name Name, limit int) (text string, ok bool) {
 	head, ok := view.Uint32(b, 0)
-	if n := len(b) - 4; !ok || head>>16 != scan.String<<8|uint32(name) || int(uint16(head)) != n || n > limit || !mutf8.Plain(b[4:]) {
+	size := int(uint16(head))
+	if !ok || head>>16 != scan.String<<8|uint32(name) || size != len(b)-4 || size > limit {
 		return "", false
 	}
-	return string(b[4:]), true
+	return mutf8.String(b[4:])
 }
 
 // ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
 func (c *Cursor) ConsumeString() string {
 	head, ok := view.Uint32(c.data, c.pos)
-	if start, n := c.pos+4, int(uint16(head)); ok && head>>24 == scan.String {
-		if mutf8.ShortASCII(c.data, start+n, n) || n <= len(c.data)-start && mutf8.Plain(c.data[start:start+n]) {
-			c.pos = start + n
-			return c.cut(start, n)
-		}
+	start := c.pos + 4
+	size := int(uint16(head))
+	if !ok || head>>24 != scan.String || size > len(c.data)-start {
+		return c.consumeAnyString()
+	}
+	encoded := c.data[start : start+size]
+	if mutf8.Plain(encoded) {
+		c.pos = start + size
+		return c.cut(start, size)
+	}
+	if text, ok := mutf8.String(encoded); ok {
+		c.pos = start + size
+		return text
 	}
 	return c.consumeAnyString()
 }

@@ -25,11 +25,9 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	out := binary.BigEndian.AppendUint16(append(b, scan.Transaction, byte(name)), uint16(len(items)))
 	for i := range items {
 		item := &items[i]
-		if free := out[len(out):cap(out)]; len(free) >= shortRow {
-			if size := putShortRow((*[shortRow]byte)(free), item); size > 0 {
-				out = out[:len(out)+size]
-				continue
-			}
+		if size := putPlainRow(out[len(out):cap(out)], item); size > 0 {
+			out = out[:len(out)+size]
+			continue
 		}
 		var err error
 		if out, err = appendStr(out, item.Name); err == nil {
@@ -43,24 +41,26 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	return out, nil
 }
 
-const (
-	emptyRow = 2 + 4 + 4 + 2
-	shortRow = emptyRow + 2*mutf8.Short
-)
+// emptyRow is the size of a row whose strings are empty.
+const emptyRow = 2 + 4 + 4 + 2
 
-// putShortRow writes an item whose strings are short ASCII, and returns its size.
-// For any other it returns 0.
-func putShortRow(row *[shortRow]byte, item *Item) int {
+// putPlainRow writes an item at the start of free, and returns its size. It returns
+// 0 if a string is not plain, or free has no window to spare.
+func putPlainRow(free []byte, item *Item) int {
 	name, units := len(item.Name), len(item.Units)
-	if name > mutf8.Short || !mutf8.CopyShortASCII((*[mutf8.Short]byte)(row[2:]), item.Name) {
+	if name|units > scan.MaxStringSize || len(free) < emptyRow+name+units+mutf8.Window {
 		return 0
 	}
-	binary.BigEndian.PutUint16(row[:], uint16(name))
-	rest := (*[10 + mutf8.Short]byte)(row[2+name:])
-	binary.BigEndian.PutUint32(rest[:], uint32(item.Count))
-	binary.BigEndian.PutUint32(rest[4:], uint32(item.Cost))
-	binary.BigEndian.PutUint16(rest[8:], uint16(units))
-	if !mutf8.CopyShortASCII((*[mutf8.Short]byte)(rest[10:]), item.Units) {
+	binary.BigEndian.PutUint16(free, uint16(name))
+	if !mutf8.CopyPlain(free[2:], item.Name) {
+		return 0
+	}
+	rest := free[2+name:]
+	middle := (*[10]byte)(rest)
+	binary.BigEndian.PutUint32(middle[:], uint32(item.Count))
+	binary.BigEndian.PutUint32(middle[4:], uint32(item.Cost))
+	binary.BigEndian.PutUint16(middle[8:], uint16(units))
+	if !mutf8.CopyPlain(rest[10:], item.Units) {
 		return 0
 	}
 	return emptyRow + name + units

@@ -19,8 +19,21 @@ const (
 	modified class = 2 // valid, with a NUL or a surrogate
 )
 
-// classify is the portable twin of classifyVector.
+// classify returns the class of b, by the quickest routine for its length.
 func classify(b []byte) class {
+	switch {
+	case hasVector && len(b) > Window:
+		return classifyVector(b)
+	case len(b) <= Window && Plain(b):
+		return plain
+	case hasVector && len(b) >= vectorMin:
+		return classifyVector(b)
+	}
+	return classifyPortable(b)
+}
+
+// classifyPortable is the portable twin of classifyVector.
+func classifyPortable(b []byte) class {
 	switch n := plainPrefix(b); {
 	case n == len(b):
 		return plain
@@ -33,17 +46,10 @@ func classify(b []byte) class {
 // FirstInvalid returns the offset of the first character of b that is not
 // modified UTF-8, or -1. A lone surrogate is valid.
 func FirstInvalid(b []byte) int {
-	if hasVector && len(b) >= vectorMin {
-		if classifyVector(b) != invalid {
-			return -1
-		}
-	} else if Plain(b) {
+	if classify(b) != invalid {
 		return -1
 	}
-	if n := validPrefix(b); n < len(b) {
-		return n
-	}
-	return -1
+	return validPrefix(b)
 }
 
 // validPrefix returns the length of the longest valid prefix of b.
@@ -91,45 +97,6 @@ func AppendRune(dst []byte, r rune) []byte {
 		return append(dst, 0xC0|byte(r>>6), 0x80|byte(r)&0x3F)
 	}
 	return append(dst, byte(r))
-}
-
-// Encode appends UTF-8 text in modified UTF-8. It reports false if the text is
-// not valid UTF-8.
-func Encode(dst, text []byte) (_ []byte, ok bool) {
-	for {
-		n := plainPrefix(text)
-		dst, text = append(dst, text[:n]...), text[n:]
-		if len(text) == 0 {
-			return dst, true
-		}
-		if text[0] == 0 {
-			dst, text = append(dst, 0xC0, 0x80), text[1:]
-			continue
-		}
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError {
-			return dst, false
-		}
-		dst, text = AppendRune(dst, r), text[size:]
-	}
-}
-
-// Decode appends valid modified UTF-8 as UTF-8. It writes standIn for each lone
-// surrogate, and reports whether there was none.
-func Decode(dst, b []byte, standIn rune) (_ []byte, exact bool) {
-	exact = true
-	for {
-		n := plainPrefix(b)
-		dst, b = append(dst, b[:n]...), b[n:]
-		if len(b) == 0 {
-			return dst, exact
-		}
-		r, size := Next(b)
-		if utf16.IsSurrogate(r) {
-			r, exact = standIn, false
-		}
-		dst, b = utf8.AppendRune(dst, r), b[size:]
-	}
 }
 
 func continues(c byte) bool { return c&0xC0 == 0x80 }

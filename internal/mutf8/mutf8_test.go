@@ -24,7 +24,7 @@ var copiers = []func([]byte, string) bool{CopyPlain, copyPlainPortable}
 
 func requireAllAgree(t *testing.T, b []byte) {
 	want := plainByDefinition(b)
-	if Plain(b) != want || plainPortable(b) != want || (classify(b) == plain) != want {
+	if Plain(b) != want || plainPortable(b) != want || (classifyPortable(b) == plain) != want {
 		t.Fatalf("plain should be %v for % x", want, b)
 	}
 	for _, copyPlain := range copiers {
@@ -33,8 +33,8 @@ func requireAllAgree(t *testing.T, b []byte) {
 			t.Fatalf("plain should be %v for % x, copied as % x", want, b, dst)
 		}
 	}
-	if hasVector && len(b) >= vectorMin && classifyVector(b) != classify(b) {
-		t.Fatalf("the twins give %d and %d for % x", classifyVector(b), classify(b), b)
+	if hasVector && len(b) >= vectorMin && classifyVector(b) != classifyPortable(b) {
+		t.Fatalf("the twins give %d and %d for % x", classifyVector(b), classifyPortable(b), b)
 	}
 }
 
@@ -115,22 +115,22 @@ func TestCopyPlainStaysWithinDst(t *testing.T) {
 func TestShortChecks(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
-		window := (*[Short]byte)(fill(make([]byte, Short), "a"))
+		window := (*[short]byte)(fill(make([]byte, short), "a"))
 		for range random.IntN(3) {
-			window[random.IntN(Short)] = []byte{0, 1, 0x7F, 0x80, 0xFF}[random.IntN(5)]
+			window[random.IntN(short)] = []byte{0, 1, 0x7F, 0x80, 0xFF}[random.IntN(5)]
 		}
-		for n := range Short + 1 {
-			text := window[Short-n:]
+		for n := range short + 1 {
+			text := window[short-n:]
 			ascii := !bytes.ContainsFunc(text, func(r rune) bool { return r == 0 || r > 0x7F })
-			var copied [Short]byte
-			require.Equal(t, ascii, CopyShortASCII(&copied, string(text)))
+			var copied [short]byte
+			require.Equal(t, ascii, copyShortASCII(&copied, string(text)))
 			require.Equal(t, text, copied[:n])
-			if got := ShortASCII(window[:], Short, n); got != ascii {
+			if got := ShortASCII(window[:], short, n); got != ascii {
 				require.True(t, ascii && text[0] == 1 && bytes.Contains(window[:], []byte{0}), "ShortASCII(% x, %d) is %v", window, n, got)
 			}
 		}
 	}
-	require.False(t, CopyShortASCII(new([Short]byte), strings.Repeat("a", Short+1)))
+	require.False(t, copyShortASCII(new([short]byte), strings.Repeat("a", short+1)))
 }
 
 func TestEveryCharacterSurvives(t *testing.T) {
@@ -147,6 +147,87 @@ func TestEveryCharacterSurvives(t *testing.T) {
 	decoded, exact := Decode(nil, encoded, '?')
 	require.True(t, exact)
 	require.True(t, bytes.Equal(text, decoded))
+}
+
+// requireConversionsAgree holds Encode, Decode and String against their twins.
+func requireConversionsAgree(t *testing.T, b []byte) {
+	encoded, ok := Encode(nil, b)
+	want, _ := encodePortable(nil, b)
+	if ok != utf8.Valid(b) || ok && !bytes.Equal(encoded, want) {
+		t.Fatalf("Encode(% x) is % x, %v", b, encoded, ok)
+	}
+
+	text, ok := String(b)
+	if classifyPortable(b) == invalid {
+		if ok {
+			t.Fatalf("String accepts % x", b)
+		}
+		return
+	}
+	decoded, exact := Decode(nil, b, '?')
+	want, wantExact := decodePortable(nil, b, '?')
+	if exact != wantExact || !bytes.Equal(decoded, want) {
+		t.Fatalf("Decode(% x) is % x, %v", b, decoded, exact)
+	}
+	if ok != exact || ok && text != string(want) {
+		t.Fatalf("String(% x) is % x, %v", b, text, ok)
+	}
+}
+
+const (
+	highSurrogate = "\xED\xA0\xBD"
+	lowSurrogate  = "\xED\xB8\x80"
+)
+
+func TestConversionWithAnOddityAtEveryPlace(t *testing.T) {
+	page := guardtest.Page(t)
+	oddities := []string{
+		"😀", "\U00010000", "\U0010FFFF", "\x00", "한", "\xC3😀", "\xE4\xB8😀", "😀\x80", "\xF0\x9F\x98", "\xF0\x9F\x98\x00",
+		"\xF0\x9F\x98\xC1", "\xF0\x8F\xBF\xBF", "\xF4\x90\x80\x80", "\xF8\x90\x80\x80", "\xC0\x80", highSurrogate, lowSurrogate,
+		highSurrogate + lowSurrogate, lowSurrogate + highSurrogate, highSurrogate + highSurrogate + lowSurrogate,
+	}
+	for _, size := range []int{1, 2, 3, 4, 6, 7, 32, 33, 34, 63, 64, 65, 66, 67, 70, 135} {
+		for at := range size {
+			for _, filler := range []string{"a", "世", "😀", "é😀a", highSurrogate + lowSurrogate} {
+				for _, oddity := range oddities {
+					for _, start := range []int{0, len(page) - size - Window, len(page) - size - Window + 1, len(page) - size} {
+						b := fill(page[start:][:size], filler)
+						copy(page[start+at:], oddity) // it may run past the end of b
+						requireConversionsAgree(t, b)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestConversionWithEveryPairOfBytesInALongCharacter(t *testing.T) {
+	for _, character := range []string{"😀", highSurrogate + lowSurrogate} {
+		for at := range len(character) - 1 {
+			b := []byte("some " + character + " text")
+			for pair := range 1 << 16 {
+				b[5+at], b[6+at] = byte(pair>>8), byte(pair)
+				requireConversionsAgree(t, b)
+			}
+		}
+	}
+}
+
+func FuzzTwins(f *testing.F) {
+	for _, filler := range append(fillers, "a😀", "ab"+highSurrogate+lowSurrogate) {
+		for _, size := range []int{10, 64, 150} {
+			f.Add(fill(make([]byte, size), filler), uint8(size))
+		}
+	}
+	page := guardtest.Page(f)
+	f.Fuzz(func(t *testing.T, data []byte, gap uint8) {
+		data = data[:min(len(data), len(page)/2)]
+		for _, at := range []int{0, len(page) - len(data) - int(gap)} {
+			b := page[at:][:copy(page[at:], data)]
+			requireAllAgree(t, b)
+			requireConversionsAgree(t, b)
+		}
+	})
 }
 
 func TestFirstInvalid(t *testing.T) {
@@ -171,7 +252,7 @@ func BenchmarkPlain(b *testing.B) {
 				})
 			}
 			run("utf8.Valid", utf8.Valid)
-			run("portable", func(b []byte) bool { return classify(b) != invalid })
+			run("portable", func(b []byte) bool { return classifyPortable(b) != invalid })
 			if hasVector {
 				run("avx2", func(b []byte) bool { return classifyVector(b) != invalid })
 			}

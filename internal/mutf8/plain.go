@@ -23,7 +23,7 @@ func copyPlainPortable(dst []byte, s string) bool {
 	if len(dst)-Window < len(s) {
 		return false
 	}
-	if CopyShortASCII((*[Short]byte)(dst), s) {
+	if copyShortASCII((*[short]byte)(dst), s) {
 		return true
 	}
 	return plainPortable(dst[:copy(dst, s)])

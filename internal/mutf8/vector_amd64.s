@@ -25,15 +25,17 @@ REPEAT(xED, 0xED)
 #define ZERO Y6
 #define INVALID Y7
 #define MODIFIED Y8
+#define ASTRAL Y10
 
 // CHECK takes 32 bytes in Y0, the byte before each in Y1 and the byte before
 // that in Y2. Comparisons are signed, so 80 is the lowest byte. It sets the high
 // bit in INVALID of each byte that
 //   - is a continuation where none is due, or the reverse;
-//   - is NUL, C1, or F0 and up;
+//   - is NUL or C1;
 //   - is above 80 after C0, or below A0 after E0, which are overlong.
-// And in MODIFIED, of each that follows C0 (a NUL), or is A0 and up after ED (a
-// surrogate).
+// In MODIFIED, of each that follows C0 (a NUL), or is A0 and up after ED (a
+// surrogate). And in ASTRAL, of each that is F0 and up, which in UTF-8 starts a
+// character above U+FFFF. CHECK expects only two continuations after that.
 #define CHECK \
 	VPSUBUSB x40<>(SB), Y1, Y3;      \
 	VPSUBUSB x60<>(SB), Y2, Y2;      \
@@ -45,7 +47,7 @@ REPEAT(xED, 0xED)
 	VPOR     Y4, Y3, Y3;             \
 	VPCMPEQB xC1<>(SB), Y0, Y4;      \
 	VPSUBUSB x70<>(SB), Y0, Y2;      \
-	VPOR     Y2, Y4, Y4;             \
+	VPOR     Y2, ASTRAL, ASTRAL;     \
 	VPOR     Y4, Y3, Y3;             \
 	VPCMPEQB xC0<>(SB), Y1, Y5;      \
 	VPCMPGTB x80<>(SB), Y0, Y4;      \
@@ -61,14 +63,19 @@ REPEAT(xED, 0xED)
 	VPOR     Y5, Y4, Y4;             \
 	VPOR     Y4, MODIFIED, MODIFIED
 
+// CLEAR forgets what CHECK has found.
+#define CLEAR \
+	VPXOR INVALID, INVALID, INVALID;    \
+	VPXOR MODIFIED, MODIFIED, MODIFIED; \
+	VPXOR ASTRAL, ASTRAL, ASTRAL
+
 // CHECK_FIRST is CHECK for a block that follows ASCII or nothing, for which zeros
-// stand in. It clears INVALID and MODIFIED first.
+// stand in.
 #define CHECK_FIRST \
-	VPXOR      INVALID, INVALID, INVALID;    \
-	VPXOR      MODIFIED, MODIFIED, MODIFIED; \
-	VPERM2I128 $0x08, Y0, Y0, Y3;            \
-	VPALIGNR   $15, Y3, Y0, Y1;              \
-	VPALIGNR   $14, Y3, Y0, Y2;              \
+	CLEAR;                        \
+	VPERM2I128 $0x08, Y0, Y0, Y3; \
+	VPALIGNR   $15, Y3, Y0, Y1;   \
+	VPALIGNR   $14, Y3, Y0, Y2;   \
 	CHECK
 
 // Most strings in a game are a few letters, of lengths that no branch predictor
@@ -92,6 +99,14 @@ REPEAT(xED, 0xED)
 	JZ      portable;                    \
 	VMOVDQU (SI), Y0;                    \
 	VMOVDQU 32(SI), Y9
+
+// JOIN completes a mask of a window's first block with the high bits of its
+// second, and keeps the first CX bits.
+#define JOIN(second, mask) \
+	VPMOVMSKB second, DX; \
+	SHLQ      $32, DX;    \
+	ORQ       DX, mask;   \
+	BZHIQ     CX, mask, mask
 
 // TEST_ASCII sets the zero flag if the first CX bytes of the window are ASCII
 // without NUL, which is the bytes that are above zero when signed.
@@ -177,27 +192,29 @@ block:
 portable:
 	JMP ·copyPlainPortable(SB)
 
-// plainWindow stores at R8 whether the CX bytes at SI are plain. They have failed
-// TEST_ASCII, and their window is in Y0 and Y9.
+// CHECK_WINDOW checks the CX bytes at SI, whose first block is in Y0. It leaves a
+// bit for each byte: in AX if it is INVALID or MODIFIED, and in BX if ASTRAL.
+#define CHECK_WINDOW \
+	CHECK_FIRST;                     \
+	VPOR      INVALID, MODIFIED, Y1; \
+	VPMOVMSKB Y1, AX;                \
+	VPMOVMSKB ASTRAL, BX;            \
+	CLEAR;                           \
+	VMOVDQU   32(SI), Y0;            \
+	VMOVDQU   31(SI), Y1;            \
+	VMOVDQU   30(SI), Y2;            \
+	CHECK;                           \
+	VPOR      INVALID, MODIFIED, Y1; \
+	JOIN(Y1, AX);                    \
+	JOIN(ASTRAL, BX)
+
+// plainWindow stores at R8 whether the CX bytes at SI are plain. They have been
+// through LOAD_WINDOW, and failed TEST_ASCII.
 TEXT plainWindow<>(SB), NOSPLIT, $0
-	CHECK_FIRST
-	VPOR      INVALID, MODIFIED, Y1
-	VPMOVMSKB Y1, AX
-
-	VPXOR     INVALID, INVALID, INVALID
-	VPXOR     MODIFIED, MODIFIED, MODIFIED
-	VMOVDQA   Y9, Y0
-	VMOVDQU   31(SI), Y1
-	VMOVDQU   30(SI), Y2
-	CHECK
-	VPOR      INVALID, MODIFIED, Y1
-	VPMOVMSKB Y1, DX
+	CHECK_WINDOW
 	VZEROUPPER
-
-	SHLQ  $32, DX
-	ORQ   DX, AX
-	BZHIQ CX, AX, AX
-	JNZ   no
+	ORQ BX, AX
+	JNZ no
 
 	// The text must not end inside a character. A single byte fails by the first
 	// of these tests at the latest, so the second stays within the text.
@@ -246,8 +263,11 @@ ascii:
 	RET
 
 multibyte:
-	VMOVDQU (SI), Y0
+	VMOVDQU   (SI), Y0
 	CHECK_FIRST
+	VPMOVMSKB ASTRAL, AX // UTF-8 with emoji, on its way to Encode, mostly stops here
+	TESTL     AX, AX
+	JNZ       invalid
 
 block:
 	ADDQ    $32, SI
@@ -260,9 +280,9 @@ block:
 	CMPQ    SI, DX
 	JB      block
 
+	VPOR      ASTRAL, INVALID, INVALID
 	VPMOVMSKB INVALID, AX
 	VPMOVMSKB MODIFIED, BX
-	VZEROUPPER
 	TESTL     AX, AX
 	JNZ       invalid
 
@@ -277,8 +297,183 @@ block:
 	CMOVLNE CX, AX
 	ANDL    R9, AX
 	MOVB    AX, (R8)
+	VZEROUPPER
 	RET
 
 invalid:
 	MOVB $const_invalid, (R8)
+	VZEROUPPER
+	RET
+
+// A piece is converted from a mask, in BX, of where its characters above U+FFFF
+// start. For each bit, the plain run before it is copied as a whole window, with
+// no branch on its length, and the character is written over the excess. These
+// are the bits of a character, where wwww is its plane, uuuuu, less one:
+//
+//	UTF-8     11110uuu 10uuzzzz          10yyxxxx 10vvvvvv
+//	modified  11101101 1010wwww 10zzzzyy 11101101 1011xxxx 10vvvvvv
+
+// LOAD_PIECE points DI at the scratch, and SI and R8 at the piece, of CX bytes. It
+// jumps to decline unless the window after the piece is in the same page as its
+// last byte.
+#define LOAD_PIECE \
+	MOVQ  out+0(FP), DI;                  \
+	MOVQ  piece_base+8(FP), SI;           \
+	MOVQ  piece_len+16(FP), CX;           \
+	MOVQ  SI, R8;                         \
+	LEAL  (const_Window-1)(SI)(CX*1), AX; \
+	TESTL $(PAGE-const_Window), AX;       \
+	JZ    decline
+
+// COPY_RUN copies from R8 up to an offset in the piece, and advances R8 and DI.
+#define COPY_RUN(offset) \
+	VMOVDQU (R8), Y0;           \
+	VMOVDQU 32(R8), Y1;         \
+	VMOVDQU Y0, (DI);           \
+	VMOVDQU Y1, 32(DI);         \
+	SUBQ    R8, DI;             \
+	LEAQ    (SI)(offset*1), R8; \
+	ADDQ    R8, DI
+
+// func encodePiece(out *scratch, piece []byte) int
+TEXT ·encodePiece(SB), NOSPLIT, $0-40
+	LOAD_PIECE
+
+	// The piece must not end inside a character.
+	CMPQ CX, $3
+	JB   decline
+	CMPB -1(SI)(CX*1), $0xC0
+	JCC  decline
+	CMPB -2(SI)(CX*1), $0xE0
+	JCC  decline
+	CMPB -3(SI)(CX*1), $0xF0
+	JCC  decline
+
+	// CHECK must object to the fourth byte of each such character, and nothing else.
+	VPXOR   ZERO, ZERO, ZERO
+	VMOVDQU (SI), Y0
+	CHECK_WINDOW
+	LEAQ    (BX*8), DX
+	CMPQ    AX, DX
+	JNE     decline
+	TESTQ   BX, BX
+	JZ      rest
+
+character:
+	TZCNTQ BX, AX
+	COPY_RUN(AX)
+	CMPB   3(R8), $0xBF
+	JGT    decline      // the fourth byte is no continuation
+
+	MOVBLZX (R8), AX
+	MOVBLZX 1(R8), DX
+	MOVWLZX 2(R8), R9
+	MOVL    DX, R10
+	SHRL    $4, R10                      // 10uu
+	LEAL    (-0xF0*4-8-1)(R10)(AX*4), AX // wwww
+	CMPL    AX, $15
+	JA      decline                      // overlong, or above U+10FFFF
+
+	MOVL R9, R10
+	ANDL $0x30, R10          // yy
+	ANDL $0x0F, DX           // zzzz
+	SHLL $8, AX
+	SHLL $18, DX
+	SHLL $12, R10
+	ORL  DX, AX
+	ORL  R10, AX
+	ORL  $0xED80A0ED, AX
+	ORL  $0x30, R9
+	MOVL AX, (DI)
+	MOVW R9, 4(DI)
+
+	ADDQ  $4, R8
+	ADDQ  $6, DI
+	BLSRQ BX, BX
+	JNZ   character
+
+rest:
+	COPY_RUN(CX)
+	SUBQ out+0(FP), DI
+	MOVQ DI, ret+32(FP)
+	VZEROUPPER
+	RET
+
+decline:
+	MOVQ $0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// MARK_MODIFIED sets, in Y0, each byte of the block at an offset from SI that
+// starts a NUL or a surrogate.
+#define MARK_MODIFIED(offset) \
+	VMOVDQU  offset(SI), Y0;     \
+	VMOVDQU  (offset+1)(SI), Y1; \
+	VPCMPEQB xED<>(SB), Y0, Y2;  \
+	VPCMPGTB x9F<>(SB), Y1, Y1;  \
+	VPAND    Y1, Y2, Y2;         \
+	VPCMPEQB xC0<>(SB), Y0, Y0;  \
+	VPOR     Y2, Y0, Y0
+
+// func decodePiece(out *scratch, piece []byte) int
+TEXT ·decodePiece(SB), NOSPLIT, $0-40
+	LOAD_PIECE
+	MARK_MODIFIED(0)
+	VPMOVMSKB Y0, BX
+	MARK_MODIFIED(32)
+	JOIN(Y0, BX)
+	JZ        rest
+	LEAQ      -6(CX), R11 // the last offset where a pair fits
+
+pair:
+	TZCNTQ BX, AX
+	CMPQ   AX, R11
+	JGT    decline
+	COPY_RUN(AX)
+
+	// Anything but a high surrogate and a low one is declined.
+	MOVL    (R8), AX
+	MOVWLZX 4(R8), R9
+	XORL    $0xED80A0ED, AX
+	XORL    $0x80B0, R9
+	TESTL   $0xFFC0F0FF, AX
+	JNZ     decline
+	TESTL   $0xC0F0, R9
+	JNZ     decline
+
+	// What is left is the character's own bits. Move them to their places.
+	MOVBLZX AH, DX
+	INCL    DX              // uuuuu
+	SHRL    $16, AX         // zzzzyy
+	SHLL    $6, DX
+	ORL     AX, DX          // uuuuuzzzzyy
+	MOVL    DX, R10
+	SHRL    $8, R10         // uuu
+	ANDL    $0xFC, DX
+	SHLL    $6, DX          // uuzzzz
+	ANDL    $3, AX
+	SHLL    $20, AX         // yy
+	SHLL    $16, R9         // xxxx and vvvvvv
+	ORL     R10, DX
+	ORL     R9, AX
+	ORL     DX, AX
+	ORL     $0x808080F0, AX
+	MOVL    AX, (DI)
+
+	ADDQ  $6, R8
+	ADDQ  $4, DI
+	BLSRQ BX, BX
+	BLSRQ BX, BX
+	JNZ   pair
+
+rest:
+	COPY_RUN(CX)
+	SUBQ out+0(FP), DI
+	MOVQ DI, ret+32(FP)
+	VZEROUPPER
+	RET
+
+decline:
+	MOVQ $0, ret+32(FP)
+	VZEROUPPER
 	RET

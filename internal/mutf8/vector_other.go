@@ -12,4 +12,10 @@ func Plain(b []byte) bool { return plainPortable(b) }
 // than that, it writes nothing and reports false.
 func CopyPlain(dst []byte, s string) bool { return copyPlainPortable(dst, s) }
 
-func classifyVector(b []byte) class { return classify(b) }
+func classifyVector(b []byte) class { return classifyPortable(b) }
+
+func encodeVector(dst, text []byte) (_ []byte, ok bool) { return encodePortable(dst, text) }
+
+func decodeVector(dst, b []byte, standIn rune) (_ []byte, exact bool) {
+	return decodePortable(dst, b, standIn)
+}
