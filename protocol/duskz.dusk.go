@@ -53,14 +53,11 @@ type MsgAuthFromClient Login
 func (MsgAuthFromClient) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*Login)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -69,7 +66,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -85,21 +82,11 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromClient) consumeDusk(c *wire.Cursor) { (*Login)(x).consumeDusk(c) }
 
 // Format prints x without its secrets.
 func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
@@ -119,14 +106,11 @@ type MsgAuthFromServer LoginReply
 func (MsgAuthFromServer) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*LoginReply)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -135,7 +119,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -151,21 +135,11 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromServer) consumeDusk(c *wire.Cursor) { (*LoginReply)(x).consumeDusk(c) }
 
 // MsgPing is MSG_PING, which either end sends.
 //
@@ -176,10 +150,7 @@ type MsgPing struct{}
 func (MsgPing) DuskName() dusk.Name { return MSG_PING }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPing) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PING, &x) // m holds the error
-	return m
-}
+func (x MsgPing) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
@@ -210,6 +181,9 @@ func (x *MsgPing) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgPing) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -237,10 +211,7 @@ type MsgQuit struct{}
 func (MsgQuit) DuskName() dusk.Name { return MSG_QUIT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQuit) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUIT, &x) // m holds the error
-	return m
-}
+func (x MsgQuit) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
@@ -271,6 +242,9 @@ func (x *MsgQuit) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgQuit) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -301,10 +275,7 @@ type MsgQueryFromServer struct {
 func (MsgQueryFromServer) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
@@ -381,10 +352,7 @@ type MsgQueryFromClient struct {
 func (MsgQueryFromClient) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
@@ -456,10 +424,7 @@ type MsgClearFlags struct{}
 func (MsgClearFlags) DuskName() dusk.Name { return MSG_CLEAR_FLAGS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgClearFlags) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_CLEAR_FLAGS, &x) // m holds the error
-	return m
-}
+func (x MsgClearFlags) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgClearFlags) AppendBinary(b []byte) ([]byte, error) {
@@ -492,6 +457,9 @@ func (x *MsgClearFlags) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgClearFlags) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_CLEAR_FLAGS) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -517,21 +485,23 @@ type MsgInitMap View
 func (MsgInitMap) DuskName() dusk.Name { return MSG_INIT_MAP }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgInitMap) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_INIT_MAP, &x) // m holds the error
-	return m
-}
+func (x MsgInitMap) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgInitMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INIT_MAP, 0) }
+func (x *MsgInitMap) AppendBinary(b []byte) ([]byte, error) {
+	return (*View)(x).appendDusk(b, MSG_INIT_MAP, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgInitMap) UnmarshalBinary(b []byte) error {
 	*x = MsgInitMap{}
+	if len(b) > 1 && b[1] == byte(MSG_INIT_MAP) && (*View)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INIT_MAP)
-	x.consumeDusk(&c)
+	(*View)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -547,21 +517,11 @@ func (x *MsgInitMap) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInitMap) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgInitMap) MergeDusk(m dusk.Message) error { return (*View)(x).MergeDusk(m) }
 
-func (x *MsgInitMap) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgInitMap) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*View)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgInitMap) consumeDusk(c *wire.Cursor) { (*View)(x).consumeDusk(c) }
 
 // MsgUpdateMap is MSG_UPDATE_MAP, which the server sends.
 //
@@ -574,10 +534,7 @@ type MsgUpdateMap struct {
 func (MsgUpdateMap) DuskName() dusk.Name { return MSG_UPDATE_MAP }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgUpdateMap) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_UPDATE_MAP, &x) // m holds the error
-	return m
-}
+func (x MsgUpdateMap) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgUpdateMap) AppendBinary(b []byte) ([]byte, error) {
@@ -585,8 +542,9 @@ func (x *MsgUpdateMap) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
-// If x's slice has been cut to length 0, its memory is used again.
+// If x's slice has been cut to length 0, its memory is used again, as by UnmarshalDusk.
 func (x *MsgUpdateMap) UnmarshalBinary(b []byte) error {
+	*x = MsgUpdateMap{Value: dusk.TileMap{Tiles: wire.Spare(x.Value.Tiles)}}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_UPDATE_MAP)
@@ -601,7 +559,7 @@ func (x MsgUpdateMap) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgUpdateMap) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgUpdateMap{}
+	*x = MsgUpdateMap{Value: dusk.TileMap{Tiles: wire.Spare(x.Value.Tiles)}}
 	return x.MergeDusk(m)
 }
 
@@ -636,10 +594,7 @@ type MsgChat struct {
 func (MsgChat) DuskName() dusk.Name { return MSG_CHAT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgChat) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_CHAT, &x) // m holds the error
-	return m
-}
+func (x MsgChat) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
@@ -700,10 +655,7 @@ type MsgAddEntity struct {
 func (MsgAddEntity) DuskName() dusk.Name { return MSG_ADD_ENTITY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAddEntity) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_ADD_ENTITY, &x) // m holds the error
-	return m
-}
+func (x MsgAddEntity) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAddEntity) AppendBinary(b []byte) ([]byte, error) {
@@ -763,10 +715,7 @@ type MsgUpdateEntity struct {
 func (MsgUpdateEntity) DuskName() dusk.Name { return MSG_UPDATE_ENTITY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgUpdateEntity) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_UPDATE_ENTITY, &x) // m holds the error
-	return m
-}
+func (x MsgUpdateEntity) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgUpdateEntity) AppendBinary(b []byte) ([]byte, error) {
@@ -831,10 +780,7 @@ type MsgRemoveEntity struct {
 func (MsgRemoveEntity) DuskName() dusk.Name { return MSG_REMOVE_ENTITY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRemoveEntity) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_REMOVE_ENTITY, &x) // m holds the error
-	return m
-}
+func (x MsgRemoveEntity) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRemoveEntity) AppendBinary(b []byte) ([]byte, error) {
@@ -868,6 +814,10 @@ func (x *MsgRemoveEntity) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgRemoveEntity) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 10 && run.HasEntity(0, dusk.TypeNotify, MSG_REMOVE_ENTITY) {
+		x.ID = run.Long(2)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -900,10 +850,7 @@ type MsgMove struct {
 func (MsgMove) DuskName() dusk.Name { return MSG_MOVE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgMove) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_MOVE, &x) // m holds the error
-	return m
-}
+func (x MsgMove) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVE, 0) }
@@ -936,6 +883,11 @@ func (x *MsgMove) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgMove) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 11 && run.HasEntity(0, dusk.TypeByte, MSG_MOVE) {
+		x.ID = run.Long(2)
+		x.Value = run.Byte(10)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -968,10 +920,7 @@ type MsgUpdateActions struct {
 func (MsgUpdateActions) DuskName() dusk.Name { return MSG_UPDATE_ACTIONS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgUpdateActions) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_UPDATE_ACTIONS, &x) // m holds the error
-	return m
-}
+func (x MsgUpdateActions) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgUpdateActions) AppendBinary(b []byte) ([]byte, error) {
@@ -1032,10 +981,7 @@ type MsgInventory struct {
 func (MsgInventory) DuskName() dusk.Name { return MSG_INVENTORY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgInventory) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_INVENTORY, &x) // m holds the error
-	return m
-}
+func (x MsgInventory) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgInventory) AppendBinary(b []byte) ([]byte, error) {
@@ -1043,8 +989,9 @@ func (x *MsgInventory) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
-// If x's slice has been cut to length 0, its memory is used again.
+// If x's slice has been cut to length 0, its memory is used again, as by UnmarshalDusk.
 func (x *MsgInventory) UnmarshalBinary(b []byte) error {
+	*x = MsgInventory{Value: wire.Spare(x.Value)}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INVENTORY)
@@ -1059,7 +1006,7 @@ func (x MsgInventory) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgInventory) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgInventory{}
+	*x = MsgInventory{Value: wire.Spare(x.Value)}
 	return x.MergeDusk(m)
 }
 
@@ -1094,10 +1041,7 @@ type MsgEquipment struct {
 func (MsgEquipment) DuskName() dusk.Name { return MSG_EQUIPMENT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgEquipment) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_EQUIPMENT, &x) // m holds the error
-	return m
-}
+func (x MsgEquipment) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgEquipment) AppendBinary(b []byte) ([]byte, error) {
@@ -1165,14 +1109,11 @@ type MsgInfoPlayer Info
 func (MsgInfoPlayer) DuskName() dusk.Name { return MSG_INFO_PLAYER }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgInfoPlayer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_INFO_PLAYER, &x) // m holds the error
-	return m
-}
+func (x MsgInfoPlayer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgInfoPlayer) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_INFO_PLAYER, 0)
+	return (*Info)(x).appendDusk(b, MSG_INFO_PLAYER, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -1181,7 +1122,7 @@ func (x *MsgInfoPlayer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INFO_PLAYER)
-	x.consumeDusk(&c)
+	(*Info)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -1197,21 +1138,11 @@ func (x *MsgInfoPlayer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInfoPlayer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgInfoPlayer) MergeDusk(m dusk.Message) error { return (*Info)(x).MergeDusk(m) }
 
-func (x *MsgInfoPlayer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgInfoPlayer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Info)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgInfoPlayer) consumeDusk(c *wire.Cursor) { (*Info)(x).consumeDusk(c) }
 
 // MsgInfoPet is MSG_INFO_PET, which the server sends.
 type MsgInfoPet Info
@@ -1220,13 +1151,12 @@ type MsgInfoPet Info
 func (MsgInfoPet) DuskName() dusk.Name { return MSG_INFO_PET }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgInfoPet) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_INFO_PET, &x) // m holds the error
-	return m
-}
+func (x MsgInfoPet) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgInfoPet) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INFO_PET, 0) }
+func (x *MsgInfoPet) AppendBinary(b []byte) ([]byte, error) {
+	return (*Info)(x).appendDusk(b, MSG_INFO_PET, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgInfoPet) UnmarshalBinary(b []byte) error {
@@ -1234,7 +1164,7 @@ func (x *MsgInfoPet) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INFO_PET)
-	x.consumeDusk(&c)
+	(*Info)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -1250,21 +1180,11 @@ func (x *MsgInfoPet) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInfoPet) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgInfoPet) MergeDusk(m dusk.Message) error { return (*Info)(x).MergeDusk(m) }
 
-func (x *MsgInfoPet) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgInfoPet) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Info)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgInfoPet) consumeDusk(c *wire.Cursor) { (*Info)(x).consumeDusk(c) }
 
 // MsgUpdateMerchant is MSG_UPDATE_MERCHANT, which the server sends.
 //
@@ -1277,10 +1197,7 @@ type MsgUpdateMerchant struct {
 func (MsgUpdateMerchant) DuskName() dusk.Name { return MSG_UPDATE_MERCHANT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgUpdateMerchant) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_UPDATE_MERCHANT, &x) // m holds the error
-	return m
-}
+func (x MsgUpdateMerchant) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgUpdateMerchant) AppendBinary(b []byte) ([]byte, error) {
@@ -1288,8 +1205,9 @@ func (x *MsgUpdateMerchant) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
-// If x's slice has been cut to length 0, its memory is used again.
+// If x's slice has been cut to length 0, its memory is used again, as by UnmarshalDusk.
 func (x *MsgUpdateMerchant) UnmarshalBinary(b []byte) error {
+	*x = MsgUpdateMerchant{Value: wire.Spare(x.Value)}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_UPDATE_MERCHANT)
@@ -1304,7 +1222,7 @@ func (x MsgUpdateMerchant) AppendDusk(b []byte, name dusk.Name) ([]byte, error) 
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgUpdateMerchant) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgUpdateMerchant{}
+	*x = MsgUpdateMerchant{Value: wire.Spare(x.Value)}
 	return x.MergeDusk(m)
 }
 
@@ -1337,10 +1255,7 @@ type MsgExitMerchant struct{}
 func (MsgExitMerchant) DuskName() dusk.Name { return MSG_EXIT_MERCHANT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgExitMerchant) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_EXIT_MERCHANT, &x) // m holds the error
-	return m
-}
+func (x MsgExitMerchant) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgExitMerchant) AppendBinary(b []byte) ([]byte, error) {
@@ -1373,6 +1288,9 @@ func (x *MsgExitMerchant) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgExitMerchant) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_EXIT_MERCHANT) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1398,23 +1316,23 @@ type MsgBattleStart BattleStart
 func (MsgBattleStart) DuskName() dusk.Name { return MSG_BATTLE_START }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBattleStart) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BATTLE_START, &x) // m holds the error
-	return m
-}
+func (x MsgBattleStart) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgBattleStart) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_BATTLE_START, 0)
+	return (*BattleStart)(x).appendDusk(b, MSG_BATTLE_START, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBattleStart) UnmarshalBinary(b []byte) error {
 	*x = MsgBattleStart{}
+	if len(b) > 1 && b[1] == byte(MSG_BATTLE_START) && (*BattleStart)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BATTLE_START)
-	x.consumeDusk(&c)
+	(*BattleStart)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -1430,21 +1348,11 @@ func (x *MsgBattleStart) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBattleStart) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgBattleStart) MergeDusk(m dusk.Message) error { return (*BattleStart)(x).MergeDusk(m) }
 
-func (x *MsgBattleStart) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgBattleStart) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*BattleStart)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgBattleStart) consumeDusk(c *wire.Cursor) { (*BattleStart)(x).consumeDusk(c) }
 
 // MsgBattleUpdate is MSG_BATTLE_UPDATE, which the server sends.
 type MsgBattleUpdate BattleUpdate
@@ -1453,23 +1361,23 @@ type MsgBattleUpdate BattleUpdate
 func (MsgBattleUpdate) DuskName() dusk.Name { return MSG_BATTLE_UPDATE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBattleUpdate) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BATTLE_UPDATE, &x) // m holds the error
-	return m
-}
+func (x MsgBattleUpdate) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgBattleUpdate) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_BATTLE_UPDATE, 0)
+	return (*BattleUpdate)(x).appendDusk(b, MSG_BATTLE_UPDATE, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBattleUpdate) UnmarshalBinary(b []byte) error {
 	*x = MsgBattleUpdate{}
+	if len(b) > 1 && b[1] == byte(MSG_BATTLE_UPDATE) && (*BattleUpdate)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BATTLE_UPDATE)
-	x.consumeDusk(&c)
+	(*BattleUpdate)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -1485,21 +1393,11 @@ func (x *MsgBattleUpdate) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBattleUpdate) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgBattleUpdate) MergeDusk(m dusk.Message) error { return (*BattleUpdate)(x).MergeDusk(m) }
 
-func (x *MsgBattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgBattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*BattleUpdate)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgBattleUpdate) consumeDusk(c *wire.Cursor) { (*BattleUpdate)(x).consumeDusk(c) }
 
 // MsgBattleChat is MSG_BATTLE_CHAT, which the server sends.
 type MsgBattleChat struct {
@@ -1510,10 +1408,7 @@ type MsgBattleChat struct {
 func (MsgBattleChat) DuskName() dusk.Name { return MSG_BATTLE_CHAT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBattleChat) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BATTLE_CHAT, &x) // m holds the error
-	return m
-}
+func (x MsgBattleChat) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgBattleChat) AppendBinary(b []byte) ([]byte, error) {
@@ -1574,14 +1469,11 @@ type MsgViewText Text
 func (MsgViewText) DuskName() dusk.Name { return MSG_VIEW_TEXT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgViewText) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_VIEW_TEXT, &x) // m holds the error
-	return m
-}
+func (x MsgViewText) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgViewText) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_VIEW_TEXT, 0)
+	return (*Text)(x).appendDusk(b, MSG_VIEW_TEXT, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -1590,7 +1482,7 @@ func (x *MsgViewText) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_VIEW_TEXT)
-	x.consumeDusk(&c)
+	(*Text)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -1606,21 +1498,11 @@ func (x *MsgViewText) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgViewText) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgViewText) MergeDusk(m dusk.Message) error { return (*Text)(x).MergeDusk(m) }
 
-func (x *MsgViewText) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgViewText) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Text)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgViewText) consumeDusk(c *wire.Cursor) { (*Text)(x).consumeDusk(c) }
 
 // MsgCommand is MSG_COMMAND, which the client sends.
 //
@@ -1633,10 +1515,7 @@ type MsgCommand struct {
 func (MsgCommand) DuskName() dusk.Name { return MSG_COMMAND }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgCommand) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_COMMAND, &x) // m holds the error
-	return m
-}
+func (x MsgCommand) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgCommand) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_COMMAND, 0) }
@@ -1725,51 +1604,143 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_CLEAR_FLAGS && h.OnClearFlags != nil:
-		return duskDispatch(m, h.OnClearFlags)
+		var x MsgClearFlags
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnClearFlags(x)
 	case m.Name() == MSG_INIT_MAP && h.OnInitMap != nil:
-		return duskDispatch(m, h.OnInitMap)
+		var x MsgInitMap
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInitMap(x)
 	case m.Name() == MSG_UPDATE_MAP && h.OnUpdateMap != nil:
-		return duskDispatch(m, h.OnUpdateMap)
+		var x MsgUpdateMap
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnUpdateMap(x)
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
-		return duskDispatch(m, h.OnChat)
+		var x MsgChat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnChat(x)
 	case m.Name() == MSG_ADD_ENTITY && h.OnAddEntity != nil:
-		return duskDispatch(m, h.OnAddEntity)
+		var x MsgAddEntity
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAddEntity(x)
 	case m.Name() == MSG_UPDATE_ENTITY && h.OnUpdateEntity != nil:
-		return duskDispatch(m, h.OnUpdateEntity)
+		var x MsgUpdateEntity
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnUpdateEntity(x)
 	case m.Name() == MSG_REMOVE_ENTITY && h.OnRemoveEntity != nil:
-		return duskDispatch(m, h.OnRemoveEntity)
+		var x MsgRemoveEntity
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRemoveEntity(x)
 	case m.Name() == MSG_MOVE && h.OnMove != nil:
-		return duskDispatch(m, h.OnMove)
+		var x MsgMove
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMove(x)
 	case m.Name() == MSG_UPDATE_ACTIONS && h.OnUpdateActions != nil:
-		return duskDispatch(m, h.OnUpdateActions)
+		var x MsgUpdateActions
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnUpdateActions(x)
 	case m.Name() == MSG_INVENTORY && h.OnInventory != nil:
-		return duskDispatch(m, h.OnInventory)
+		var x MsgInventory
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInventory(x)
 	case m.Name() == MSG_EQUIPMENT && h.OnEquipment != nil:
-		return duskDispatch(m, h.OnEquipment)
+		var x MsgEquipment
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnEquipment(x)
 	case m.Name() == MSG_INFO_PLAYER && h.OnInfoPlayer != nil:
-		return duskDispatch(m, h.OnInfoPlayer)
+		var x MsgInfoPlayer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInfoPlayer(x)
 	case m.Name() == MSG_INFO_PET && h.OnInfoPet != nil:
-		return duskDispatch(m, h.OnInfoPet)
+		var x MsgInfoPet
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInfoPet(x)
 	case m.Name() == MSG_UPDATE_MERCHANT && h.OnUpdateMerchant != nil:
-		return duskDispatch(m, h.OnUpdateMerchant)
+		var x MsgUpdateMerchant
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnUpdateMerchant(x)
 	case m.Name() == MSG_EXIT_MERCHANT && h.OnExitMerchant != nil:
-		return duskDispatch(m, h.OnExitMerchant)
+		var x MsgExitMerchant
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnExitMerchant(x)
 	case m.Name() == MSG_BATTLE_START && h.OnBattleStart != nil:
-		return duskDispatch(m, h.OnBattleStart)
+		var x MsgBattleStart
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBattleStart(x)
 	case m.Name() == MSG_BATTLE_UPDATE && h.OnBattleUpdate != nil:
-		return duskDispatch(m, h.OnBattleUpdate)
+		var x MsgBattleUpdate
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBattleUpdate(x)
 	case m.Name() == MSG_BATTLE_CHAT && h.OnBattleChat != nil:
-		return duskDispatch(m, h.OnBattleChat)
+		var x MsgBattleChat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBattleChat(x)
 	case m.Name() == MSG_VIEW_TEXT && h.OnViewText != nil:
-		return duskDispatch(m, h.OnViewText)
+		var x MsgViewText
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnViewText(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1795,30 +1766,39 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_COMMAND && h.OnCommand != nil:
-		return duskDispatch(m, h.OnCommand)
+		var x MsgCommand
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnCommand(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // The names of the fields of Query.
@@ -2410,16 +2390,37 @@ func (x *View) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *View) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *View) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *View) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 20 + len(x.Assetlocation)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[19]
+	run.PutHead(0, dusk.TypeList, name, 3)
+	run.PutInt(4, FIELD_MAP_WIDTH, x.Width)
+	run.PutInt(10, FIELD_MAP_HEIGHT, x.Height)
+	run.PutHead(16, dusk.TypeString, FIELD_MAP_ASSETLOCATION, len(x.Assetlocation))
+	if !run.PutText(20, x.Assetlocation) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *View) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -2437,9 +2438,31 @@ func (x *View) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *View) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *View) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(16, FIELD_MAP_ASSETLOCATION)
+	if end1 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:20]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 3 ||
+		!run0.Has(4, dusk.TypeInt, FIELD_MAP_WIDTH) ||
+		!run0.Has(10, dusk.TypeInt, FIELD_MAP_HEIGHT) ||
+		!in.IsText(20, end1) {
+		return 0
+	}
+	text := in.Keep(20, end1)
+	x.Width = run0.Int(6)
+	x.Height = run0.Int(12)
+	x.Assetlocation = text[0 : end1-20]
+	return end1
+}
+
+func (x *View) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2462,21 +2485,6 @@ func (x *View) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *View) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 3)
-	if run := c.ExactRun(at); len(run) >= 12 &&
-		run.Has(0, dusk.TypeInt, FIELD_MAP_WIDTH) &&
-		run.Has(6, dusk.TypeInt, FIELD_MAP_HEIGHT) {
-		x.Width = run.Int(2)
-		x.Height = run.Int(8)
-		at += 12
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_MAP_ASSETLOCATION, 65535, &x.Assetlocation)
-	return at
 }
 
 // The names of the fields of EntityState.
@@ -2992,16 +3000,34 @@ func (x *BattleStart) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *BattleStart) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *BattleStart) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *BattleStart) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 8 + len(x.Opponent)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutHead(4, dusk.TypeString, FIELD_BATTLE_OPPONENT, len(x.Opponent))
+	if !run.PutText(8, x.Opponent) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *BattleStart) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -3017,9 +3043,27 @@ func (x *BattleStart) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte,
 }
 
 func (x *BattleStart) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *BattleStart) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_BATTLE_OPPONENT)
+	if end1 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!in.IsText(8, end1) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Opponent = text[0 : end1-8]
+	return end1
+}
+
+func (x *BattleStart) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -3030,12 +3074,6 @@ func (x *BattleStart) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *BattleStart) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 1)
-	at = c.ExactString(at, FIELD_BATTLE_OPPONENT, 65535, &x.Opponent)
-	return at
 }
 
 // The names of the fields of BattleUpdate.
@@ -3079,16 +3117,40 @@ func (x *BattleUpdate) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *BattleUpdate) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 46 + len(x.What)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[45]
+	run.PutHead(0, dusk.TypeList, name, 6)
+	run.PutLong(4, FIELD_BATTLE_TARGET, x.Target)
+	run.PutInt(14, FIELD_BATTLE_DAMAGE, x.Damage)
+	run.PutInt(20, FIELD_BATTLE_HP, x.HP)
+	run.PutInt(26, FIELD_BATTLE_MAXHP, x.Maxhp)
+	run.PutLong(32, FIELD_BATTLE_SOURCE, x.Source)
+	run.PutHead(42, dusk.TypeString, FIELD_BATTLE_WHAT, len(x.What))
+	if !run.PutText(46, x.What) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *BattleUpdate) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -3109,9 +3171,77 @@ func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 }
 
 func (x *BattleUpdate) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *BattleUpdate) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(42, FIELD_BATTLE_WHAT)
+	if end1 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:46]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 6 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_BATTLE_TARGET) ||
+		!run0.Has(14, dusk.TypeInt, FIELD_BATTLE_DAMAGE) ||
+		!run0.Has(20, dusk.TypeInt, FIELD_BATTLE_HP) ||
+		!run0.Has(26, dusk.TypeInt, FIELD_BATTLE_MAXHP) ||
+		!run0.Has(32, dusk.TypeLong, FIELD_BATTLE_SOURCE) ||
+		!in.IsText(46, end1) {
+		return x.locateDusk(in)
+	}
+	text := in.Keep(46, end1)
+	x.Target = run0.Long(6)
+	x.Damage = run0.Int(16)
+	x.HP = run0.Int(22)
+	x.Maxhp = run0.Int(28)
+	x.Source = run0.Long(34)
+	x.What = text[0 : end1-46]
+	return end1
+}
+
+var duskLayoutOfBattleUpdate = [...]dusk.Type{
+	FIELD_BATTLE_TARGET: dusk.TypeLong,
+	FIELD_BATTLE_DAMAGE: dusk.TypeInt,
+	FIELD_BATTLE_HP:     dusk.TypeInt,
+	FIELD_BATTLE_MAXHP:  dusk.TypeInt,
+	FIELD_BATTLE_SOURCE: dusk.TypeLong,
+	FIELD_BATTLE_WHAT:   dusk.TypeString,
+}
+
+func (x *BattleUpdate) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfBattleUpdate)]uint16
+	in = in.Locate(duskLayoutOfBattleUpdate[:], found[:], &x.UnknownFields)
+	if len(in.Run) == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_BATTLE_TARGET]); at > 0 {
+		x.Target = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_BATTLE_DAMAGE]); at > 0 {
+		x.Damage = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_BATTLE_HP]); at > 0 {
+		x.HP = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_BATTLE_MAXHP]); at > 0 {
+		x.Maxhp = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_BATTLE_SOURCE]); at > 0 {
+		x.Source = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_BATTLE_WHAT]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.What = text
+	}
+	return len(in.Run)
+}
+
+func (x *BattleUpdate) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -3152,27 +3282,6 @@ func (x *BattleUpdate) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *BattleUpdate) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 6)
-	if run := c.ExactRun(at); len(run) >= 38 &&
-		run.Has(0, dusk.TypeLong, FIELD_BATTLE_TARGET) &&
-		run.Has(10, dusk.TypeInt, FIELD_BATTLE_DAMAGE) &&
-		run.Has(16, dusk.TypeInt, FIELD_BATTLE_HP) &&
-		run.Has(22, dusk.TypeInt, FIELD_BATTLE_MAXHP) &&
-		run.Has(28, dusk.TypeLong, FIELD_BATTLE_SOURCE) {
-		x.Target = run.Long(2)
-		x.Damage = run.Int(12)
-		x.HP = run.Int(18)
-		x.Maxhp = run.Int(24)
-		x.Source = run.Long(30)
-		at += 38
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_BATTLE_WHAT, 65535, &x.What)
-	return at
 }
 
 // The names of the fields of Text.

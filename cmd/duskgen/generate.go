@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/duskmsg/duskmsg/internal/command"
-	"github.com/duskmsg/duskmsg/internal/gen"
+	"github.com/duskmsg/duskmsg/internal/gen/golang"
+	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -26,11 +27,12 @@ func (c *generateCommand) Run(session *command.Session) error {
 	if err != nil {
 		return located(session, err)
 	}
-	files, err := gen.Files(s, gen.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz})
+	protocol := model.Resolve(s)
+	files, err := golang.Files(protocol, golang.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz})
 	if err != nil {
 		return located(session, err)
 	}
-	for _, warning := range gen.Warnings(s) {
+	for _, warning := range protocol.Warnings() {
 		fmt.Fprintln(session.Stderr, warning)
 	}
 	if err := os.MkdirAll(c.Out, 0o777); err != nil {

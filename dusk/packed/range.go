@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 )
 
 const (
@@ -149,20 +150,11 @@ func (r FloatRange) Bits() int { return bits.Len64(r.top) }
 
 func (r *FloatRange) reach() float64 { return max(math.Abs(r.min), math.Abs(r.max)) }
 
-// steps returns the distance of v, which is in r. A half rounds up.
-func (r *FloatRange) steps(v float64) uint64 {
-	// Doubling is exact, as adding a half is not.
-	return uint64(int64((v-r.min)/r.step*2)+1) / 2
-}
+// steps returns the distance of v, which is in r.
+func (r *FloatRange) steps(v float64) uint64 { return wire.Steps(v, r.min, r.step) }
 
 // value is the inverse of steps.
-func (r *FloatRange) value(k uint64) float64 {
-	// The conversion forbids a fused multiply-add, which would round otherwise.
-	if v := r.min + float64(float64(int64(k))*r.step); v < r.max {
-		return v
-	}
-	return r.max
-}
+func (r *FloatRange) value(k uint64) float64 { return wire.Stepped(k, r.min, r.max, r.step) }
 
 // FloatIn writes v as its distance from r's minimum, to the nearest step. Outside
 // r it is ErrRange, and so is a NaN.

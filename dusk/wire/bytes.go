@@ -40,10 +40,32 @@ func (c *Cursor) ConsumeCustom(t Type) []byte {
 	if t != TypeBytes && !t.IsCustom() {
 		c.fail(c.pos, cause.ErrType, fmt.Sprintf("code %d is not a custom type", uint8(t)))
 	}
+	if content, ok := c.consumeShort(t); ok {
+		return content
+	}
 	body, ok := c.body(t)
 	if !ok {
 		return nil
 	}
 	content := body.Counted()
 	return content[:len(content):len(content)]
+}
+
+// consumeShort reads a t whose length takes one byte. For anything else it reports
+// false, and the cursor stays.
+func (c *Cursor) consumeShort(t Type) (content []byte, ok bool) {
+	rest := c.data[c.pos:]
+	if len(rest) == 0 || Type(scan.Plain(rest[0])) != t {
+		return nil, false
+	}
+	start := scan.BodyOffset(rest[0]) + 1
+	if start > len(rest) || rest[start-1] > shortLength {
+		return nil, false
+	}
+	end := start + int(rest[start-1])
+	if end > len(rest) {
+		return nil, false
+	}
+	c.pos += end
+	return rest[start:end:end], true
 }

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/internal/cause"
 	"github.com/duskmsg/duskmsg/internal/scan"
@@ -28,12 +27,11 @@ func SetEntityID(b []byte, start int, id int64) ([]byte, error) {
 		return b, refuse(Name(b[start+1]), cause.ErrType, Type(code).String()+" has no entity variant")
 	}
 	if code != variant {
-		at := start + scan.HeaderSize
-		if code == scan.List {
-			at = len(b)
+		b = binary.BigEndian.AppendUint64(b, 0)
+		if code != scan.List { // a list's id follows its fields
+			body := b[start+scan.HeaderSize:]
+			copy(body[scan.IDSize:], body)
 		}
-		var room [scan.IDSize]byte
-		b = slices.Insert(b, at, room[:]...)
 		b[start] = variant
 	}
 	msg := b[start:]

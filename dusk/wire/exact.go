@@ -6,8 +6,8 @@ import (
 	"github.com/duskmsg/duskmsg/internal/view"
 )
 
-// Between peers of one version, a list of numbers and strings comes exactly as it
-// is declared. A decoder tries that first, with no record of what it has seen:
+// The Exact methods are how the code of the first duskgen reads a list that comes
+// exactly as it is declared. Later code does that through a [Span].
 //
 //	at := c.ExactList(c.BeginExact(1), 2)
 //	at = c.ExactString(at, FIELD_NAME, 40, &x.Name)

@@ -8,7 +8,7 @@ import (
 	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
-// A Run is the bytes of several numbers, in the containers and the order that a
+// A Run is the bytes of several fields, in the containers and the order that a
 // schema declares. They lie at offsets known in advance, so that after one test of
 // the length none depends on the one before.
 //

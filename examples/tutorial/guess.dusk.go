@@ -35,14 +35,11 @@ type MsgAuthFromClient Login
 func (MsgAuthFromClient) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*Login)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -51,7 +48,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -67,21 +64,11 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromClient) consumeDusk(c *wire.Cursor) { (*Login)(x).consumeDusk(c) }
 
 // Format prints x without its secrets.
 func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
@@ -101,14 +88,11 @@ type MsgAuthFromServer LoginReply
 func (MsgAuthFromServer) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*LoginReply)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -117,7 +101,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -133,21 +117,11 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromServer) consumeDusk(c *wire.Cursor) { (*LoginReply)(x).consumeDusk(c) }
 
 // MsgPing is MSG_PING, which either end sends.
 //
@@ -158,10 +132,7 @@ type MsgPing struct{}
 func (MsgPing) DuskName() dusk.Name { return MSG_PING }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPing) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PING, &x) // m holds the error
-	return m
-}
+func (x MsgPing) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
@@ -192,6 +163,9 @@ func (x *MsgPing) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgPing) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -219,10 +193,7 @@ type MsgQuit struct{}
 func (MsgQuit) DuskName() dusk.Name { return MSG_QUIT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQuit) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUIT, &x) // m holds the error
-	return m
-}
+func (x MsgQuit) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
@@ -253,6 +224,9 @@ func (x *MsgQuit) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgQuit) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -283,10 +257,7 @@ type MsgQueryFromServer struct {
 func (MsgQueryFromServer) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
@@ -363,10 +334,7 @@ type MsgQueryFromClient struct {
 func (MsgQueryFromClient) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
@@ -440,10 +408,7 @@ type MsgGuess struct {
 func (MsgGuess) DuskName() dusk.Name { return MSG_GUESS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgGuess) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_GUESS, &x) // m holds the error
-	return m
-}
+func (x MsgGuess) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgGuess) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_GUESS, 0) }
@@ -499,21 +464,23 @@ type MsgVerdict Verdict
 func (MsgVerdict) DuskName() dusk.Name { return MSG_VERDICT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgVerdict) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_VERDICT, &x) // m holds the error
-	return m
-}
+func (x MsgVerdict) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgVerdict) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_VERDICT, 0) }
+func (x *MsgVerdict) AppendBinary(b []byte) ([]byte, error) {
+	return (*Verdict)(x).appendDusk(b, MSG_VERDICT, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgVerdict) UnmarshalBinary(b []byte) error {
 	*x = MsgVerdict{}
+	if len(b) > 1 && b[1] == byte(MSG_VERDICT) && (*Verdict)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_VERDICT)
-	x.consumeDusk(&c)
+	(*Verdict)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -529,21 +496,11 @@ func (x *MsgVerdict) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgVerdict) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgVerdict) MergeDusk(m dusk.Message) error { return (*Verdict)(x).MergeDusk(m) }
 
-func (x *MsgVerdict) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgVerdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Verdict)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgVerdict) consumeDusk(c *wire.Cursor) { (*Verdict)(x).consumeDusk(c) }
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
@@ -564,15 +521,35 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_VERDICT && h.OnVerdict != nil:
-		return duskDispatch(m, h.OnVerdict)
+		var x MsgVerdict
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnVerdict(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -598,30 +575,39 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_GUESS && h.OnGuess != nil:
-		return duskDispatch(m, h.OnGuess)
+		var x MsgGuess
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnGuess(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // The names of the fields of Query.
@@ -1213,16 +1199,38 @@ func (x *Verdict) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Verdict) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Verdict) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Verdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 15 + len(x.Player)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 3)
+	run.PutHead(4, dusk.TypeString, FIELD_VERDICT_PLAYER, len(x.Player))
+	if !run.PutText(8, x.Player) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[8+len(x.Player):]
+	_ = run[6]
+	run.PutShort(0, FIELD_VERDICT_NUMBER, x.Number)
+	run.PutByte(4, FIELD_VERDICT_HINT, int8(x.Hint))
+	return b[:len(b)+size], nil
+}
+
+func (x *Verdict) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -1240,9 +1248,32 @@ func (x *Verdict) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *Verdict) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Verdict) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_VERDICT_PLAYER)
+	if end1+7 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	run1 := in.Run[end1:][:7]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 3 ||
+		!in.IsText(8, end1) ||
+		!run1.Has(0, dusk.TypeShort, FIELD_VERDICT_NUMBER) ||
+		!run1.Has(4, dusk.TypeByte, FIELD_VERDICT_HINT) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Player = text[0 : end1-8]
+	x.Number = run1.Short(2)
+	x.Hint = Hint(run1.Byte(6))
+	return end1 + 7
+}
+
+func (x *Verdict) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1265,21 +1296,6 @@ func (x *Verdict) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Verdict) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 3)
-	at = c.ExactString(at, FIELD_VERDICT_PLAYER, 65535, &x.Player)
-	if run := c.ExactRun(at); len(run) >= 7 &&
-		run.Has(0, dusk.TypeShort, FIELD_VERDICT_NUMBER) &&
-		run.Has(4, dusk.TypeByte, FIELD_VERDICT_HINT) {
-		x.Number = run.Short(2)
-		x.Hint = Hint(run.Byte(6))
-		at += 7
-	} else {
-		return wire.Inexact
-	}
-	return at
 }
 
 // AuthLogin is the enum AuthLogin. It keeps values that it has no name for.

@@ -21,8 +21,6 @@ func (l *loader) checkPackedType(t *Type) {
 	}
 }
 
-func (t *Type) floatRange() packed.FloatRange { return packed.NewFloatRange(t.Low, t.High, t.Step) }
-
 // parse reads a payload, and calls visit for each field that it has. It returns
 // the number of bits that follow them.
 func (p *Packed) parse(payload []byte, visit func(*Field, Value)) (rest int64, err error) {
@@ -50,33 +48,29 @@ func (p *Packed) open(payload []byte, show func(name, value string)) error {
 }
 
 func (t *Type) parsePacked(p *packed.Parser) (v Value) {
-	var bits uint64
-	switch k := t.Kind; {
-	case k == KindBool:
-		p.Bits(&bits, 1)
-		v.Int = int64(bits)
-	case k == KindString:
-		p.String(&v.Text)
-	case k == KindBytes:
-		var content []byte
-		if t.Fixed {
-			content = make([]byte, t.MaxLen)
-			p.Raw(content)
-		} else {
-			p.Bytes(&content)
-		}
-		v.Text = string(content)
-	case t.Ranged && k == KindFloat:
+	switch packing, width := t.Packing(); {
+	case packing == PackWhole:
+		var bits uint64
+		p.Bits(&bits, width)
+		v = t.fromBits(bits)
+	case packing == PackRanged:
+		p.IntIn(&v.Int, t.intRange())
+	case packing == PackStepped && t.Kind == KindFloat:
 		var f float32
 		p.Float32In(&f, t.floatRange())
 		v.Float = float64(f)
-	case t.Ranged && k == KindDouble:
+	case packing == PackStepped:
 		p.FloatIn(&v.Float, t.floatRange())
-	case t.Ranged:
-		p.IntIn(&v.Int, packed.NewIntRange(t.Min, t.Max))
+	case packing == PackFixed:
+		content := make([]byte, t.MaxLen)
+		p.Raw(content)
+		v.Text = string(content)
+	case t.Kind == KindString:
+		p.String(&v.Text)
 	default:
-		p.Bits(&bits, k.Bits())
-		v = t.fromBits(bits)
+		var content []byte
+		p.Bytes(&content)
+		v.Text = string(content)
 	}
 	if t.MaxLen > 0 && len(v.Text) > t.MaxLen {
 		p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows %d", len(v.Text), t.MaxLen))
@@ -85,22 +79,20 @@ func (t *Type) parsePacked(p *packed.Parser) (v Value) {
 }
 
 func (t *Type) composePacked(c *packed.Composer, v Value) {
-	switch k := t.Kind; {
-	case k == KindBool:
-		c.Bool(v.Int != 0)
-	case t.Fixed:
-		c.Raw(make([]byte, t.MaxLen))
-	case k == KindString || k == KindBytes:
-		c.String(v.Text)
-	case t.Ranged && k.IsFloat():
+	switch packing, width := t.Packing(); {
+	case packing == PackRanged:
+		c.IntIn(v.Int, t.intRange())
+	case packing == PackStepped:
 		c.FloatIn(v.Float, t.floatRange())
-	case t.Ranged:
-		c.IntIn(v.Int, packed.NewIntRange(t.Min, t.Max))
-	case k == KindFloat:
+	case packing == PackFixed:
+		c.Raw(make([]byte, t.MaxLen))
+	case packing == PackCounted:
+		c.String(v.Text)
+	case t.Kind == KindFloat:
 		c.Float32(float32(v.Float))
-	case k == KindDouble:
+	case t.Kind == KindDouble:
 		c.Float64(v.Float)
 	default:
-		c.Bits(uint64(v.Int)&(math.MaxUint64>>(64-k.Bits())), k.Bits())
+		c.Bits(uint64(v.Int)&(math.MaxUint64>>(64-width)), width)
 	}
 }

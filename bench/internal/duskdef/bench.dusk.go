@@ -3,8 +3,10 @@
 package duskdef
 
 import (
+	"encoding/binary"
 	"math"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
@@ -34,21 +36,23 @@ type MsgLogin Login
 func (MsgLogin) DuskName() dusk.Name { return MSG_LOGIN }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgLogin) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_LOGIN, &x) // m holds the error
-	return m
-}
+func (x MsgLogin) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgLogin) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGIN, 0) }
+func (x *MsgLogin) AppendBinary(b []byte) ([]byte, error) {
+	return (*Login)(x).appendDusk(b, MSG_LOGIN, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgLogin) UnmarshalBinary(b []byte) error {
 	*x = MsgLogin{}
+	if len(b) > 1 && b[1] == byte(MSG_LOGIN) && (*Login)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_LOGIN)
-	x.consumeDusk(&c)
+	(*Login)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -64,21 +68,11 @@ func (x *MsgLogin) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgLogin) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgLogin) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
 
-func (x *MsgLogin) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgLogin) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgLogin) consumeDusk(c *wire.Cursor) { (*Login)(x).consumeDusk(c) }
 
 // MsgMap is MSG_MAP, which either end sends.
 type MsgMap struct {
@@ -89,17 +83,15 @@ type MsgMap struct {
 func (MsgMap) DuskName() dusk.Name { return MSG_MAP }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgMap) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_MAP, &x) // m holds the error
-	return m
-}
+func (x MsgMap) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgMap) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MAP, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
-// If x's slice has been cut to length 0, its memory is used again.
+// If x's slice has been cut to length 0, its memory is used again, as by UnmarshalDusk.
 func (x *MsgMap) UnmarshalBinary(b []byte) error {
+	*x = MsgMap{Value: dusk.TileMap{Tiles: wire.Spare(x.Value.Tiles)}}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_MAP)
@@ -112,7 +104,7 @@ func (x MsgMap) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgMap) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgMap{}
+	*x = MsgMap{Value: dusk.TileMap{Tiles: wire.Spare(x.Value.Tiles)}}
 	return x.MergeDusk(m)
 }
 
@@ -147,10 +139,7 @@ type MsgChat struct {
 func (MsgChat) DuskName() dusk.Name { return MSG_CHAT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgChat) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_CHAT, &x) // m holds the error
-	return m
-}
+func (x MsgChat) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
@@ -212,10 +201,7 @@ type MsgMove struct {
 func (MsgMove) DuskName() dusk.Name { return MSG_MOVE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgMove) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_MOVE, &x) // m holds the error
-	return m
-}
+func (x MsgMove) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgMove) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVE, 0) }
@@ -248,6 +234,11 @@ func (x *MsgMove) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgMove) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 11 && run.HasEntity(0, dusk.TypeByte, MSG_MOVE) {
+		x.ID = run.Long(2)
+		x.Value = run.Byte(10)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -278,10 +269,7 @@ type MsgInventory struct {
 func (MsgInventory) DuskName() dusk.Name { return MSG_INVENTORY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgInventory) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_INVENTORY, &x) // m holds the error
-	return m
-}
+func (x MsgInventory) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgInventory) AppendBinary(b []byte) ([]byte, error) {
@@ -289,8 +277,9 @@ func (x *MsgInventory) AppendBinary(b []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
-// If x's slice has been cut to length 0, its memory is used again.
+// If x's slice has been cut to length 0, its memory is used again, as by UnmarshalDusk.
 func (x *MsgInventory) UnmarshalBinary(b []byte) error {
+	*x = MsgInventory{Value: wire.Spare(x.Value)}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INVENTORY)
@@ -305,7 +294,7 @@ func (x MsgInventory) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgInventory) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgInventory{}
+	*x = MsgInventory{Value: wire.Spare(x.Value)}
 	return x.MergeDusk(m)
 }
 
@@ -338,21 +327,23 @@ type MsgStats Stats
 func (MsgStats) DuskName() dusk.Name { return MSG_STATS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgStats) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_STATS, &x) // m holds the error
-	return m
-}
+func (x MsgStats) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgStats) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STATS, 0) }
+func (x *MsgStats) AppendBinary(b []byte) ([]byte, error) {
+	return (*Stats)(x).appendDusk(b, MSG_STATS, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgStats) UnmarshalBinary(b []byte) error {
 	*x = MsgStats{}
+	if len(b) > 1 && b[1] == byte(MSG_STATS) && (*Stats)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_STATS)
-	x.consumeDusk(&c)
+	(*Stats)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -368,21 +359,11 @@ func (x *MsgStats) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgStats) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgStats) MergeDusk(m dusk.Message) error { return (*Stats)(x).MergeDusk(m) }
 
-func (x *MsgStats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Stats)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgStats) consumeDusk(c *wire.Cursor) { (*Stats)(x).consumeDusk(c) }
 
 // MsgPackedMove is MSG_PACKED_MOVE, which either end sends.
 type MsgPackedMove TightMove
@@ -391,23 +372,23 @@ type MsgPackedMove TightMove
 func (MsgPackedMove) DuskName() dusk.Name { return MSG_PACKED_MOVE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPackedMove) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PACKED_MOVE, &x) // m holds the error
-	return m
-}
+func (x MsgPackedMove) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPackedMove) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_PACKED_MOVE, 0)
+	return (*TightMove)(x).appendDusk(b, MSG_PACKED_MOVE, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPackedMove) UnmarshalBinary(b []byte) error {
+	if (*TightMove)(x).exactDusk(wire.Run(b).Payload(TypeTightMove, MSG_PACKED_MOVE)) {
+		return nil
+	}
 	*x = MsgPackedMove{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_PACKED_MOVE)
-	x.consumeDusk(&c)
+	(*TightMove)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -423,21 +404,11 @@ func (x *MsgPackedMove) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPackedMove) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgPackedMove) MergeDusk(m dusk.Message) error { return (*TightMove)(x).MergeDusk(m) }
 
-func (x *MsgPackedMove) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgPackedMove) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*TightMove)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgPackedMove) consumeDusk(c *wire.Cursor) { (*TightMove)(x).consumeDusk(c) }
 
 // MsgPackedStats is MSG_PACKED_STATS, which either end sends.
 type MsgPackedStats TightStats
@@ -446,23 +417,23 @@ type MsgPackedStats TightStats
 func (MsgPackedStats) DuskName() dusk.Name { return MSG_PACKED_STATS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPackedStats) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PACKED_STATS, &x) // m holds the error
-	return m
-}
+func (x MsgPackedStats) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPackedStats) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_PACKED_STATS, 0)
+	return (*TightStats)(x).appendDusk(b, MSG_PACKED_STATS, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPackedStats) UnmarshalBinary(b []byte) error {
+	if (*TightStats)(x).exactDusk(wire.Run(b).Payload(TypeTightStats, MSG_PACKED_STATS)) {
+		return nil
+	}
 	*x = MsgPackedStats{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_PACKED_STATS)
-	x.consumeDusk(&c)
+	(*TightStats)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -478,21 +449,11 @@ func (x *MsgPackedStats) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPackedStats) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgPackedStats) MergeDusk(m dusk.Message) error { return (*TightStats)(x).MergeDusk(m) }
 
-func (x *MsgPackedStats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgPackedStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*TightStats)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgPackedStats) consumeDusk(c *wire.Cursor) { (*TightStats)(x).consumeDusk(c) }
 
 // MsgMoves is MSG_MOVES, which either end sends.
 //
@@ -505,10 +466,7 @@ type MsgMoves struct {
 func (MsgMoves) DuskName() dusk.Name { return MSG_MOVES }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgMoves) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_MOVES, &x) // m holds the error
-	return m
-}
+func (x MsgMoves) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgMoves) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MOVES, 0) }
@@ -577,10 +535,7 @@ type MsgLogins struct {
 func (MsgLogins) DuskName() dusk.Name { return MSG_LOGINS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgLogins) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_LOGINS, &x) // m holds the error
-	return m
-}
+func (x MsgLogins) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgLogins) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LOGINS, 0) }
@@ -648,10 +603,7 @@ type MsgParty struct {
 func (MsgParty) DuskName() dusk.Name { return MSG_PARTY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgParty) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PARTY, &x) // m holds the error
-	return m
-}
+func (x MsgParty) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgParty) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PARTY, 0) }
@@ -735,27 +687,71 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_LOGIN && h.OnLogin != nil:
-		return duskDispatch(m, h.OnLogin)
+		var x MsgLogin
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLogin(x)
 	case m.Name() == MSG_MAP && h.OnMap != nil:
-		return duskDispatch(m, h.OnMap)
+		var x MsgMap
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMap(x)
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
-		return duskDispatch(m, h.OnChat)
+		var x MsgChat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnChat(x)
 	case m.Name() == MSG_MOVE && h.OnMove != nil:
-		return duskDispatch(m, h.OnMove)
+		var x MsgMove
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMove(x)
 	case m.Name() == MSG_INVENTORY && h.OnInventory != nil:
-		return duskDispatch(m, h.OnInventory)
+		var x MsgInventory
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInventory(x)
 	case m.Name() == MSG_STATS && h.OnStats != nil:
-		return duskDispatch(m, h.OnStats)
+		var x MsgStats
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStats(x)
 	case m.Name() == MSG_PACKED_MOVE && h.OnPackedMove != nil:
-		return duskDispatch(m, h.OnPackedMove)
+		var x MsgPackedMove
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPackedMove(x)
 	case m.Name() == MSG_PACKED_STATS && h.OnPackedStats != nil:
-		return duskDispatch(m, h.OnPackedStats)
+		var x MsgPackedStats
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPackedStats(x)
 	case m.Name() == MSG_MOVES && h.OnMoves != nil:
-		return duskDispatch(m, h.OnMoves)
+		var x MsgMoves
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMoves(x)
 	case m.Name() == MSG_LOGINS && h.OnLogins != nil:
-		return duskDispatch(m, h.OnLogins)
+		var x MsgLogins
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLogins(x)
 	case m.Name() == MSG_PARTY && h.OnParty != nil:
-		return duskDispatch(m, h.OnParty)
+		var x MsgParty
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnParty(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -787,42 +783,75 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_LOGIN && h.OnLogin != nil:
-		return duskDispatch(m, h.OnLogin)
+		var x MsgLogin
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLogin(x)
 	case m.Name() == MSG_MAP && h.OnMap != nil:
-		return duskDispatch(m, h.OnMap)
+		var x MsgMap
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMap(x)
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
-		return duskDispatch(m, h.OnChat)
+		var x MsgChat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnChat(x)
 	case m.Name() == MSG_MOVE && h.OnMove != nil:
-		return duskDispatch(m, h.OnMove)
+		var x MsgMove
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMove(x)
 	case m.Name() == MSG_INVENTORY && h.OnInventory != nil:
-		return duskDispatch(m, h.OnInventory)
+		var x MsgInventory
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInventory(x)
 	case m.Name() == MSG_STATS && h.OnStats != nil:
-		return duskDispatch(m, h.OnStats)
+		var x MsgStats
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStats(x)
 	case m.Name() == MSG_PACKED_MOVE && h.OnPackedMove != nil:
-		return duskDispatch(m, h.OnPackedMove)
+		var x MsgPackedMove
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPackedMove(x)
 	case m.Name() == MSG_PACKED_STATS && h.OnPackedStats != nil:
-		return duskDispatch(m, h.OnPackedStats)
+		var x MsgPackedStats
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPackedStats(x)
 	case m.Name() == MSG_MOVES && h.OnMoves != nil:
-		return duskDispatch(m, h.OnMoves)
+		var x MsgMoves
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMoves(x)
 	case m.Name() == MSG_LOGINS && h.OnLogins != nil:
-		return duskDispatch(m, h.OnLogins)
+		var x MsgLogins
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLogins(x)
 	case m.Name() == MSG_PARTY && h.OnParty != nil:
-		return duskDispatch(m, h.OnParty)
+		var x MsgParty
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnParty(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // The names of the fields of Answers.
@@ -851,16 +880,34 @@ func (x *Answers) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Answers) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Answers) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Answers) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 8 + len(x.Race)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutHead(4, dusk.TypeString, FIELD_ANSWERS_RACE, len(x.Race))
+	if !run.PutText(8, x.Race) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Answers) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -876,9 +923,27 @@ func (x *Answers) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *Answers) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Answers) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_ANSWERS_RACE)
+	if end1 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!in.IsText(8, end1) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Race = text[0 : end1-8]
+	return end1
+}
+
+func (x *Answers) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -889,12 +954,6 @@ func (x *Answers) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Answers) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 1)
-	at = c.ExactString(at, FIELD_ANSWERS_RACE, 65535, &x.Race)
-	return at
 }
 
 // The names of the fields of Login.
@@ -925,16 +984,46 @@ func (x *Login) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Login) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 20 + len(x.Player) + len(x.Pass) + len(x.Newplayer.Race)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.Newplayer.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 3)
+	run.PutHead(4, dusk.TypeString, FIELD_LOGIN_PLAYER, len(x.Player))
+	if !run.PutText(8, x.Player) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[8+len(x.Player):]
+	run.PutHead(0, dusk.TypeString, FIELD_LOGIN_PASS, len(x.Pass))
+	if !run.PutText(4, x.Pass) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[4+len(x.Pass):]
+	run.PutHead(0, dusk.TypeList, FIELD_LOGIN_NEWPLAYER, 1)
+	run.PutHead(4, dusk.TypeString, FIELD_ANSWERS_RACE, len(x.Newplayer.Race))
+	if !run.PutText(8, x.Newplayer.Race) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Login) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -956,9 +1045,35 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Login) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(2))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(2, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Login) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_LOGIN_PLAYER)
+	end2 := in.StringEnd(end1, FIELD_LOGIN_PASS)
+	end3 := in.StringEnd(end2+4, FIELD_ANSWERS_RACE)
+	if end3 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	run2 := in.Run[end2:][:8]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 3 ||
+		!in.IsText(8, end1) ||
+		!in.IsText(end1+4, end2) ||
+		!run2.Has(0, dusk.TypeList, FIELD_LOGIN_NEWPLAYER) || run2.Short(2) != 1 ||
+		!in.IsText(end2+8, end3) {
+		return 0
+	}
+	text := in.Keep(8, end3)
+	x.Player = text[0 : end1-8]
+	x.Pass = text[end1-4 : end2-8]
+	x.Newplayer.Race = text[end2 : end3-8]
+	return end3
+}
+
+func (x *Login) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -981,14 +1096,6 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Login) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 3)
-	at = c.ExactString(at, FIELD_LOGIN_PLAYER, 65535, &x.Player)
-	at = c.ExactString(at, FIELD_LOGIN_PASS, 65535, &x.Pass)
-	at = x.Newplayer.exactDusk(c, c.ExactName(at, FIELD_LOGIN_NEWPLAYER))
-	return at
 }
 
 // The names of the fields of Stats.
@@ -1063,16 +1170,71 @@ func (x *Stats) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Stats) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 150 + len(x.Title) + len(x.Clan) + len(x.Following) + len(x.Followed)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[137]
+	run.PutHead(0, dusk.TypeList, name, 25)
+	run.PutInt(4, FIELD_STATS_HP, x.HP)
+	run.PutInt(10, FIELD_STATS_MAXHP, x.Maxhp)
+	run.PutInt(16, FIELD_STATS_MP, x.MP)
+	run.PutInt(22, FIELD_STATS_MAXMP, x.Maxmp)
+	run.PutInt(28, FIELD_STATS_EXP, x.Exp)
+	run.PutInt(34, FIELD_STATS_STR, x.Str)
+	run.PutInt(40, FIELD_STATS_STRBON, x.Strbon)
+	run.PutInt(46, FIELD_STATS_INT, x.Int)
+	run.PutInt(52, FIELD_STATS_INTBON, x.Intbon)
+	run.PutInt(58, FIELD_STATS_DEX, x.Dex)
+	run.PutInt(64, FIELD_STATS_DEXBON, x.Dexbon)
+	run.PutInt(70, FIELD_STATS_CON, x.Con)
+	run.PutInt(76, FIELD_STATS_CONBON, x.Conbon)
+	run.PutInt(82, FIELD_STATS_WIS, x.Wis)
+	run.PutInt(88, FIELD_STATS_WISBON, x.Wisbon)
+	run.PutInt(94, FIELD_STATS_DAM, x.Dam)
+	run.PutInt(100, FIELD_STATS_DAMBON, x.Dambon)
+	run.PutInt(106, FIELD_STATS_ARC, x.Arc)
+	run.PutInt(112, FIELD_STATS_ARCBON, x.Arcbon)
+	run.PutInt(118, FIELD_STATS_RANGE, x.Range)
+	run.PutLong(124, FIELD_STATS_CASH, x.Cash)
+	run.PutHead(134, dusk.TypeString, FIELD_STATS_TITLE, len(x.Title))
+	if !run.PutText(138, x.Title) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[138+len(x.Title):]
+	run.PutHead(0, dusk.TypeString, FIELD_STATS_CLAN, len(x.Clan))
+	if !run.PutText(4, x.Clan) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[4+len(x.Clan):]
+	run.PutHead(0, dusk.TypeString, FIELD_STATS_FOLLOWING, len(x.Following))
+	if !run.PutText(4, x.Following) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[4+len(x.Following):]
+	run.PutHead(0, dusk.TypeString, FIELD_STATS_FOLLOWED, len(x.Followed))
+	if !run.PutText(4, x.Followed) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Stats) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -1122,9 +1284,206 @@ func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Stats) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Stats) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(134, FIELD_STATS_TITLE)
+	end2 := in.StringEnd(end1, FIELD_STATS_CLAN)
+	end3 := in.StringEnd(end2, FIELD_STATS_FOLLOWING)
+	end4 := in.StringEnd(end3, FIELD_STATS_FOLLOWED)
+	if end4 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:138]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 25 ||
+		!run0.Has(4, dusk.TypeInt, FIELD_STATS_HP) ||
+		!run0.Has(10, dusk.TypeInt, FIELD_STATS_MAXHP) ||
+		!run0.Has(16, dusk.TypeInt, FIELD_STATS_MP) ||
+		!run0.Has(22, dusk.TypeInt, FIELD_STATS_MAXMP) ||
+		!run0.Has(28, dusk.TypeInt, FIELD_STATS_EXP) ||
+		!run0.Has(34, dusk.TypeInt, FIELD_STATS_STR) ||
+		!run0.Has(40, dusk.TypeInt, FIELD_STATS_STRBON) ||
+		!run0.Has(46, dusk.TypeInt, FIELD_STATS_INT) ||
+		!run0.Has(52, dusk.TypeInt, FIELD_STATS_INTBON) ||
+		!run0.Has(58, dusk.TypeInt, FIELD_STATS_DEX) ||
+		!run0.Has(64, dusk.TypeInt, FIELD_STATS_DEXBON) ||
+		!run0.Has(70, dusk.TypeInt, FIELD_STATS_CON) ||
+		!run0.Has(76, dusk.TypeInt, FIELD_STATS_CONBON) ||
+		!run0.Has(82, dusk.TypeInt, FIELD_STATS_WIS) ||
+		!run0.Has(88, dusk.TypeInt, FIELD_STATS_WISBON) ||
+		!run0.Has(94, dusk.TypeInt, FIELD_STATS_DAM) ||
+		!run0.Has(100, dusk.TypeInt, FIELD_STATS_DAMBON) ||
+		!run0.Has(106, dusk.TypeInt, FIELD_STATS_ARC) ||
+		!run0.Has(112, dusk.TypeInt, FIELD_STATS_ARCBON) ||
+		!run0.Has(118, dusk.TypeInt, FIELD_STATS_RANGE) ||
+		!run0.Has(124, dusk.TypeLong, FIELD_STATS_CASH) ||
+		!in.IsText(138, end1) ||
+		!in.IsText(end1+4, end2) ||
+		!in.IsText(end2+4, end3) ||
+		!in.IsText(end3+4, end4) {
+		return x.locateDusk(in)
+	}
+	text := in.Keep(138, end4)
+	x.HP = run0.Int(6)
+	x.Maxhp = run0.Int(12)
+	x.MP = run0.Int(18)
+	x.Maxmp = run0.Int(24)
+	x.Exp = run0.Int(30)
+	x.Str = run0.Int(36)
+	x.Strbon = run0.Int(42)
+	x.Int = run0.Int(48)
+	x.Intbon = run0.Int(54)
+	x.Dex = run0.Int(60)
+	x.Dexbon = run0.Int(66)
+	x.Con = run0.Int(72)
+	x.Conbon = run0.Int(78)
+	x.Wis = run0.Int(84)
+	x.Wisbon = run0.Int(90)
+	x.Dam = run0.Int(96)
+	x.Dambon = run0.Int(102)
+	x.Arc = run0.Int(108)
+	x.Arcbon = run0.Int(114)
+	x.Range = run0.Int(120)
+	x.Cash = run0.Long(126)
+	x.Title = text[0 : end1-138]
+	x.Clan = text[end1-134 : end2-138]
+	x.Following = text[end2-134 : end3-138]
+	x.Followed = text[end3-134 : end4-138]
+	return end4
+}
+
+var duskLayoutOfStats = [...]dusk.Type{
+	FIELD_STATS_HP:        dusk.TypeInt,
+	FIELD_STATS_MAXHP:     dusk.TypeInt,
+	FIELD_STATS_MP:        dusk.TypeInt,
+	FIELD_STATS_MAXMP:     dusk.TypeInt,
+	FIELD_STATS_EXP:       dusk.TypeInt,
+	FIELD_STATS_STR:       dusk.TypeInt,
+	FIELD_STATS_STRBON:    dusk.TypeInt,
+	FIELD_STATS_INT:       dusk.TypeInt,
+	FIELD_STATS_INTBON:    dusk.TypeInt,
+	FIELD_STATS_DEX:       dusk.TypeInt,
+	FIELD_STATS_DEXBON:    dusk.TypeInt,
+	FIELD_STATS_CON:       dusk.TypeInt,
+	FIELD_STATS_CONBON:    dusk.TypeInt,
+	FIELD_STATS_WIS:       dusk.TypeInt,
+	FIELD_STATS_WISBON:    dusk.TypeInt,
+	FIELD_STATS_DAM:       dusk.TypeInt,
+	FIELD_STATS_DAMBON:    dusk.TypeInt,
+	FIELD_STATS_ARC:       dusk.TypeInt,
+	FIELD_STATS_ARCBON:    dusk.TypeInt,
+	FIELD_STATS_RANGE:     dusk.TypeInt,
+	FIELD_STATS_CASH:      dusk.TypeLong,
+	FIELD_STATS_TITLE:     dusk.TypeString,
+	FIELD_STATS_CLAN:      dusk.TypeString,
+	FIELD_STATS_FOLLOWING: dusk.TypeString,
+	FIELD_STATS_FOLLOWED:  dusk.TypeString,
+}
+
+func (x *Stats) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfStats)]uint16
+	in = in.Locate(duskLayoutOfStats[:], found[:], &x.UnknownFields)
+	if len(in.Run) == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_STATS_HP]); at > 0 {
+		x.HP = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_MAXHP]); at > 0 {
+		x.Maxhp = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_MP]); at > 0 {
+		x.MP = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_MAXMP]); at > 0 {
+		x.Maxmp = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_EXP]); at > 0 {
+		x.Exp = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_STR]); at > 0 {
+		x.Str = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_STRBON]); at > 0 {
+		x.Strbon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_INT]); at > 0 {
+		x.Int = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_INTBON]); at > 0 {
+		x.Intbon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_DEX]); at > 0 {
+		x.Dex = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_DEXBON]); at > 0 {
+		x.Dexbon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_CON]); at > 0 {
+		x.Con = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_CONBON]); at > 0 {
+		x.Conbon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_WIS]); at > 0 {
+		x.Wis = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_WISBON]); at > 0 {
+		x.Wisbon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_DAM]); at > 0 {
+		x.Dam = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_DAMBON]); at > 0 {
+		x.Dambon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_ARC]); at > 0 {
+		x.Arc = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_ARCBON]); at > 0 {
+		x.Arcbon = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_RANGE]); at > 0 {
+		x.Range = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_STATS_CASH]); at > 0 {
+		x.Cash = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_STATS_TITLE]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Title = text
+	}
+	if at := int(found[FIELD_STATS_CLAN]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Clan = text
+	}
+	if at := int(found[FIELD_STATS_FOLLOWING]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Following = text
+	}
+	if at := int(found[FIELD_STATS_FOLLOWED]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Followed = text
+	}
+	return len(in.Run)
+}
+
+func (x *Stats) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1281,62 +1640,6 @@ func (x *Stats) consumeDusk(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
-func (x *Stats) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 25)
-	if run := c.ExactRun(at); len(run) >= 130 &&
-		run.Has(0, dusk.TypeInt, FIELD_STATS_HP) &&
-		run.Has(6, dusk.TypeInt, FIELD_STATS_MAXHP) &&
-		run.Has(12, dusk.TypeInt, FIELD_STATS_MP) &&
-		run.Has(18, dusk.TypeInt, FIELD_STATS_MAXMP) &&
-		run.Has(24, dusk.TypeInt, FIELD_STATS_EXP) &&
-		run.Has(30, dusk.TypeInt, FIELD_STATS_STR) &&
-		run.Has(36, dusk.TypeInt, FIELD_STATS_STRBON) &&
-		run.Has(42, dusk.TypeInt, FIELD_STATS_INT) &&
-		run.Has(48, dusk.TypeInt, FIELD_STATS_INTBON) &&
-		run.Has(54, dusk.TypeInt, FIELD_STATS_DEX) &&
-		run.Has(60, dusk.TypeInt, FIELD_STATS_DEXBON) &&
-		run.Has(66, dusk.TypeInt, FIELD_STATS_CON) &&
-		run.Has(72, dusk.TypeInt, FIELD_STATS_CONBON) &&
-		run.Has(78, dusk.TypeInt, FIELD_STATS_WIS) &&
-		run.Has(84, dusk.TypeInt, FIELD_STATS_WISBON) &&
-		run.Has(90, dusk.TypeInt, FIELD_STATS_DAM) &&
-		run.Has(96, dusk.TypeInt, FIELD_STATS_DAMBON) &&
-		run.Has(102, dusk.TypeInt, FIELD_STATS_ARC) &&
-		run.Has(108, dusk.TypeInt, FIELD_STATS_ARCBON) &&
-		run.Has(114, dusk.TypeInt, FIELD_STATS_RANGE) &&
-		run.Has(120, dusk.TypeLong, FIELD_STATS_CASH) {
-		x.HP = run.Int(2)
-		x.Maxhp = run.Int(8)
-		x.MP = run.Int(14)
-		x.Maxmp = run.Int(20)
-		x.Exp = run.Int(26)
-		x.Str = run.Int(32)
-		x.Strbon = run.Int(38)
-		x.Int = run.Int(44)
-		x.Intbon = run.Int(50)
-		x.Dex = run.Int(56)
-		x.Dexbon = run.Int(62)
-		x.Con = run.Int(68)
-		x.Conbon = run.Int(74)
-		x.Wis = run.Int(80)
-		x.Wisbon = run.Int(86)
-		x.Dam = run.Int(92)
-		x.Dambon = run.Int(98)
-		x.Arc = run.Int(104)
-		x.Arcbon = run.Int(110)
-		x.Range = run.Int(116)
-		x.Cash = run.Long(122)
-		at += 130
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_STATS_TITLE, 65535, &x.Title)
-	at = c.ExactString(at, FIELD_STATS_CLAN, 65535, &x.Clan)
-	at = c.ExactString(at, FIELD_STATS_FOLLOWING, 65535, &x.Following)
-	at = c.ExactString(at, FIELD_STATS_FOLLOWED, 65535, &x.Followed)
-	return at
-}
-
 // TypeTightMove is the type code of TightMove.
 const TypeTightMove dusk.Type = 128
 
@@ -1369,6 +1672,9 @@ func (x *TightMove) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *TightMove) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeTightMove, m.Name())) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1378,7 +1684,19 @@ func (x *TightMove) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *TightMove) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+func (x *TightMove) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	if x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.ID, 0, 99999) ||
+		!wire.Within(x.Step, 101, 119) {
+		return x.appendFields(b, name, depth)
+	}
+	b = append(b, byte(TypeTightMove), byte(name), 3)
+	b = binary.BigEndian.AppendUint16(b, uint16(uint64(x.ID)>>1))
+	b = append(b, uint8(uint64(x.ID)<<7|uint64(int64(x.Step)-101)<<2|1<<1))
+	return b, nil
+}
+
+func (x *TightMove) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.IntIn(x.ID, rangeOfTightMoveID)
 	c.IntIn(int64(x.Step), rangeOfTightMoveStep)
@@ -1387,12 +1705,33 @@ func (x *TightMove) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) 
 
 func (x *TightMove) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
+	payload := c.ConsumeCustom(TypeTightMove)
+	if x.exactDusk(payload) {
+		return
+	}
 	var p packed.Parser
-	p.Reset(c.ConsumeCustom(TypeTightMove))
+	p.Reset(payload)
 	packed.ParseIntIn(&p, &x.ID, rangeOfTightMoveID)
 	packed.ParseIntIn(&p, &x.Step, rangeOfTightMoveStep)
 	x.UnknownBits = p.Rest()
 	c.Check(at, p.Err())
+}
+
+func (x *TightMove) exactDusk(run wire.Run) bool {
+	if len(run) != 3 {
+		return false
+	}
+	w0 := uint64(binary.BigEndian.Uint16(run[0:]))
+	w1 := uint64(run[2])
+	if (w0<<1|w1>>7) > 99999 ||
+		w1>>2&0x1f > 18 ||
+		w1&0x3 != 0x2 {
+		return false
+	}
+	x.ID = int64((w0<<1 | w1>>7))
+	x.Step = int8(int64(w1>>2&0x1f) + 101)
+	x.UnknownBits = packed.Tail{}
+	return true
 }
 
 // TypeTightStats is the type code of TightStats.
@@ -1466,6 +1805,9 @@ func (x *TightStats) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *TightStats) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeTightStats, m.Name())) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1475,7 +1817,70 @@ func (x *TightStats) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *TightStats) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+func (x *TightStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 45 + len(x.Title) + len(x.Clan) + len(x.Following) + len(x.Followed)
+	run := wire.Room(b, 5+size)
+	if run == nil ||
+		x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.HP, 0, 5000) ||
+		!wire.Within(x.Maxhp, 0, 5000) ||
+		!wire.Within(x.MP, 0, 5000) ||
+		!wire.Within(x.Maxmp, 0, 5000) ||
+		!wire.Within(x.Exp, 0, 5000) ||
+		!wire.Within(x.Str, 0, 5000) ||
+		!wire.Within(x.Strbon, 0, 5000) ||
+		!wire.Within(x.Int, 0, 5000) ||
+		!wire.Within(x.Intbon, 0, 5000) ||
+		!wire.Within(x.Dex, 0, 5000) ||
+		!wire.Within(x.Dexbon, 0, 5000) ||
+		!wire.Within(x.Con, 0, 5000) ||
+		!wire.Within(x.Conbon, 0, 5000) ||
+		!wire.Within(x.Wis, 0, 5000) ||
+		!wire.Within(x.Wisbon, 0, 5000) ||
+		!wire.Within(x.Dam, 0, 5000) ||
+		!wire.Within(x.Dambon, 0, 5000) ||
+		!wire.Within(x.Arc, 0, 5000) ||
+		!wire.Within(x.Arcbon, 0, 5000) ||
+		!wire.Within(x.Range, 0, 5000) ||
+		len(x.Title) > 127 ||
+		len(x.Clan) > 127 ||
+		len(x.Following) > 127 ||
+		len(x.Followed) > 127 {
+		return x.appendFields(wire.Reserve(b, 5+size), name, depth)
+	}
+	head := run.PutCustomHead(TypeTightStats, name, size)
+	run = run[head:]
+	binary.BigEndian.PutUint64(run[0:], uint64(x.HP)<<51|uint64(x.Maxhp)<<38|uint64(x.MP)<<25|uint64(x.Maxmp)<<12|uint64(x.Exp)>>1)
+	binary.BigEndian.PutUint64(run[8:], uint64(x.Exp)<<63|uint64(x.Str)<<50|uint64(x.Strbon)<<37|uint64(x.Int)<<24|uint64(x.Intbon)<<11|uint64(x.Dex)>>2)
+	binary.BigEndian.PutUint64(run[16:], uint64(x.Dex)<<62|uint64(x.Dexbon)<<49|uint64(x.Con)<<36|uint64(x.Conbon)<<23|uint64(x.Wis)<<10|uint64(x.Wisbon)>>3)
+	binary.BigEndian.PutUint64(run[24:], uint64(x.Wisbon)<<61|uint64(x.Dam)<<48|uint64(x.Dambon)<<35|uint64(x.Arc)<<22|uint64(x.Arcbon)<<9|uint64(x.Range)>>4)
+	binary.BigEndian.PutUint64(run[32:], uint64(x.Range)<<60|uint64(x.Cash)>>4)
+	run[40] = byte(len(x.Title))
+	if !run.PutText(41, x.Title) && !utf8.ValidString(x.Title) {
+		return x.appendFields(b, name, depth)
+	}
+	endTitle := 41 + len(x.Title)
+	run[endTitle] = byte(len(x.Clan))
+	if !run.PutText(endTitle+1, x.Clan) && !utf8.ValidString(x.Clan) {
+		return x.appendFields(b, name, depth)
+	}
+	endClan := endTitle + 1 + len(x.Clan)
+	run[endClan] = byte(len(x.Following))
+	if !run.PutText(endClan+1, x.Following) && !utf8.ValidString(x.Following) {
+		return x.appendFields(b, name, depth)
+	}
+	endFollowing := endClan + 1 + len(x.Following)
+	run[endFollowing] = byte(len(x.Followed))
+	if !run.PutText(endFollowing+1, x.Followed) && !utf8.ValidString(x.Followed) {
+		return x.appendFields(b, name, depth)
+	}
+	endFollowed := endFollowing + 1 + len(x.Followed)
+	carry := run[40:endFollowed].ShiftIn(uint64(x.Cash), 4)
+	run[endFollowed] = uint8(carry<<4 | 1<<3)
+	return b[:len(b)+head+size], nil
+}
+
+func (x *TightStats) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.IntIn(int64(x.HP), rangeOfTightStatsHP)
 	c.IntIn(int64(x.Maxhp), rangeOfTightStatsMaxhp)
@@ -1507,8 +1912,12 @@ func (x *TightStats) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error)
 
 func (x *TightStats) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
+	payload := c.ConsumeCustom(TypeTightStats)
+	if x.exactDusk(payload) {
+		return
+	}
 	var p packed.Parser
-	p.Reset(c.ConsumeCustom(TypeTightStats))
+	p.Reset(payload)
 	packed.ParseIntIn(&p, &x.HP, rangeOfTightStatsHP)
 	packed.ParseIntIn(&p, &x.Maxhp, rangeOfTightStatsMaxhp)
 	packed.ParseIntIn(&p, &x.MP, rangeOfTightStatsMP)
@@ -1536,6 +1945,77 @@ func (x *TightStats) consumeDusk(c *wire.Cursor) {
 	p.String(&x.Followed)
 	x.UnknownBits = p.Rest()
 	c.Check(at, p.Err())
+}
+
+func (x *TightStats) exactDusk(run wire.Run) bool {
+	endTitle := run.CountedEnd(40, 4)
+	endClan := run.CountedEnd(endTitle, 4)
+	endFollowing := run.CountedEnd(endClan, 4)
+	endFollowed := run.CountedEnd(endFollowing, 4)
+	if len(run) != endFollowed+1 {
+		return false
+	}
+	w0 := binary.BigEndian.Uint64(run[0:])
+	w1 := binary.BigEndian.Uint64(run[8:])
+	w2 := binary.BigEndian.Uint64(run[16:])
+	w3 := binary.BigEndian.Uint64(run[24:])
+	w4 := binary.BigEndian.Uint64(run[32:])
+	w5 := uint64(run[40])
+	w6 := uint64(run[endFollowed])
+	if w0>>51 > 5000 ||
+		w0>>38&0x1fff > 5000 ||
+		w0>>25&0x1fff > 5000 ||
+		w0>>12&0x1fff > 5000 ||
+		(w0<<1|w1>>63)&0x1fff > 5000 ||
+		w1>>50&0x1fff > 5000 ||
+		w1>>37&0x1fff > 5000 ||
+		w1>>24&0x1fff > 5000 ||
+		w1>>11&0x1fff > 5000 ||
+		(w1<<2|w2>>62)&0x1fff > 5000 ||
+		w2>>49&0x1fff > 5000 ||
+		w2>>36&0x1fff > 5000 ||
+		w2>>23&0x1fff > 5000 ||
+		w2>>10&0x1fff > 5000 ||
+		(w2<<3|w3>>61)&0x1fff > 5000 ||
+		w3>>48&0x1fff > 5000 ||
+		w3>>35&0x1fff > 5000 ||
+		w3>>22&0x1fff > 5000 ||
+		w3>>9&0x1fff > 5000 ||
+		(w3<<4|w4>>60)&0x1fff > 5000 ||
+		w6&0xf != 0x8 {
+		return false
+	}
+	textTitle, ok := run.CopyText(40, endFollowed, 4)
+	if !ok {
+		return false
+	}
+	x.HP = int32(w0 >> 51)
+	x.Maxhp = int32(w0 >> 38 & 0x1fff)
+	x.MP = int32(w0 >> 25 & 0x1fff)
+	x.Maxmp = int32(w0 >> 12 & 0x1fff)
+	x.Exp = int32((w0<<1 | w1>>63) & 0x1fff)
+	x.Str = int32(w1 >> 50 & 0x1fff)
+	x.Strbon = int32(w1 >> 37 & 0x1fff)
+	x.Int = int32(w1 >> 24 & 0x1fff)
+	x.Intbon = int32(w1 >> 11 & 0x1fff)
+	x.Dex = int32((w1<<2 | w2>>62) & 0x1fff)
+	x.Dexbon = int32(w2 >> 49 & 0x1fff)
+	x.Con = int32(w2 >> 36 & 0x1fff)
+	x.Conbon = int32(w2 >> 23 & 0x1fff)
+	x.Wis = int32(w2 >> 10 & 0x1fff)
+	x.Wisbon = int32((w2<<3 | w3>>61) & 0x1fff)
+	x.Dam = int32(w3 >> 48 & 0x1fff)
+	x.Dambon = int32(w3 >> 35 & 0x1fff)
+	x.Arc = int32(w3 >> 22 & 0x1fff)
+	x.Arcbon = int32(w3 >> 9 & 0x1fff)
+	x.Range = int32((w3<<4 | w4>>60) & 0x1fff)
+	x.Cash = int64((w4<<4 | w5>>4))
+	x.Title = textTitle[1 : endTitle-40]
+	x.Clan = textTitle[endTitle-39 : endClan-40]
+	x.Following = textTitle[endClan-39 : endFollowing-40]
+	x.Followed = textTitle[endFollowing-39 : endFollowed-40]
+	x.UnknownBits = packed.Tail{}
+	return true
 }
 
 // Schema returns protocol bench, for dumps, logs and validation.

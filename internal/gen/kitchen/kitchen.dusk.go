@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
@@ -48,13 +49,12 @@ type MsgScalars Scalars
 func (MsgScalars) DuskName() dusk.Name { return MSG_SCALARS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgScalars) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_SCALARS, &x) // m holds the error
-	return m
-}
+func (x MsgScalars) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgScalars) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SCALARS, 0) }
+func (x *MsgScalars) AppendBinary(b []byte) ([]byte, error) {
+	return (*Scalars)(x).appendDusk(b, MSG_SCALARS, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgScalars) UnmarshalBinary(b []byte) error {
@@ -62,7 +62,7 @@ func (x *MsgScalars) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_SCALARS)
-	x.consumeDusk(&c)
+	(*Scalars)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -78,21 +78,11 @@ func (x *MsgScalars) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgScalars) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgScalars) MergeDusk(m dusk.Message) error { return (*Scalars)(x).MergeDusk(m) }
 
-func (x *MsgScalars) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgScalars) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Scalars)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgScalars) consumeDusk(c *wire.Cursor) { (*Scalars)(x).consumeDusk(c) }
 
 // MsgCollections is MSG_COLLECTIONS, which either end sends.
 type MsgCollections Collections
@@ -101,14 +91,11 @@ type MsgCollections Collections
 func (MsgCollections) DuskName() dusk.Name { return MSG_COLLECTIONS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgCollections) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_COLLECTIONS, &x) // m holds the error
-	return m
-}
+func (x MsgCollections) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgCollections) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_COLLECTIONS, 0)
+	return (*Collections)(x).appendDusk(b, MSG_COLLECTIONS, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -117,7 +104,7 @@ func (x *MsgCollections) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_COLLECTIONS)
-	x.consumeDusk(&c)
+	(*Collections)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -133,21 +120,11 @@ func (x *MsgCollections) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgCollections) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgCollections) MergeDusk(m dusk.Message) error { return (*Collections)(x).MergeDusk(m) }
 
-func (x *MsgCollections) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgCollections) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Collections)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgCollections) consumeDusk(c *wire.Cursor) { (*Collections)(x).consumeDusk(c) }
 
 // MsgOptionals is MSG_OPTIONALS, which either end sends.
 type MsgOptionals Optionals
@@ -156,14 +133,11 @@ type MsgOptionals Optionals
 func (MsgOptionals) DuskName() dusk.Name { return MSG_OPTIONALS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgOptionals) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_OPTIONALS, &x) // m holds the error
-	return m
-}
+func (x MsgOptionals) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgOptionals) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_OPTIONALS, 0)
+	return (*Optionals)(x).appendDusk(b, MSG_OPTIONALS, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -172,7 +146,7 @@ func (x *MsgOptionals) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_OPTIONALS)
-	x.consumeDusk(&c)
+	(*Optionals)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -188,21 +162,11 @@ func (x *MsgOptionals) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgOptionals) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgOptionals) MergeDusk(m dusk.Message) error { return (*Optionals)(x).MergeDusk(m) }
 
-func (x *MsgOptionals) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgOptionals) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Optionals)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgOptionals) consumeDusk(c *wire.Cursor) { (*Optionals)(x).consumeDusk(c) }
 
 // MsgBounded is MSG_BOUNDED, which either end sends.
 type MsgBounded Bounded
@@ -211,13 +175,12 @@ type MsgBounded Bounded
 func (MsgBounded) DuskName() dusk.Name { return MSG_BOUNDED }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBounded) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BOUNDED, &x) // m holds the error
-	return m
-}
+func (x MsgBounded) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgBounded) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BOUNDED, 0) }
+func (x *MsgBounded) AppendBinary(b []byte) ([]byte, error) {
+	return (*Bounded)(x).appendDusk(b, MSG_BOUNDED, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBounded) UnmarshalBinary(b []byte) error {
@@ -225,7 +188,7 @@ func (x *MsgBounded) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BOUNDED)
-	x.consumeDusk(&c)
+	(*Bounded)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -241,21 +204,11 @@ func (x *MsgBounded) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBounded) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgBounded) MergeDusk(m dusk.Message) error { return (*Bounded)(x).MergeDusk(m) }
 
-func (x *MsgBounded) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgBounded) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Bounded)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgBounded) consumeDusk(c *wire.Cursor) { (*Bounded)(x).consumeDusk(c) }
 
 // MsgKeywords is MSG_KEYWORDS, which either end sends.
 type MsgKeywords Func
@@ -264,21 +217,23 @@ type MsgKeywords Func
 func (MsgKeywords) DuskName() dusk.Name { return MSG_KEYWORDS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgKeywords) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_KEYWORDS, &x) // m holds the error
-	return m
-}
+func (x MsgKeywords) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgKeywords) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KEYWORDS, 0) }
+func (x *MsgKeywords) AppendBinary(b []byte) ([]byte, error) {
+	return (*Func)(x).appendDusk(b, MSG_KEYWORDS, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgKeywords) UnmarshalBinary(b []byte) error {
 	*x = MsgKeywords{}
+	if len(b) > 1 && b[1] == byte(MSG_KEYWORDS) && (*Func)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_KEYWORDS)
-	x.consumeDusk(&c)
+	(*Func)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -294,21 +249,11 @@ func (x *MsgKeywords) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgKeywords) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgKeywords) MergeDusk(m dusk.Message) error { return (*Func)(x).MergeDusk(m) }
 
-func (x *MsgKeywords) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgKeywords) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Func)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgKeywords) consumeDusk(c *wire.Cursor) { (*Func)(x).consumeDusk(c) }
 
 // MsgTree is MSG_TREE, which either end sends.
 type MsgTree Tree
@@ -317,13 +262,12 @@ type MsgTree Tree
 func (MsgTree) DuskName() dusk.Name { return MSG_TREE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgTree) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_TREE, &x) // m holds the error
-	return m
-}
+func (x MsgTree) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgTree) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_TREE, 0) }
+func (x *MsgTree) AppendBinary(b []byte) ([]byte, error) {
+	return (*Tree)(x).appendDusk(b, MSG_TREE, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgTree) UnmarshalBinary(b []byte) error {
@@ -331,7 +275,7 @@ func (x *MsgTree) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_TREE)
-	x.consumeDusk(&c)
+	(*Tree)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -347,21 +291,11 @@ func (x *MsgTree) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgTree) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgTree) MergeDusk(m dusk.Message) error { return (*Tree)(x).MergeDusk(m) }
 
-func (x *MsgTree) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgTree) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Tree)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgTree) consumeDusk(c *wire.Cursor) { (*Tree)(x).consumeDusk(c) }
 
 // MsgVault is MSG_VAULT, which the server sends.
 type MsgVault Vault
@@ -370,13 +304,12 @@ type MsgVault Vault
 func (MsgVault) DuskName() dusk.Name { return MSG_VAULT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgVault) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_VAULT, &x) // m holds the error
-	return m
-}
+func (x MsgVault) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgVault) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_VAULT, 0) }
+func (x *MsgVault) AppendBinary(b []byte) ([]byte, error) {
+	return (*Vault)(x).appendDusk(b, MSG_VAULT, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgVault) UnmarshalBinary(b []byte) error {
@@ -384,7 +317,7 @@ func (x *MsgVault) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_VAULT)
-	x.consumeDusk(&c)
+	(*Vault)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -400,21 +333,11 @@ func (x *MsgVault) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgVault) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgVault) MergeDusk(m dusk.Message) error { return (*Vault)(x).MergeDusk(m) }
 
-func (x *MsgVault) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgVault) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Vault)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgVault) consumeDusk(c *wire.Cursor) { (*Vault)(x).consumeDusk(c) }
 
 // Format prints x without its secrets.
 func (x MsgVault) Format(f fmt.State, verb rune) {
@@ -435,10 +358,7 @@ type MsgPose struct {
 func (MsgPose) DuskName() dusk.Name { return MSG_POSE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPose) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_POSE, &x) // m holds the error
-	return m
-}
+func (x MsgPose) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPose) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_POSE, 0) }
@@ -499,21 +419,23 @@ type MsgBits Bits
 func (MsgBits) DuskName() dusk.Name { return MSG_BITS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBits) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BITS, &x) // m holds the error
-	return m
-}
+func (x MsgBits) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgBits) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BITS, 0) }
+func (x *MsgBits) AppendBinary(b []byte) ([]byte, error) {
+	return (*Bits)(x).appendDusk(b, MSG_BITS, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBits) UnmarshalBinary(b []byte) error {
+	if (*Bits)(x).exactDusk(wire.Run(b).Payload(TypeBits, MSG_BITS)) {
+		return nil
+	}
 	*x = MsgBits(NewBits())
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BITS)
-	x.consumeDusk(&c)
+	(*Bits)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -529,21 +451,11 @@ func (x *MsgBits) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBits) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgBits) MergeDusk(m dusk.Message) error { return (*Bits)(x).MergeDusk(m) }
 
-func (x *MsgBits) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgBits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Bits)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgBits) consumeDusk(c *wire.Cursor) { (*Bits)(x).consumeDusk(c) }
 
 // MsgChat is MSG_CHAT, which either end sends.
 type MsgChat struct {
@@ -554,10 +466,7 @@ type MsgChat struct {
 func (MsgChat) DuskName() dusk.Name { return MSG_CHAT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgChat) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_CHAT, &x) // m holds the error
-	return m
-}
+func (x MsgChat) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgChat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_CHAT, 0) }
@@ -621,10 +530,7 @@ type MsgBell struct{}
 func (MsgBell) DuskName() dusk.Name { return MSG_BELL }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBell) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BELL, &x) // m holds the error
-	return m
-}
+func (x MsgBell) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgBell) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BELL, 0) }
@@ -655,6 +561,9 @@ func (x *MsgBell) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgBell) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_BELL) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -682,10 +591,7 @@ type MsgGone struct {
 func (MsgGone) DuskName() dusk.Name { return MSG_GONE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgGone) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_GONE, &x) // m holds the error
-	return m
-}
+func (x MsgGone) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgGone) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_GONE, 0) }
@@ -717,6 +623,10 @@ func (x *MsgGone) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgGone) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 10 && run.HasEntity(0, dusk.TypeNotify, MSG_GONE) {
+		x.ID = run.Long(2)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -744,23 +654,23 @@ type MsgOrderFromClient Dish
 func (MsgOrderFromClient) DuskName() dusk.Name { return MSG_ORDER }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgOrderFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_ORDER, &x) // m holds the error
-	return m
-}
+func (x MsgOrderFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgOrderFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_ORDER, 0)
+	return (*Dish)(x).appendDusk(b, MSG_ORDER, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgOrderFromClient) UnmarshalBinary(b []byte) error {
 	*x = MsgOrderFromClient(NewDish())
+	if len(b) > 1 && b[1] == byte(MSG_ORDER) && (*Dish)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_ORDER)
-	x.consumeDusk(&c)
+	(*Dish)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -776,21 +686,11 @@ func (x *MsgOrderFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgOrderFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgOrderFromClient) MergeDusk(m dusk.Message) error { return (*Dish)(x).MergeDusk(m) }
 
-func (x *MsgOrderFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgOrderFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Dish)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgOrderFromClient) consumeDusk(c *wire.Cursor) { (*Dish)(x).consumeDusk(c) }
 
 // MsgOrderFromServer is MSG_ORDER, which the server sends.
 type MsgOrderFromServer struct {
@@ -802,10 +702,7 @@ type MsgOrderFromServer struct {
 func (MsgOrderFromServer) DuskName() dusk.Name { return MSG_ORDER }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgOrderFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_ORDER, &x) // m holds the error
-	return m
-}
+func (x MsgOrderFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgOrderFromServer) AppendBinary(b []byte) ([]byte, error) {
@@ -870,10 +767,7 @@ type MsgToken struct {
 func (MsgToken) DuskName() dusk.Name { return MSG_TOKEN }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgToken) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_TOKEN, &x) // m holds the error
-	return m
-}
+func (x MsgToken) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgToken) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_TOKEN, 0) }
@@ -940,10 +834,7 @@ type MsgMenu struct {
 func (MsgMenu) DuskName() dusk.Name { return MSG_MENU }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgMenu) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_MENU, &x) // m holds the error
-	return m
-}
+func (x MsgMenu) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgMenu) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MENU, 0) }
@@ -1021,17 +912,15 @@ type MsgStock struct {
 func (MsgStock) DuskName() dusk.Name { return MSG_STOCK }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgStock) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_STOCK, &x) // m holds the error
-	return m
-}
+func (x MsgStock) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgStock) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STOCK, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
-// If x's slice has been cut to length 0, its memory is used again.
+// If x's slice has been cut to length 0, its memory is used again, as by UnmarshalDusk.
 func (x *MsgStock) UnmarshalBinary(b []byte) error {
+	*x = MsgStock{Value: wire.Spare(x.Value)}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_STOCK)
@@ -1046,7 +935,7 @@ func (x MsgStock) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgStock) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgStock{}
+	*x = MsgStock{Value: wire.Spare(x.Value)}
 	return x.MergeDusk(m)
 }
 
@@ -1082,10 +971,7 @@ type MsgStep struct {
 func (MsgStep) DuskName() dusk.Name { return MSG_STEP }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgStep) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_STEP, &x) // m holds the error
-	return m
-}
+func (x MsgStep) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgStep) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_STEP, 0) }
@@ -1118,6 +1004,11 @@ func (x *MsgStep) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgStep) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 11 && run.HasEntity(0, dusk.TypeByte, MSG_STEP) {
+		x.ID = run.Long(2)
+		x.Value = Rank(run.Byte(10))
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1148,10 +1039,7 @@ type MsgLabels struct {
 func (MsgLabels) DuskName() dusk.Name { return MSG_LABELS }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgLabels) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_LABELS, &x) // m holds the error
-	return m
-}
+func (x MsgLabels) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgLabels) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LABELS, 0) }
@@ -1220,10 +1108,7 @@ type MsgHeat struct {
 func (MsgHeat) DuskName() dusk.Name { return MSG_HEAT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgHeat) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_HEAT, &x) // m holds the error
-	return m
-}
+func (x MsgHeat) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgHeat) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_HEAT, 0) }
@@ -1255,6 +1140,10 @@ func (x *MsgHeat) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgHeat) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 6 && run.Has(0, dusk.TypeFloat, MSG_HEAT) {
+		x.Value = run.Float(2)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1304,39 +1193,107 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_SCALARS && h.OnScalars != nil:
-		return duskDispatch(m, h.OnScalars)
+		var x MsgScalars
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnScalars(x)
 	case m.Name() == MSG_COLLECTIONS && h.OnCollections != nil:
-		return duskDispatch(m, h.OnCollections)
+		var x MsgCollections
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnCollections(x)
 	case m.Name() == MSG_OPTIONALS && h.OnOptionals != nil:
-		return duskDispatch(m, h.OnOptionals)
+		var x MsgOptionals
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnOptionals(x)
 	case m.Name() == MSG_BOUNDED && h.OnBounded != nil:
-		return duskDispatch(m, h.OnBounded)
+		var x MsgBounded
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBounded(x)
 	case m.Name() == MSG_KEYWORDS && h.OnKeywords != nil:
-		return duskDispatch(m, h.OnKeywords)
+		var x MsgKeywords
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnKeywords(x)
 	case m.Name() == MSG_TREE && h.OnTree != nil:
-		return duskDispatch(m, h.OnTree)
+		var x MsgTree
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnTree(x)
 	case m.Name() == MSG_VAULT && h.OnVault != nil:
-		return duskDispatch(m, h.OnVault)
+		var x MsgVault
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnVault(x)
 	case m.Name() == MSG_POSE && h.OnPose != nil:
-		return duskDispatch(m, h.OnPose)
+		var x MsgPose
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPose(x)
 	case m.Name() == MSG_BITS && h.OnBits != nil:
-		return duskDispatch(m, h.OnBits)
+		var x MsgBits
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBits(x)
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
-		return duskDispatch(m, h.OnChat)
+		var x MsgChat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnChat(x)
 	case m.Name() == MSG_GONE && h.OnGone != nil:
-		return duskDispatch(m, h.OnGone)
+		var x MsgGone
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnGone(x)
 	case m.Name() == MSG_ORDER && h.OnOrder != nil:
-		return duskDispatch(m, h.OnOrder)
+		var x MsgOrderFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnOrder(x)
 	case m.Name() == MSG_MENU && h.OnMenu != nil:
-		return duskDispatch(m, h.OnMenu)
+		var x MsgMenu
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMenu(x)
 	case m.Name() == MSG_STOCK && h.OnStock != nil:
-		return duskDispatch(m, h.OnStock)
+		var x MsgStock
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStock(x)
 	case m.Name() == MSG_STEP && h.OnStep != nil:
-		return duskDispatch(m, h.OnStep)
+		var x MsgStep
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStep(x)
 	case m.Name() == MSG_LABELS && h.OnLabels != nil:
-		return duskDispatch(m, h.OnLabels)
+		var x MsgLabels
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLabels(x)
 	case m.Name() == MSG_HEAT && h.OnHeat != nil:
-		return duskDispatch(m, h.OnHeat)
+		var x MsgHeat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnHeat(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1374,54 +1331,111 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_SCALARS && h.OnScalars != nil:
-		return duskDispatch(m, h.OnScalars)
+		var x MsgScalars
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnScalars(x)
 	case m.Name() == MSG_COLLECTIONS && h.OnCollections != nil:
-		return duskDispatch(m, h.OnCollections)
+		var x MsgCollections
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnCollections(x)
 	case m.Name() == MSG_OPTIONALS && h.OnOptionals != nil:
-		return duskDispatch(m, h.OnOptionals)
+		var x MsgOptionals
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnOptionals(x)
 	case m.Name() == MSG_BOUNDED && h.OnBounded != nil:
-		return duskDispatch(m, h.OnBounded)
+		var x MsgBounded
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBounded(x)
 	case m.Name() == MSG_KEYWORDS && h.OnKeywords != nil:
-		return duskDispatch(m, h.OnKeywords)
+		var x MsgKeywords
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnKeywords(x)
 	case m.Name() == MSG_TREE && h.OnTree != nil:
-		return duskDispatch(m, h.OnTree)
+		var x MsgTree
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnTree(x)
 	case m.Name() == MSG_POSE && h.OnPose != nil:
-		return duskDispatch(m, h.OnPose)
+		var x MsgPose
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPose(x)
 	case m.Name() == MSG_BITS && h.OnBits != nil:
-		return duskDispatch(m, h.OnBits)
+		var x MsgBits
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBits(x)
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
-		return duskDispatch(m, h.OnChat)
+		var x MsgChat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnChat(x)
 	case m.Name() == MSG_BELL && h.OnBell != nil:
-		return duskDispatch(m, h.OnBell)
+		var x MsgBell
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBell(x)
 	case m.Name() == MSG_ORDER && h.OnOrder != nil:
-		return duskDispatch(m, h.OnOrder)
+		var x MsgOrderFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnOrder(x)
 	case m.Name() == MSG_TOKEN && h.OnToken != nil:
-		return duskDispatch(m, h.OnToken)
+		var x MsgToken
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnToken(x)
 	case m.Name() == MSG_MENU && h.OnMenu != nil:
-		return duskDispatch(m, h.OnMenu)
+		var x MsgMenu
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMenu(x)
 	case m.Name() == MSG_STOCK && h.OnStock != nil:
-		return duskDispatch(m, h.OnStock)
+		var x MsgStock
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStock(x)
 	case m.Name() == MSG_STEP && h.OnStep != nil:
-		return duskDispatch(m, h.OnStep)
+		var x MsgStep
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStep(x)
 	case m.Name() == MSG_LABELS && h.OnLabels != nil:
-		return duskDispatch(m, h.OnLabels)
+		var x MsgLabels
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLabels(x)
 	case m.Name() == MSG_HEAT && h.OnHeat != nil:
-		return duskDispatch(m, h.OnHeat)
+		var x MsgHeat
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnHeat(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // The names of the fields of Scalars.
@@ -1521,9 +1535,13 @@ func (x *Scalars) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 	b = wire.AppendShort(b, FIELD_SCALARS_UTINY, int16(x.Utiny))
 	b = wire.AppendInt(b, FIELD_SCALARS_USMALL, int32(x.Usmall))
 	b = wire.AppendLong(b, FIELD_SCALARS_UMEDIUM, int64(x.Umedium))
-	b = wire.AppendLong(b, FIELD_SCALARS_ULARGE, int64(x.Ularge))
-	b = wire.AppendFloat(b, FIELD_SCALARS_SINGLE, x.Single)
-	b = wire.AppendDouble(b, FIELD_SCALARS_PRECISE, x.Precise)
+	{
+		var run wire.Run
+		b, run = wire.AppendRun(b, 26)
+		run.PutLong(0, FIELD_SCALARS_ULARGE, int64(x.Ularge))
+		run.PutFloat(10, FIELD_SCALARS_SINGLE, x.Single)
+		run.PutDouble(16, FIELD_SCALARS_PRECISE, x.Precise)
+	}
 	if b, err = wire.AppendString(b, FIELD_SCALARS_TEXT, x.Text); err != nil {
 		return b[:start], wire.In(name, err)
 	}
@@ -1631,6 +1649,16 @@ func (x *Scalars) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_SCALARS_ULARGE:
+			if run := c.Run(&r, FIELD_SCALARS_ULARGE, FIELD_SCALARS_PRECISE); len(run) >= 26 &&
+				run.Has(0, dusk.TypeLong, FIELD_SCALARS_ULARGE) &&
+				run.Has(10, dusk.TypeFloat, FIELD_SCALARS_SINGLE) &&
+				run.Has(16, dusk.TypeDouble, FIELD_SCALARS_PRECISE) {
+				x.Ularge = uint64(run.Long(2))
+				x.Single = run.Float(12)
+				x.Precise = run.Double(18)
+				c.PassRun(&r, FIELD_SCALARS_ULARGE, FIELD_SCALARS_PRECISE, 26)
+				continue
+			}
 			x.Ularge = c.ConsumeUlong()
 			if !c.NextIs(&r, FIELD_SCALARS_SINGLE) {
 				continue
@@ -2367,16 +2395,40 @@ func (x *Dish) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Dish) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 28 + len(x.Name)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 5)
+	run.PutHead(4, dusk.TypeString, FIELD_DISH_NAME, len(x.Name))
+	if !run.PutText(8, x.Name) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[8+len(x.Name):]
+	_ = run[19]
+	run.PutShort(0, FIELD_DISH_SERVES, x.Serves)
+	run.PutLong(4, FIELD_DISH_TAKES, int64(x.Takes))
+	run.PutByte(14, FIELD_DISH_MADE_BY, int8(x.MadeBy))
+	run.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Hot)))
+	return b[:len(b)+size], nil
+}
+
+func (x *Dish) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -2400,9 +2452,75 @@ func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *Dish) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Dish) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_DISH_NAME)
+	if end1+20 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:8]
+	run1 := in.Run[end1:][:20]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 5 ||
+		!in.IsText(8, end1) ||
+		!run1.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) ||
+		!run1.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) ||
+		!run1.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) ||
+		!run1.Has(17, dusk.TypeByte, FIELD_DISH_HOT) || !wire.Within(run1.Byte(19), 0, 1) {
+		return x.locateDusk(in)
+	}
+	text := in.Keep(8, end1)
+	x.Name = text[0 : end1-8]
+	x.Serves = run1.Short(2)
+	x.Takes = time.Duration(run1.Long(6))
+	x.MadeBy = Rank(run1.Byte(16))
+	x.Hot = run1.Byte(19) == 1
+	return end1 + 20
+}
+
+var duskLayoutOfDish = [...]dusk.Type{
+	FIELD_DISH_NAME:    dusk.TypeString,
+	FIELD_DISH_SERVES:  dusk.TypeShort,
+	FIELD_DISH_TAKES:   dusk.TypeLong,
+	FIELD_DISH_MADE_BY: dusk.TypeByte,
+	FIELD_DISH_HOT:     dusk.TypeByte,
+}
+
+func (x *Dish) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfDish)]uint16
+	in = in.Locate(duskLayoutOfDish[:], found[:], &x.UnknownFields)
+	if len(in.Run) == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_DISH_NAME]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Name = text
+	}
+	if at := int(found[FIELD_DISH_SERVES]); at > 0 {
+		x.Serves = in.Short(at + 2)
+	}
+	if at := int(found[FIELD_DISH_TAKES]); at > 0 {
+		x.Takes = time.Duration(in.Long(at + 2))
+	}
+	if at := int(found[FIELD_DISH_MADE_BY]); at > 0 {
+		x.MadeBy = Rank(in.Byte(at + 2))
+	}
+	if at := int(found[FIELD_DISH_HOT]); at > 0 {
+		if !wire.Within(in.Byte(at+2), 0, 1) {
+			return 0
+		}
+		x.Hot = in.Byte(at+2) == 1
+	}
+	return len(in.Run)
+}
+
+func (x *Dish) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2437,25 +2555,6 @@ func (x *Dish) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Dish) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 5)
-	at = c.ExactString(at, FIELD_DISH_NAME, 65535, &x.Name)
-	if run := c.ExactRun(at); len(run) >= 20 &&
-		run.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) &&
-		run.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) &&
-		run.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) &&
-		run.Has(17, dusk.TypeByte, FIELD_DISH_HOT) && wire.Within(run.Byte(19), 0, 1) {
-		x.Serves = run.Short(2)
-		x.Takes = time.Duration(run.Long(6))
-		x.MadeBy = Rank(run.Byte(16))
-		x.Hot = run.Byte(19) == 1
-		at += 20
-	} else {
-		return wire.Inexact
-	}
-	return at
 }
 
 // The names of the fields of Bounded.
@@ -2774,16 +2873,40 @@ func (x *Func) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Func) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 38 + len(x.Message)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[37]
+	run.PutHead(0, dusk.TypeList, name, 6)
+	run.PutInt(4, FIELD_FUNC_TYPE, x.Type)
+	run.PutInt(10, FIELD_FUNC_RANGE, x.Range)
+	run.PutInt(16, FIELD_FUNC_DEFAULT, x.Default)
+	run.PutInt(22, FIELD_FUNC_RESERVED, x.Reserved)
+	run.PutInt(28, FIELD_FUNC_ONEOF, x.Oneof)
+	run.PutHead(34, dusk.TypeString, FIELD_FUNC_MESSAGE, len(x.Message))
+	if !run.PutText(38, x.Message) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Func) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -2808,9 +2931,77 @@ func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *Func) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Func) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(34, FIELD_FUNC_MESSAGE)
+	if end1 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:38]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 6 ||
+		!run0.Has(4, dusk.TypeInt, FIELD_FUNC_TYPE) ||
+		!run0.Has(10, dusk.TypeInt, FIELD_FUNC_RANGE) ||
+		!run0.Has(16, dusk.TypeInt, FIELD_FUNC_DEFAULT) ||
+		!run0.Has(22, dusk.TypeInt, FIELD_FUNC_RESERVED) ||
+		!run0.Has(28, dusk.TypeInt, FIELD_FUNC_ONEOF) ||
+		!in.IsText(38, end1) {
+		return x.locateDusk(in)
+	}
+	text := in.Keep(38, end1)
+	x.Type = run0.Int(6)
+	x.Range = run0.Int(12)
+	x.Default = run0.Int(18)
+	x.Reserved = run0.Int(24)
+	x.Oneof = run0.Int(30)
+	x.Message = text[0 : end1-38]
+	return end1
+}
+
+var duskLayoutOfFunc = [...]dusk.Type{
+	FIELD_FUNC_TYPE:     dusk.TypeInt,
+	FIELD_FUNC_RANGE:    dusk.TypeInt,
+	FIELD_FUNC_DEFAULT:  dusk.TypeInt,
+	FIELD_FUNC_RESERVED: dusk.TypeInt,
+	FIELD_FUNC_ONEOF:    dusk.TypeInt,
+	FIELD_FUNC_MESSAGE:  dusk.TypeString,
+}
+
+func (x *Func) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfFunc)]uint16
+	in = in.Locate(duskLayoutOfFunc[:], found[:], &x.UnknownFields)
+	if len(in.Run) == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_FUNC_TYPE]); at > 0 {
+		x.Type = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_FUNC_RANGE]); at > 0 {
+		x.Range = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_FUNC_DEFAULT]); at > 0 {
+		x.Default = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_FUNC_RESERVED]); at > 0 {
+		x.Reserved = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_FUNC_ONEOF]); at > 0 {
+		x.Oneof = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_FUNC_MESSAGE]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Message = text
+	}
+	return len(in.Run)
+}
+
+func (x *Func) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2853,27 +3044,6 @@ func (x *Func) consumeDusk(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
-func (x *Func) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 6)
-	if run := c.ExactRun(at); len(run) >= 30 &&
-		run.Has(0, dusk.TypeInt, FIELD_FUNC_TYPE) &&
-		run.Has(6, dusk.TypeInt, FIELD_FUNC_RANGE) &&
-		run.Has(12, dusk.TypeInt, FIELD_FUNC_DEFAULT) &&
-		run.Has(18, dusk.TypeInt, FIELD_FUNC_RESERVED) &&
-		run.Has(24, dusk.TypeInt, FIELD_FUNC_ONEOF) {
-		x.Type = run.Int(2)
-		x.Range = run.Int(8)
-		x.Default = run.Int(14)
-		x.Reserved = run.Int(20)
-		x.Oneof = run.Int(26)
-		at += 30
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_FUNC_MESSAGE, 65535, &x.Message)
-	return at
-}
-
 // The names of the fields of Label.
 const (
 	FIELD_LABEL_CODE   dusk.Name = 4
@@ -2911,16 +3081,53 @@ func (x *Label) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Label) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Label) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Label) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 56 + len(x.Text) + len(x.Dish.Name)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.Dish.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Code, 1, 200) ||
+		len(x.Text) > 20 ||
+		!wire.Within(x.Weight, 0, 1) {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 5)
+	run.PutShort(4, FIELD_LABEL_CODE, int16(x.Code))
+	run.PutHead(8, dusk.TypeString, FIELD_LABEL_TEXT, len(x.Text))
+	if !run.PutText(12, x.Text) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[12+len(x.Text):]
+	run.PutHead(0, dusk.TypeList, FIELD_LABEL_DISH, 5)
+	run.PutHead(4, dusk.TypeString, FIELD_DISH_NAME, len(x.Dish.Name))
+	if !run.PutText(8, x.Dish.Name) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[8+len(x.Dish.Name):]
+	_ = run[35]
+	run.PutShort(0, FIELD_DISH_SERVES, x.Dish.Serves)
+	run.PutLong(4, FIELD_DISH_TAKES, int64(x.Dish.Takes))
+	run.PutByte(14, FIELD_DISH_MADE_BY, int8(x.Dish.MadeBy))
+	run.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Dish.Hot)))
+	run.PutFloat(20, FIELD_LABEL_WEIGHT, x.Weight)
+	run.PutLong(26, FIELD_LABEL_SERIAL, int64(x.Serial))
+	return b[:len(b)+size], nil
+}
+
+func (x *Label) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -2951,9 +3158,48 @@ func (x *Label) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Label) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(2))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(2, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Label) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(8, FIELD_LABEL_TEXT)
+	end2 := in.StringEnd(end1+4, FIELD_DISH_NAME)
+	if end2+36 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:12]
+	run1 := in.Run[end1:][:8]
+	run2 := in.Run[end2:][:36]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 5 ||
+		!run0.Has(4, dusk.TypeShort, FIELD_LABEL_CODE) || !wire.Within(run0.Short(6), 1, 200) ||
+		end1-12 > 20 ||
+		!in.IsText(12, end1) ||
+		!run1.Has(0, dusk.TypeList, FIELD_LABEL_DISH) || run1.Short(2) != 5 ||
+		!in.IsText(end1+8, end2) ||
+		!run2.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) ||
+		!run2.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) ||
+		!run2.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) ||
+		!run2.Has(17, dusk.TypeByte, FIELD_DISH_HOT) || !wire.Within(run2.Byte(19), 0, 1) ||
+		!run2.Has(20, dusk.TypeFloat, FIELD_LABEL_WEIGHT) || !wire.Within(run2.Float(22), 0, 1) ||
+		!run2.Has(26, dusk.TypeLong, FIELD_LABEL_SERIAL) {
+		return 0
+	}
+	text := in.Keep(12, end2)
+	x.Code = uint8(run0.Short(6))
+	x.Text = text[0 : end1-12]
+	x.Dish.Name = text[end1-4 : end2-12]
+	x.Dish.Serves = run2.Short(2)
+	x.Dish.Takes = time.Duration(run2.Long(6))
+	x.Dish.MadeBy = Rank(run2.Byte(16))
+	x.Dish.Hot = run2.Byte(19) == 1
+	x.Weight = run2.Float(22)
+	x.Serial = uint64(run2.Long(28))
+	return end2 + 36
+}
+
+func (x *Label) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -2992,29 +3238,6 @@ func (x *Label) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Label) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 5)
-	if run := c.ExactRun(at); len(run) >= 4 &&
-		run.Has(0, dusk.TypeShort, FIELD_LABEL_CODE) && wire.Within(run.Short(2), 1, 200) {
-		x.Code = uint8(run.Short(2))
-		at += 4
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_LABEL_TEXT, 20, &x.Text)
-	at = x.Dish.exactDusk(c, c.ExactName(at, FIELD_LABEL_DISH))
-	if run := c.ExactRun(at); len(run) >= 16 &&
-		run.Has(0, dusk.TypeFloat, FIELD_LABEL_WEIGHT) && wire.Within(run.Float(2), 0, 1) &&
-		run.Has(6, dusk.TypeLong, FIELD_LABEL_SERIAL) {
-		x.Weight = run.Float(2)
-		x.Serial = uint64(run.Long(8))
-		at += 16
-	} else {
-		return wire.Inexact
-	}
-	return at
 }
 
 // The names of the fields of Tree.
@@ -3325,6 +3548,9 @@ func (x *Pose) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Pose) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypePose, m.Name())) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -3334,7 +3560,22 @@ func (x *Pose) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *Pose) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+func (x *Pose) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	if x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.X, -512, 512) ||
+		!wire.Within(x.Y, -512, 512) ||
+		!wire.Within(x.Yaw, 0, 359) {
+		return x.appendFields(b, name, depth)
+	}
+	stepsX := wire.Steps(float64(x.X), -512, 0.01)
+	stepsY := wire.Steps(float64(x.Y), -512, 0.01)
+	b = append(b, byte(TypePose), byte(name), 6)
+	b = binary.BigEndian.AppendUint32(b, uint32(stepsX<<15|stepsY>>2))
+	b = binary.BigEndian.AppendUint16(b, uint16(stepsY<<14|uint64(x.Yaw)<<5|wire.Bit(x.Crouch)<<4|1<<3))
+	return b, nil
+}
+
+func (x *Pose) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.Float32In(x.X, rangeOfPoseX)
 	c.Float32In(x.Y, rangeOfPoseY)
@@ -3345,8 +3586,12 @@ func (x *Pose) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
 
 func (x *Pose) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
+	payload := c.ConsumeCustom(TypePose)
+	if x.exactDusk(payload) {
+		return
+	}
 	var p packed.Parser
-	p.Reset(c.ConsumeCustom(TypePose))
+	p.Reset(payload)
 	p.Float32In(&x.X, rangeOfPoseX)
 	p.Float32In(&x.Y, rangeOfPoseY)
 	packed.ParseIntIn(&p, &x.Yaw, rangeOfPoseYaw)
@@ -3355,6 +3600,26 @@ func (x *Pose) consumeDusk(c *wire.Cursor) {
 	}
 	x.UnknownBits = p.Rest()
 	c.Check(at, p.Err())
+}
+
+func (x *Pose) exactDusk(run wire.Run) bool {
+	if len(run) != 6 {
+		return false
+	}
+	w0 := uint64(binary.BigEndian.Uint32(run[0:]))
+	w1 := uint64(binary.BigEndian.Uint16(run[4:]))
+	if w0>>15 > 102400 ||
+		(w0<<2|w1>>14)&0x1ffff > 102400 ||
+		w1>>5&0x1ff > 359 ||
+		w1&0xf != 0x8 {
+		return false
+	}
+	x.X = float32(wire.Stepped(w0>>15, -512, 512, 0.01))
+	x.Y = float32(wire.Stepped((w0<<2|w1>>14)&0x1ffff, -512, 512, 0.01))
+	x.Yaw = int32(w1 >> 5 & 0x1ff)
+	x.Crouch = w1>>4&0x1 == 1
+	x.UnknownBits = packed.Tail{}
+	return true
 }
 
 // TypeBits is the type code of Bits.
@@ -3399,6 +3664,9 @@ func (x *Bits) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Bits) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeBits, m.Name())) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -3408,7 +3676,41 @@ func (x *Bits) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *Bits) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+func (x *Bits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 30 + len(x.Text) + len(x.Blob)
+	run := wire.Room(b, 5+size)
+	if run == nil ||
+		x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.Precise, 0, 1) ||
+		!wire.Within(x.Low, 0, 7) ||
+		len(x.Text) > 8 ||
+		len(x.Blob) > 127 ||
+		!wire.Within(x.Lives, 0, 5) {
+		return x.appendFields(wire.Reserve(b, 5+size), name, depth)
+	}
+	head := run.PutCustomHead(TypeBits, name, size)
+	run = run[head:]
+	stepsPrecise := wire.Steps(x.Precise, 0, 0.25)
+	binary.BigEndian.PutUint64(run[0:], uint64(uint8(x.Tiny))<<56|uint64(x.Port)<<40|uint64(x.Large)>>24)
+	binary.BigEndian.PutUint64(run[8:], uint64(x.Large)<<40|uint64(math.Float32bits(x.Single))<<8|stepsPrecise<<5|uint64(uint8(x.Rank))>>3)
+	binary.BigEndian.PutUint64(run[16:], uint64(uint8(x.Rank))<<61|uint64(x.Low)<<58|uint64(x.Took)>>6)
+	run[24] = byte(len(x.Text))
+	if !run.PutText(25, x.Text) && !utf8.ValidString(x.Text) {
+		return x.appendFields(b, name, depth)
+	}
+	endText := 25 + len(x.Text)
+	carry := run[24:endText].ShiftIn(uint64(x.Took), 6)
+	run[endText] = byte(len(x.Blob))
+	copy(run[endText+1:], x.Blob)
+	endBlob := endText + 1 + len(x.Blob)
+	carry = run[endText:endBlob].ShiftIn(carry, 6)
+	copy(run[endBlob:], x.Key[:])
+	carry = run[endBlob:endBlob+2].ShiftIn(carry, 6)
+	binary.BigEndian.PutUint16(run[endBlob+2:], uint16(carry<<10|uint64(x.Lives)<<7|1<<6))
+	return b[:len(b)+head+size], nil
+}
+
+func (x *Bits) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.Int8(x.Tiny)
 	c.Uint16(x.Port)
@@ -3430,8 +3732,12 @@ func (x *Bits) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
 
 func (x *Bits) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
+	payload := c.ConsumeCustom(TypeBits)
+	if x.exactDusk(payload) {
+		return
+	}
 	var p packed.Parser
-	p.Reset(c.ConsumeCustom(TypeBits))
+	p.Reset(payload)
 	p.Int8(&x.Tiny)
 	p.Uint16(&x.Port)
 	p.Uint64(&x.Large)
@@ -3450,6 +3756,44 @@ func (x *Bits) consumeDusk(c *wire.Cursor) {
 	}
 	x.UnknownBits = p.Rest()
 	c.Check(at, p.Err())
+}
+
+func (x *Bits) exactDusk(run wire.Run) bool {
+	endText := run.CountedEnd(24, 6)
+	endBlob := run.CountedEnd(endText, 6)
+	if len(run) != endBlob+4 ||
+		endText-25 > 8 {
+		return false
+	}
+	w0 := binary.BigEndian.Uint64(run[0:])
+	w1 := binary.BigEndian.Uint64(run[8:])
+	w2 := binary.BigEndian.Uint64(run[16:])
+	w3 := uint64(run[24])
+	w4 := uint64(binary.BigEndian.Uint16(run[endBlob+2:]))
+	if w1>>5&0x7 > 4 ||
+		w4>>7&0x7 > 5 ||
+		w4&0x7f != 0x40 {
+		return false
+	}
+	textText, ok := run.CopyText(24, endText, 6)
+	if !ok {
+		return false
+	}
+	x.Tiny = int8(w0 >> 56)
+	x.Port = uint16(w0 >> 40 & 0xffff)
+	x.Large = (w0<<24 | w1>>40)
+	x.Single = math.Float32frombits(uint32(w1 >> 8 & 0xffffffff))
+	x.Precise = wire.Stepped(w1>>5&0x7, 0, 1, 0.25)
+	x.Rank = Rank((w1<<3 | w2>>61) & 0xff)
+	x.Low = Rank(w2 >> 58 & 0x7)
+	x.Took = time.Duration((w2<<6 | w3>>2))
+	x.Lives = uint8(w4 >> 7 & 0x7)
+	x.Text = textText[1 : endText-24]
+	x.Blob = append([]byte(nil), make([]byte, endBlob-1-endText)...)
+	run.CopyBits(x.Blob, endText+1, 6)
+	run.CopyBits(x.Key[:], endBlob, 6)
+	x.UnknownBits = packed.Tail{}
+	return true
 }
 
 // Rank is the enum Rank. It keeps values that it has no name for.

@@ -31,10 +31,7 @@ type MsgThrust struct {
 func (MsgThrust) DuskName() dusk.Name { return MSG_THRUST }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgThrust) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_THRUST, &x) // m holds the error
-	return m
-}
+func (x MsgThrust) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgThrust) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_THRUST, 0) }
@@ -92,10 +89,7 @@ type MsgUnlock struct {
 func (MsgUnlock) DuskName() dusk.Name { return MSG_UNLOCK }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgUnlock) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_UNLOCK, &x) // m holds the error
-	return m
-}
+func (x MsgUnlock) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgUnlock) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_UNLOCK, 0) }
@@ -192,24 +186,21 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_THRUST && h.OnThrust != nil:
-		return duskDispatch(m, h.OnThrust)
+		var x MsgThrust
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnThrust(x)
 	case m.Name() == MSG_UNLOCK && h.OnUnlock != nil:
-		return duskDispatch(m, h.OnUnlock)
+		var x MsgUnlock
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnUnlock(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // Team is the enum Team. It keeps values that it has no name for.

@@ -40,14 +40,11 @@ type MsgAuthFromClient Login
 func (MsgAuthFromClient) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*Login)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -56,7 +53,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -72,21 +69,11 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromClient) consumeDusk(c *wire.Cursor) { (*Login)(x).consumeDusk(c) }
 
 // Format prints x without its secrets.
 func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
@@ -106,14 +93,11 @@ type MsgAuthFromServer LoginReply
 func (MsgAuthFromServer) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*LoginReply)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -122,7 +106,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -138,21 +122,11 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromServer) consumeDusk(c *wire.Cursor) { (*LoginReply)(x).consumeDusk(c) }
 
 // MsgPing is MSG_PING, which either end sends.
 //
@@ -163,10 +137,7 @@ type MsgPing struct{}
 func (MsgPing) DuskName() dusk.Name { return MSG_PING }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPing) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PING, &x) // m holds the error
-	return m
-}
+func (x MsgPing) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
@@ -197,6 +168,9 @@ func (x *MsgPing) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgPing) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -224,10 +198,7 @@ type MsgQuit struct{}
 func (MsgQuit) DuskName() dusk.Name { return MSG_QUIT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQuit) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUIT, &x) // m holds the error
-	return m
-}
+func (x MsgQuit) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
@@ -258,6 +229,9 @@ func (x *MsgQuit) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgQuit) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -288,10 +262,7 @@ type MsgQueryFromServer struct {
 func (MsgQueryFromServer) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
@@ -368,10 +339,7 @@ type MsgQueryFromClient struct {
 func (MsgQueryFromClient) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
@@ -445,21 +413,23 @@ type MsgInput Input
 func (MsgInput) DuskName() dusk.Name { return MSG_INPUT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgInput) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_INPUT, &x) // m holds the error
-	return m
-}
+func (x MsgInput) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgInput) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_INPUT, 0) }
+func (x *MsgInput) AppendBinary(b []byte) ([]byte, error) {
+	return (*Input)(x).appendDusk(b, MSG_INPUT, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgInput) UnmarshalBinary(b []byte) error {
+	if (*Input)(x).exactDusk(wire.Run(b).Payload(TypeInput, MSG_INPUT)) {
+		return nil
+	}
 	*x = MsgInput{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INPUT)
-	x.consumeDusk(&c)
+	(*Input)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -475,21 +445,11 @@ func (x *MsgInput) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInput) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgInput) MergeDusk(m dusk.Message) error { return (*Input)(x).MergeDusk(m) }
 
-func (x *MsgInput) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgInput) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Input)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgInput) consumeDusk(c *wire.Cursor) { (*Input)(x).consumeDusk(c) }
 
 // MsgPlant is MSG_PLANT, which the client sends.
 type MsgPlant Plant
@@ -498,21 +458,23 @@ type MsgPlant Plant
 func (MsgPlant) DuskName() dusk.Name { return MSG_PLANT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPlant) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PLANT, &x) // m holds the error
-	return m
-}
+func (x MsgPlant) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgPlant) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PLANT, 0) }
+func (x *MsgPlant) AppendBinary(b []byte) ([]byte, error) {
+	return (*Plant)(x).appendDusk(b, MSG_PLANT, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgPlant) UnmarshalBinary(b []byte) error {
 	*x = MsgPlant{}
+	if len(b) > 1 && b[1] == byte(MSG_PLANT) && (*Plant)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_PLANT)
-	x.consumeDusk(&c)
+	(*Plant)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -528,21 +490,11 @@ func (x *MsgPlant) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPlant) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgPlant) MergeDusk(m dusk.Message) error { return (*Plant)(x).MergeDusk(m) }
 
-func (x *MsgPlant) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgPlant) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Plant)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgPlant) consumeDusk(c *wire.Cursor) { (*Plant)(x).consumeDusk(c) }
 
 // MsgKill is MSG_KILL, which the server sends.
 //
@@ -553,21 +505,23 @@ type MsgKill Death
 func (MsgKill) DuskName() dusk.Name { return MSG_KILL }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgKill) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_KILL, &x) // m holds the error
-	return m
-}
+func (x MsgKill) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgKill) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KILL, 0) }
+func (x *MsgKill) AppendBinary(b []byte) ([]byte, error) {
+	return (*Death)(x).appendDusk(b, MSG_KILL, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgKill) UnmarshalBinary(b []byte) error {
 	*x = MsgKill{}
+	if len(b) > 1 && b[1] == byte(MSG_KILL) && (*Death)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_KILL)
-	x.consumeDusk(&c)
+	(*Death)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -583,21 +537,11 @@ func (x *MsgKill) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgKill) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgKill) MergeDusk(m dusk.Message) error { return (*Death)(x).MergeDusk(m) }
 
-func (x *MsgKill) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgKill) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Death)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgKill) consumeDusk(c *wire.Cursor) { (*Death)(x).consumeDusk(c) }
 
 // MsgBlast is MSG_BLAST, which the server sends.
 //
@@ -608,13 +552,12 @@ type MsgBlast Blast
 func (MsgBlast) DuskName() dusk.Name { return MSG_BLAST }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBlast) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BLAST, &x) // m holds the error
-	return m
-}
+func (x MsgBlast) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgBlast) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BLAST, 0) }
+func (x *MsgBlast) AppendBinary(b []byte) ([]byte, error) {
+	return (*Blast)(x).appendDusk(b, MSG_BLAST, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBlast) UnmarshalBinary(b []byte) error {
@@ -622,7 +565,7 @@ func (x *MsgBlast) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BLAST)
-	x.consumeDusk(&c)
+	(*Blast)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -638,21 +581,11 @@ func (x *MsgBlast) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBlast) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgBlast) MergeDusk(m dusk.Message) error { return (*Blast)(x).MergeDusk(m) }
 
-func (x *MsgBlast) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgBlast) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Blast)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgBlast) consumeDusk(c *wire.Cursor) { (*Blast)(x).consumeDusk(c) }
 
 // MsgWin is MSG_WIN, which the server sends.
 //
@@ -665,10 +598,7 @@ type MsgWin struct {
 func (MsgWin) DuskName() dusk.Name { return MSG_WIN }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgWin) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_WIN, &x) // m holds the error
-	return m
-}
+func (x MsgWin) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgWin) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_WIN, 0) }
@@ -698,6 +628,10 @@ func (x *MsgWin) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgWin) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 10 && run.Has(0, dusk.TypeLong, MSG_WIN) {
+		x.Value = run.Long(2)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -737,19 +671,47 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_KILL && h.OnKill != nil:
-		return duskDispatch(m, h.OnKill)
+		var x MsgKill
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnKill(x)
 	case m.Name() == MSG_BLAST && h.OnBlast != nil:
-		return duskDispatch(m, h.OnBlast)
+		var x MsgBlast
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBlast(x)
 	case m.Name() == MSG_WIN && h.OnWin != nil:
-		return duskDispatch(m, h.OnWin)
+		var x MsgWin
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnWin(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -776,32 +738,45 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_INPUT && h.OnInput != nil:
-		return duskDispatch(m, h.OnInput)
+		var x MsgInput
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnInput(x)
 	case m.Name() == MSG_PLANT && h.OnPlant != nil:
-		return duskDispatch(m, h.OnPlant)
+		var x MsgPlant
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPlant(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // The names of the fields of Query.
@@ -1389,16 +1364,35 @@ func (x *Spot) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Spot) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Spot) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Spot) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 16
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.X, 0, 2800) ||
+		!wire.Within(x.Y, 0, 2000) {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[15]
+	run.PutHead(0, dusk.TypeList, name, 2)
+	run.PutFloat(4, FIELD_SPOT_X, x.X)
+	run.PutFloat(10, FIELD_SPOT_Y, x.Y)
+	return b[:len(b)+size], nil
+}
+
+func (x *Spot) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -1419,9 +1413,27 @@ func (x *Spot) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err er
 }
 
 func (x *Spot) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Spot) exactDusk(in wire.Span) int {
+	if 16 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:16]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 2 ||
+		!run0.Has(4, dusk.TypeFloat, FIELD_SPOT_X) || !wire.Within(run0.Float(6), 0, 2800) ||
+		!run0.Has(10, dusk.TypeFloat, FIELD_SPOT_Y) || !wire.Within(run0.Float(12), 0, 2000) {
+		return 0
+	}
+	x.X = run0.Float(6)
+	x.Y = run0.Float(12)
+	return 16
+}
+
+func (x *Spot) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1442,20 +1454,6 @@ func (x *Spot) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Spot) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 2)
-	if run := c.ExactRun(at); len(run) >= 12 &&
-		run.Has(0, dusk.TypeFloat, FIELD_SPOT_X) && wire.Within(run.Float(2), 0, 2800) &&
-		run.Has(6, dusk.TypeFloat, FIELD_SPOT_Y) && wire.Within(run.Float(8), 0, 2000) {
-		x.X = run.Float(2)
-		x.Y = run.Float(8)
-		at += 12
-	} else {
-		return wire.Inexact
-	}
-	return at
 }
 
 // The names of the fields of Plant.
@@ -1486,16 +1484,38 @@ func (x *Plant) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Plant) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Plant) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Plant) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 30
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.At.UnknownFields.Len() > 0 ||
+		!wire.Within(x.At.X, 0, 2800) ||
+		!wire.Within(x.At.Y, 0, 2000) {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[29]
+	run.PutHead(0, dusk.TypeList, name, 2)
+	run.PutLong(4, FIELD_PLANT_SHIP, x.Ship)
+	run.PutHead(14, dusk.TypeList, FIELD_PLANT_AT, 2)
+	run.PutFloat(18, FIELD_SPOT_X, x.At.X)
+	run.PutFloat(24, FIELD_SPOT_Y, x.At.Y)
+	return b[:len(b)+size], nil
+}
+
+func (x *Plant) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -1512,9 +1532,30 @@ func (x *Plant) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Plant) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(2))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(2, false))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Plant) exactDusk(in wire.Span) int {
+	if 30 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:30]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 2 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_PLANT_SHIP) ||
+		!run0.Has(14, dusk.TypeList, FIELD_PLANT_AT) || run0.Short(16) != 2 ||
+		!run0.Has(18, dusk.TypeFloat, FIELD_SPOT_X) || !wire.Within(run0.Float(20), 0, 2800) ||
+		!run0.Has(24, dusk.TypeFloat, FIELD_SPOT_Y) || !wire.Within(run0.Float(26), 0, 2000) {
+		return 0
+	}
+	x.Ship = run0.Long(6)
+	x.At.X = run0.Float(20)
+	x.At.Y = run0.Float(26)
+	return 30
+}
+
+func (x *Plant) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1531,19 +1572,6 @@ func (x *Plant) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Plant) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 2)
-	if run := c.ExactRun(at); len(run) >= 10 &&
-		run.Has(0, dusk.TypeLong, FIELD_PLANT_SHIP) {
-		x.Ship = run.Long(2)
-		at += 10
-	} else {
-		return wire.Inexact
-	}
-	at = x.At.exactDusk(c, c.ExactName(at, FIELD_PLANT_AT))
-	return at
 }
 
 // The names of the fields of Death.
@@ -1581,16 +1609,35 @@ func (x *Death) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Death) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Death) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Death) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 40
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	_ = run[39]
+	run.PutHead(0, dusk.TypeList, name, 4)
+	run.PutLong(4, FIELD_DEATH_UNIT, x.Unit)
+	run.PutLong(14, FIELD_DEATH_VICTIM, x.Victim)
+	run.PutLong(24, FIELD_DEATH_KILLER, x.Killer)
+	run.PutInt(34, FIELD_DEATH_POINTS, x.Points)
+	return b[:len(b)+size], nil
+}
+
+func (x *Death) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -1611,9 +1658,59 @@ func (x *Death) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 }
 
 func (x *Death) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Death) exactDusk(in wire.Span) int {
+	if 40 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:40]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 4 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_DEATH_UNIT) ||
+		!run0.Has(14, dusk.TypeLong, FIELD_DEATH_VICTIM) ||
+		!run0.Has(24, dusk.TypeLong, FIELD_DEATH_KILLER) ||
+		!run0.Has(34, dusk.TypeInt, FIELD_DEATH_POINTS) {
+		return x.locateDusk(in)
+	}
+	x.Unit = run0.Long(6)
+	x.Victim = run0.Long(16)
+	x.Killer = run0.Long(26)
+	x.Points = run0.Int(36)
+	return 40
+}
+
+var duskLayoutOfDeath = [...]dusk.Type{
+	FIELD_DEATH_UNIT:   dusk.TypeLong,
+	FIELD_DEATH_VICTIM: dusk.TypeLong,
+	FIELD_DEATH_KILLER: dusk.TypeLong,
+	FIELD_DEATH_POINTS: dusk.TypeInt,
+}
+
+func (x *Death) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfDeath)]uint16
+	in = in.Locate(duskLayoutOfDeath[:], found[:], &x.UnknownFields)
+	if len(in.Run) == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_DEATH_UNIT]); at > 0 {
+		x.Unit = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_DEATH_VICTIM]); at > 0 {
+		x.Victim = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_DEATH_KILLER]); at > 0 {
+		x.Killer = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_DEATH_POINTS]); at > 0 {
+		x.Points = in.Int(at + 2)
+	}
+	return len(in.Run)
+}
+
+func (x *Death) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1642,24 +1739,6 @@ func (x *Death) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Death) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 4)
-	if run := c.ExactRun(at); len(run) >= 36 &&
-		run.Has(0, dusk.TypeLong, FIELD_DEATH_UNIT) &&
-		run.Has(10, dusk.TypeLong, FIELD_DEATH_VICTIM) &&
-		run.Has(20, dusk.TypeLong, FIELD_DEATH_KILLER) &&
-		run.Has(30, dusk.TypeInt, FIELD_DEATH_POINTS) {
-		x.Unit = run.Long(2)
-		x.Victim = run.Long(12)
-		x.Killer = run.Long(22)
-		x.Points = run.Int(32)
-		at += 36
-	} else {
-		return wire.Inexact
-	}
-	return at
 }
 
 // The names of the fields of Blast.
@@ -1796,6 +1875,9 @@ func (x *Input) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Input) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeInput, m.Name())) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1805,7 +1887,20 @@ func (x *Input) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *Input) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+func (x *Input) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	if x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.X, -1, 1) ||
+		!wire.Within(x.Y, -1, 1) ||
+		!wire.Within(x.Angle, 0, 360) {
+		return x.appendFields(b, name, depth)
+	}
+	stepsAngle := wire.Steps(float64(x.Angle), 0, 1)
+	b = append(b, byte(TypeInput), byte(name), 2)
+	b = binary.BigEndian.AppendUint16(b, uint16(uint64(int64(x.X)+1)<<14|uint64(int64(x.Y)+1)<<12|stepsAngle<<3|wire.Bit(x.Fire)<<2|1<<1))
+	return b, nil
+}
+
+func (x *Input) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.IntIn(int64(x.X), rangeOfInputX)
 	c.IntIn(int64(x.Y), rangeOfInputY)
@@ -1816,14 +1911,37 @@ func (x *Input) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
 
 func (x *Input) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
+	payload := c.ConsumeCustom(TypeInput)
+	if x.exactDusk(payload) {
+		return
+	}
 	var p packed.Parser
-	p.Reset(c.ConsumeCustom(TypeInput))
+	p.Reset(payload)
 	packed.ParseIntIn(&p, &x.X, rangeOfInputX)
 	packed.ParseIntIn(&p, &x.Y, rangeOfInputY)
 	p.Float32In(&x.Angle, rangeOfInputAngle)
 	p.Bool(&x.Fire)
 	x.UnknownBits = p.Rest()
 	c.Check(at, p.Err())
+}
+
+func (x *Input) exactDusk(run wire.Run) bool {
+	if len(run) != 2 {
+		return false
+	}
+	w0 := uint64(binary.BigEndian.Uint16(run[0:]))
+	if w0>>14 > 2 ||
+		w0>>12&0x3 > 2 ||
+		w0>>3&0x1ff > 360 ||
+		w0&0x3 != 0x2 {
+		return false
+	}
+	x.X = int8(int64(w0>>14) - 1)
+	x.Y = int8(int64(w0>>12&0x3) - 1)
+	x.Angle = float32(wire.Stepped(w0>>3&0x1ff, 0, 360, 1))
+	x.Fire = w0>>2&0x1 == 1
+	x.UnknownBits = packed.Tail{}
+	return true
 }
 
 // AuthLogin is the enum AuthLogin. It keeps values that it has no name for.

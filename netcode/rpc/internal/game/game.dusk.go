@@ -40,14 +40,11 @@ type MsgAuthFromClient Login
 func (MsgAuthFromClient) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*Login)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -56,7 +53,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -72,21 +69,11 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromClient) consumeDusk(c *wire.Cursor) { (*Login)(x).consumeDusk(c) }
 
 // Format prints x without its secrets.
 func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
@@ -106,14 +93,11 @@ type MsgAuthFromServer LoginReply
 func (MsgAuthFromServer) DuskName() dusk.Name { return MSG_AUTH }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_AUTH, &x) // m holds the error
-	return m
-}
+func (x MsgAuthFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_AUTH, 0)
+	return (*LoginReply)(x).appendDusk(b, MSG_AUTH, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -122,7 +106,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
-	x.consumeDusk(&c)
+	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -138,21 +122,11 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
 
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgAuthFromServer) consumeDusk(c *wire.Cursor) { (*LoginReply)(x).consumeDusk(c) }
 
 // MsgPing is MSG_PING, which either end sends.
 //
@@ -163,10 +137,7 @@ type MsgPing struct{}
 func (MsgPing) DuskName() dusk.Name { return MSG_PING }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPing) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_PING, &x) // m holds the error
-	return m
-}
+func (x MsgPing) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
@@ -197,6 +168,9 @@ func (x *MsgPing) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgPing) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -224,10 +198,7 @@ type MsgQuit struct{}
 func (MsgQuit) DuskName() dusk.Name { return MSG_QUIT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQuit) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUIT, &x) // m holds the error
-	return m
-}
+func (x MsgQuit) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
@@ -258,6 +229,9 @@ func (x *MsgQuit) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgQuit) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -288,10 +262,7 @@ type MsgQueryFromServer struct {
 func (MsgQueryFromServer) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromServer) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromServer) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
@@ -368,10 +339,7 @@ type MsgQueryFromClient struct {
 func (MsgQueryFromClient) DuskName() dusk.Name { return MSG_QUERY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromClient) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_QUERY, &x) // m holds the error
-	return m
-}
+func (x MsgQueryFromClient) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
@@ -443,13 +411,12 @@ type MsgBomb Bomb
 func (MsgBomb) DuskName() dusk.Name { return MSG_BOMB }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgBomb) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_BOMB, &x) // m holds the error
-	return m
-}
+func (x MsgBomb) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgBomb) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_BOMB, 0) }
+func (x *MsgBomb) AppendBinary(b []byte) ([]byte, error) {
+	return (*Bomb)(x).appendDusk(b, MSG_BOMB, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgBomb) UnmarshalBinary(b []byte) error {
@@ -457,7 +424,7 @@ func (x *MsgBomb) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BOMB)
-	x.consumeDusk(&c)
+	(*Bomb)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -473,21 +440,11 @@ func (x *MsgBomb) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBomb) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgBomb) MergeDusk(m dusk.Message) error { return (*Bomb)(x).MergeDusk(m) }
 
-func (x *MsgBomb) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgBomb) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Bomb)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgBomb) consumeDusk(c *wire.Cursor) { (*Bomb)(x).consumeDusk(c) }
 
 // MsgKill is MSG_KILL, which the server sends.
 type MsgKill struct {
@@ -498,10 +455,7 @@ type MsgKill struct {
 func (MsgKill) DuskName() dusk.Name { return MSG_KILL }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgKill) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_KILL, &x) // m holds the error
-	return m
-}
+func (x MsgKill) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgKill) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_KILL, 0) }
@@ -533,6 +487,10 @@ func (x *MsgKill) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgKill) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 6 && run.Has(0, dusk.TypeInt, MSG_KILL) {
+		x.Value = run.Int(2)
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -558,21 +516,21 @@ type MsgSay Say
 func (MsgSay) DuskName() dusk.Name { return MSG_SAY }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgSay) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_SAY, &x) // m holds the error
-	return m
-}
+func (x MsgSay) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgSay) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SAY, 0) }
+func (x *MsgSay) AppendBinary(b []byte) ([]byte, error) { return (*Say)(x).appendDusk(b, MSG_SAY, 0) }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgSay) UnmarshalBinary(b []byte) error {
 	*x = MsgSay{}
+	if len(b) > 1 && b[1] == byte(MSG_SAY) && (*Say)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_SAY)
-	x.consumeDusk(&c)
+	(*Say)(x).consumeFields(&c)
 	return c.Close()
 }
 
@@ -586,21 +544,11 @@ func (x *MsgSay) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgSay) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgSay) MergeDusk(m dusk.Message) error { return (*Say)(x).MergeDusk(m) }
 
-func (x *MsgSay) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgSay) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Say)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgSay) consumeDusk(c *wire.Cursor) { (*Say)(x).consumeDusk(c) }
 
 // Format prints x without its secrets.
 func (x MsgSay) Format(f fmt.State, verb rune) {
@@ -619,10 +567,7 @@ type MsgLight struct{}
 func (MsgLight) DuskName() dusk.Name { return MSG_LIGHT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgLight) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_LIGHT, &x) // m holds the error
-	return m
-}
+func (x MsgLight) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgLight) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_LIGHT, 0) }
@@ -653,6 +598,9 @@ func (x *MsgLight) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *MsgLight) MergeDusk(m dusk.Message) error {
+	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_LIGHT) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -678,21 +626,23 @@ type MsgMark Spot
 func (MsgMark) DuskName() dusk.Name { return MSG_MARK }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgMark) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_MARK, &x) // m holds the error
-	return m
-}
+func (x MsgMark) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *MsgMark) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_MARK, 0) }
+func (x *MsgMark) AppendBinary(b []byte) ([]byte, error) {
+	return (*Spot)(x).appendDusk(b, MSG_MARK, 0)
+}
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
 func (x *MsgMark) UnmarshalBinary(b []byte) error {
+	if (*Spot)(x).exactDusk(wire.Run(b).Payload(TypeSpot, MSG_MARK)) {
+		return nil
+	}
 	*x = MsgMark{}
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_MARK)
-	x.consumeDusk(&c)
+	(*Spot)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -708,21 +658,11 @@ func (x *MsgMark) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgMark) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgMark) MergeDusk(m dusk.Message) error { return (*Spot)(x).MergeDusk(m) }
 
-func (x *MsgMark) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgMark) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Spot)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgMark) consumeDusk(c *wire.Cursor) { (*Spot)(x).consumeDusk(c) }
 
 // MsgNoise is MSG_NOISE, which either end sends.
 type MsgNoise struct {
@@ -733,10 +673,7 @@ type MsgNoise struct {
 func (MsgNoise) DuskName() dusk.Name { return MSG_NOISE }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgNoise) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_NOISE, &x) // m holds the error
-	return m
-}
+func (x MsgNoise) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgNoise) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_NOISE, 0) }
@@ -807,23 +744,59 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromServer
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_BOMB && h.OnBomb != nil:
-		return duskDispatch(m, h.OnBomb)
+		var x MsgBomb
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnBomb(x)
 	case m.Name() == MSG_KILL && h.OnKill != nil:
-		return duskDispatch(m, h.OnKill)
+		var x MsgKill
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnKill(x)
 	case m.Name() == MSG_SAY && h.OnSay != nil:
-		return duskDispatch(m, h.OnSay)
+		var x MsgSay
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnSay(x)
 	case m.Name() == MSG_MARK && h.OnMark != nil:
-		return duskDispatch(m, h.OnMark)
+		var x MsgMark
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnMark(x)
 	case m.Name() == MSG_NOISE && h.OnNoise != nil:
-		return duskDispatch(m, h.OnNoise)
+		var x MsgNoise
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnNoise(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -851,34 +824,51 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		return duskDispatch(m, h.OnAuth)
+		var x MsgAuthFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAuth(x)
 	case m.Name() == MSG_PING && h.OnPing != nil:
-		return duskDispatch(m, h.OnPing)
+		var x MsgPing
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnPing(x)
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		return duskDispatch(m, h.OnQuit)
+		var x MsgQuit
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuit(x)
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		return duskDispatch(m, h.OnQuery)
+		var x MsgQueryFromClient
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnQuery(x)
 	case m.Name() == MSG_SAY && h.OnSay != nil:
-		return duskDispatch(m, h.OnSay)
+		var x MsgSay
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnSay(x)
 	case m.Name() == MSG_LIGHT && h.OnLight != nil:
-		return duskDispatch(m, h.OnLight)
+		var x MsgLight
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLight(x)
 	case m.Name() == MSG_NOISE && h.OnNoise != nil:
-		return duskDispatch(m, h.OnNoise)
+		var x MsgNoise
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnNoise(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // The names of the fields of Query.
@@ -1534,16 +1524,41 @@ func (x *Say) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Say) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 22 + len(x.Text) + len(x.Token)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		len(x.Text) > 40 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 3)
+	run.PutLong(4, FIELD_SAY_SPEAKER, x.Speaker)
+	run.PutHead(14, dusk.TypeString, FIELD_SAY_TEXT, len(x.Text))
+	if !run.PutText(18, x.Text) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[18+len(x.Text):]
+	run.PutHead(0, dusk.TypeString, FIELD_SAY_TOKEN, len(x.Token))
+	if !run.PutText(4, x.Token) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Say) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -1566,9 +1581,33 @@ func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err err
 }
 
 func (x *Say) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Say) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(14, FIELD_SAY_TEXT)
+	end2 := in.StringEnd(end1, FIELD_SAY_TOKEN)
+	if end2 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:18]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 3 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_SAY_SPEAKER) ||
+		end1-18 > 40 ||
+		!in.IsText(18, end1) ||
+		!in.IsText(end1+4, end2) {
+		return 0
+	}
+	text := in.Keep(18, end2)
+	x.Speaker = run0.Long(6)
+	x.Text = text[0 : end1-18]
+	x.Token = text[end1-14 : end2-18]
+	return end2
+}
+
+func (x *Say) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -1593,20 +1632,6 @@ func (x *Say) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Say) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 3)
-	if run := c.ExactRun(at); len(run) >= 10 &&
-		run.Has(0, dusk.TypeLong, FIELD_SAY_SPEAKER) {
-		x.Speaker = run.Long(2)
-		at += 10
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_SAY_TEXT, 40, &x.Text)
-	at = c.ExactString(at, FIELD_SAY_TOKEN, 65535, &x.Token)
-	return at
 }
 
 // Format prints x without its secrets.
@@ -1645,6 +1670,9 @@ func (x *Spot) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Spot) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeSpot, m.Name())) {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
@@ -1654,7 +1682,18 @@ func (x *Spot) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *Spot) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+func (x *Spot) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	if x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.X, -100, 100) {
+		return x.appendFields(b, name, depth)
+	}
+	stepsX := wire.Steps(float64(x.X), -100, 0.5)
+	b = append(b, byte(TypeSpot), byte(name), 2)
+	b = binary.BigEndian.AppendUint16(b, uint16(stepsX<<7|1<<6))
+	return b, nil
+}
+
+func (x *Spot) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.Float32In(x.X, rangeOfSpotX)
 	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypeSpot)
@@ -1662,11 +1701,29 @@ func (x *Spot) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
 
 func (x *Spot) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
+	payload := c.ConsumeCustom(TypeSpot)
+	if x.exactDusk(payload) {
+		return
+	}
 	var p packed.Parser
-	p.Reset(c.ConsumeCustom(TypeSpot))
+	p.Reset(payload)
 	p.Float32In(&x.X, rangeOfSpotX)
 	x.UnknownBits = p.Rest()
 	c.Check(at, p.Err())
+}
+
+func (x *Spot) exactDusk(run wire.Run) bool {
+	if len(run) != 2 {
+		return false
+	}
+	w0 := uint64(binary.BigEndian.Uint16(run[0:]))
+	if w0>>7 > 400 ||
+		w0&0x7f != 0x40 {
+		return false
+	}
+	x.X = float32(wire.Stepped(w0>>7, -100, 100, 0.5))
+	x.UnknownBits = packed.Tail{}
+	return true
 }
 
 // AuthLogin is the enum AuthLogin. It keeps values that it has no name for.

@@ -28,14 +28,11 @@ type MsgRelayHost Host
 func (MsgRelayHost) DuskName() dusk.Name { return MSG_RELAY_HOST }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRelayHost) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_RELAY_HOST, &x) // m holds the error
-	return m
-}
+func (x MsgRelayHost) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRelayHost) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_RELAY_HOST, 0)
+	return (*Host)(x).appendDusk(b, MSG_RELAY_HOST, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -44,7 +41,7 @@ func (x *MsgRelayHost) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_HOST)
-	x.consumeDusk(&c)
+	(*Host)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -60,21 +57,11 @@ func (x *MsgRelayHost) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayHost) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgRelayHost) MergeDusk(m dusk.Message) error { return (*Host)(x).MergeDusk(m) }
 
-func (x *MsgRelayHost) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgRelayHost) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Host)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgRelayHost) consumeDusk(c *wire.Cursor) { (*Host)(x).consumeDusk(c) }
 
 // MsgRelayForward is MSG_RELAY_FORWARD, which either end sends.
 //
@@ -88,10 +75,7 @@ type MsgRelayForward struct {
 func (MsgRelayForward) DuskName() dusk.Name { return MSG_RELAY_FORWARD }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRelayForward) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_RELAY_FORWARD, &x) // m holds the error
-	return m
-}
+func (x MsgRelayForward) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRelayForward) AppendBinary(b []byte) ([]byte, error) {
@@ -159,10 +143,7 @@ type MsgRelayDatagram struct {
 func (MsgRelayDatagram) DuskName() dusk.Name { return MSG_RELAY_DATAGRAM }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRelayDatagram) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_RELAY_DATAGRAM, &x) // m holds the error
-	return m
-}
+func (x MsgRelayDatagram) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRelayDatagram) AppendBinary(b []byte) ([]byte, error) {
@@ -225,14 +206,11 @@ type MsgRelayCheckpoint Carried
 func (MsgRelayCheckpoint) DuskName() dusk.Name { return MSG_RELAY_CHECKPOINT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRelayCheckpoint) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_RELAY_CHECKPOINT, &x) // m holds the error
-	return m
-}
+func (x MsgRelayCheckpoint) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRelayCheckpoint) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_RELAY_CHECKPOINT, 0)
+	return (*Carried)(x).appendDusk(b, MSG_RELAY_CHECKPOINT, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -241,7 +219,7 @@ func (x *MsgRelayCheckpoint) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_CHECKPOINT)
-	x.consumeDusk(&c)
+	(*Carried)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -257,21 +235,11 @@ func (x *MsgRelayCheckpoint) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayCheckpoint) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgRelayCheckpoint) MergeDusk(m dusk.Message) error { return (*Carried)(x).MergeDusk(m) }
 
-func (x *MsgRelayCheckpoint) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgRelayCheckpoint) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Carried)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgRelayCheckpoint) consumeDusk(c *wire.Cursor) { (*Carried)(x).consumeDusk(c) }
 
 // MsgRelayMember is MSG_RELAY_MEMBER, which the server sends.
 type MsgRelayMember Member
@@ -280,14 +248,11 @@ type MsgRelayMember Member
 func (MsgRelayMember) DuskName() dusk.Name { return MSG_RELAY_MEMBER }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRelayMember) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_RELAY_MEMBER, &x) // m holds the error
-	return m
-}
+func (x MsgRelayMember) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRelayMember) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_RELAY_MEMBER, 0)
+	return (*Member)(x).appendDusk(b, MSG_RELAY_MEMBER, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -296,7 +261,7 @@ func (x *MsgRelayMember) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_MEMBER)
-	x.consumeDusk(&c)
+	(*Member)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -312,21 +277,11 @@ func (x *MsgRelayMember) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayMember) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgRelayMember) MergeDusk(m dusk.Message) error { return (*Member)(x).MergeDusk(m) }
 
-func (x *MsgRelayMember) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgRelayMember) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Member)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgRelayMember) consumeDusk(c *wire.Cursor) { (*Member)(x).consumeDusk(c) }
 
 // MsgRelayVerdict is MSG_RELAY_VERDICT, which the client sends.
 type MsgRelayVerdict Verdict
@@ -335,14 +290,11 @@ type MsgRelayVerdict Verdict
 func (MsgRelayVerdict) DuskName() dusk.Name { return MSG_RELAY_VERDICT }
 
 // Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgRelayVerdict) Encode() dusk.Message {
-	m, _ := dusk.Marshal(MSG_RELAY_VERDICT, &x) // m holds the error
-	return m
-}
+func (x MsgRelayVerdict) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
 func (x *MsgRelayVerdict) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_RELAY_VERDICT, 0)
+	return (*Verdict)(x).appendDusk(b, MSG_RELAY_VERDICT, 0)
 }
 
 // UnmarshalBinary checks and decodes b in one pass, within the default limits.
@@ -351,7 +303,7 @@ func (x *MsgRelayVerdict) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_VERDICT)
-	x.consumeDusk(&c)
+	(*Verdict)(x).consumeDusk(&c)
 	return c.Close()
 }
 
@@ -367,21 +319,11 @@ func (x *MsgRelayVerdict) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayVerdict) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
+func (x *MsgRelayVerdict) MergeDusk(m dusk.Message) error { return (*Verdict)(x).MergeDusk(m) }
 
-func (x *MsgRelayVerdict) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *MsgRelayVerdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Verdict)(x).appendDusk(b, name, depth)
 }
-
-func (x *MsgRelayVerdict) consumeDusk(c *wire.Cursor) { (*Verdict)(x).consumeDusk(c) }
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
@@ -402,15 +344,35 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_RELAY_HOST && h.OnRelayHost != nil:
-		return duskDispatch(m, h.OnRelayHost)
+		var x MsgRelayHost
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayHost(x)
 	case m.Name() == MSG_RELAY_FORWARD && h.OnRelayForward != nil:
-		return duskDispatch(m, h.OnRelayForward)
+		var x MsgRelayForward
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayForward(x)
 	case m.Name() == MSG_RELAY_DATAGRAM && h.OnRelayDatagram != nil:
-		return duskDispatch(m, h.OnRelayDatagram)
+		var x MsgRelayDatagram
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayDatagram(x)
 	case m.Name() == MSG_RELAY_CHECKPOINT && h.OnRelayCheckpoint != nil:
-		return duskDispatch(m, h.OnRelayCheckpoint)
+		var x MsgRelayCheckpoint
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayCheckpoint(x)
 	case m.Name() == MSG_RELAY_MEMBER && h.OnRelayMember != nil:
-		return duskDispatch(m, h.OnRelayMember)
+		var x MsgRelayMember
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayMember(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -435,28 +397,33 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Err() != nil:
 		return m.Err()
 	case m.Name() == MSG_RELAY_FORWARD && h.OnRelayForward != nil:
-		return duskDispatch(m, h.OnRelayForward)
+		var x MsgRelayForward
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayForward(x)
 	case m.Name() == MSG_RELAY_DATAGRAM && h.OnRelayDatagram != nil:
-		return duskDispatch(m, h.OnRelayDatagram)
+		var x MsgRelayDatagram
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayDatagram(x)
 	case m.Name() == MSG_RELAY_CHECKPOINT && h.OnRelayCheckpoint != nil:
-		return duskDispatch(m, h.OnRelayCheckpoint)
+		var x MsgRelayCheckpoint
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayCheckpoint(x)
 	case m.Name() == MSG_RELAY_VERDICT && h.OnRelayVerdict != nil:
-		return duskDispatch(m, h.OnRelayVerdict)
+		var x MsgRelayVerdict
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnRelayVerdict(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-func duskDispatch[T any, P interface {
-	*T
-	dusk.Unmarshaler
-}](m dusk.Message, handle func(T) error) error {
-	var v T
-	if err := P(&v).UnmarshalDusk(m); err != nil {
-		return err
-	}
-	return handle(v)
 }
 
 // Carried is the list Carried.
@@ -745,16 +712,37 @@ func (x *Offence) UnmarshalDusk(m dusk.Message) error {
 
 // MergeDusk sets what is present in m, and keeps the rest.
 func (x *Offence) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
 	if err := m.Err(); err != nil {
 		return err
 	}
 	var c wire.Cursor
 	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
+	x.consumeFields(&c)
 	return c.Close()
 }
 
-func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 14 + len(x.Why)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Cost, 0, 1000) ||
+		len(x.Why) > 200 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 2)
+	run.PutFloat(4, FIELD_OFFENCE_COST, x.Cost)
+	run.PutHead(10, dusk.TypeString, FIELD_OFFENCE_WHY, len(x.Why))
+	if !run.PutText(14, x.Why) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Offence) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
@@ -777,9 +765,30 @@ func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *Offence) consumeDusk(c *wire.Cursor) {
-	if c.EndExact(x.exactDusk(c, c.BeginExact(1))) {
-		return
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
 	}
+}
+
+func (x *Offence) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(10, FIELD_OFFENCE_WHY)
+	if end1 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:14]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 2 ||
+		!run0.Has(4, dusk.TypeFloat, FIELD_OFFENCE_COST) || !wire.Within(run0.Float(6), 0, 1000) ||
+		end1-14 > 200 ||
+		!in.IsText(14, end1) {
+		return 0
+	}
+	text := in.Keep(14, end1)
+	x.Cost = run0.Float(6)
+	x.Why = text[0 : end1-14]
+	return end1
+}
+
+func (x *Offence) consumeFields(c *wire.Cursor) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		switch r.Name() {
@@ -800,19 +809,6 @@ func (x *Offence) consumeDusk(c *wire.Cursor) {
 		}
 	}
 	c.EndRecord(&r, &x.UnknownFields)
-}
-
-func (x *Offence) exactDusk(c *wire.Cursor, at int) int {
-	at = c.ExactList(at, 2)
-	if run := c.ExactRun(at); len(run) >= 6 &&
-		run.Has(0, dusk.TypeFloat, FIELD_OFFENCE_COST) && wire.Within(run.Float(2), 0, 1000) {
-		x.Cost = run.Float(2)
-		at += 6
-	} else {
-		return wire.Inexact
-	}
-	at = c.ExactString(at, FIELD_OFFENCE_WHY, 200, &x.Why)
-	return at
 }
 
 // The names of the fields of Verdict.

@@ -1,8 +1,8 @@
-package gen
+package golang
 
 import "github.com/duskmsg/duskmsg/protocol/schema"
 
-func (g *generator) enum(e *schema.Enum) {
+func (g *printer) enum(e *schema.Enum) {
 	name := g.claim(g.global, goName(e.Name), e.Decl)
 	g.typeDoc(e.Decl, "%s is the enum %s. It keeps values that it has no name for.", name, e.Name)
 	g.line("type %s %s\n", name, goKinds[e.Base])

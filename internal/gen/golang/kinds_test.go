@@ -1,16 +1,17 @@
-package gen_test
+package golang_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/gen"
+	"github.com/duskmsg/duskmsg/internal/gen/golang"
+	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-func generateKinds(source string) ([]gen.File, error) {
-	return gen.Files(schema.MustParse("p.dusk", "protocol p\n"+source), gen.Options{Package: "p", Source: "p.dusk"})
+func generateKinds(source string) ([]golang.File, error) {
+	return golang.Files(model.Resolve(schema.MustParse("p.dusk", "protocol p\n"+source)), golang.Options{Package: "p", Source: "p.dusk"})
 }
 
 func TestATableIsNamedInThePlural(t *testing.T) {

@@ -1,14 +1,14 @@
-package gen
+package golang
 
 import (
 	"strings"
 
-	"github.com/duskmsg/duskmsg/protocol/schema"
+	"github.com/duskmsg/duskmsg/internal/gen/model"
 )
 
 // entityKinds writes a struct for each kind, and the two ends that replicate them.
-func (g *generator) entityKinds() {
-	kinds := g.schema.Kinds
+func (g *printer) entityKinds() {
+	kinds := g.protocol.Kinds
 	if len(kinds) == 0 {
 		return
 	}
@@ -24,41 +24,35 @@ func (g *generator) entityKinds() {
 	for _, k := range kinds {
 		g.claim(collections, plural(goName(k.Name)), k.Decl)
 	}
-	g.line("// An Authority holds the entities of protocol %s, and sends each viewer what it sees.", g.schema.Name)
+	g.line("// An Authority holds the entities of protocol %s, and sends each viewer what it sees.", g.protocol.Name)
 	g.end("Authority", "Options", "Table", "returns a world with no entities and no viewers")
-	g.line("// A Mirror holds the entities of protocol %s that one viewer sees.", g.schema.Name)
+	g.line("// A Mirror holds the entities of protocol %s that one viewer sees.", g.protocol.Name)
 	g.end("Mirror", "MirrorOptions", "View", "returns a mirror that waits for its first update")
 }
 
-func (g *generator) entityKind(k *schema.EntityKind) {
-	name, names := g.claim(g.global, goName(k.Name), k.Decl), scope{}
+func (g *printer) entityKind(k *model.Struct) {
+	name := g.claim(g.global, goName(k.Name), k.Decl)
 	g.typeDoc(k.Decl, "%s is the state of an entity of kind %s.", name, k.Name)
 	g.line("type %s struct {", name)
-	var defaults []string
+	names := scope{}
 	for _, f := range k.Fields {
 		g.doc(f.Doc)
 		g.line("%s %s `json:%q`", g.claim(names, goName(f.Name), f.Decl), goType(f.Type), f.Name+jsonOptions(f.Type))
-		if g.startsNonZero(f) {
-			defaults = append(defaults, goName(f.Name)+": "+g.defaultOf(f))
-		}
 	}
 	g.line("}\n")
-	if defaults != nil {
-		g.line("// %s returns a %s with the schema's defaults.", g.claim(g.global, "New"+name, k.Decl), name)
-		g.line("func New%s() %[1]s { return %[1]s{%s} }\n", name, strings.Join(defaults, ", "))
-	}
+	g.constructor(k)
 }
 
 // end writes the Authority or the Mirror, with a collection for each kind.
-func (g *generator) end(name, options, collection, doc string) {
+func (g *printer) end(name, options, collection, doc string) {
 	g.line("type %s struct {\n*replica.%[1]s\n", name)
-	for _, k := range g.schema.Kinds {
+	for _, k := range g.protocol.Kinds {
 		g.line("%s *replica.%s[%s]", plural(goName(k.Name)), collection, goName(k.Name))
 	}
 	g.line("}\n\n// New%s %s.", name, doc)
 	g.line("func New%s(options replica.%s) (*%[1]s, error) {", name, options)
 	g.line("inner, err := replica.New%s(Schema(), options)\nif err != nil {\nreturn nil, err\n}\nx := &%[1]s{%[1]s: inner}", name)
-	for _, k := range g.schema.Kinds {
+	for _, k := range g.protocol.Kinds {
 		g.line("if x.%s, err = replica.New%s[%s](inner, %q); err != nil {\nreturn nil, err\n}", plural(goName(k.Name)), collection, goName(k.Name), k.Name)
 	}
 	g.line("return x, nil\n}\n")

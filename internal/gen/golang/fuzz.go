@@ -1,17 +1,18 @@
-package gen
+package golang
 
 import "github.com/duskmsg/duskmsg/protocol/schema"
 
-func (g *generator) fuzzTargets() {
-	for _, m := range g.schema.Messages {
-		name, from := g.messageName(m), "schema.FromClient"
+func (g *printer) fuzzTargets() {
+	for _, m := range g.protocol.Messages {
+		name := messageName(m)
+		from := "schema.FromClient"
 		if m.From == schema.FromServer {
 			from = "schema.FromServer"
 		}
 		g.line("func %s(f *testing.F) {", g.claim(g.global, "Fuzz"+name, m.Decl))
-		g.line("duskFuzz[%s](f, %s, %+q)\n}\n", name, from, g.schema.Example(m).Wire())
+		g.line("duskFuzz[%s](f, %s, %+q)\n}\n", name, from, m.Example().Wire())
 	}
-	if len(g.schema.Messages) == 0 {
+	if len(g.protocol.Messages) == 0 {
 		return
 	}
 	g.line(`// duskFuzz checks that T decodes whatever the schema allows, and that what it

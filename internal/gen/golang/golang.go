@@ -1,5 +1,12 @@
-// Package gen writes the Go code for a schema.
-package gen
+// Package golang prints the Go code for a protocol's model.
+//
+// Every type gets general code, which takes any value and any form of a message, and
+// words every error: see encode.go, decode.go and packed.go. Where a type's shape
+// allows, straight-line code is tried first, and leaves whatever is unusual to the
+// general code: flat.go and locate.go have that for lists, and bits.go for packed types.
+//
+// The output uses only exported packages, and never unsafe.
+package golang
 
 import (
 	"bytes"
@@ -9,11 +16,12 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -30,9 +38,9 @@ type File struct {
 	Content []byte
 }
 
-// Files returns the code for s. Its errors are names that clash in Go.
-func Files(s *schema.Schema, options Options) ([]File, error) {
-	g := &generator{schema: s, options: options, global: scope{}, exactDepths: map[*schema.List]int{}}
+// Files returns the code for p. Its errors are names that clash in Go.
+func Files(p *model.Protocol, options Options) ([]File, error) {
+	g := &printer{protocol: p, options: options, global: scope{}}
 	// An underscore could make the name end in a build constraint, as in game_js.
 	stem := strings.ReplaceAll(strings.TrimSuffix(filepath.Base(options.Source), ".dusk"), "_", "-") + ".dusk"
 
@@ -48,59 +56,51 @@ func Files(s *schema.Schema, options Options) ([]File, error) {
 	return files, nil
 }
 
-type generator struct {
-	schema  *schema.Schema
-	options Options
-	out     bytes.Buffer
-	global  scope
-	errs    []error
-
-	defaulted, secretive map[*schema.List]bool
-	exactDepths          map[*schema.List]int
+type printer struct {
+	protocol *model.Protocol
+	options  Options
+	out      bytes.Buffer
+	global   scope
+	errs     []error
 }
 
-func (g *generator) declarations() {
-	s := g.schema
-	g.survey()
+func (g *printer) declarations() {
+	p := g.protocol
 	for _, name := range []string{"Schema", "ClientHandlers", "ServerHandlers"} {
 		g.global[name] = schema.Decl{}
 	}
-	g.constants("The names of the messages.", s.Messages)
-	for _, m := range s.Messages {
-		g.message(m)
-	}
+	g.messages()
 	g.handlers("ClientHandlers", schema.FromServer)
 	g.handlers("ServerHandlers", schema.FromClient)
-	g.dispatchFunction()
-	for _, l := range s.Lists {
+	for _, l := range p.Lists {
 		g.list(l)
 	}
-	for _, p := range s.Packed {
-		g.packed(p)
+	for _, packed := range p.Packed {
+		g.packed(packed)
 	}
-	for _, e := range s.Enums {
+	for _, e := range p.Enums {
 		g.enum(e)
 	}
 	g.entityKinds()
 	g.embedSchema()
 }
 
-func (g *generator) embedSchema() {
-	s := g.schema
-	g.line("// Schema returns protocol %s, for dumps, logs and validation.", s.Name)
-	if s.Doc != "" {
+func (g *printer) embedSchema() {
+	p := g.protocol
+	g.line("// Schema returns protocol %s, for dumps, logs and validation.", p.Name)
+	if p.Doc != "" {
 		g.line("//")
-		g.doc(s.Doc)
+		g.doc(p.Doc)
 	}
 	g.line("func Schema() *schema.Schema { return duskSchema() }\n")
 	g.line("var duskSchema = sync.OnceValue(func() *schema.Schema {")
 	g.line("return schema.MustParse(%q, `", filepath.Base(g.options.Source))
-	g.line("%s`)\n})", strings.ReplaceAll(s.String(), "`", `\x60`))
+	g.line("%s`)\n})", strings.ReplaceAll(p.Text, "`", `\x60`))
 }
 
 // constants writes the symbols of messages or fields. Those of a message that
 // differs by direction, or of a group, are written once.
-func (g *generator) constants(comment string, fields []*schema.Field) {
+func (g *printer) constants(comment string, fields []*model.Field) {
 	opened := false
 	for _, f := range fields {
 		if first, ok := g.global[f.Symbol]; ok && first.Name == f.Name {
@@ -117,20 +117,28 @@ func (g *generator) constants(comment string, fields []*schema.Field) {
 	}
 }
 
-func (g *generator) line(format string, args ...any) {
+func (g *printer) line(format string, args ...any) {
 	fmt.Fprintf(&g.out, format+"\n", args...)
 }
 
+// failIf writes a statement that runs if any of the conditions holds.
+func (g *printer) failIf(conditions []string, statement string) {
+	if len(conditions) > 0 {
+		g.line("if %s {\n%s\n}", strings.Join(conditions, " ||\n"), statement)
+	}
+}
+
 // doc writes a comment from the schema.
-func (g *generator) doc(text string) {
+func (g *printer) doc(text string) {
 	for line := range strings.Lines(text) {
 		g.line("// %s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
 // typeDoc writes a sentence of ours, and then the schema's comment.
-func (g *generator) typeDoc(d schema.Decl, format string, args ...any) {
-	if g.line("// "+format, args...); d.Doc != "" {
+func (g *printer) typeDoc(d schema.Decl, format string, args ...any) {
+	g.line("// "+format, args...)
+	if d.Doc != "" {
 		g.line("//")
 		g.doc(d.Doc)
 	}
@@ -140,12 +148,12 @@ const module = "github.com/duskmsg/duskmsg/"
 
 // importable lists the standard packages that the code may use, and then ours.
 var importable = [][]string{
-	{"bytes", "encoding/binary", "fmt", "log/slog", "math", "strconv", "strings", "sync", "testing", "time"},
+	{"bytes", "encoding/binary", "fmt", "log/slog", "math", "strconv", "strings", "sync", "testing", "time", "unicode/utf8"},
 	{module + "dusk", module + "dusk/packed", module + "dusk/wire", module + "netcode/replica", module + "protocol/schema"},
 }
 
 // finish returns what has been written as a formatted file, with the imports it needs.
-func (g *generator) finish() []byte {
+func (g *printer) finish() []byte {
 	defer g.out.Reset()
 	head := fmt.Sprintf("// Code generated by duskgen from %s. DO NOT EDIT.\n\npackage %s\n\n",
 		strings.Trim(strconv.Quote(filepath.Base(g.options.Source)), `"`), g.options.Package)
@@ -164,8 +172,10 @@ func (g *generator) finish() []byte {
 	}
 	var imports string
 	for _, group := range importable {
-		for _, path := range slices.DeleteFunc(slices.Clone(group), func(p string) bool { return !used[p[strings.LastIndex(p, "/")+1:]] }) {
-			imports += strconv.Quote(path) + "\n"
+		for _, imported := range group {
+			if used[path.Base(imported)] {
+				imports += strconv.Quote(imported) + "\n"
+			}
 		}
 		imports += "\n"
 	}

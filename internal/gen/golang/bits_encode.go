@@ -1,0 +1,209 @@
+package golang
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// shortestLongField is the length of a string or bytes at which its varint takes a
+// second byte.
+const shortestLongField = 128
+
+// bitsEncoder writes appendDusk, which falls back on appendFields.
+func (g *printer) bitsEncoder(layout *bitLayout) {
+	unusual := []string{"x.UnknownBits.Len() > 0"}
+	for _, f := range layout.Fields {
+		switch f.Packing {
+		case schema.PackRanged:
+			unusual = append(unusual, outside(f.Type, fieldOfX(f)))
+		case schema.PackStepped:
+			unusual = append(unusual, outside(surelyInside(f.Type), fieldOfX(f)))
+		case schema.PackCounted:
+			unusual = append(unusual, fmt.Sprintf("len(%s) > %d", fieldOfX(f), longestShort(f)))
+		}
+	}
+	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", goName(layout.Name))
+	if len(layout.groups) == 1 {
+		g.failIf(unusual, "return x.appendFields(b, name, depth)")
+		g.appendOnlyGroup(layout)
+	} else {
+		g.putGroupsAndBlocks(layout, unusual)
+	}
+	g.line("}\n")
+}
+
+func longestShort(f *model.Field) int {
+	if f.Type.MaxLen > 0 {
+		return min(f.Type.MaxLen, shortestLongField-1)
+	}
+	return shortestLongField - 1
+}
+
+// surelyInside returns t with a range in which a value is quantised as it is. That
+// leaves out the float32 nearest to a bound, unless it is the bound: package packed
+// takes that one as the bound itself.
+func surelyInside(t *model.Type) *model.Type {
+	if t.Kind != schema.KindFloat {
+		return t
+	}
+	inward := func(bound float64, toward float32) float64 {
+		if nearest := float32(bound); float64(nearest) != bound {
+			return float64(math.Nextafter32(nearest, toward))
+		}
+		return bound
+	}
+	inside := *t
+	inside.Low = inward(t.Low, math.MaxFloat32)
+	inside.High = inward(t.High, -math.MaxFloat32)
+	return &inside
+}
+
+// appendOnlyGroup writes the rest of the encoder of a type that has only numbers.
+func (g *printer) appendOnlyGroup(layout *bitLayout) {
+	group := layout.groups[0]
+	size := group.endMark().end / 8
+	g.quantise(group)
+	head := fmt.Sprintf("byte(Type%s), byte(name)", goName(layout.Name))
+	for _, digit := range binary.AppendUvarint(nil, uint64(size)) {
+		head += fmt.Sprint(", ", digit)
+	}
+	g.line("b = append(b, %s)", head)
+	for _, word := range words(size) {
+		if word.width() == 8 {
+			g.line("b = append(b, %s)", group.word(word))
+		} else {
+			g.line("b = binary.BigEndian.AppendUint%d(b, %s)", word.width(), group.word(word))
+		}
+	}
+	g.line("return b, nil")
+}
+
+// putGroupsAndBlocks writes the rest of the encoder of a type that has blocks.
+func (g *printer) putGroupsAndBlocks(layout *bitLayout, unusual []string) {
+	const longestHead = 2 + 3 // of a message that wire.Room has room for
+	fixedSize := 1            // the byte with the end mark
+	lengths := ""
+	for _, group := range layout.groups {
+		fixedSize += group.end / 8
+		for _, f := range group.block {
+			if f.Packing == schema.PackFixed {
+				fixedSize += f.Type.Length
+			} else {
+				fixedSize++
+				lengths += " + len(" + fieldOfX(f) + ")"
+			}
+		}
+	}
+	g.line("size := %d%s\nrun := wire.Room(b, %d+size)", fixedSize, lengths, longestHead)
+	g.failIf(append([]string{"run == nil"}, unusual...),
+		fmt.Sprintf("return x.appendFields(wire.Reserve(b, %d+size), name, depth)", longestHead))
+	g.line("head := run.PutCustomHead(Type%s, name, size)\nrun = run[head:]", goName(layout.Name))
+
+	var at offset
+	carrying := false
+	for _, group := range layout.groups {
+		size := group.end / 8
+		if len(group.block) == 0 {
+			size++
+		}
+		g.quantise(group)
+		for _, word := range words(size) {
+			if word.width() == 8 {
+				g.line("run[%v] = %s", at.plus(word.start/8), group.word(word))
+			} else {
+				g.line("binary.BigEndian.PutUint%d(run[%v:], %s)", word.width(), at.plus(word.start/8), group.word(word))
+			}
+		}
+		start := at.plus(size)
+		at = g.putBlock(group.block, start)
+		if phase := group.end % 8; phase > 0 && len(group.block) > 0 {
+			assign := ":="
+			if carrying {
+				assign = "="
+			}
+			carrying = true
+			g.line("carry %s run[%v:%v].ShiftIn(%s, %d)", assign, start, at, group.bits(bitRange{8 * size, group.end}), phase)
+		}
+	}
+	g.line("return b[:len(b)+head+size], nil")
+}
+
+// putBlock writes the statements that lay a block out at a byte's edge, and returns
+// where it ends.
+func (g *printer) putBlock(block []*model.Field, at offset) offset {
+	for _, f := range block {
+		value := fieldOfX(f)
+		if f.Packing == schema.PackFixed {
+			g.line("copy(run[%v:], %s)", at, sliced(value))
+			at = at.plus(f.Type.Length)
+			continue
+		}
+		g.line("run[%v] = byte(len(%s))", at, value)
+		at = at.plus(1)
+		if f.Type.Encoding == model.String {
+			g.line("if !run.PutText(%v, %s) && !utf8.ValidString(%[2]s) {\nreturn x.appendFields(b, name, depth)\n}", at, value)
+		} else {
+			g.line("copy(run[%v:], %s)", at, value)
+		}
+		g.line("%v := %v + len(%s)", endOf(f), at, value)
+		at = endOf(f)
+	}
+	return at
+}
+
+// quantise declares the steps of each float that has them, since two words may need them.
+func (g *printer) quantise(group bitGroup) {
+	for _, f := range group.numbers {
+		if t := f.Type; f.Packing == schema.PackStepped {
+			g.line("%s := wire.Steps(%s, %v, %v)", f.asBits(), convert("float64", goType(t), fieldOfX(f.Field)), t.Low, t.Step)
+		}
+	}
+}
+
+// word returns an expression for some whole bytes of the group, as an unsigned
+// integer of their width.
+func (group bitGroup) word(r bitRange) string {
+	return convert(fmt.Sprint("uint", r.width()), "uint64", group.bits(r))
+}
+
+// bits returns a uint64 expression whose low bits are a range of the group's. Those
+// above them are of no use.
+func (group bitGroup) bits(r bitRange) string {
+	var terms []string
+	if group.phase > 0 && r.start == 0 {
+		terms = append(terms, shifted("carry", group.phase, r.end))
+	}
+	for _, f := range group.numbers {
+		if f.overlaps(r) {
+			terms = append(terms, shifted(f.asBits(), f.end, r.end))
+		}
+	}
+	if len(group.block) == 0 && group.endMark().overlaps(r) {
+		terms = append(terms, shifted("1", group.end+1, r.end))
+	}
+	return strings.Join(terms, " | ")
+}
+
+// asBits returns a uint64 expression for what the payload holds of a number in range.
+func (f bitField) asBits() string {
+	t := f.Type
+	value := fieldOfX(f.Field)
+	switch {
+	case f.Packing == schema.PackStepped:
+		return "steps" + goName(f.Name)
+	case f.Packing == schema.PackRanged && t.Min != 0:
+		return "uint64(" + plus(convert("int64", goType(t), value), -t.Min) + ")"
+	case t.Encoding == model.Bool:
+		return "wire.Bit(" + value + ")"
+	case t.Encoding == model.Float:
+		value = fmt.Sprintf("math.Float%dbits(%s)", f.Width, value)
+	case f.Packing == schema.PackWhole && t.Min < 0 && f.Width < 64:
+		value = fmt.Sprintf("uint%d(%s)", f.Width, value)
+	}
+	return "uint64(" + value + ")"
+}

@@ -1,0 +1,207 @@
+package golang
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// A list is flat if it always has the same numbers and strings, perhaps in lists of
+// their own. Then each field lies at a constant offset from the end of the last
+// string, and its code is a straight line:
+//
+//	head hp mp title-head | text | clan-head | text | pet-head level
+//	 \_____ segment ____/          \_segment/          \__ segment _/
+
+// mostFlatParts bounds the code of a flat list, in which nested ones are written out.
+const mostFlatParts = 256 + 64
+
+// listHead is the size of the head of a list, and of a string.
+const listHead = scan.HeaderSize + 2
+
+// A flatList is the layout of a flat list. Its own head starts the first segment.
+type flatList struct {
+	*model.Struct
+	segments []segment
+	lists    []string // an expression for the struct of each list: x, and those in it
+	levels   int      // of lists
+	parts    int
+}
+
+// A segment is the bytes of constant size up to the text of a string, or the end.
+type segment struct {
+	parts []part // the numbers, and the heads of nested lists
+	text  *part  // the string whose head follows them, if any
+	size  int
+}
+
+// A part is a field of a flat list, or of a list in it.
+type part struct {
+	*model.Field
+	value string // its expression, such as x.Pet.Level
+	at    int    // in its segment
+}
+
+// flatten returns the layout of l, or nil if it is not flat.
+func flatten(l *model.Struct) *flatList {
+	flat := &flatList{Struct: l, segments: []segment{{size: listHead}}}
+	if !flat.add(l, "x", 1) {
+		return nil
+	}
+	return flat
+}
+
+func (flat *flatList) add(l *model.Struct, value string, level int) bool {
+	flat.lists = append(flat.lists, value)
+	flat.levels = max(flat.levels, level)
+	for _, f := range l.Fields {
+		flat.parts++
+		if f.Optional || f.Type.Entity || flat.parts > mostFlatParts {
+			return false
+		}
+		last := &flat.segments[len(flat.segments)-1]
+		p := part{f, member(value, goName(f.Name)), last.size}
+		switch {
+		case isNumber(f.Type):
+			last.parts = append(last.parts, p)
+			last.size += numberSize(f.Type)
+		case f.Type.Encoding == model.String:
+			last.text = &p
+			last.size += listHead
+			flat.segments = append(flat.segments, segment{})
+		case f.Type.Encoding == model.List:
+			last.parts = append(last.parts, p)
+			last.size += listHead
+			if !flat.add(f.Type.Struct, p.value, level+1) {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return len(l.Fields) > 0
+}
+
+func (flat *flatList) hasText() bool { return len(flat.segments) > 1 }
+
+// flatEncoder writes appendDusk, which falls back on appendFields.
+func (g *printer) flatEncoder(flat *flatList) {
+	fixedSize := 0
+	lengths := ""
+	unusual := []string{fmt.Sprintf("run == nil || !wire.CanNest(depth, %d)", flat.levels)}
+	for _, list := range flat.lists {
+		unusual = append(unusual, list+".UnknownFields.Len() > 0")
+	}
+	for _, s := range flat.segments {
+		fixedSize += s.size
+		for _, p := range s.parts {
+			if p.Type.Limit != model.NoLimit {
+				unusual = append(unusual, outside(p.Type, p.value))
+			}
+		}
+		if s.text == nil {
+			continue
+		}
+		lengths += " + len(" + s.text.value + ")"
+		if s.text.Type.Limit != model.NoLimit {
+			unusual = append(unusual, fmt.Sprintf("len(%s) > %d", s.text.value, s.text.Type.MaxLen))
+		}
+	}
+
+	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", goName(flat.Name))
+	g.line("size := %d%s\nrun := wire.Room(b, size)", fixedSize, lengths)
+	g.failIf(unusual, "return x.appendFields(wire.Reserve(b, size), name, depth)")
+	for i, s := range flat.segments {
+		if len(s.parts) > 1 {
+			g.line("_ = run[%d]", s.size-1) // so that the compiler drops the other tests
+		}
+		if i == 0 {
+			g.line("run.PutHead(0, dusk.TypeList, name, %d)", len(flat.Fields))
+		}
+		for _, p := range s.parts {
+			if p.Type.Encoding == model.List {
+				g.line("run.PutHead(%d, dusk.TypeList, %s, %d)", p.at, p.Symbol, len(p.Type.Struct.Fields))
+			} else {
+				g.putNumber(p.Field, p.value, p.at)
+			}
+		}
+		if s.text == nil {
+			break
+		}
+		g.line("run.PutHead(%d, dusk.TypeString, %s, len(%s))", s.text.at, s.text.Symbol, s.text.value)
+		g.line("if !run.PutText(%d, %s) {\nreturn x.appendFields(b, name, depth)\n}", s.size, s.text.value)
+		if flat.segments[i+1].size > 0 {
+			g.line("run = run[%d+len(%s):]", s.size, s.text.value)
+		}
+	}
+	g.line("return b[:len(b)+size], nil\n}\n")
+}
+
+// flatDecoder writes exactDusk, which reads the list at the start of a wire.Span and
+// returns its size. If the list is not as declared, it returns the expression otherwise.
+func (g *printer) flatDecoder(flat *flatList, otherwise string) {
+	g.line("func (x *%s) exactDusk(in wire.Span) int {", goName(flat.Name))
+
+	// First, where each segment starts.
+	starts := []offset{{}}
+	for i, s := range flat.segments[:len(flat.segments)-1] {
+		end := offset{variable: fmt.Sprint("end", i+1)}
+		g.line("%v := in.StringEnd(%v, %s)", end, starts[i].plus(s.text.at), s.text.Symbol)
+		starts = append(starts, end)
+	}
+	last := len(starts) - 1
+	size := starts[last].plus(flat.segments[last].size)
+	g.line("if %v > len(in.Run) {\nreturn %s\n}", size, otherwise)
+
+	// Then the tests, and only after all of them the assignments.
+	mismatches := []string{fmt.Sprintf("run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != %d", len(flat.Fields))}
+	var assignments []string
+	firstText := offset{constant: flat.segments[0].size}
+	for i, s := range flat.segments {
+		run := fmt.Sprint("run", i)
+		if i == 0 {
+			g.line("%s := in.Run[:%d]", run, s.size)
+		} else if len(s.parts) > 0 {
+			g.line("%s := in.Run[%v:][:%d]", run, starts[i], s.size)
+		}
+		for _, p := range s.parts {
+			mismatches = append(mismatches, p.mismatch(run))
+			if isNumber(p.Type) {
+				assignments = append(assignments, p.value+" = "+fromContainer(p.Type, p.load(run)))
+			}
+		}
+		if s.text == nil {
+			break
+		}
+		from, to := starts[i].plus(s.size), starts[i+1]
+		if s.text.Type.Limit != model.NoLimit {
+			mismatches = append(mismatches, fmt.Sprintf("%s > %d", to.minus(from), s.text.Type.MaxLen))
+		}
+		mismatches = append(mismatches, fmt.Sprintf("!in.IsText(%v, %v)", from, to))
+		assignments = append(assignments, fmt.Sprintf("%s = text[%s:%s]", s.text.value, from.minus(firstText), to.minus(firstText)))
+	}
+	g.failIf(mismatches, "return "+otherwise)
+	if flat.hasText() {
+		g.line("text := in.Keep(%v, %v)", firstText, starts[last])
+	}
+	g.line("%s\nreturn %v\n}\n", strings.Join(assignments, "\n"), size)
+}
+
+// mismatch returns the condition that a number or a list's head in run is not as declared.
+func (p part) mismatch(run string) string {
+	if p.Type.Encoding == model.List {
+		return fmt.Sprintf("!%s.Has(%d, dusk.TypeList, %s) || %[1]s.Short(%[4]d) != %d",
+			run, p.at, p.Symbol, p.at+scan.HeaderSize, len(p.Type.Struct.Fields))
+	}
+	condition := fmt.Sprintf("!%s.Has(%d, dusk.Type%s, %s)", run, p.at, numbers[p.Type.Container].word, p.Symbol)
+	if p.Type.Narrow {
+		condition += " || " + outside(p.Type, p.load(run))
+	}
+	return condition
+}
+
+func (p part) load(run string) string {
+	return loadNumber(p.Type, run, offset{constant: p.at + scan.HeaderSize})
+}

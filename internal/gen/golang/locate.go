@@ -1,0 +1,47 @@
+package golang
+
+import (
+	"cmp"
+
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
+
+// fewestLocated is the fewest fields for which a table of offsets is worth its code.
+const fewestLocated = 4
+
+// isLocated reports whether a flat list gets a second decoder, for a peer that sends
+// its fields in another order, or knows more or fewer of them.
+func (flat *flatList) isLocated() bool { return flat.levels == 1 && len(flat.Fields) >= fewestLocated }
+
+// locatingDecoder writes locateDusk, which is called as exactDusk is. It has package
+// wire find the offset of each name in one pass, and then reads in a straight line.
+func (g *printer) locatingDecoder(l *model.Struct) {
+	name := goName(l.Name)
+	layout := g.claim(g.global, "duskLayoutOf"+name, l.Decl)
+	g.line("var %s = [...]dusk.Type{", layout)
+	for _, f := range l.Fields {
+		g.line("%s: dusk.Type%s,", f.Symbol, cmp.Or(numbers[f.Type.Container].word, "String"))
+	}
+	g.line("}\n")
+
+	g.line("func (x *%s) locateDusk(in wire.Span) int {", name)
+	g.line("var found [len(%s)]uint16", layout)
+	g.line("in = in.Locate(%s[:], found[:], &x.UnknownFields)", layout)
+	g.line("if len(in.Run) == 0 {\nreturn 0\n}")
+	for _, f := range l.Fields {
+		t := f.Type
+		g.line("if at := int(found[%s]); at > 0 {", f.Symbol)
+		if t.Encoding == model.String {
+			g.line("text, ok := in.Text(at, %d)\nif !ok {\nreturn 0\n}", cmp.Or(t.MaxLen, scan.MaxStringSize))
+			g.line("%s = text\n}", fieldOfX(f))
+			continue
+		}
+		value := loadNumber(t, "in", offset{"at", scan.HeaderSize})
+		if t.Narrow {
+			g.failIf([]string{outside(t, value)}, "return 0")
+		}
+		g.line("%s = %s\n}", fieldOfX(f), fromContainer(t, value))
+	}
+	g.line("return len(in.Run)\n}\n")
+}

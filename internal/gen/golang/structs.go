@@ -1,0 +1,155 @@
+package golang
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+func (g *printer) list(l *model.Struct) {
+	name := g.claim(g.global, goName(l.Name), l.Decl)
+	t := &model.Type{Encoding: model.List, Struct: l}
+	g.constants("The names of the fields of "+name+".", l.Fields)
+	g.typeDoc(l.Decl, "%s is the list %s.", name, l.Name)
+	g.line("type %s struct {", name)
+	g.structFields(t, "UnknownFields")
+	g.line("\n// UnknownFields keeps what a newer peer sent, to be sent on.")
+	g.line("UnknownFields dusk.Unknown `dusk:\"unknown\" json:\"-\"`\n}\n")
+	g.constructor(l)
+	if flat := flatten(l); flat != nil {
+		g.flatListCodec(t, flat)
+	} else {
+		g.marshaler(name, initial(t))
+		g.mergeMethod(name, "", "x.consumeDusk")
+		g.appendList(l, "appendDusk")
+		g.consumeList(l, "consumeDusk", true)
+	}
+	g.redactMethods(name, l.Fields, false)
+}
+
+func (g *printer) flatListCodec(t *model.Type, flat *flatList) {
+	name := goType(t)
+	g.marshaler(name, initial(t))
+	g.mergeMethod(name, "if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {\nreturn nil\n}", "x.consumeFields")
+	g.flatEncoder(flat)
+	g.appendList(flat.Struct, "appendFields")
+
+	g.line("func (x *%s) consumeDusk(c *wire.Cursor) {", name)
+	g.line("if !c.Pass(x.exactDusk(c.Span(%d, %t))) {\nx.consumeFields(c)\n}\n}\n", flat.levels, flat.hasText())
+	if flat.isLocated() {
+		g.flatDecoder(flat, "x.locateDusk(in)")
+		g.locatingDecoder(flat.Struct)
+	} else {
+		g.flatDecoder(flat, "0")
+	}
+	g.consumeList(flat.Struct, "consumeFields", false)
+}
+
+// structFields declares the fields of a list or packed type. The field that keeps
+// what is unknown comes after them.
+func (g *printer) structFields(t *model.Type, unknownField string) {
+	taken := []string{unknownField, "AppendDusk", "UnmarshalDusk", "MergeDusk"}
+	if holdsSecret(t.Struct.Fields) {
+		taken = append(taken, "Format", "LogValue")
+	}
+	if slices.ContainsFunc(g.protocol.Messages, func(m *model.Message) bool { return structOf(m) == t.Struct }) {
+		taken = append(taken, "DuskName", "Encode", "AppendBinary", "UnmarshalBinary")
+	}
+	names := scope{}
+	for _, name := range taken {
+		names[name] = schema.Decl{}
+	}
+	for _, f := range t.Struct.Fields {
+		typ := goType(f.Type)
+		if isPointer(f) {
+			typ = "*" + typ
+		}
+		tags := fmt.Sprintf("json:%q", jsonTag(f))
+		if t.Encoding == model.List {
+			tags = fmt.Sprintf("dusk:%q %s", duskTag(f), tags)
+		}
+		g.doc(f.Doc)
+		g.line("%s %s `%s`", g.claim(names, goName(f.Name), f.Decl), typ, tags)
+	}
+}
+
+func duskTag(f *model.Field) string {
+	tag := strconv.Itoa(int(f.Number))
+	switch {
+	case f.Oneof != nil:
+		return tag + ",oneof=" + f.Oneof.Name
+	case f.Optional && canBeNil(f.Type):
+		return tag + ",omitzero"
+	}
+	return tag
+}
+
+func jsonTag(f *model.Field) string {
+	tag := f.Name + jsonOptions(f.Type)
+	if f.Optional {
+		tag += ",omitzero"
+	}
+	return tag
+}
+
+// jsonOptions puts a 64-bit integer in a string, since JavaScript would round it.
+func jsonOptions(t *model.Type) string {
+	if t.Kind.Bits() == 64 && t.Encoding != model.Float && t.Enum == nil && !t.Entity {
+		return ",string"
+	}
+	return ""
+}
+
+// constructor writes NewPet, for a type that has defaults.
+func (g *printer) constructor(s *model.Struct) {
+	if !s.HasDefaults {
+		return
+	}
+	var values []string
+	for _, f := range s.Fields {
+		if f.StartsNonZero() {
+			values = append(values, goName(f.Name)+": "+defaultOf(f))
+		}
+	}
+	name := goName(s.Name)
+	g.line("// %s returns a %s with the schema's defaults.", g.claim(g.global, "New"+name, s.Decl), name)
+	g.line("func New%s() %[1]s { return %[1]s{%s} }\n", name, strings.Join(values, ", "))
+}
+
+// marshaler makes a type a dusk.Marshaler and dusk.Unmarshaler, given its appendDusk
+// and MergeDusk, and the value from which decoding starts.
+func (g *printer) marshaler(name, initial string) {
+	g.line(`// AppendDusk appends x as a message of this name.
+func (x %s) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *%[1]s) UnmarshalDusk(m dusk.Message) error {
+*x = %s
+return x.MergeDusk(m)
+}
+`, name, initial)
+}
+
+const mergeDoc = "// MergeDusk sets what is present in m, and keeps the rest."
+
+// mergeMethod writes MergeDusk: a fast path, if there is one, and then a call of
+// the method that reads from a cursor.
+func (g *printer) mergeMethod(name, fastPath, consume string) {
+	g.line("%s\nfunc (x *%s) MergeDusk(m dusk.Message) error {", mergeDoc, name)
+	if fastPath != "" {
+		g.line("%s", fastPath)
+	}
+	g.line(`if err := m.Err(); err != nil {
+return err
+}
+var c wire.Cursor
+c.ResetString(m.Wire())
+%s(&c)
+return c.Close()
+}
+`, consume)
+}

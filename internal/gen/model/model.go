@@ -1,0 +1,197 @@
+// Package model resolves a schema into what a code generator needs to know.
+//
+// Each decision about the wire is made here, once: which container carries a field,
+// in which [Encoding], within which [Bounds], what it is when absent, whether it is
+// secret, and how many bits it takes in a packed type. The printer of a language
+// reads the result, and decides only how that language spells it.
+package model
+
+import (
+	"slices"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// A Protocol is a resolved schema.
+type Protocol struct {
+	Name string
+	Doc  string
+	Text string // the schema with its includes, in its own language
+
+	Messages []*Message
+	Lists    []*Struct
+	Packed   []*Struct
+	Kinds    []*Struct
+	Enums    []*schema.Enum
+}
+
+// A Message is a top-level message, as one side or both send it.
+type Message struct {
+	Field
+	From schema.Direction
+	// Split says that the other side sends another type under the same name.
+	Split bool
+	// Example returns a small valid message of this type.
+	Example func() dusk.Message
+}
+
+// SentBy reports whether one side may send m.
+func (m *Message) SentBy(side schema.Direction) bool {
+	return m.From == side || m.From == schema.Either
+}
+
+// A Struct is a list, a packed type or a kind: a row of fields that have names.
+type Struct struct {
+	schema.Decl
+	Code   dusk.Type // of a packed type
+	Fields []*Field
+
+	// HasDefaults says that some field is other than zero when all are absent.
+	HasDefaults bool
+}
+
+// A Field is a field of a [Struct], or what a [Message] has in common with one.
+type Field struct {
+	schema.Decl
+	Number dusk.Name // 0 in a packed type or kind
+	Symbol string    // MSG_CHAT or FIELD_PET_NAME; empty in a packed type or kind
+	Type   *Type
+
+	Optional bool
+	Oneof    *Oneof
+	// Default is nil if the schema gives none. In a packed type, a payload may end
+	// before a field that has one.
+	Default *schema.Value
+
+	Secret      bool // the schema marks it
+	HoldsSecret bool // it is marked, or something inside it is
+
+	// In a packed type, how it is laid out and the bits that it takes. If those hold
+	// a distance from the lowest value, Top is the highest distance.
+	Packing schema.Packing
+	Width   int
+	Top     uint64
+}
+
+// StartsNonZero reports whether f is anything but zero when it is absent.
+func (f *Field) StartsNonZero() bool {
+	if f.Default != nil {
+		return *f.Default != schema.Value{}
+	}
+	return !f.Optional && f.Type.HasDefaults()
+}
+
+// A Oneof is optional fields of one list, of which a message has at most one.
+type Oneof struct {
+	Name   string
+	Fields []*Field
+}
+
+// Resolve returns the model of s.
+func Resolve(s *schema.Schema) *Protocol {
+	r := resolver{lists: map[*schema.List]*Struct{}, packed: map[*schema.Packed]*Struct{}}
+	p := &Protocol{Name: s.Name, Doc: s.Doc, Text: s.String(), Enums: s.Enums}
+
+	// Lists may refer to each other in a circle, so all exist before any is filled.
+	for _, l := range s.Lists {
+		r.lists[l] = &Struct{Decl: l.Decl}
+		p.Lists = append(p.Lists, r.lists[l])
+	}
+	for _, decl := range s.Packed {
+		r.packed[decl] = r.packedType(decl)
+		p.Packed = append(p.Packed, r.packed[decl])
+	}
+	for _, l := range s.Lists {
+		r.lists[l].Fields = r.fields(l.Fields)
+	}
+	for _, k := range s.Kinds {
+		p.Kinds = append(p.Kinds, &Struct{Decl: k.Decl, Fields: r.fields(k.Fields)})
+	}
+	for _, m := range s.Messages {
+		p.Messages = append(p.Messages, r.message(s, m))
+	}
+
+	surveyed := map[*Struct]bool{}
+	for _, each := range slices.Concat(p.Lists, p.Packed, p.Kinds) {
+		findDefaults(each, surveyed)
+	}
+	return p
+}
+
+// A resolver knows the Struct of each list and packed type.
+type resolver struct {
+	lists  map[*schema.List]*Struct
+	packed map[*schema.Packed]*Struct
+}
+
+func (r resolver) message(s *schema.Schema, decl *schema.Field) *Message {
+	client := s.Message(decl.Number, schema.FromClient)
+	server := s.Message(decl.Number, schema.FromServer)
+	return &Message{
+		Field:   *r.field(decl),
+		From:    decl.From,
+		Split:   client != nil && server != nil && client != server,
+		Example: func() dusk.Message { return s.Example(decl) },
+	}
+}
+
+func (r resolver) packedType(decl *schema.Packed) *Struct {
+	p := &Struct{Decl: decl.Decl, Code: decl.Code, Fields: r.fields(decl.Fields)}
+	for i, f := range p.Fields {
+		f.Packing, f.Width = decl.Fields[i].Type.Packing()
+		switch t := f.Type; f.Packing {
+		case schema.PackRanged:
+			f.Top = uint64(t.Max) - uint64(t.Min)
+		case schema.PackStepped:
+			f.Top = wire.Steps(t.High, t.Low, t.Step)
+		}
+	}
+	return p
+}
+
+func (r resolver) fields(decls []*schema.Field) (fields []*Field) {
+	oneofs := map[string]*Oneof{}
+	for _, decl := range decls {
+		f := r.field(decl)
+		fields = append(fields, f)
+		if decl.Oneof == "" {
+			continue
+		}
+		if oneofs[decl.Oneof] == nil {
+			oneofs[decl.Oneof] = &Oneof{Name: decl.Oneof}
+		}
+		f.Oneof = oneofs[decl.Oneof]
+		f.Oneof.Fields = append(f.Oneof.Fields, f)
+	}
+	return fields
+}
+
+func (r resolver) field(decl *schema.Field) *Field {
+	return &Field{
+		Decl:        decl.Decl,
+		Number:      decl.Number,
+		Symbol:      decl.Symbol,
+		Type:        r.resolveType(decl.Type),
+		Optional:    decl.Optional,
+		Default:     decl.Default,
+		Secret:      decl.Secret,
+		HoldsSecret: decl.HoldsSecret(),
+	}
+}
+
+// findDefaults sets HasDefaults, first in the structs that s always holds. Those
+// form no circle: package schema refuses one.
+func findDefaults(s *Struct, surveyed map[*Struct]bool) {
+	if surveyed[s] {
+		return
+	}
+	surveyed[s] = true
+	for _, f := range s.Fields {
+		if !f.Optional && f.Type.Struct != nil {
+			findDefaults(f.Type.Struct, surveyed)
+		}
+	}
+	s.HasDefaults = slices.ContainsFunc(s.Fields, (*Field).StartsNonZero)
+}

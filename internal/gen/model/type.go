@@ -1,0 +1,170 @@
+package model
+
+import (
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// An Encoding is a way to carry a value in a container. A printer has a case for each.
+type Encoding uint8
+
+// The encodings. Those from [List] on are lists on the wire.
+const (
+	Notify       Encoding = iota
+	Bool                  // a byte that is 0 or 1
+	Integer               // from Min to Max, read from any integer container; an enum or duration too
+	Ulong                 // all 64 bits of a long
+	Time                  // a long of nanoseconds
+	Float                 // a float or a double
+	String                // modified UTF-8
+	Bytes                 // of any length
+	FixedBytes            // exactly Length bytes
+	TileMap               // the map container
+	EntityUpdate          // the container of that name
+	Transaction           // likewise
+	Packed                // the payload of a custom type
+	Strings               // repeated strings, in a strings container
+	Array                 // repeated numbers, big-endian in a bytes container
+	List                  // fields that are told apart by their names
+	Repeated              // elements that are all named 0
+	Indexed               // elements that are named by their indexes
+	KeyValue              // keys named 0 and values named 1, by turns
+)
+
+// A Type is what a field holds, and how that travels.
+type Type struct {
+	Encoding  Encoding
+	Container dusk.Type
+	Entity    bool // the container's entity variant
+	Bounds
+
+	Kind   schema.Kind  // the word in the schema, which gives a number's width and sign
+	Enum   *schema.Enum // names the values of an Integer or Ulong
+	Struct *Struct      // of List and Packed
+	Key    *Type        // of KeyValue
+	Elem   *Type        // of Strings, Array, Repeated, Indexed and KeyValue
+	Length int          // of FixedBytes
+}
+
+// A Limit is what the schema holds a value to, beyond what its type does.
+type Limit uint8
+
+// The limits.
+const (
+	NoLimit    Limit = iota
+	IntRange         // from Min to Max
+	FloatRange       // from Low to High
+	TextLength       // at most MaxLen bytes of modified UTF-8, or of UTF-8 in a packed type
+	Count            // at most MaxLen bytes, items or elements
+)
+
+// Bounds are the values that a [Type] takes.
+type Bounds struct {
+	Limit Limit
+
+	// Min and Max are set for every Bool and Integer. Without an IntRange they
+	// are those of its Kind.
+	Min, Max        int64
+	Low, High, Step float64
+	MaxLen          int
+
+	// Narrow says that the container of a number has values that the type lacks.
+	Narrow bool
+}
+
+// WithoutID returns t as its plain container carries it.
+func (t *Type) WithoutID() *Type {
+	plain := *t
+	plain.Entity = false
+	return &plain
+}
+
+// HasDefaults reports whether an empty t is anything but zero.
+func (t *Type) HasDefaults() bool { return t.Struct != nil && t.Struct.HasDefaults }
+
+// LimitsItems reports whether t's elements have a limit, and are no messages of
+// their own. They are then checked together with t.
+func (t *Type) LimitsItems() bool {
+	return (t.Encoding == Strings || t.Encoding == Array) && t.Elem.Limit != NoLimit
+}
+
+func (r resolver) resolveType(decl *schema.Type) *Type {
+	if decl == nil {
+		return nil
+	}
+	t := &Type{
+		Encoding:  encodingOf(decl),
+		Container: decl.Container(),
+		Entity:    decl.Entity,
+		Bounds:    boundsOf(decl),
+		Kind:      decl.Kind,
+		Key:       r.resolveType(decl.Key),
+		Elem:      r.resolveType(decl.Elem),
+	}
+	switch t.Encoding {
+	case Integer, Ulong:
+		t.Enum = decl.Enum
+	case FixedBytes:
+		t.Length = decl.MaxLen
+	case List:
+		t.Struct = r.lists[decl.List]
+	case Packed:
+		t.Struct = r.packed[decl.Packed]
+	}
+	return t
+}
+
+// encodings has every kind but the integers.
+var encodings = map[schema.Kind]Encoding{
+	schema.KindNotify:       Notify,
+	schema.KindBool:         Bool,
+	schema.KindFloat:        Float,
+	schema.KindDouble:       Float,
+	schema.KindTime:         Time,
+	schema.KindDuration:     Integer,
+	schema.KindString:       String,
+	schema.KindBytes:        Bytes,
+	schema.KindTileMap:      TileMap,
+	schema.KindEntityUpdate: EntityUpdate,
+	schema.KindTransaction:  Transaction,
+	schema.KindList:         List,
+	schema.KindPacked:       Packed,
+	schema.KindRepeated:     Repeated,
+	schema.KindIndexed:      Indexed,
+	schema.KindKeyValue:     KeyValue,
+}
+
+func encodingOf(t *schema.Type) Encoding {
+	switch {
+	case t.Kind == schema.KindUlong && !t.Ranged:
+		return Ulong
+	case t.Kind.IsInteger():
+		return Integer
+	case t.Fixed:
+		return FixedBytes
+	case t.Kind == schema.KindRepeated && t.Container() == dusk.TypeStrings:
+		return Strings
+	case t.Kind == schema.KindRepeated && t.Container() == dusk.TypeBytes:
+		return Array
+	}
+	return encodings[t.Kind]
+}
+
+func boundsOf(t *schema.Type) Bounds {
+	b := Bounds{Min: t.Min, Max: t.Max, Low: t.Low, High: t.High, Step: t.Step, Narrow: t.Ranged}
+	switch t.Kind {
+	case schema.KindBool, schema.KindUbyte, schema.KindUshort, schema.KindUint:
+		b.Narrow = true
+	}
+	switch {
+	case t.Ranged && t.Kind.IsFloat():
+		b.Limit = FloatRange
+	case t.Ranged:
+		b.Limit = IntRange
+	case t.MaxLen > 0 && t.Kind == schema.KindString:
+		b.Limit, b.MaxLen = TextLength, t.MaxLen
+	case t.MaxLen > 0 && !t.Fixed:
+		b.Limit, b.MaxLen = Count, t.MaxLen
+	}
+	return b
+}
