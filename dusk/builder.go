@@ -28,7 +28,10 @@ type openList struct {
 
 // Reset empties b and clears its error, but keeps its memory.
 func (b *Builder) Reset() *Builder {
-	b.buf, b.open, b.count, b.err = b.buf[:0], b.open[:0], 0, nil
+	b.buf = emptied(b.buf)
+	b.open = b.open[:0]
+	b.count = 0
+	b.err = nil
 	return b
 }
 
@@ -90,9 +93,11 @@ func (b *Builder) Short(name Name, v int16) *Builder {
 
 // Int adds what [Int] returns.
 func (b *Builder) Int(name Name, v int32) *Builder {
-	u := uint32(v) // unsigned, its four stores become one
+	// From these two, the six bytes take two stores.
+	head := scan.Int | uint16(name)<<8
+	u := uint32(v)
 	b.begin()
-	b.buf = append(b.buf, scan.Int, byte(name), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
+	b.buf = append(b.buf, byte(head), byte(head>>8), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
 	return b
 }
 

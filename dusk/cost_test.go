@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -65,16 +67,98 @@ func TestAllocations(t *testing.T) {
 			}
 			w.WriteBuilder(builder.End().For(3))
 		}},
-		"Parse":      {1, func() { kept, _ = dusk.Parse(b) }},
-		"Parse deep": {1, func() { kept, _ = dusk.Limits{MaxDepth: 1000}.Parse(b) }},
-		"Cut":        {1, func() { kept, _, _ = dusk.Cut(b) }},
+		"ParseBorrowed": {0, func() { kept, _ = dusk.ParseBorrowed(b) }},
+		"Write":         {0, func() { dusk.Write(w, score{Points: 1, Player: "Zoë"}) }},
+		"Parse":         {1, func() { kept, _ = dusk.Parse(b) }},
+		"Parse deep":    {1, func() { kept, _ = dusk.Limits{MaxDepth: 1000}.Parse(b) }},
+		"Cut":           {1, func() { kept, _, _ = dusk.Cut(b) }},
 	} {
 		require.Equal(t, c.want, testing.AllocsPerRun(20, c.f), name)
 	}
 	require.NoError(t, builder.Err())
 }
 
-func TestAReaderAllocatesOncePerMessage(t *testing.T) {
+func TestAllocationsOfTypedValues(t *testing.T) {
+	value := score{Points: 1, Player: "Zoë", Clan: "Owls"}
+	m := dusk.Encode(value)
+	b := []byte(m.Wire())
+	large := verbatim(dusk.Bytes(9, make([]byte, 20_000)).Wire())
+	deep := verbatim("\x00\x09\x00\x01" + string(nest(999)))
+	var flat taggedScore
+	var mixed pet
+	petBytes := []byte(dusk.List(9, dusk.String(0, "Rex"), dusk.Short(1, 3)).Wire())
+	for name, c := range map[string]struct {
+		want float64
+		f    func()
+	}{
+		"Encode":               {1, func() { kept = dusk.Encode(value) }},
+		"Encode large":         {1, func() { kept = dusk.Encode(large) }},
+		"Encode deep":          {1, func() { kept = dusk.Encode(deep) }},
+		"Marshal":              {1, func() { kept, _ = dusk.Marshal(9, &flat) }},
+		"Unmarshal":            {0, func() { dusk.Unmarshal(m, &flat) }},
+		"UnmarshalBytes":       {1, func() { dusk.UnmarshalBytes(b, &flat) }},
+		"UnmarshalBytes mixed": {1, func() { dusk.UnmarshalBytes(petBytes, &mixed) }},
+	} {
+		got := testing.AllocsPerRun(100, c.f)
+		require.NoError(t, kept.Err(), name)
+		require.True(t, got == c.want || raceDetector(), "%s allocates %v times", name, got)
+	}
+	require.Equal(t, taggedScore(value), flat)
+	require.Equal(t, pet{"Rex", 3}, mixed)
+}
+
+// raceDetector reports whether that is on. It empties pools, which adds allocations.
+func raceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func TestMessagesThatArriveTogetherShareOneAllocation(t *testing.T) {
+	var source bytes.Buffer
+	r := dusk.NewReader(&source)
+	move, chat := dusk.Byte(1, 2).For(3), dusk.String(4, "hello")
+	burst := strings.Repeat(move.Wire()+chat.Wire(), 200) // 4,000 bytes
+	readBurst := func() {
+		source.WriteString(burst)
+		for range 400 {
+			kept, _ = r.Read()
+		}
+	}
+	for range 5 { // the Reader's buffer grows
+		readBurst()
+	}
+	require.EqualValues(t, 1, testing.AllocsPerRun(20, readBurst))
+	requireSame(t, chat, kept)
+}
+
+func TestAKeptMessagePinsAtMostFourKiB(t *testing.T) {
+	const count, apart = 200, 10_000
+	stream := strings.Repeat(dusk.Int(1, 2).Wire(), count*apart)
+	r := dusk.NewReader(strings.NewReader(stream))
+	live := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // the second empties the pools
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	var few []dusk.Message
+	for i := range count * apart {
+		m, err := r.Read()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if i%apart == 0 {
+			few = append(few, m)
+		}
+	}
+	with := live()
+	clear(few)
+	require.Less(t, with-live(), count*(4<<10)*5/4)
+	runtime.KeepAlive(few)
+}
+
+func TestAMessageThatArrivesAloneTakesOneAllocation(t *testing.T) {
 	var source bytes.Buffer
 	r := dusk.NewReader(&source)
 	traffic := []dusk.Message{dusk.Bytes(0, make([]byte, 3000)), dusk.Notify(1), dusk.Notify(1), everything()}

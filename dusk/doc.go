@@ -19,6 +19,12 @@
 // arrived; accessors such as [Message.Get] and [Message.Text] read it in place.
 // A [Builder] makes the same bytes without allocating.
 //
+// # Typed values
+//
+// [Write] sends a value of a type that duskgen wrote, and [Encode] makes it a
+// Message. With no generator, [Marshal], [Unmarshal] and [UnmarshalBytes] work
+// from struct tags.
+//
 // # Errors
 //
 // Nothing panics. A value that can't be encoded, or a field that isn't there,

@@ -1,8 +1,6 @@
 package dusk
 
 import (
-	"sync"
-
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/scan"
 )
@@ -31,25 +29,6 @@ func Encode[T Encodable](v T) Message {
 		return fromScratch(buf, nil, namedError(name, err))
 	}
 	return fromScratch(buf, b, checkAppended(b, name, (*T)(nil)))
-}
-
-// scratch holds empty buffers, to encode into while the size is not yet known.
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
-// fromScratch returns a copy of b, which was appended to *buf, or the error from
-// making it. It gives buf back to the pool, with the room that b has gained.
-func fromScratch(buf *[]byte, b []byte, err error) Message {
-	var m Message
-	if err == nil {
-		m = Message{wire: string(b)}
-	} else {
-		m = Invalid(err)
-	}
-	if err == nil && cap(b) > cap(*buf) && cap(b) <= keepBuffer {
-		*buf = b[:0]
-	}
-	scratch.Put(buf)
-	return m
 }
 
 // namedError returns a Marshaler's error with a path that starts at its name.

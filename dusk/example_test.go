@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
 )
@@ -114,4 +115,30 @@ func ExampleMessage_MarshalJSON() {
 	text, err := dusk.Byte(MSG_MOVE, 'n').For(195).MarshalJSON()
 	fmt.Println(string(text), err)
 	// Output: {"type":"byte","name":11,"id":"195","value":110} <nil>
+}
+
+func ExampleParseBorrowed() {
+	packet := []byte(dusk.List(MSG_PLAYER, dusk.String(FIELD_TITLE, "the Bold")).Wire())
+
+	m, err := dusk.ParseBorrowed(packet)
+	if err != nil {
+		log.Fatal(err)
+	}
+	title, err := m.Get(FIELD_TITLE).Text()
+	title = strings.Clone(title) // it must outlive the packet
+	clear(packet)
+	fmt.Println(title, err)
+	// Output: the Bold <nil>
+}
+
+func ExampleUnmarshalBytes() {
+	packet := []byte(dusk.List(MSG_PLAYER, dusk.Int(FIELD_HP, 80), dusk.String(FIELD_TITLE, "the Bold")).Wire())
+
+	var player struct {
+		HP    int32  `dusk:"0"`
+		Title string `dusk:"23"`
+	}
+	err := dusk.UnmarshalBytes(packet, &player)
+	fmt.Println(player, err)
+	// Output: {80 the Bold} <nil>
 }

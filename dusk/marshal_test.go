@@ -186,11 +186,6 @@ type chain struct {
 	Next *chain `dusk:"0"`
 }
 
-// A liar appends whatever it holds.
-type liar string
-
-func (l liar) AppendDusk(b []byte, _ dusk.Name) ([]byte, error) { return append(b, l...), nil }
-
 func TestMarshalRefusesValues(t *testing.T) {
 	marshal := func(v any) error {
 		m, err := dusk.Marshal(9, v)
@@ -207,7 +202,7 @@ func TestMarshalRefusesValues(t *testing.T) {
 	require.ErrorIs(t, marshal(make([]bool, 32768)), dusk.ErrCount)
 	require.ErrorIs(t, marshal(time.Date(3000, 1, 1, 0, 0, 0, 0, time.UTC)), dusk.ErrRange)
 	require.Error(t, marshal(prize{new(int32(1)), &pet{}}))
-	for _, bytes := range []liar{"", "\x03\x09\x00", "\x01\x08", "\x01\x09\x01\x09"} {
+	for _, bytes := range []verbatim{"", "\x03\x09\x00", "\x01\x08", "\x01\x09\x01\x09"} {
 		require.ErrorContains(t, marshal(bytes), "AppendDusk must")
 	}
 }

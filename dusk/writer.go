@@ -1,9 +1,10 @@
 package dusk
 
-import "io"
+import (
+	"io"
 
-// keepBuffer is the largest buffer that a Writer keeps when it is mostly unused.
-const keepBuffer = 64 << 10
+	"github.com/duskmsg/duskmsg/internal/scan"
+)
 
 // A Writer writes messages to a stream. Each call makes one write, and nothing
 // waits in a buffer. It is for one goroutine at a time.
@@ -41,20 +42,29 @@ func (w *Writer) Write(messages ...Message) error {
 // as generated code does. Pass v by value: a pointer moves it to the heap.
 func Write[T Encodable](w *Writer, v T) error {
 	name := v.DuskName()
-	b, err := withinFormat(v.AppendDusk(w.buf, name))
+	b, err := v.AppendDusk(w.buf, name)
 	if err != nil {
 		return namedError(name, err)
 	}
-	w.keep(b)
-	return w.write(b)
+	if int64(len(b)) > scan.MaxSize {
+		return tooLarge(name)
+	}
+	if cap(b) != cap(w.buf) || cap(b) > keepBuffer || cap(b)-len(b) < spareRoom {
+		w.keep(b)
+	}
+	if w.err != nil {
+		return w.err
+	}
+	n, err := w.dst.Write(b) // not through w.write: that call is a tenth of a small message's time
+	return w.wrote(b, n, err)
 }
 
 // keep makes b the buffer for the next call, unless it has grown far past what is needed.
 func (w *Writer) keep(b []byte) {
 	if cap(b) > keepBuffer && cap(b)/4 > len(b) {
 		w.buf = nil
-	} else if cap(b) != cap(w.buf) {
-		w.buf = b[:0]
+	} else {
+		w.buf = emptied(b)
 	}
 }
 
@@ -72,6 +82,11 @@ func (w *Writer) write(b []byte) error {
 		return w.err
 	}
 	n, err := w.dst.Write(b)
+	return w.wrote(b, n, err)
+}
+
+// wrote takes the result of writing b, and makes a failure stick.
+func (w *Writer) wrote(b []byte, n int, err error) error {
 	if err == nil && n < len(b) {
 		err = io.ErrShortWrite
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,11 +15,14 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// FuzzParse holds Parse and Cut against the reference, and checks all that is
+// FuzzParse holds Parse, ParseBorrowed and Cut against the reference, and checks all that is
 // promised of a message that they accept.
 func FuzzParse(f *testing.F) {
 	for i, data := range seedBytes(25) {
 		f.Add(data, uint16(i%5/4*i), uint8(i%7/6*2))
+	}
+	for _, m := range seedRecords() {
+		f.Add([]byte(m.Wire()), uint16(0), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, maxSize uint16, maxDepth uint8) {
 		checkParse(t, data, dusk.Limits{MaxSize: int(maxSize), MaxDepth: int(maxDepth)})
@@ -49,6 +53,45 @@ func TestCountsAtTheirEdges(t *testing.T) {
 	}
 }
 
+// The quick scan takes several ints, and short text, in one step. Here each byte
+// of such steps is damaged in turn.
+func TestDamageToEveryByteOfARecord(t *testing.T) {
+	for _, m := range seedRecords() {
+		for at := range len(m.Wire()) {
+			for _, damage := range []byte{0, 1, codeInt, 0x80} {
+				data := []byte(m.Wire())
+				data[at] = damage
+				want, size, wantErr := decode(data, 16<<20, 64)
+				got, _, err := dusk.Cut(exact(data))
+				require.Equal(t, wantErr == nil, err == nil, "%x gives %v", data, err)
+				if err == nil {
+					require.Len(t, got.Wire(), size)
+					checkValues(t, got, want)
+				}
+				checkUnmarshalBytes[flatRecord](t, data)
+			}
+		}
+	}
+}
+
+// seedRecords returns what the generator seldom makes: runs of ints, words on both
+// sides of each length that is treated apart, and lists in every position.
+func seedRecords() []dusk.Message {
+	var ints []dusk.Message
+	for name := range dusk.Name(10) {
+		ints = append(ints, dusk.Int(name, 0x03030303))
+	}
+	texts := []dusk.Message{dusk.String(11, "a"), dusk.String(12, "sixteen letters."), dusk.String(13, "Zoë of seventeen")}
+	inner := dusk.List(14, dusk.Byte(1, 2).For(3), dusk.String(2, strings.Repeat("long ", 13)))
+	rows := []dusk.Item{{Name: "a sword of sorts", Units: "gp"}, {Name: "épée", Units: "gp"}, {Name: "axe", Units: "😀"}, {}}
+	return []dusk.Message{
+		dusk.List(0, slices.Concat(ints, []dusk.Message{dusk.Long(10, -1)}, texts)...),
+		dusk.List(0, ints[:5]...).For(0x0303030303030303),
+		dusk.List(0, dusk.List(1, ints[:3]...), ints[3], ints[4], inner.For(1), inner),
+		dusk.List(0, dusk.Transaction(1, rows...), dusk.Custom(2, 128, []byte("packed")), dusk.Strings(3, "a", "Zoë")),
+	}
+}
+
 var causes = map[error]error{
 	errEnds: io.ErrUnexpectedEOF, errCode: dusk.ErrUnknownType, errText: dusk.ErrString,
 	errCount: dusk.ErrCount, errDeep: dusk.ErrTooDeep, errLarge: dusk.ErrTooLarge,
@@ -65,6 +108,11 @@ func checkParse(t *testing.T, data []byte, limits dusk.Limits) {
 	var wholeErr error
 	parseCost.check(t, len(data), func() { whole, wholeErr = parse(data) })
 	m, rest, err := limits.Cut(data)
+	if limits == (dusk.Limits{}) {
+		borrowed, borrowedErr := dusk.ParseBorrowed(data)
+		require.Equal(t, wholeErr, borrowedErr)
+		require.Equal(t, whole.Wire(), borrowed.Wire())
+	}
 
 	if wantErr != nil {
 		e := placed(t, err, len(data))

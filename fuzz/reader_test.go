@@ -1,10 +1,12 @@
 package fuzz_test
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,6 +23,13 @@ func FuzzReader(f *testing.F) {
 		f.Add(stream, []byte{byte(i), 1, byte(37 * i)}, uint16(i%5/4*i), uint8(i%7/6*2))
 	}
 	f.Add(slices.Repeat(seeds[0], 3000/len(seeds[0])), []byte{}, uint16(0), uint8(0))
+	// These span several shared copies, with a message too large to start one.
+	for _, filler := range []dusk.Message{dusk.Byte(1, 2).For(3), seedRecords()[0]} {
+		burst := strings.Repeat(filler.Wire(), 9000/len(filler.Wire()))
+		stream := []byte(burst + dusk.Bytes(0, make([]byte, 1500)).Wire() + burst + "\x13")
+		f.Add(stream, []byte{}, uint16(0), uint8(0))
+	}
+	f.Add([]byte(dusk.Notify(0).Wire()+dusk.Long(0, 1).Wire()), []byte{}, uint16(9), uint8(0))
 	f.Fuzz(func(t *testing.T, stream, cuts []byte, maxSize uint16, maxDepth uint8) {
 		checkReader(t, stream, cuts, dusk.Limits{MaxSize: int(maxSize), MaxDepth: int(maxDepth)})
 	})
@@ -58,6 +67,7 @@ func checkReader(t *testing.T, stream, cuts []byte, limits dusk.Limits) {
 	source := &trickle{data: stream, cuts: cuts, stalls: true}
 	r := dusk.NewReader(source)
 	r.SetLimits(limits)
+	var returned []dusk.Message
 	for rest := stream; ; {
 		offset := int64(len(stream) - len(rest))
 		require.Equal(t, offset, r.Offset())
@@ -86,7 +96,13 @@ func checkReader(t *testing.T, stream, cuts []byte, limits dusk.Limits) {
 		require.NoError(t, err)
 		require.Equal(t, want.Wire(), got.Wire())
 		require.False(t, arrived && source.turn != turn, "it waited for bytes beyond a whole message")
+		returned = append(returned, got)
 		rest = after
+	}
+	checked := 0
+	for _, m := range returned {
+		require.True(t, bytes.HasPrefix(stream[checked:], []byte(m.Wire())), "a later Read changed a message")
+		checked += len(m.Wire())
 	}
 
 	readerCost.check(t, len(stream), func() {

@@ -38,6 +38,26 @@ type Embedded struct {
 	Label string `dusk:"0"`
 }
 
+// A flatRecord has only ints, longs and strings, which have a fast path.
+type flatRecord struct {
+	A0      int32 `dusk:"0"`
+	A1      int32 `dusk:"1"`
+	A2      int32 `dusk:"2"`
+	Skipped int32
+	A3      int32        `dusk:"3"`
+	A4      int32        `dusk:"4"`
+	A5      int32        `dusk:"5"`
+	A6      int32        `dusk:"6"`
+	A7      int32        `dusk:"7"`
+	A8      int32        `dusk:"8"`
+	A9      int32        `dusk:"9"`
+	Long    int64        `dusk:"10"`
+	First   string       `dusk:"11"`
+	Second  string       `dusk:"12"`
+	Third   string       `dusk:"13"`
+	Rest    dusk.Unknown `dusk:"unknown"`
+}
+
 var byHandSchema = schema.MustParse("hand.dusk", `protocol hand
 list Embedded { label = 0 string }
 list Hand {
@@ -52,7 +72,8 @@ list Hand {
 message hand = 0 Hand`)
 
 // FuzzUnmarshal requires that reflection and generated code agree on values and
-// errors, and that Marshal gives back what Unmarshal was given.
+// errors, that Marshal gives back what Unmarshal was given, and that UnmarshalBytes
+// is Parse and Unmarshal.
 func FuzzUnmarshal(f *testing.F) {
 	for _, data := range slices.Concat(seedBytes(10), seedExamples()) {
 		f.Add(data)
@@ -61,7 +82,15 @@ func FuzzUnmarshal(f *testing.F) {
 	for range 10 {
 		f.Add([]byte(g.Message().Wire()))
 	}
+	for _, m := range seedRecords() {
+		f.Add([]byte(m.Wire()))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		checkUnmarshalBytes[flatRecord](t, data)
+		checkUnmarshalBytes[byHand](t, data)
+		checkUnmarshalBytes[taggedScalars](t, data)
+		checkUnmarshalBytes[taggedCollections](t, data)
+		checkUnmarshalBytes[kitchen.Optionals](t, data)
 		if m, err := dusk.Parse(data); err == nil {
 			checkUnmarshal(t, m)
 		}
@@ -88,6 +117,37 @@ func checkUnmarshal(t *testing.T, m dusk.Message) {
 	again, err := dusk.Marshal(m.Name(), &fresh)
 	if !errorIsAny(err, dusk.ErrTooDeep, dusk.ErrCount) { // absent fields appear, and may pass a limit
 		requireKept(t, byHandSchema.Messages[0].Type, nodeOf(t, m), nodeOf(t, again))
+	}
+}
+
+func checkUnmarshalBytes[T any](t *testing.T, data []byte) {
+	var got T
+	var err error
+	input := exact(data)
+	generatedCost.check(t, len(data), func() { err = dusk.UnmarshalBytes(input, &got) })
+	clear(input) // got must hold copies
+
+	// Inside another struct, a T has no fast path.
+	var want struct {
+		Value T `dusk:"value"`
+	}
+	m, parseErr := dusk.Parse(data)
+	require.Equal(t, dusk.Unmarshal(m, &want), err)
+	_, size, referenceErr := decode(data, 16<<20, 64)
+	if referenceErr != nil || size < len(data) {
+		require.Error(t, parseErr)
+		require.Equal(t, parseErr, err)
+		require.Zero(t, got)
+		return
+	}
+	var whole T
+	require.Equal(t, err, dusk.Unmarshal(m, &whole))
+	for _, v := range []*T{&got, &whole} {
+		// Encodings compare NaNs by their bits.
+		wantAgain, wantErr := dusk.Marshal(0, &want.Value)
+		again, againErr := dusk.Marshal(0, v)
+		require.Equal(t, wantErr, againErr)
+		require.Equal(t, wantAgain.Wire(), again.Wire())
 	}
 }
 

@@ -46,7 +46,7 @@ func (p *progress) advance(data []byte, stack []frame) stop {
 		case p.items > 0:
 			why = p.item(data)
 		case p.left > 0:
-			p.skipOrdinary(data)
+			p.skipWhole(data)
 			if p.left > 0 {
 				why = p.field(data, stack)
 			}
@@ -61,11 +61,23 @@ func (p *progress) advance(data []byte, stack []frame) stop {
 	}
 }
 
-// skipOrdinary is [skipOrdinary], staying clear of the size limit.
-func (p *progress) skipOrdinary(data []byte) {
-	pos, left := skipOrdinary(data[:max(0, min(len(data), p.maxSize-p.owed))], p.pos, p.left)
-	p.owed -= HeaderSize * (p.left - left)
-	p.pos, p.left = pos, left
+// skipWhole passes the numbers and strings that [Quick] accepts, staying clear of
+// the size limit. It leaves the other containers to field: Quick might go far into
+// one, only to find that it is incomplete.
+func (p *progress) skipWhole(data []byte) {
+	data = data[:max(0, min(len(data), p.maxSize-p.owed))]
+	for p.left > 0 && p.pos < len(data) {
+		size := FixedSize(data[p.pos:])
+		if data[p.pos] == String {
+			size = max(0, quickStr(data, p.pos+HeaderSize)-p.pos)
+		}
+		if size == 0 {
+			return
+		}
+		p.pos += size
+		p.owed -= HeaderSize
+		p.left--
+	}
 }
 
 // reach checks that a step of size bytes has arrived, and that it is within

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/view"
@@ -16,111 +17,127 @@ import (
 // is whole, valid and within maxDepth. To limit its size, shorten data.
 func Quick(data []byte, maxDepth int) int { return quickFields(data, 0, 1, maxDepth) }
 
-// quickFields returns the end of the left messages that start at pos, or 0.
+// quickFields returns the end of the left messages that start at pos, or 0. Its
+// loop has the containers that make up most traffic.
 func quickFields(data []byte, pos, left, maxDepth int) int {
-	for left > 0 {
-		if pos >= len(data) {
+	for ; left > 0; left-- {
+		if uint(pos) >= uint(len(data)) {
 			return 0
 		}
-		l := &layouts[data[pos]]
-		if l.shape == unknown || int(l.head) > len(data)-pos {
-			return 0
-		}
-		end := pos + int(l.head)
-		count := int(binary.BigEndian.Uint16(data[end-2 : end]))
-		left--
-
-		switch l.shape {
-		case fields:
+		switch code := data[pos]; {
+		case code == Int:
+			for left > 4 && pos < len(data)-4*intSize && fourHeads(data, pos)&fourCodes == Int*eachHead && data[pos+4*intSize] == Int {
+				pos += 4 * intSize
+				left -= 4
+			}
+			pos += intSize
+		case code == String:
+			if pos > len(data)-stringHead {
+				return 0
+			}
+			length := countAt(data, pos+HeaderSize)
+			pos += stringHead + length
+			if !mutf8.ShortASCII(data, pos, length) && !isText(data, pos, length) {
+				return 0
+			}
+		case code == List && left == 1:
+			// Nothing follows this list, so its fields can take its place.
+			if pos > len(data)-listHead {
+				return 0
+			}
+			count := countAt(data, pos+HeaderSize)
 			if count > MaxItems || maxDepth == 0 {
 				return 0
 			}
-			if left == 0 && l.tail == 0 {
-				// Nothing follows this list, so its fields can take its place.
-				left = count
-				maxDepth--
-			} else if end, count = skipOrdinary(data, end, count); count > 0 {
-				end = quickFields(data, end, count, maxDepth-1)
+			pos += listHead
+			left += count
+			maxDepth--
+		case layouts[code].shape == fixed:
+			pos += int(layouts[code].head)
+		default:
+			pos = quickField(data, pos, maxDepth)
+			if pos == 0 {
+				return 0
 			}
-		case text:
-			end = quickText(data, end, count)
-		case texts:
-			end = quickStrings(data, end, count)
-		case rows:
-			end = quickRows(data, end, count)
-		case grid, counted:
-			end = quickPayload(data, pos, l)
 		}
-		if end == 0 || int(l.tail) > len(data)-end {
-			return 0
-		}
-		pos = end + int(l.tail)
-		if left > 0 {
-			pos, left = skipOrdinary(data, pos, left)
-		}
+	}
+	if uint(pos) > uint(len(data)) {
+		return 0
 	}
 	return pos
 }
 
-// skipOrdinary passes up to left of the numbers and short ASCII strings that make
-// up most traffic, and stops at anything else. It makes no call, so that its loop
-// stays in registers.
-func skipOrdinary(data []byte, pos, left int) (newPos, stillLeft int) {
-	for ; left > 0 && uint(pos) < uint(len(data)); left-- {
-		size := 0
-		switch code := data[pos]; {
-		case code == Int:
-			for left > 4 && len(data)-pos > 4*intSize && fourMoreInts(view.At[intRun](data, pos)) {
-				pos += 4 * intSize
-				left -= 4
-			}
-			size = intSize
-		case code == String:
-			head, ok := view.Uint32(data, pos)
-			length := int(uint16(head))
-			size = stringHead + length
-			if !ok || !mutf8.ShortASCII(data, pos+size, length) {
-				return pos, left
-			}
-		case layouts[code].shape == fixed:
-			size = int(layouts[code].head)
-		default:
-			return pos, left
-		}
-		if size > len(data)-pos {
-			break
-		}
-		pos += size
-	}
-	return pos, left
-}
-
-// An intRun has room for four ints, and the code of what follows them.
-type intRun = [4*intSize + 1]byte
-
-// fourMoreInts reports whether four ints follow the one that b starts with.
-func fourMoreInts(b *intRun) bool {
-	return b[intSize] == Int && b[2*intSize] == Int && b[3*intSize] == Int && b[4*intSize] == Int
-}
-
-// quickText returns the end of the length bytes of text at pos, or 0.
-func quickText(data []byte, pos, length int) int {
-	if length > len(data)-pos || mutf8.FirstInvalid(data[pos:pos+length]) >= 0 {
+// quickField returns the end of the message at pos, in any container, or 0.
+func quickField(data []byte, pos, maxDepth int) int {
+	l := &layouts[data[pos]]
+	if l.shape == unknown || int(l.head) > len(data)-pos {
 		return 0
 	}
-	return pos + length
+	end := pos + int(l.head)
+	count := countAt(data, end-2)
+	switch l.shape {
+	case fields:
+		if count > MaxItems || maxDepth == 0 {
+			return 0
+		}
+		end = quickFields(data, end, count, maxDepth-1)
+	case text:
+		end = quickStr(data, end-minStr)
+	case texts:
+		end = quickStrings(data, end, count)
+	case rows:
+		end = quickRows(data, end, count)
+	case grid, counted:
+		end = quickPayload(data, pos, l)
+	}
+	if end == 0 || int(l.tail) > len(data)-end {
+		return 0
+	}
+	return end + int(l.tail)
+}
+
+// countAt returns the 16-bit count at pos. The caller has made sure that it is there.
+func countAt(data []byte, pos int) int {
+	return int(binary.BigEndian.Uint16(view.At[[2]byte](data, pos)[:]))
+}
+
+// Masks for the result of [fourHeads].
+const (
+	eachHead  = 0x0001_0001_0001_0001
+	fourCodes = 0x00FF * eachHead
+)
+
+// fourHeads returns what would be the headers of four ints from pos on, in no
+// particular order. Each takes 16 bits, with the name above the code. The caller
+// has made sure that there are bytes for four.
+func fourHeads(data []byte, pos int) uint64 {
+	const twoHeads = 0xFFFF<<(8*intSize) | 0xFFFF
+	ints := view.At[[4 * intSize]byte](data, pos)
+	first := binary.LittleEndian.Uint64(ints[:]) & twoHeads
+	second := binary.LittleEndian.Uint64(ints[2*intSize:]) & twoHeads
+	return first | bits.RotateLeft64(second, 32)
+}
+
+// isText reports whether data has length bytes of modified UTF-8 that end at end.
+func isText(data []byte, end, length int) bool {
+	if uint(end) > uint(len(data)) {
+		return false
+	}
+	text := data[end-length : end]
+	return length <= mutf8.Window && mutf8.Plain(text) || mutf8.FirstInvalid(text) < 0
 }
 
 // quickStr returns the end of the str at pos, or 0.
 func quickStr(data []byte, pos int) int {
-	if minStr > len(data)-pos {
+	if pos > len(data)-minStr {
 		return 0
 	}
-	length := int(binary.BigEndian.Uint16(data[pos:]))
-	if end := pos + minStr + length; mutf8.ShortASCII(data, end, length) {
-		return end
+	length := countAt(data, pos)
+	end := pos + minStr + length
+	if !mutf8.ShortASCII(data, end, length) && !isText(data, end, length) {
+		return 0
 	}
-	return quickText(data, pos+minStr, length)
+	return end
 }
 
 // quickStrings returns the end of the count strs at pos, or 0.
@@ -151,22 +168,20 @@ func quickRows(data []byte, pos, count int) int {
 	return pos
 }
 
-// skipShortRows is [skipOrdinary] for rows whose strings are short ASCII.
+// skipShortRows passes up to left rows, for as long as their strings are short
+// ASCII. It makes no call, so that its loop stays in registers.
 func skipShortRows(data []byte, pos, left int) (newPos, stillLeft int) {
-	for ; left > 0; left-- {
-		head, _ := view.Uint32(data, pos) // if there is none, the row ends too soon below
-		name := int(head >> 16)
-		nameEnd := pos + minStr + name
-		if !mutf8.ShortASCII(data, nameEnd, name) {
+	for ; left > 0 && pos <= len(data)-minRow; left-- {
+		name := countAt(data, pos)
+		if name > len(data)-minRow-pos || !mutf8.ShortASCII(data, pos+minStr+name, name) {
 			break
 		}
-		middle, ok := view.Uint32(data, nameEnd+rowNumbers+minStr-4)
-		units := int(uint16(middle))
-		end := nameEnd + rowNumbers + minStr + units
-		if !ok || !mutf8.ShortASCII(data, end, units) {
+		unitsStart := pos + minRow + name
+		units := countAt(data, unitsStart-minStr)
+		if !mutf8.ShortASCII(data, unitsStart+units, units) {
 			break
 		}
-		pos = end
+		pos = unitsStart + units
 	}
 	return pos, left
 }

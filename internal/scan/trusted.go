@@ -75,19 +75,20 @@ func IDOffset(msg []byte) int {
 // Find returns where the first field of this name starts and ends in a valid
 // list. If there is none, both are 0.
 func Find(list []byte, name byte) (start, end int) {
-	left := int(binary.BigEndian.Uint16(list[HeaderSize:]))
+	left := int(list[HeaderSize])<<8 | int(list[HeaderSize+1])
 	fields := list[:len(list)-int(layouts[list[0]].tail)]
-	for start = listHead; left > 0; left-- {
+	wanted := (uint64(name)<<8 | Int) * eachHead
+	for start = listHead; start < len(fields)-1; left-- {
 		switch code := fields[start]; {
 		case code == Int:
-			for left > 4 && len(fields)-start > 4*intSize && fourIntsWithout(view.At[intRun](fields, start), name) {
+			if start <= len(fields)-4*intSize && otherInts(fourHeads(fields, start)^wanted) {
 				start += 4 * intSize
-				left -= 4
+				left -= 3
+				continue
 			}
 			end = start + intSize
 		case code == String:
-			head, _ := view.Uint32(fields, start)
-			end = start + stringHead + int(uint16(head))
+			end = start + stringHead + int(fields[start+2])<<8 + int(fields[start+3])
 		case layouts[code].shape == fixed:
 			end = start + int(layouts[code].head)
 		default:
@@ -114,10 +115,11 @@ func findAmongAny(fields []byte, start, left int, name byte) (_, end int) {
 	return 0, 0
 }
 
-// fourIntsWithout reports whether b, which starts with an int, is four that don't
-// have this name and the start of a fifth.
-func fourIntsWithout(b *intRun, name byte) bool {
-	return b[1] != name && b[intSize+1] != name && b[2*intSize+1] != name && b[3*intSize+1] != name && fourMoreInts(b)
+// otherInts takes the bits in which four headers differ from that of a wanted int,
+// and reports whether all four have its code and none has its name.
+func otherInts(difference uint64) bool {
+	someEqual := (difference - eachHead) &^ difference & (0x8000 * eachHead)
+	return difference&fourCodes|someEqual == 0
 }
 
 // NoField is an invalid code, which [FieldEnd] takes for a field of no bytes.
