@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -107,6 +108,24 @@ func TestEmojiAreDecodedWithOneAllocation(t *testing.T) {
 	var text string
 	require.Equal(t, 1.0, testing.AllocsPerRun(10, func() { text, _ = wire.ExactText(message, 7, 1000) }))
 	require.Contains(t, text, "😀")
+}
+
+func BenchmarkAppendString(b *testing.B) {
+	for _, longest := range []int{9, 40} {
+		random := rand.New(rand.NewPCG(1, 1))
+		words := make([]string, 4096)
+		for i := range words {
+			words[i] = strings.Repeat("a", 3+random.IntN(longest-2))
+		}
+		for _, room := range []int{48, 256} {
+			b.Run(fmt.Sprintf("letters-%d/room-%d", longest, room), func(b *testing.B) {
+				buffer := make([]byte, 0, room)
+				for i := uint(0); b.Loop(); i++ {
+					buffer, _ = wire.AppendString(buffer[:0], 1, words[i%4096])
+				}
+			})
+		}
+	}
 }
 
 func BenchmarkTransaction(b *testing.B) {

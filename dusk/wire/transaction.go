@@ -23,12 +23,14 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 		return b, tooMany(name, len(items), scan.MaxItems)
 	}
 	out := binary.BigEndian.AppendUint16(append(b, scan.Transaction, byte(name)), uint16(len(items)))
-	for i := range items {
-		item := &items[i]
-		if size := putPlainRow(out[len(out):cap(out)], item); size > 0 {
-			out = out[:len(out)+size]
-			continue
+	for i := 0; i < len(items); i++ {
+		done, size := putPlainRows(out[len(out):cap(out)], items[i:])
+		out = out[:len(out)+size]
+		i += done
+		if i == len(items) {
+			break
 		}
+		item := &items[i]
 		var err error
 		if out, err = appendStr(out, item.Name); err == nil {
 			out = binary.BigEndian.AppendUint64(out, uint64(uint32(item.Count))<<32|uint64(uint32(item.Cost)))
@@ -41,29 +43,39 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	return out, nil
 }
 
-// emptyRow is the size of a row whose strings are empty.
-const emptyRow = 2 + 4 + 4 + 2
+const (
+	emptyRow = 2 + 4 + 4 + 2
 
-// putPlainRow writes an item at the start of free, and returns its size. It returns
-// 0 if a string is not plain, or free has no window to spare.
-func putPlainRow(free []byte, item *Item) int {
-	name, units := len(item.Name), len(item.Units)
-	if name|units > scan.MaxStringSize || len(free) < emptyRow+name+units+mutf8.Window {
-		return 0
+	// textRoom is what CopyPlain needs for any string that is shorter than a window.
+	textRoom = 2 * mutf8.Window
+	rowRoom  = emptyRow + mutf8.Window + textRoom
+)
+
+// putPlainRows writes items at the start of free, for as long as their strings are
+// plain and shorter than a window, and free has room for the longest such row. The
+// fixed sizes spare it most checks of bounds.
+func putPlainRows(free []byte, items []Item) (done, size int) {
+	for i := range items {
+		item := &items[i]
+		if len(item.Name)|len(item.Units) >= mutf8.Window || size > len(free)-rowRoom {
+			return i, size
+		}
+		row := (*[rowRoom]byte)(free[size : size+rowRoom])
+		binary.BigEndian.PutUint16(row[:], uint16(len(item.Name)))
+		if !mutf8.CopyPlain(row[2:], item.Name) {
+			return i, size
+		}
+		numbers := 2 + len(item.Name)&(mutf8.Window-1)
+		rest := (*[10 + textRoom]byte)(row[numbers:])
+		binary.BigEndian.PutUint32(rest[:], uint32(item.Count))
+		binary.BigEndian.PutUint32(rest[4:], uint32(item.Cost))
+		binary.BigEndian.PutUint16(rest[8:], uint16(len(item.Units)))
+		if !mutf8.CopyPlain(rest[10:], item.Units) {
+			return i, size
+		}
+		size += emptyRow + len(item.Name) + len(item.Units)
 	}
-	binary.BigEndian.PutUint16(free, uint16(name))
-	if !mutf8.CopyPlain(free[2:], item.Name) {
-		return 0
-	}
-	rest := free[2+name:]
-	middle := (*[10]byte)(rest)
-	binary.BigEndian.PutUint32(middle[:], uint32(item.Count))
-	binary.BigEndian.PutUint32(middle[4:], uint32(item.Cost))
-	binary.BigEndian.PutUint16(middle[8:], uint16(units))
-	if !mutf8.CopyPlain(rest[10:], item.Units) {
-		return 0
-	}
-	return emptyRow + name + units
+	return len(items), size
 }
 
 // ConsumeTransaction reads a transaction and appends its items to dst.
@@ -98,16 +110,20 @@ func (c *Cursor) consumePlainRows(dst []Item) (_ []Item, ok bool) {
 		return nil, false
 	}
 	dst = slices.Grow(dst, count)
-	items, frozen, pos := dst[len(dst):len(dst)+count], c.cut(c.pos, len(rest)), head
-	for len(items) > 0 {
-		var done int
-		if done, pos = readShortRows(items, frozen, pos); done < len(items) {
-			if pos, ok = readPlainRow(&items[done], frozen, pos); !ok {
-				return nil, false
-			}
-			done++
-		}
-		items = items[done:]
+	items := dst[len(dst) : len(dst)+count]
+	frozen := c.cut(c.pos, len(rest))
+
+	// readShortRows looks back from a string's end, further than the first row
+	// allows. Once it has stopped it is not tried again: where short and long words
+	// mix, choosing between the two loops costs more than the quicker one saves.
+	pos, ok := readPlainRows(items[:1], frozen, head)
+	if !ok {
+		return nil, false
+	}
+	done, pos := readShortRows(items[1:], frozen, pos)
+	pos, ok = readPlainRows(items[1+done:], frozen, pos)
+	if !ok {
+		return nil, false
 	}
 	c.pos += pos
 	return dst[:len(dst)+count], true
@@ -138,16 +154,30 @@ func readShortRows(items []Item, rows string, pos int) (done, newPos int) {
 	return len(items), pos
 }
 
-// readPlainRow reads the row at pos, if it is whole and its strings are plain.
-func readPlainRow(item *Item, rows string, pos int) (newPos int, ok bool) {
-	row := scan.Body(view.Bytes(rows)[pos:])
-	if len(row) < emptyRow || int(binary.BigEndian.Uint16(row)) > len(row)-emptyRow {
-		return pos, false
+// readPlainRows reads rows from pos on. It reports false unless they are all whole,
+// and their strings plain.
+func readPlainRows(items []Item, rows string, pos int) (newPos int, ok bool) {
+	data := view.Bytes(rows)
+	for i := range items {
+		head, _ := view.Uint32(data, pos) // if there is none, there are no numbers either
+		numbers := pos + 2 + int(head>>16)
+		if numbers > len(data)-10 {
+			return pos, false
+		}
+		middle := (*[10]byte)(data[numbers : numbers+10])
+		end := numbers + 10 + int(binary.BigEndian.Uint16(middle[8:]))
+		if end > len(data) {
+			return pos, false
+		}
+		item := &items[i]
+		item.Count = int32(binary.BigEndian.Uint32(middle[:]))
+		item.Cost = int32(binary.BigEndian.Uint32(middle[4:]))
+		item.Name = rows[pos+2 : numbers]
+		item.Units = rows[numbers+10 : end]
+		if !mutf8.Plain(view.Bytes(item.Name)) || !mutf8.Plain(view.Bytes(item.Units)) {
+			return pos, false
+		}
+		pos = end
 	}
-	name, count, cost, size := row.Str(), row.Int32(), row.Int32(), row.Count()
-	if size > len(row) || !mutf8.Plain(name) || !mutf8.Plain(row[:size]) {
-		return pos, false
-	}
-	*item = Item{view.String(name), count, cost, view.String(row[:size])}
-	return pos + emptyRow + len(name) + size, true
+	return pos, true
 }

@@ -9,7 +9,8 @@ func Plain(b []byte) bool { return plainPortable(b) }
 
 // CopyPlain copies s to the start of dst, and reports whether it is [Plain]. It
 // may write to all of the first len(s)+[Window] bytes of dst. If dst is shorter
-// than that, it writes nothing and reports false.
+// than that, it writes nothing and reports false. What it leaves after the text may
+// be whatever follows s in memory, so it must be overwritten or never sent.
 func CopyPlain(dst []byte, s string) bool { return copyPlainPortable(dst, s) }
 
 func classifyVector(b []byte) class { return classifyPortable(b) }
