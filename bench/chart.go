@@ -46,7 +46,7 @@ func (r report) chart(platform string) string {
 	c.y += 34
 	c.text(margin, "note", "start", "Peers: msgp, vtprotobuf and benc; without generated code, msgp, fxamacker/cbor, google.golang.org/protobuf, bsoncore and protoscope.")
 	c.y += 18
-	c.text(margin, "note", "start", "duskmsg always checks its strings. The peers don’t, except in the chat rows, where they call utf8.Valid.")
+	c.text(margin, "note", "start", "duskmsg always checks its strings. msgp, vtprotobuf and benc don’t, except in the chat rows, where they call utf8.Valid.")
 	c.y += 18
 	c.text(margin, "note", "start", "On a stream the peers use length-prefixed frames. A live heap is 20 MB of pointers, with the collector running.")
 	height := c.y + margin - 4

@@ -9,8 +9,9 @@ import (
 
 const (
 	liveBytes = 20 << 20
-	// minCycles is how many collections each entrant pays for, at least.
-	minCycles = 3
+	// roundBudget is how much of a row's budget buys one round. A round takes what
+	// it must, which is often longer.
+	roundBudget = 400 * time.Millisecond
 	// longestCycle ends the turn of an entrant whose garbage is too little to start a collection.
 	longestCycle = 2 * time.Second
 )
@@ -35,7 +36,7 @@ func measureWithLiveHeap(entrants []entrant, budget time.Duration) []timing {
 	defer runtime.KeepAlive(newTree(liveBytes / nodeBytes))
 	runtime.GC()
 	runners[0].timeCycle() // gets the heap its pages
-	for round, start := 0, time.Now(); round < minCycles || time.Since(start) < budget; round++ {
+	for round := range max(1, int(budget/roundBudget)) {
 		for turn := range runners {
 			r := &runners[(round+turn)%len(runners)]
 			r.turns = append(r.turns, r.timeCycle())

@@ -19,7 +19,7 @@ type plan struct {
 func newPlan(o options) (plan, error) {
 	p := plan{quick: o.quick, budget: 2 * time.Second}
 	if o.quick {
-		p.budget = 500 * time.Millisecond
+		p.budget = 400 * time.Millisecond
 	}
 	unused := slices.Clone(o.only)
 	chosen := func(name string, matches func(name, text string) bool) bool {

@@ -159,4 +159,10 @@ func ratioText(ratio float64) string {
 	return fmt.Sprintf("%.*f", decimals, math.Floor(ratio*scale+1e-9)/scale)
 }
 
-func allocations(t timing) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", t.Allocs), ".0") }
+// allocations never reads as 0 for an entrant that allocates for many messages at once.
+func allocations(t timing) string {
+	if t.Allocs < 0.05 && t.Allocated >= 1 {
+		return "<0.1"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", t.Allocs), ".0")
+}

@@ -46,9 +46,9 @@ func TestAStreamStaysInStepFromLapToLap(t *testing.T) {
 func TestWithALiveHeapEachTurnPaysForACollection(t *testing.T) {
 	messages := slices.Repeat([][]byte{make([]byte, 1024)}, samples)
 	before := memory()
-	measureWithLiveHeap([]entrant{copying(copyAllocating, messages).decoder()}, 0)
+	measureWithLiveHeap([]entrant{copying(copyAllocating, messages).decoder()}, 5*roundBudget)
 	after := memory()
-	require.GreaterOrEqual(t, after.NumGC-before.NumGC, uint32(minCycles))
+	require.GreaterOrEqual(t, after.NumGC-before.NumGC, uint32(5))
 	require.Greater(t, after.NextGC, uint64(2*liveBytes), "the last collection found the heap alive")
 }
 

@@ -51,6 +51,12 @@ func TestJSONHasALineForEachCase(t *testing.T) {
 	require.Equal(t, `{"case":"send/move","ns":100,"peer":"msgp-tuple","peer_ns":200}`, lines[0])
 }
 
+func TestASharedAllocationIsNotShownAsNone(t *testing.T) {
+	require.Equal(t, "0", allocations(timing{}))
+	require.Equal(t, "<0.1", allocations(timing{Allocs: 0.004, Allocated: 11}))
+	require.Equal(t, "1.2", allocations(timing{Allocs: 1.2, Allocated: 900}))
+}
+
 func TestARatioIsRoundedDown(t *testing.T) {
 	for ratio, want := range map[float64]string{2.99: "2.9", 3: "3.0", 49.9: "49", 0.499: "0.49", 1.3: "1.3"} {
 		require.Equal(t, want, ratioText(ratio))
