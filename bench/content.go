@@ -36,8 +36,12 @@ func assign(to, from reflect.Value) {
 		for i := range from.Len() {
 			assign(to.Index(i), from.Index(i))
 		}
+	case reflect.String:
+		to.SetString(from.String())
+	case reflect.Uint8: // benc has no signed byte
+		to.SetUint(uint64(from.Int()))
 	default:
-		to.Set(from.Convert(to.Type()))
+		to.SetInt(from.Int())
 	}
 }
 
@@ -45,7 +49,8 @@ var keptForNewerPeers = []reflect.Type{reflect.TypeFor[dusk.Unknown](), reflect.
 
 // fields returns those of a struct that hold content. It looks through a struct
 // that only wraps another, and takes each element of an array as a field.
-func fields(v reflect.Value) (content []reflect.Value) {
+func fields(v reflect.Value) []reflect.Value {
+	content := make([]reflect.Value, 0, v.NumField())
 	for i := range v.NumField() {
 		switch f := v.Field(i); {
 		case !f.CanInterface() || slices.Contains(keptForNewerPeers, f.Type()):
@@ -83,7 +88,7 @@ func compare(got, want reflect.Value) (err error) {
 		}
 	case reflect.String:
 		err = same(got.String(), want.String())
-	case reflect.Uint8: // benc has no signed byte
+	case reflect.Uint8:
 		err = same(int64(got.Uint()), want.Int())
 	default:
 		err = same(got.Int(), want.Int())

@@ -17,7 +17,7 @@ type plan struct {
 }
 
 func newPlan(o options) (plan, error) {
-	p := plan{quick: o.quick, budget: 2 * time.Second}
+	p := plan{quick: o.quick, budget: 1500 * time.Millisecond}
 	if o.quick {
 		p.budget = 400 * time.Millisecond
 	}

@@ -35,7 +35,10 @@ func inventoryStream() lineup {
 	l := inventoryLineup()
 	l.ours = streamCodec(draw(samples, randomInventory(inventoryItems)),
 		func(w *dusk.Writer, x *duskdef.MsgInventory) error { return dusk.Write(w, *x) },
-		func(x *duskdef.MsgInventory, m dusk.Message) error { x.Value = x.Value[:0]; return x.UnmarshalDusk(m) })
+		func(x *duskdef.MsgInventory, m dusk.Message) error {
+			x.Value = x.Value[:0]
+			return x.UnmarshalDusk(m)
+		})
 	return l
 }
 
