@@ -3,7 +3,6 @@ package jsonform
 
 import (
 	"encoding/hex"
-	"strconv"
 
 	"github.com/duskmsg/duskmsg/internal/scan"
 	"github.com/duskmsg/duskmsg/internal/spell"
@@ -95,7 +94,8 @@ func appendMap(dst []byte, body scan.Body) []byte {
 	dst = appendInt(appendInt(dst, `,"width":`, width), `,"height":`, height)
 	dst = append(appendInt(dst, `,"ground":`, body.Int16()), `,"layers":`...)
 	dst = appendArray(dst, body.Count(), func(dst []byte) []byte {
-		return appendArray(dst, int(width)*int(height), func(dst []byte) []byte { return appendInt(dst, "", body.Int16()) })
+		tiles := body.Take(2 * int(width) * int(height))
+		return append(spell.AppendTiles(append(dst, '['), tiles, ',', 1), ']')
 	})
 	return append(dst, '}')
 }
@@ -132,5 +132,5 @@ func appendArray(dst []byte, count int, element func([]byte) []byte) []byte {
 }
 
 func appendInt[T uint8 | int8 | int16 | int32 | int64](dst []byte, prefix string, v T) []byte {
-	return strconv.AppendInt(append(dst, prefix...), int64(v), 10)
+	return spell.AppendInt(append(dst, prefix...), int64(v))
 }

@@ -3,7 +3,9 @@
 package spell
 
 import (
+	"encoding/binary"
 	"errors"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -30,12 +32,16 @@ func Disruptive(r rune) bool {
 func AppendQuoted(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	for {
-		n := 0
-		for n < len(text) && text[n]-' ' < 0x7F-' ' && text[n] != '"' && text[n] != '\\' {
-			n++
-		}
-		if dst, text = append(dst, text[:n]...), text[n:]; len(text) == 0 {
+		n := plainPrefix(text)
+		dst = append(dst, text[:n]...)
+		text = text[n:]
+		if len(text) == 0 {
 			return append(dst, '"')
+		}
+		if text[0] == '"' || text[0] == '\\' {
+			dst = append(dst, '\\', text[0])
+			text = text[1:]
+			continue
 		}
 		r, size := mutf8.Next(text)
 		if text = text[size:]; r < utf8.RuneSelf || Disruptive(r) || utf16.IsSurrogate(r) {
@@ -44,6 +50,29 @@ func AppendQuoted(dst, text []byte) []byte {
 			dst = utf8.AppendRune(dst, r)
 		}
 	}
+}
+
+// plainPrefix returns how many bytes at the start of text stand for themselves:
+// printable ASCII, other than a quote or a backslash.
+func plainPrefix(text []byte) int {
+	const ones = 0x0101010101010101
+	n := 0
+	for ; n+8 <= len(text); n += 8 {
+		// Each test sets the top bit of the bytes that it finds. A carry or borrow
+		// can spoil only the bytes after one that is found.
+		word := binary.LittleEndian.Uint64(text[n:])
+		control := word - ' '*ones
+		beyondTilde := word | (word + ones)
+		quote := (word ^ '"'*ones) - ones
+		backslash := (word ^ '\\'*ones) - ones
+		if found := (control | beyondTilde | quote | backslash) & (0x80 * ones); found != 0 {
+			return n + bits.TrailingZeros64(found)/8
+		}
+	}
+	for n < len(text) && ' ' <= text[n] && text[n] <= '~' && text[n] != '"' && text[n] != '\\' {
+		n++
+	}
+	return n
 }
 
 // AppendEscape appends the JSON escape for r, which is below U+10000.
