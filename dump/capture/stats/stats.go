@@ -3,11 +3,12 @@ package stats
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -15,10 +16,8 @@ import (
 type Table struct {
 	rows [schema.FromServer + 1][256]Row
 
-	// The last value of each field, as a hash. When recent is full it becomes
-	// older, so a field that has long been silent is forgotten.
-	recent, older map[field]uint64
-	lists         []list // that are open in the message being counted
+	history history
+	lists   []list // that are open in the message being counted
 }
 
 // A Row is the messages of one name that go one way.
@@ -37,9 +36,8 @@ type Row struct {
 
 // A field is a place in the traffic.
 type field struct {
-	conn   int
 	entity int64
-	path   uint64 // a hash
+	path   uint64 // a hash of the connection, the direction and the names that lead here
 }
 
 // A list is a place whose fields are being counted.
@@ -48,10 +46,6 @@ type list struct {
 	last field  // its latest field
 	run  uint64 // how many in a row before that had the same name and entity
 }
-
-const remembered = 1 << 17
-
-var seed = maphash.MakeSeed()
 
 // Add counts an event's message, if it has one.
 func (t *Table) Add(e capture.Event) {
@@ -63,42 +57,47 @@ func (t *Table) Add(e capture.Event) {
 	row.Count++
 	row.Bytes += int64(e.Size)
 
-	repeated := 0
-	t.lists = append(t.lists[:0], list{field: field{conn: e.Origin.Conn, path: uint64(e.Origin.From)}})
-	for depth, m := range e.Message.Walk() {
-		if place := t.lists[depth].next(m); m.Type() == dusk.TypeList {
-			t.lists = append(t.lists[:depth+1], list{field: place})
-		} else if m.Type() != dusk.TypeNotify && t.repeats(place, maphash.String(seed, m.Wire())) {
-			repeated += len(m.Wire())
-		}
+	msg := view.Bytes(e.Message.Wire())
+	repeated := t.repeatedBytes(msg, field{path: hashPair(uint64(e.Origin.Conn), uint64(e.Origin.From))})
+	if e.Size != len(msg) {
+		repeated = repeated * int64(e.Size) / int64(len(msg))
 	}
-	row.Repeated += int64(repeated) * int64(e.Size) / int64(len(e.Message.Wire()))
+	row.Repeated += repeated
 }
 
-// next returns the place of m, which is l's next field.
-func (l *list) next(m dusk.Message) field {
-	place := l.field
-	place.path = maphash.Comparable(seed, [2]uint64{place.path, uint64(m.Name())})
-	if id, ok := m.EntityID(); ok {
+// repeatedBytes records the fields of a top-level message, and returns the size
+// of those whose values haven't changed.
+func (t *Table) repeatedBytes(msg []byte, top field) (size int64) {
+	t.lists = append(t.lists[:0], list{field: top})
+	for depth, m := range scan.Walk(msg) {
+		place := t.lists[depth].next(m)
+		switch scan.Plain(m[0]) {
+		case scan.List:
+			t.lists = append(t.lists[:depth+1], list{field: place})
+		case scan.Notify: // it has no value
+		default:
+			if t.history.repeats(hashPair(place.path, uint64(place.entity)), hashValue(m)) {
+				size += int64(len(m))
+			}
+		}
+	}
+	return size
+}
+
+// next returns the place of msg, which is l's next field.
+func (l *list) next(msg []byte) field {
+	place := field{entity: l.entity, path: hashPair(l.path, uint64(msg[1]))}
+	if id, ok := scan.ID(msg); ok {
 		place.entity = id
 	}
-	if l.run++; place != l.last {
-		l.run, l.last = 0, place
+	if place == l.last {
+		l.run++
+	} else {
+		l.run = 0
+		l.last = place
 	}
 	place.path += l.run
 	return place
-}
-
-func (t *Table) repeats(place field, value uint64) bool {
-	last, ok := t.recent[place]
-	if !ok {
-		last, ok = t.older[place]
-		if t.recent == nil || len(t.recent) == remembered {
-			t.older, t.recent = t.recent, map[field]uint64{}
-		}
-	}
-	t.recent[place] = value
-	return ok && last == value
 }
 
 // Rows returns the rows that have a message, those with the most bytes first.

@@ -80,3 +80,40 @@ func TestRowsComeByBytesAndNotesDoNotCount(t *testing.T) {
 	require.Equal(t, []stats.Row{{Name: 7, From: schema.FromServer, Count: 1, Bytes: 6}, {Name: 1, From: schema.FromServer, Count: 2, Bytes: 4}}, table.Rows())
 	require.Equal(t, []uint64{0, 2, 0, 0, 0, 0, 0, 1}, table.Counts()[:8])
 }
+
+func TestRepeatsAreExactForValuesOfEverySize(t *testing.T) {
+	for size := 1; size < 20; size++ {
+		for changed := range size {
+			value := make([]byte, size)
+			first := dusk.Bytes(9, value)
+			value[changed] = 1
+			var table stats.Table
+			for _, m := range []dusk.Message{first, first, dusk.Bytes(9, value)} {
+				table.Add(event(1, m))
+			}
+			require.EqualValues(t, len(first.Wire()), table.Rows()[0].Repeated)
+		}
+	}
+}
+
+func TestOnlyAFieldThatHasLongBeenSilentIsForgotten(t *testing.T) {
+	const generation = 1 << 17
+	var table stats.Table
+	repeatsAmong := func(first, count int64) int64 {
+		const size = 11
+		var before int64
+		if rows := table.Rows(); len(rows) > 0 {
+			before = rows[0].Repeated
+		}
+		for id := range count {
+			table.Add(event(1, dusk.Byte(9, 1).For(first+id)))
+		}
+		return (table.Rows()[0].Repeated - before) / size
+	}
+	require.Zero(t, repeatsAmong(0, generation))
+	require.EqualValues(t, generation, repeatsAmong(0, generation), "growing loses none")
+	require.Zero(t, repeatsAmong(generation, generation-10))
+	require.EqualValues(t, 10, repeatsAmong(0, 10), "the older generation is searched")
+	require.Zero(t, repeatsAmong(2*generation, 1))
+	require.EqualValues(t, 10, repeatsAmong(0, 20), "and dropped, but for those that were seen again")
+}
