@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -42,9 +43,11 @@ type filter struct {
 	capture.Filter
 	since, until func(first time.Time) time.Time
 	started      bool
+	keepsAll     bool // no flag is set
 }
 
 func (f *filterFlags) filter(s *schema.Schema) (result filter, err error) {
+	result.keepsAll = reflect.ValueOf(*f).IsZero()
 	if result.Entity = (*int64)(f.Entity); f.Conn != nil {
 		if result.Conn = *f.Conn; result.Conn < 1 {
 			return result, command.WrongCall("--conn counts from 1")
@@ -111,6 +114,9 @@ func parseTime(flag, text string) (func(first time.Time) time.Time, error) {
 
 // apply reports whether e passes. It gives a bare stream the direction that was asked for.
 func (f *filter) apply(e *capture.Event) (bool, error) {
+	if f.keepsAll {
+		return true, nil
+	}
 	if !f.started && (e.Note == "" || e.Origin.Conn > 0) {
 		first := e.Origin.Time
 		if first.IsZero() {

@@ -216,8 +216,8 @@ func (r reading) recording(input io.Reader) error {
 }
 
 func (r *reading) deliver(m dusk.Message, origin dump.Origin) error {
-	e, broken := r.open(m)
-	e.Origin = origin
+	e := Event{Origin: origin}
+	broken := r.open(&e, m)
 	if err := r.handle(e); err != nil || broken == nil {
 		return err
 	}
@@ -228,17 +228,18 @@ func (r *reading) deliver(m dusk.Message, origin dump.Origin) error {
 	return r.handle(Event{Origin: origin, Note: fmt.Sprintf("%s: %v", place, broken), Loss: true})
 }
 
-// open returns m's event. If m is compressed and can't be opened, the error says why.
-func (o *Options) open(m dusk.Message) (Event, error) {
-	e := Event{Message: m, Size: len(m.Wire())}
+// open puts m into e. If m is compressed and can't be opened, the error says why.
+func (o *Options) open(e *Event, m dusk.Message) error {
+	e.Message = m
+	e.Size = len(m.Wire())
 	if m.Wire()[0] != compressed.Code {
-		return e, nil
+		return nil
 	}
 	inner, err := compressed.Open(view.Bytes(m.Wire()), o.Limits)
 	if err == nil {
 		e.Message, e.Compressed = inner, m
 	}
-	return e, err
+	return err
 }
 
 // An explained error shows the bytes around its cause.

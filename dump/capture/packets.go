@@ -21,34 +21,58 @@ const (
 // A queue puts events in order of time. They come out of order when a stream has
 // had to wait, for a missing packet or for enough bytes to judge.
 type queue struct {
-	events []*report
-	size   int
-	handle func(report) error
-	err    error
+	events   []*report
+	unsorted bool      // some event is earlier than the one before it
+	spare    []*report // zeroed, for add to use again
+	size     int
+	handle   func(*report) error
+	err      error
 }
 
 func (r *report) footprint() int {
 	return eventSize + len(r.Message.Wire()) + len(r.Compressed.Wire()) + len(r.Note)
 }
 
+// compareReports orders by time, and then by packet.
+func compareReports(a, b *report) int {
+	return cmp.Or(a.Origin.Time.Compare(b.Origin.Time), cmp.Compare(a.packet, b.packet))
+}
+
 func (q *queue) add(e report) {
-	q.events = append(q.events, &e)
-	if q.size += e.footprint(); q.size > queueBudget {
+	var kept *report
+	if last := len(q.spare) - 1; last >= 0 {
+		kept = q.spare[last]
+		q.spare = q.spare[:last]
+	} else {
+		kept = new(report)
+	}
+	*kept = e
+	if len(q.events) > 0 && compareReports(kept, q.events[len(q.events)-1]) < 0 {
+		q.unsorted = true
+	}
+	q.events = append(q.events, kept)
+	q.size += kept.footprint()
+	if q.size > queueBudget {
 		q.release(queueBudget / 2)
 	}
 }
 
 // release handles the earliest events, until no more than keep bytes are left.
 func (q *queue) release(keep int) {
-	slices.SortStableFunc(q.events, func(a, b *report) int {
-		return cmp.Or(a.Origin.Time.Compare(b.Origin.Time), cmp.Compare(a.packet, b.packet))
-	})
+	if q.unsorted {
+		slices.SortStableFunc(q.events, compareReports)
+		q.unsorted = false
+	}
 	n := 0
 	for ; q.size > keep; n++ {
-		if q.size -= q.events[n].footprint(); q.err == nil {
-			q.err = q.handle(*q.events[n])
+		e := q.events[n]
+		q.size -= e.footprint()
+		if q.err == nil {
+			q.err = q.handle(e)
 		}
+		*e = report{}
 	}
+	q.spare = append(q.spare, q.events[:n]...)
 	q.events = slices.Delete(q.events, 0, n)
 }
 
@@ -59,7 +83,7 @@ func (r reading) packets(input *bufio.Reader) error {
 	}
 	q := new(queue)
 	t := newTraffic(r.Options, q.add)
-	q.handle = func(e report) error { return r.handle(t.roster.complete(e)) }
+	q.handle = func(e *report) error { return r.handle(t.roster.complete(e)) }
 	assembler := tcp.NewAssembler(int(min(max(streamBudget, 4*int64(t.limits.MaxSize)), 1<<30)), t.accept)
 	r.source.waited = func(silence time.Duration) error {
 		assembler.Silence(silence)

@@ -48,7 +48,7 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Ev
 	t := &tap{stop: cancel}
 	t.traffic = newTraffic(p.Options, func(e report) {
 		if t.err == nil {
-			t.fail(handle(t.roster.complete(e)))
+			t.fail(handle(t.roster.complete(&e)))
 		}
 	})
 	if p.Record != nil {

@@ -57,7 +57,7 @@ type report struct {
 	packet int64  // orders those of the same time
 }
 
-func (r *roster) complete(report report) Event {
+func (r *roster) complete(report *report) Event {
 	e := report.Event
 	if report.entry != nil {
 		if e.Origin.Conn = r.number(report.entry); e.Note != "" {
