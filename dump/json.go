@@ -10,24 +10,31 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-func (p *Printer) json(m dusk.Message, origin Origin) {
-	var n node
+func (p *Printer) json(m dusk.Message, origin *Origin) {
 	p.out = jsonform.Append(p.out, view.Bytes(m.Wire()), func(dst []byte, depth int, msg []byte) ([]byte, bool) {
 		p.out = dst
 		p.spill()
-		p.enter(&n, depth, msg)
-		if symbol, _ := n.scope.Fit(); symbol != "" && p.options.Symbols {
-			p.write(`,"symbol":"` + symbol + `"`)
+		n := p.enter(depth, msg)
+		if p.options.Symbols {
+			p.symbolKey(n)
 		}
 		if depth == 0 {
-			p.out = appendOriginKeys(p.out, origin)
+			p.origin(origin)
 		}
 		return p.out, n.hidden
 	})
 	p.write("\n")
 }
 
-func appendOriginKeys(dst []byte, o Origin) []byte {
+func (p *Printer) symbolKey(n *node) {
+	if symbol, _ := n.scope.Fit(); symbol != "" {
+		p.write(`,"symbol":"`)
+		p.write(symbol)
+		p.write(`"`)
+	}
+}
+
+func appendOriginKeys(dst []byte, o *Origin) []byte {
 	if !o.Time.IsZero() {
 		dst = append(o.Time.UTC().AppendFormat(append(dst, `,"time":"`...), time.RFC3339Nano), '"')
 	}

@@ -28,13 +28,13 @@ func (e *SyntaxError) Error() string {
 // Unwrap returns e.Err.
 func (e *SyntaxError) Unwrap() error { return e.Err }
 
-// A place is a line and column.
-type place struct {
+// A position is a line and column.
+type position struct {
 	line, column int
 	afterReturn  bool // so that CR LF ends one line
 }
 
-func (p *place) pass(b byte) {
+func (p *position) pass(b byte) {
 	switch {
 	case b == '\r' || b == '\n' && !p.afterReturn:
 		p.line, p.column = p.line+1, 1
@@ -44,7 +44,7 @@ func (p *place) pass(b byte) {
 	p.afterReturn = b == '\r'
 }
 
-func (p place) after(text []byte) place {
+func (p position) after(text []byte) position {
 	for _, b := range text {
 		p.pass(b)
 	}
@@ -60,8 +60,8 @@ const (
 // current token needs. After its first error it sees only the end of the text.
 type lexer struct {
 	source *bufio.Reader
-	here   place
-	start  place // of the latest token
+	here   position
+	start  position // of the latest token
 	token  []byte
 	path   dusk.Path
 	budget int64 // how many more bytes this message may take
@@ -233,7 +233,7 @@ func (l *lexer) want(format string, args ...any) {
 
 func (l *lexer) fail(why error, format string, args ...any) { l.failAt(l.start, why, format, args...) }
 
-func (l *lexer) failAt(at place, why error, format string, args ...any) {
+func (l *lexer) failAt(at position, why error, format string, args ...any) {
 	if l.err == nil {
 		l.err = &SyntaxError{at.line, at.column, append(dusk.Path(nil), l.path...), why, fmt.Sprintf(format, args...)}
 	}

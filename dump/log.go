@@ -51,7 +51,6 @@ func (l logged) LogValue() slog.Value {
 	}
 	var head logHead
 	p := NewPrinter(&head, Options{Schema: l.schema})
-	p.scopes = append(p.scopes, l.schema.Scope(schema.Either))
 	p.walk(view.Bytes(l.message.Wire()), func(n *node) {
 		if p.err == nil {
 			p.heading(n, true)
@@ -66,7 +65,7 @@ func (l logged) LogValue() slog.Value {
 	})
 	p.flush()
 
-	var words []string
+	words := make([]string, 0, 8)
 	for line := range strings.Lines(strings.ToValidUTF8(string(head), "")) {
 		words = append(words, strings.TrimSpace(line))
 	}

@@ -76,15 +76,20 @@ type Printer struct {
 	dst     io.Writer
 	err     error
 	out     []byte
-	scopes  []schema.Scope // of the top level, and of each open list
 	scratch []byte
+
+	lists    []level // that are open in the message being printed
+	node     node    // the part of it that is being shown
+	uncached place   // that part's place, unless it is in the cache
+	cache    *cache  // nil until the second message
 
 	replicas replicas
 }
 
 // NewPrinter returns a Printer to dst.
 func NewPrinter(dst io.Writer, options Options) *Printer {
-	return &Printer{dst: dst, options: options}
+	const shortLine = 64
+	return &Printer{dst: dst, options: options, out: make([]byte, 0, shortLine)}
 }
 
 // Print writes m, in one write unless it is large. It returns m's error if m is
@@ -93,16 +98,19 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	if err := m.Err(); err != nil {
 		return err
 	}
-	p.scopes = append(p.scopes[:0], p.options.Schema.Scope(origin.From))
+	if p.cache == nil && p.node.place != nil {
+		p.cache = new(cache)
+	}
+	p.node.from = origin.From
 	p.replicas.conn = origin.Conn
 	if p.options.Format != JSON {
-		p.origin(origin)
+		p.origin(&origin)
 	}
 	switch p.options.Format {
 	case Classic:
 		p.classic(m)
 	case JSON:
-		p.json(m, origin)
+		p.json(m, &origin)
 	case Hex:
 		p.hex(m, origin.Offset)
 	default:
@@ -111,6 +119,7 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	if m.Type() == compressed.Code && p.options.Format != Classic && p.options.Format != JSON {
 		p.expansion(view.Bytes(m.Wire()), origin.From)
 	}
+	p.node.msg = nil // so that an idle Printer keeps no message alive
 	p.flush()
 	return p.err
 }
@@ -121,13 +130,33 @@ func String(m dusk.Message, options Options) string {
 	if err := p.Print(m, Origin{}); err != nil {
 		return m.String() + "\n"
 	}
-	return string(p.out)
+	return view.String(p.out)
 }
 
-func (p *Printer) origin(o Origin) {
-	if o.Time.IsZero() && !o.Source.IsValid() {
+// origin writes where a message came from: as keys in JSON, or else as a comment.
+func (p *Printer) origin(o *Origin) {
+	if o.Time.IsZero() && !o.Source.IsValid() && p.options.Format != JSON {
 		return
 	}
+	key := *o
+	key.Offset = 0
+	if p.cache != nil && p.cache.origin == key {
+		p.out = append(p.out, p.cache.originText...)
+		return
+	}
+	start := len(p.out)
+	if p.options.Format == JSON {
+		p.out = appendOriginKeys(p.out, o)
+	} else {
+		p.originComment(o)
+	}
+	if p.cache != nil {
+		p.cache.origin = key
+		p.cache.originText = append(p.cache.originText[:0], p.out[start:]...)
+	}
+}
+
+func (p *Printer) originComment(o *Origin) {
 	p.paint(commentStyle)
 	p.out = append(p.out, '#')
 	if !o.Time.IsZero() {
@@ -144,32 +173,9 @@ func (p *Printer) origin(o Origin) {
 	p.out = append(p.out, '\n')
 }
 
-// A node is a message in its place.
-type node struct {
-	depth  int
-	msg    []byte
-	plain  byte // its container
-	scope  schema.Scope
-	hidden bool
-}
-
-// enter places a message that follows its list, or that list's earlier fields.
-func (p *Printer) enter(n *node, depth int, msg []byte) {
-	n.depth, n.msg, n.plain = depth, msg, scan.Plain(msg[0])
-	n.scope = p.scopes[depth].Enter(dusk.Name(msg[1]), dusk.Type(n.plain), scan.HasID(msg[0]))
-	n.hidden = n.scope.Secret() && !p.options.Reveal && n.plain != scan.Notify
-	if n.isCompressed() && !p.options.Reveal {
-		n.hidden = n.hidden || mayPackSecret(msg, p.options.Schema)
-	}
-	if n.plain == scan.List {
-		p.scopes = append(p.scopes[:depth+1], n.scope)
-	}
-}
-
 // walk calls show for msg and everything visible in it, and end after the
 // fields of each list that isn't hidden.
 func (p *Printer) walk(msg []byte, show func(*node), end func(depth int, list []byte)) {
-	var n node
 	open := make([][]byte, 0, 8)
 	closeTo := func(depth int) {
 		for ; len(open) > depth; open = open[:len(open)-1] {
@@ -180,9 +186,12 @@ func (p *Printer) walk(msg []byte, show func(*node), end func(depth int, list []
 		if depth > len(open) {
 			continue // inside a hidden list
 		}
-		closeTo(depth)
-		p.enter(&n, depth, m)
-		if show(&n); n.plain == scan.List && !n.hidden {
+		if depth < len(open) {
+			closeTo(depth)
+		}
+		n := p.enter(depth, m)
+		show(n)
+		if n.plain == scan.List && !n.hidden {
 			open = append(open, m)
 		}
 		p.spill()

@@ -30,7 +30,7 @@ type Reader struct {
 // NewReader returns a Reader with the default limits. The schema, which may be
 // nil, gives the numbers of symbols that stand without one.
 func NewReader(text io.Reader, s *schema.Schema) *Reader {
-	r := &Reader{schema: s, lexer: lexer{source: bufio.NewReader(textfile.NewReader(text)), here: place{line: 1, column: 1}}}
+	r := &Reader{schema: s, lexer: lexer{source: bufio.NewReader(textfile.NewReader(text)), here: position{line: 1, column: 1}}}
 	r.SetLimits(dusk.Limits{})
 	return r
 }

@@ -11,17 +11,20 @@ import (
 
 // remark writes a comment on what a value means, or on how it departs from the schema.
 func (p *Printer) remark(n *node) {
-	_, t := n.scope.Fit()
-	if t == nil {
-		if want := n.scope.Want(); want != nil && !n.isCompressed() {
-			p.styled(warningStyle, "  # the schema has "+string(appendInert(nil, want.String()))+" here")
-			return
-		}
+	if n.misfit && !n.isCompressed() {
+		p.paint(warningStyle)
+		p.write("  # the schema has ")
+		p.out = appendInert(p.out, n.scope.Want().String())
+		p.write(" here")
+		p.paint(plainStyle)
+	} else if v, ok := scan.Integer(n.msg); ok && !n.hidden {
+		p.meaning(n, v)
 	}
-	v, ok := scan.Integer(n.msg)
-	if !ok || n.hidden {
-		return
-	}
+}
+
+// meaning writes a comment on an integer, if there is more to it than its digits.
+func (p *Printer) meaning(n *node, v int64) {
+	t := n.typ
 	meaning, inRange := "", true
 	if t != nil {
 		meaning, inRange = t.Meaning(v)
@@ -57,8 +60,8 @@ func (p *Printer) open(n *node) (lines []string) {
 	var err error
 	if decode := p.options.Decoders[dusk.Type(n.plain)]; decode != nil {
 		fields, err = decode(slices.Clone(payload))
-	} else if _, t := n.scope.Fit(); t != nil {
-		err = t.Open(payload, func(name, value string) { fields = append(fields, Field{name, value}) })
+	} else if n.typ != nil {
+		err = n.typ.Open(payload, func(name, value string) { fields = append(fields, Field{name, value}) })
 	}
 	for _, f := range fields {
 		lines = append(lines, string(appendInert(nil, f.Name+" = "+f.Value)))

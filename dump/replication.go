@@ -35,7 +35,7 @@ func (p *Printer) openReplication(n *node) (lines []string) {
 	err := p.replicas.describer.Describe(dusk.Type(n.plain), body.Counted(), p.replicas.conn, line, func(input dusk.Message) {
 		inner := NewPrinter(nil, Options{Schema: p.options.Schema, Reveal: p.options.Reveal, Decoders: p.options.Decoders})
 		inner.replicas.nested = true
-		inner.scopes = append(inner.scopes, p.options.Schema.Scope(schema.FromClient))
+		inner.node.from = schema.FromClient
 		inner.text(input)
 		for text := range strings.Lines(string(inner.out)) {
 			lines = append(lines, "  "+strings.TrimSuffix(text, "\n"))

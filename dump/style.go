@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/internal/spell"
@@ -42,7 +41,7 @@ func (p *Printer) styled(s style, text string) {
 func (p *Printer) number(label string, v int64) {
 	p.write(label)
 	p.paint(numberStyle)
-	p.out = strconv.AppendInt(p.out, v, 10)
+	p.out = spell.AppendInt(p.out, v)
 	p.paint(plainStyle)
 }
 

@@ -1,8 +1,8 @@
 package dump
 
 import (
+	"encoding/binary"
 	"encoding/hex"
-	"strconv"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/scan"
@@ -27,17 +27,7 @@ func (p *Printer) newLine(depth int) {
 }
 
 func (p *Printer) text(m dusk.Message) {
-	p.walk(view.Bytes(m.Wire()), func(n *node) {
-		p.indent(n.depth)
-		p.heading(n, true)
-		p.value(n)
-		p.remark(n)
-		for _, line := range p.open(n) {
-			p.newLine(n.depth + 1)
-			p.styled(commentStyle, "# "+line)
-		}
-		p.out = append(p.out, '\n')
-	}, func(depth int, list []byte) {
+	p.walk(view.Bytes(m.Wire()), p.line, func(depth int, list []byte) {
 		if count, _ := scan.Fields(list); count > 0 {
 			p.indent(depth)
 			p.write("}\n")
@@ -45,8 +35,51 @@ func (p *Printer) text(m dusk.Message) {
 	})
 }
 
+// line writes a message, or for a list its first line.
+func (p *Printer) line(n *node) {
+	switch {
+	case n.headingText == "":
+		p.indent(n.depth)
+		p.heading(n, true)
+	case n.code == scan.Int && !n.hidden && !n.misfit && !p.options.Color:
+		p.intLine(n)
+		return
+	case scan.HasID(n.code):
+		p.write(n.headingText[:n.idAt])
+		p.entityID(n)
+		p.write(n.headingText[n.idAt:])
+	default:
+		p.write(n.headingText)
+	}
+	p.value(n)
+	p.remark(n)
+	for _, line := range p.open(n) {
+		p.newLine(n.depth + 1)
+		p.styled(commentStyle, "# "+line)
+	}
+	p.write("\n")
+}
+
+// intLine is a shortcut through line for the most common field.
+func (p *Printer) intLine(n *node) {
+	v := int64(int32(binary.BigEndian.Uint32(n.msg[scan.HeaderSize:])))
+	p.out = spell.AppendInt(append(append(p.out, n.headingText...), ' '), v)
+	if n.typ != nil {
+		p.meaning(n, v)
+	}
+	p.write("\n")
+}
+
 // heading writes NAME [@ID] CONTAINER.
 func (p *Printer) heading(n *node, withID bool) {
+	p.name(n)
+	if withID && scan.HasID(n.code) {
+		p.entityID(n)
+	}
+	p.container(n)
+}
+
+func (p *Printer) name(n *node) {
 	if n.depth == 0 {
 		p.paint(messageStyle)
 	} else {
@@ -55,14 +88,19 @@ func (p *Printer) heading(n *node, withID bool) {
 	if symbol, _ := n.scope.Fit(); symbol != "" {
 		p.out = append(append(p.out, symbol...), '=')
 	}
-	p.out = strconv.AppendUint(p.out, uint64(n.msg[1]), 10)
+	p.out = spell.AppendInt(p.out, int64(n.msg[1]))
 	p.paint(plainStyle)
-	if id, ok := scan.ID(n.msg); ok && withID {
-		p.paint(entityStyle)
-		p.out = strconv.AppendInt(append(p.out, " @"...), id, 10)
-		p.paint(plainStyle)
-	}
-	p.out = append(p.out, ' ')
+}
+
+func (p *Printer) entityID(n *node) {
+	id, _ := scan.ID(n.msg)
+	p.paint(entityStyle)
+	p.out = spell.AppendInt(append(p.out, " @"...), id)
+	p.paint(plainStyle)
+}
+
+func (p *Printer) container(n *node) {
+	p.write(" ")
 	p.styled(containerStyle, dusk.Type(n.plain).String())
 }
 
@@ -108,7 +146,7 @@ func (p *Printer) value(n *node) {
 func (p *Printer) scalar(n *node) {
 	p.paint(numberStyle)
 	if v, ok := scan.Integer(n.msg); ok {
-		p.out = strconv.AppendInt(p.out, v, 10)
+		p.out = spell.AppendInt(p.out, v)
 	} else {
 		kind, bits := floatOf(n.msg)
 		p.out = kind.Append(p.out, bits)
@@ -198,7 +236,7 @@ func (p *Printer) tileMap(body scan.Body, depth int) {
 		p.newLine(depth + 1)
 		p.write("layer {")
 		tiles := scan.Body(body.Take(2 * width * height))
-		for column := p.widestTile(tiles); len(tiles) > 0; {
+		for column := widestTile(tiles); len(tiles) > 0; {
 			p.newLine(depth + 2)
 			p.tileRow(tiles.Take(2*width), column)
 		}
@@ -207,33 +245,29 @@ func (p *Printer) tileMap(body scan.Body, depth int) {
 	p.closeBlock(layers > 0, depth)
 }
 
-func (p *Printer) widestTile(tiles scan.Body) int {
+func widestTile(tiles []byte) int {
 	var lowest, highest int16
-	for len(tiles) > 0 {
-		tile := tiles.Int16()
+	for i := 0; i+1 < len(tiles); i += 2 {
+		tile := int16(tiles[i])<<8 | int16(tiles[i+1])
 		lowest, highest = min(lowest, tile), max(highest, tile)
 	}
-	return max(len(p.digits(lowest)), len(p.digits(highest)))
+	return max(spell.TileWidth(lowest), spell.TileWidth(highest))
 }
 
 // tileRow writes tiles aligned to the right in columns of this width.
 func (p *Printer) tileRow(tiles scan.Body, column int) {
+	if !p.options.Color {
+		p.out = spell.AppendTiles(p.out, tiles, ' ', column)
+		return
+	}
 	for gap := 0; len(tiles) > 0; gap = 1 {
-		tile := tiles.Int16()
-		digits := p.digits(tile)
-		p.write(spaces[:gap+max(0, column-len(digits))])
-		if tile == 0 && p.options.Color { // so that what is there stands out
+		if tile := tiles.Int16(); tile != 0 {
+			p.out = spell.AppendAligned(append(p.out, spaces[:gap]...), tile, column)
+		} else { // dimmed, so that what is there stands out
+			p.write(spaces[:gap+column-1])
 			p.styled(commentStyle, "0")
-		} else {
-			p.out = append(p.out, digits...)
 		}
 	}
-}
-
-// digits returns a tile in decimal, valid until the next call.
-func (p *Printer) digits(tile int16) []byte {
-	p.scratch = strconv.AppendInt(p.scratch[:0], int64(tile), 10)
-	return p.scratch
 }
 
 func (p *Printer) closeBlock(onNewLine bool, depth int) {
