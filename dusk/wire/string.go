@@ -16,7 +16,7 @@ import (
 // bytes on the wire.
 func AppendString(b []byte, name Name, s string) ([]byte, error) {
 	const head = scan.HeaderSize + 2
-	if free := b[len(b):cap(b)]; len(s) <= mutf8.Window && len(free) >= head+len(s)+mutf8.Window {
+	if free := b[len(b):cap(b)]; len(s) <= mutf8.Window && len(free) >= head+len(s) {
 		binary.LittleEndian.PutUint32(free, scan.String|uint32(name)<<8|uint32(len(s))<<24)
 		if mutf8.CopyPlain(free[head:], s) {
 			return b[:len(b)+head+len(s)], nil
@@ -51,18 +51,15 @@ func AppendStrings(b []byte, name Name, list []string) ([]byte, error) {
 // appendStr appends a length and modified UTF-8.
 func appendStr(b []byte, s string) ([]byte, error) {
 	start := len(b)
-	text, size := view.Bytes(s), len(s)
+	size := len(s)
 	if size <= scan.MaxStringSize {
-		if free := b[start:cap(b)]; len(free) >= 2+size+mutf8.Window {
-			if mutf8.CopyPlain(free[2:], s) {
-				binary.BigEndian.PutUint16(free, uint16(size))
-				return b[:start+2+size], nil
-			}
-		} else if mutf8.Plain(text) {
-			return append(append(b, byte(size>>8), byte(size)), s...), nil
+		b = slices.Grow(b, 2+size)
+		if free := b[start:cap(b)]; mutf8.CopyPlain(free[2:], s) {
+			binary.BigEndian.PutUint16(free, uint16(size))
+			return b[:start+2+size], nil
 		}
 		var ok bool
-		if b, ok = mutf8.Encode(append(b, 0, 0), text); !ok {
+		if b, ok = mutf8.Encode(append(b, 0, 0), view.Bytes(s)); !ok {
 			return nil, &Error{Offset: -1, Err: cause.ErrString, Detail: "not UTF-8"}
 		}
 		size = len(b) - start - 2

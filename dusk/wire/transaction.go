@@ -45,10 +45,7 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 
 const (
 	emptyRow = 2 + 4 + 4 + 2
-
-	// textRoom is what CopyPlain needs for any string that is shorter than a window.
-	textRoom = 2 * mutf8.Window
-	rowRoom  = emptyRow + mutf8.Window + textRoom
+	rowRoom  = emptyRow + 2*mutf8.Window
 )
 
 // putPlainRows writes items at the start of free, for as long as their strings are
@@ -66,7 +63,7 @@ func putPlainRows(free []byte, items []Item) (done, size int) {
 			return i, size
 		}
 		numbers := 2 + len(item.Name)&(mutf8.Window-1)
-		rest := (*[10 + textRoom]byte)(row[numbers:])
+		rest := (*[10 + mutf8.Window]byte)(row[numbers:])
 		binary.BigEndian.PutUint32(rest[:], uint32(item.Count))
 		binary.BigEndian.PutUint32(rest[4:], uint32(item.Cost))
 		binary.BigEndian.PutUint16(rest[8:], uint16(len(item.Units)))

@@ -28,9 +28,11 @@ func requireAllAgree(t *testing.T, b []byte) {
 		t.Fatalf("plain should be %v for % x", want, b)
 	}
 	for _, copyPlain := range copiers {
-		dst := make([]byte, len(b)+Window)
-		if copyPlain(dst, view.String(b)) != want || !bytes.HasPrefix(dst, b) {
-			t.Fatalf("plain should be %v for % x, copied as % x", want, b, dst)
+		for _, room := range []int{len(b), max(len(b), 16), len(b) + Window} {
+			dst := make([]byte, room)
+			if copyPlain(dst, view.String(b)) != want || !bytes.HasPrefix(dst, b) {
+				t.Fatalf("plain should be %v for % x, copied as % x", want, b, dst)
+			}
 		}
 	}
 	if hasVector && len(b) >= vectorMin && classifyVector(b) != classifyPortable(b) {
@@ -104,7 +106,7 @@ func TestCopyPlainStaysWithinDst(t *testing.T) {
 			for room := range size + Window + 1 {
 				clear(page)
 				dst := page[len(page)-room:]
-				fits := room == size+Window
+				fits := room >= size
 				require.Equal(t, fits, copyPlain(dst, text))
 				require.True(t, fits || !bytes.Contains(page, []byte("a")), "%d bytes into %d", size, room)
 			}
@@ -112,7 +114,7 @@ func TestCopyPlainStaysWithinDst(t *testing.T) {
 	}
 }
 
-func TestShortChecks(t *testing.T) {
+func TestShortASCII(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
 		window := (*[short]byte)(fill(make([]byte, short), "a"))
@@ -122,15 +124,11 @@ func TestShortChecks(t *testing.T) {
 		for n := range short + 1 {
 			text := window[short-n:]
 			ascii := !bytes.ContainsFunc(text, func(r rune) bool { return r == 0 || r > 0x7F })
-			var copied [short]byte
-			require.Equal(t, ascii, copyShortASCII(&copied, string(text)))
-			require.Equal(t, text, copied[:n])
 			if got := ShortASCII(window[:], short, n); got != ascii {
 				require.True(t, ascii && text[0] == 1 && bytes.Contains(window[:], []byte{0}), "ShortASCII(% x, %d) is %v", window, n, got)
 			}
 		}
 	}
-	require.False(t, copyShortASCII(new([short]byte), strings.Repeat("a", short+1)))
 }
 
 func TestEveryCharacterSurvives(t *testing.T) {

@@ -14,20 +14,8 @@ const (
 	vectorMin = 34
 )
 
-// Window is how many bytes [Plain] and [CopyPlain] take in one step, and so how
-// much spare room CopyPlain needs.
+// Window is how many bytes [Plain] and [CopyPlain] take in one step.
 const Window = 64
-
-// copyPlainPortable is the portable twin of CopyPlain.
-func copyPlainPortable(dst []byte, s string) bool {
-	if len(dst)-Window < len(s) {
-		return false
-	}
-	if copyShortASCII((*[short]byte)(dst), s) {
-		return true
-	}
-	return plainPortable(dst[:copy(dst, s)])
-}
 
 // plainPortable is the portable twin of Plain.
 func plainPortable(b []byte) bool {

@@ -3,6 +3,8 @@ package mutf8
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // Most strings in a game are a few letters, of lengths that no branch predictor
@@ -33,27 +35,35 @@ func ShortASCII(data []byte, end, n int) bool {
 	return (low|(low-lowBits))&tailMasks[n][0]|(high|(high-lowBits))&tailMasks[n][1] == 0
 }
 
-// copyShortASCII reports whether text fits dst and is ASCII without NUL. If so, it
-// has copied it, from the same loads. Four pieces of four bytes, which may overlap,
-// cover any text of 4 to 16 bytes, and three single bytes any shorter one.
-func copyShortASCII(dst *[short]byte, text string) bool {
-	switch n := len(text); {
+// copyPlainPortable is the portable twin of CopyPlain. It checks short ASCII from
+// the loads that copy it: four pieces of four bytes, which may overlap, cover any
+// text of 4 to 16 bytes, and three single bytes any shorter one.
+func copyPlainPortable(dst []byte, s string) bool {
+	switch n := len(s); {
+	case n > len(dst):
+		return false
 	case uint(n-4) <= short-4:
-		outer := copyQuarters(dst, text, 0)
-		inner := copyQuarters(dst, text, n/8*4)
-		return (notASCII(outer)|notASCII(inner))&highBits == 0
+		outer := copyQuarters(dst, s, 0)
+		inner := copyQuarters(dst, s, n>>3<<2)
+		if (notASCII(outer)|notASCII(inner))&highBits == 0 {
+			return true
+		}
 	case uint(n-1) < 3:
-		first, middle, last := text[0], text[n/2], text[n-1]
+		first, middle, last := s[0], s[n/2], s[n-1]
 		dst[0], dst[n/2], dst[n-1] = first, middle, last
-		return (first|(first-1)|middle|(middle-1)|last|(last-1))&0x80 == 0
+		if (first|(first-1)|middle|(middle-1)|last|(last-1))&0x80 == 0 {
+			return true
+		}
+	default:
+		copy(dst, s)
 	}
-	return text == ""
+	return plainPortable(view.Bytes(s))
 }
 
 // copyQuarters copies and returns the two pieces that are inset bytes from the
 // ends of text. Both must lie within text, and text must fit dst.
-func copyQuarters(dst *[short]byte, text string, inset int) uint64 {
-	from, to, far := unsafe.Pointer(unsafe.StringData(text)), unsafe.Pointer(dst), len(text)-4-inset
+func copyQuarters(dst []byte, text string, inset int) uint64 {
+	from, to, far := unsafe.Pointer(unsafe.StringData(text)), unsafe.Pointer(unsafe.SliceData(dst)), len(text)-4-inset
 	head := binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(from, inset))[:])
 	tail := binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(from, far))[:])
 	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(to, inset))[:], head)

@@ -155,12 +155,16 @@ TEXT ·CopyPlain(SB), NOSPLIT, $0-41
 	MOVQ    dst_base+0(FP), DI
 	MOVQ    s_base+24(FP), SI
 	MOVQ    s_len+32(FP), CX
-	LEAQ    const_Window(CX), AX
-	CMPQ    AX, dst_len+8(FP)
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    CX, BX
 	JA      portable
 	LOAD_WINDOW
+	CMPQ    BX, $const_Window
+	JB      tight
 	VMOVDQU Y0, (DI)
 	VMOVDQU Y9, 32(DI)
+
+copied:
 	TEST_ASCII
 	JNZ     multibyte
 	VZEROUPPER
@@ -188,6 +192,18 @@ block:
 	LEAQ    ret+40(FP), R8
 	MOVL    $const_plain, R9
 	JMP     classify<>(SB)
+
+	// Near the end of a buffer, a quarter of a window still takes most words.
+tight:
+	CMPQ    CX, $16
+	JA      unload
+	CMPQ    BX, $16
+	JB      unload
+	VMOVDQU X0, (DI)
+	JMP     copied
+
+unload:
+	VZEROUPPER
 
 portable:
 	JMP ·copyPlainPortable(SB)

@@ -7,10 +7,12 @@ const hasVector = false
 // Plain reports whether b is valid, and the same, in UTF-8 and modified UTF-8.
 func Plain(b []byte) bool { return plainPortable(b) }
 
-// CopyPlain copies s to the start of dst, and reports whether it is [Plain]. It
-// may write to all of the first len(s)+[Window] bytes of dst. If dst is shorter
-// than that, it writes nothing and reports false. What it leaves after the text may
-// be whatever follows s in memory, so it must be overwritten or never sent.
+// CopyPlain copies s to the start of dst, and reports whether it is [Plain]. If s
+// doesn't fit, it writes nothing and reports false.
+//
+// It is quickest if dst has a whole [Window], all of which it may write. What it
+// leaves after the text may be whatever follows s in memory, so that must be
+// overwritten or never sent.
 func CopyPlain(dst []byte, s string) bool { return copyPlainPortable(dst, s) }
 
 func classifyVector(b []byte) class { return classifyPortable(b) }
