@@ -1,9 +1,11 @@
 package dusk
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
+	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
@@ -52,9 +54,12 @@ func (b *Builder) End() *Builder {
 	}
 	list := b.open[len(b.open)-1]
 	b.open = b.open[:len(b.open)-1]
-	_, err := wire.EndList(b.buf, list.start, b.count)
-	b.last, b.count = list.start, list.before+1
-	return b.fail(err)
+	if _, err := wire.EndList(b.buf, list.start, b.count); err != nil {
+		b.fail(err)
+	}
+	b.last = list.start
+	b.count = list.before + 1
+	return b
 }
 
 // For turns the message just added, or the list just ended, into its entity variant.
@@ -120,11 +125,16 @@ func (b *Builder) Double(name Name, v float64) *Builder {
 
 // String adds what [String] returns.
 func (b *Builder) String(name Name, s string) *Builder {
-	var err error
-	b.begin()
-	if b.buf, err = wire.AppendString(b.buf, name, s); err != nil {
-		b.fail(err)
+	// This is wire.AppendString's usual case, in place: see begin.
+	const head = scan.HeaderSize + 2
+	start := len(b.buf)
+	free := b.buf[start:cap(b.buf)]
+	if len(s) > mutf8.Window || len(free) < head || !mutf8.CopyPlain(free[head:], s) {
+		return b.put(wire.AppendString(b.buf, name, s))
 	}
+	binary.BigEndian.PutUint32(free, scan.String<<24|uint32(name)<<16|uint32(len(s)))
+	b.begin()
+	b.buf = b.buf[:start+head+len(s)]
 	return b
 }
 

@@ -22,31 +22,31 @@ func (m Message) Short() (int16, error) {
 }
 
 // Int returns the value of any integer container, or [ErrRange] if it doesn't fit.
-func (m Message) Int() (int32, error) {
-	if v, ok := m.plainInt(); ok {
-		return v, nil
+func (m Message) Int() (int32, error) { return plainIntOr(m, Message.anyInt) }
+
+// Long returns the value of any integer container.
+func (m Message) Long() (int64, error) { return plainIntOr(m, Message.anyLong) }
+
+// plainIntOr reads the most common container of all, and leaves the others to
+// read. That is a parameter because the compiler counts a call of one as cheap,
+// and so puts all of this in the caller of Int or Long.
+func plainIntOr[T int32 | int64](m Message, read func(Message) (T, error)) (T, error) {
+	if len(m.wire) == intSize && m.wire[0] == scan.Int {
+		return T(int32(binary.BigEndian.Uint32([]byte(m.wire[scan.HeaderSize:])))), nil
 	}
+	return read(m)
+}
+
+func (m Message) anyInt() (int32, error) {
 	v, err := m.integer(math.MinInt32, math.MaxInt32)
 	return int32(v), err
 }
 
-// Long returns the value of any integer container.
-func (m Message) Long() (int64, error) {
-	if v, ok := m.plainInt(); ok {
-		return int64(v), nil
-	}
-	if w := m.wire; len(w) == 10 && w[0] == scan.Long {
-		return int64(binary.BigEndian.Uint64([]byte(w[2:]))), nil
+func (m Message) anyLong() (int64, error) {
+	if len(m.wire) == longSize && m.wire[0] == scan.Long {
+		return int64(binary.BigEndian.Uint64([]byte(m.wire[scan.HeaderSize:]))), nil
 	}
 	return m.integer(math.MinInt64, math.MaxInt64)
-}
-
-// plainInt reads the most common container of all.
-func (m Message) plainInt() (int32, bool) {
-	if w := m.wire; len(w) == 6 && w[0] == scan.Int {
-		return int32(binary.BigEndian.Uint32([]byte(w[2:]))), true
-	}
-	return 0, false
 }
 
 func (m Message) integer(lo, hi int64) (int64, error) {

@@ -55,7 +55,7 @@ func Write[T Encodable](w *Writer, v T) error {
 	if w.err != nil {
 		return w.err
 	}
-	n, err := w.dst.Write(b) // not through w.write: that call is a tenth of a small message's time
+	n, err := w.dst.Write(b) // not through w.write, since that call shows in a small message's time
 	return w.wrote(b, n, err)
 }
 

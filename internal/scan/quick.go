@@ -10,7 +10,7 @@ import (
 
 // Nearly every message is valid and has arrived whole, so it is scanned first in
 // the cheapest way that can say so: with an offset and a count of the fields to
-// come, and no record of names or open lists. If that scan gives up, [progress]
+// come, and no record of where it has been. If that scan gives up, [progress]
 // starts again, to find the fault or the place to go on from.
 
 // Quick returns the size of the message at the start of data, or 0 unless that
