@@ -40,6 +40,9 @@ const (
 	MSG_STEP        dusk.Name = 16
 	MSG_LABELS      dusk.Name = 18
 	MSG_HEAT        dusk.Name = 17
+	MSG_GAUGES      dusk.Name = 19
+	MSG_TAG         dusk.Name = 20
+	MSG_AIM         dusk.Name = 21
 )
 
 // MsgScalars is MSG_SCALARS, which either end sends.
@@ -1162,6 +1165,133 @@ func (x *MsgHeat) consumeDusk(c *wire.Cursor) {
 	x.Value = c.ConsumeFloat()
 }
 
+// MsgGauges is MSG_GAUGES, which either end sends.
+type MsgGauges Gauges
+
+// DuskName returns MSG_GAUGES.
+func (MsgGauges) DuskName() dusk.Name { return MSG_GAUGES }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgGauges) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgGauges) AppendBinary(b []byte) ([]byte, error) {
+	return (*Gauges)(x).appendDusk(b, MSG_GAUGES, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgGauges) UnmarshalBinary(b []byte) error {
+	*x = MsgGauges(NewGauges())
+	if len(b) > 1 && b[1] == byte(MSG_GAUGES) && (*Gauges)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_GAUGES)
+	(*Gauges)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgGauges) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgGauges) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgGauges(NewGauges())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgGauges) MergeDusk(m dusk.Message) error { return (*Gauges)(x).MergeDusk(m) }
+
+func (x *MsgGauges) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Gauges)(x).appendDusk(b, name, depth)
+}
+
+// MsgTag is MSG_TAG, which either end sends.
+type MsgTag Tag
+
+// DuskName returns MSG_TAG.
+func (MsgTag) DuskName() dusk.Name { return MSG_TAG }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgTag) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgTag) AppendBinary(b []byte) ([]byte, error) { return (*Tag)(x).appendDusk(b, MSG_TAG, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgTag) UnmarshalBinary(b []byte) error {
+	if (*Tag)(x).exactDusk(wire.Run(b).Payload(TypeTag, MSG_TAG)) {
+		return nil
+	}
+	*x = MsgTag{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_TAG)
+	(*Tag)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgTag) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgTag) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgTag{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgTag) MergeDusk(m dusk.Message) error { return (*Tag)(x).MergeDusk(m) }
+
+func (x *MsgTag) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Tag)(x).appendDusk(b, name, depth)
+}
+
+// MsgAim is MSG_AIM, which either end sends.
+type MsgAim Pose
+
+// DuskName returns MSG_AIM.
+func (MsgAim) DuskName() dusk.Name { return MSG_AIM }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgAim) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgAim) AppendBinary(b []byte) ([]byte, error) { return (*Pose)(x).appendDusk(b, MSG_AIM, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgAim) UnmarshalBinary(b []byte) error {
+	if (*Pose)(x).exactDusk(wire.Run(b).Payload(TypePose, MSG_AIM)) {
+		return nil
+	}
+	*x = MsgAim{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_AIM)
+	(*Pose)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgAim) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgAim) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgAim{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgAim) MergeDusk(m dusk.Message) error { return (*Pose)(x).MergeDusk(m) }
+
+func (x *MsgAim) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Pose)(x).appendDusk(b, name, depth)
+}
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
 	OnScalars     func(MsgScalars) error
@@ -1181,6 +1311,9 @@ type ClientHandlers struct {
 	OnStep        func(MsgStep) error
 	OnLabels      func(MsgLabels) error
 	OnHeat        func(MsgHeat) error
+	OnGauges      func(MsgGauges) error
+	OnTag         func(MsgTag) error
+	OnAim         func(MsgAim) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1294,6 +1427,24 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 			return err
 		}
 		return h.OnHeat(x)
+	case m.Name() == MSG_GAUGES && h.OnGauges != nil:
+		var x MsgGauges
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnGauges(x)
+	case m.Name() == MSG_TAG && h.OnTag != nil:
+		var x MsgTag
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnTag(x)
+	case m.Name() == MSG_AIM && h.OnAim != nil:
+		var x MsgAim
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAim(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1319,6 +1470,9 @@ type ServerHandlers struct {
 	OnStep        func(MsgStep) error
 	OnLabels      func(MsgLabels) error
 	OnHeat        func(MsgHeat) error
+	OnGauges      func(MsgGauges) error
+	OnTag         func(MsgTag) error
+	OnAim         func(MsgAim) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1432,6 +1586,24 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 			return err
 		}
 		return h.OnHeat(x)
+	case m.Name() == MSG_GAUGES && h.OnGauges != nil:
+		var x MsgGauges
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnGauges(x)
+	case m.Name() == MSG_TAG && h.OnTag != nil:
+		var x MsgTag
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnTag(x)
+	case m.Name() == MSG_AIM && h.OnAim != nil:
+		var x MsgAim
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnAim(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -3240,6 +3412,241 @@ func (x *Label) consumeFields(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
+// The names of the fields of Gauges.
+const (
+	FIELD_GAUGES_LEVEL dusk.Name = 0
+	FIELD_GAUGES_LABEL dusk.Name = 3
+	FIELD_GAUGES_OPEN  dusk.Name = 1
+	FIELD_GAUGES_RATIO dusk.Name = 200
+	FIELD_GAUGES_COUNT dusk.Name = 4
+	FIELD_GAUGES_NOTE  dusk.Name = 7
+)
+
+// Gauges is the list Gauges.
+//
+// With no list inside, these are found by a table if they come in another order.
+type Gauges struct {
+	Level int16   `dusk:"0" json:"level"`
+	Label string  `dusk:"3" json:"label"`
+	Open  bool    `dusk:"1" json:"open"`
+	Ratio float64 `dusk:"200" json:"ratio"`
+	Count int32   `dusk:"4" json:"count"`
+	Note  string  `dusk:"7" json:"note"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewGauges returns a Gauges with the schema's defaults.
+func NewGauges() Gauges { return Gauges{Level: 1} }
+
+// AppendDusk appends x as a message of this name.
+func (x Gauges) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Gauges) UnmarshalDusk(m dusk.Message) error {
+	*x = NewGauges()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Gauges) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Gauges) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 35 + len(x.Label) + len(x.Note)
+	run := wire.Room(b, size)
+	if run == nil || !wire.CanNest(depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Level, 1, 99) ||
+		len(x.Label) > 8 {
+		return x.appendFields(wire.Reserve(b, size), name, depth)
+	}
+	run.PutHead(0, dusk.TypeList, name, 6)
+	run.PutShort(4, FIELD_GAUGES_LEVEL, x.Level)
+	run.PutHead(8, dusk.TypeString, FIELD_GAUGES_LABEL, len(x.Label))
+	if !run.PutText(12, x.Label) {
+		return x.appendFields(b, name, depth)
+	}
+	run = run[12+len(x.Label):]
+	_ = run[22]
+	run.PutByte(0, FIELD_GAUGES_OPEN, int8(wire.Bit(x.Open)))
+	run.PutDouble(3, FIELD_GAUGES_RATIO, x.Ratio)
+	run.PutInt(13, FIELD_GAUGES_COUNT, x.Count)
+	run.PutHead(19, dusk.TypeString, FIELD_GAUGES_NOTE, len(x.Note))
+	if !run.PutText(23, x.Note) {
+		return x.appendFields(b, name, depth)
+	}
+	return b[:len(b)+size], nil
+}
+
+func (x *Gauges) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 6
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckRange(FIELD_GAUGES_LEVEL, x.Level, 1, 99); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_GAUGES_LEVEL, x.Level)
+	if err = wire.CheckText(FIELD_GAUGES_LABEL, x.Label, 8); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_GAUGES_LABEL, x.Label); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendBool(b, FIELD_GAUGES_OPEN, x.Open)
+	b = wire.AppendDouble(b, FIELD_GAUGES_RATIO, x.Ratio)
+	b = wire.AppendInt(b, FIELD_GAUGES_COUNT, x.Count)
+	if b, err = wire.AppendString(b, FIELD_GAUGES_NOTE, x.Note); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Gauges) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Gauges) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(8, FIELD_GAUGES_LABEL)
+	end2 := in.StringEnd(end1+19, FIELD_GAUGES_NOTE)
+	if end2 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:12]
+	run1 := in.Run[end1:][:23]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 6 ||
+		!run0.Has(4, dusk.TypeShort, FIELD_GAUGES_LEVEL) || !wire.Within(run0.Short(6), 1, 99) ||
+		end1-12 > 8 ||
+		!in.IsText(12, end1) ||
+		!run1.Has(0, dusk.TypeByte, FIELD_GAUGES_OPEN) || !wire.Within(run1.Byte(2), 0, 1) ||
+		!run1.Has(3, dusk.TypeDouble, FIELD_GAUGES_RATIO) ||
+		!run1.Has(13, dusk.TypeInt, FIELD_GAUGES_COUNT) ||
+		!in.IsText(end1+23, end2) {
+		return x.locateDusk(in)
+	}
+	text := in.Keep(12, end2)
+	x.Level = run0.Short(6)
+	x.Label = text[0 : end1-12]
+	x.Open = run1.Byte(2) == 1
+	x.Ratio = run1.Double(5)
+	x.Count = run1.Int(15)
+	x.Note = text[end1+11 : end2-12]
+	return end2
+}
+
+var duskLayoutOfGauges = [...]dusk.Type{
+	FIELD_GAUGES_LEVEL: dusk.TypeShort,
+	FIELD_GAUGES_LABEL: dusk.TypeString,
+	FIELD_GAUGES_OPEN:  dusk.TypeByte,
+	FIELD_GAUGES_RATIO: dusk.TypeDouble,
+	FIELD_GAUGES_COUNT: dusk.TypeInt,
+	FIELD_GAUGES_NOTE:  dusk.TypeString,
+}
+
+func (x *Gauges) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfGauges)]uint16
+	in = in.Locate(duskLayoutOfGauges[:], found[:], &x.UnknownFields)
+	if len(in.Run) == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_GAUGES_LEVEL]); at > 0 {
+		if !wire.Within(in.Short(at+2), 1, 99) {
+			return 0
+		}
+		x.Level = in.Short(at + 2)
+	}
+	if at := int(found[FIELD_GAUGES_LABEL]); at > 0 {
+		text, ok := in.Text(at, 8)
+		if !ok {
+			return 0
+		}
+		x.Label = text
+	}
+	if at := int(found[FIELD_GAUGES_OPEN]); at > 0 {
+		if !wire.Within(in.Byte(at+2), 0, 1) {
+			return 0
+		}
+		x.Open = in.Byte(at+2) == 1
+	}
+	if at := int(found[FIELD_GAUGES_RATIO]); at > 0 {
+		x.Ratio = in.Double(at + 2)
+	}
+	if at := int(found[FIELD_GAUGES_COUNT]); at > 0 {
+		x.Count = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_GAUGES_NOTE]); at > 0 {
+		text, ok := in.Text(at, 65535)
+		if !ok {
+			return 0
+		}
+		x.Note = text
+	}
+	return len(in.Run)
+}
+
+func (x *Gauges) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_GAUGES_LEVEL:
+			x.Level = int16(c.ConsumeInteger(1, 99))
+			if !c.NextIs(&r, FIELD_GAUGES_LABEL) {
+				continue
+			}
+			fallthrough
+		case FIELD_GAUGES_LABEL:
+			at := c.Offset()
+			x.Label = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Label, 8))
+			if !c.NextIs(&r, FIELD_GAUGES_OPEN) {
+				continue
+			}
+			fallthrough
+		case FIELD_GAUGES_OPEN:
+			x.Open = c.ConsumeBool()
+			if !c.NextIs(&r, FIELD_GAUGES_RATIO) {
+				continue
+			}
+			fallthrough
+		case FIELD_GAUGES_RATIO:
+			x.Ratio = c.ConsumeDouble()
+			if !c.NextIs(&r, FIELD_GAUGES_COUNT) {
+				continue
+			}
+			fallthrough
+		case FIELD_GAUGES_COUNT:
+			x.Count = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_GAUGES_NOTE) {
+				continue
+			}
+			fallthrough
+		case FIELD_GAUGES_NOTE:
+			x.Note = c.ConsumeString()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
 // The names of the fields of Tree.
 const (
 	FIELD_TREE_DISH     dusk.Name = 0
@@ -3796,6 +4203,164 @@ func (x *Bits) exactDusk(run wire.Run) bool {
 	return true
 }
 
+// TypeTag is the type code of Tag.
+const TypeTag dusk.Type = 129
+
+// Tag is the packed type Tag.
+//
+// Its strings and bytes start inside a byte.
+type Tag struct {
+	On    bool    `json:"on"`
+	Name  string  `json:"name"`
+	Title string  `json:"title"`
+	Drift int64   `json:"drift,string"`
+	Blob  []byte  `json:"blob"`
+	Key   [9]byte `json:"key"`
+	Heat  float32 `json:"heat"`
+
+	// UnknownBits keeps what a newer peer sent, to be sent on.
+	UnknownBits packed.Tail `json:"-"`
+}
+
+var (
+	rangeOfTagDrift = packed.NewIntRange(-9223372036854775808, 5)
+	rangeOfTagHeat  = packed.NewFloatRange(-0.1, 0.3, 0.07)
+)
+
+// AppendDusk appends x as a message of this name.
+func (x Tag) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Tag) UnmarshalDusk(m dusk.Message) error {
+	*x = Tag{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Tag) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeTag, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Tag) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 21 + len(x.Name) + len(x.Title) + len(x.Blob)
+	run := wire.Room(b, 5+size)
+	if run == nil ||
+		x.UnknownBits.Len() > 0 ||
+		len(x.Name) > 127 ||
+		len(x.Title) > 5 ||
+		!wire.Within(x.Drift, -9223372036854775808, 5) ||
+		len(x.Blob) > 3 ||
+		!wire.Within(x.Heat, -0.09999999403953552, 0.29999998211860657) {
+		return x.appendFields(wire.Reserve(b, 5+size), name, depth)
+	}
+	head := run.PutCustomHead(TypeTag, name, size)
+	run = run[head:]
+	run[0] = byte(len(x.Name))
+	if !run.PutText(1, x.Name) && !utf8.ValidString(x.Name) {
+		return x.appendFields(b, name, depth)
+	}
+	endName := 1 + len(x.Name)
+	run[endName] = byte(len(x.Title))
+	if !run.PutText(endName+1, x.Title) && !utf8.ValidString(x.Title) {
+		return x.appendFields(b, name, depth)
+	}
+	endTitle := endName + 1 + len(x.Title)
+	carry := run[0:endTitle].ShiftIn(wire.Bit(x.On), 1)
+	binary.BigEndian.PutUint64(run[endTitle:], carry<<63|uint64(x.Drift+math.MinInt64)>>1)
+	run[endTitle+8] = byte(len(x.Blob))
+	copy(run[endTitle+9:], x.Blob)
+	endBlob := endTitle + 9 + len(x.Blob)
+	carry = run[endTitle+8:endBlob].ShiftIn(uint64(x.Drift+math.MinInt64), 1)
+	copy(run[endBlob:], x.Key[:])
+	carry = run[endBlob:endBlob+9].ShiftIn(carry, 1)
+	stepsHeat := wire.Steps(float64(x.Heat), -0.1, 0.07)
+	run[endBlob+9] = uint8(carry<<7 | stepsHeat<<4 | 1<<3)
+	return b[:len(b)+head+size], nil
+}
+
+func (x *Tag) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
+	var c packed.Composer
+	c.Bool(x.On)
+	c.String(x.Name)
+	if err := wire.CheckLen(name, len(x.Title), 5); err != nil {
+		return b, err
+	}
+	c.String(x.Title)
+	c.IntIn(x.Drift, rangeOfTagDrift)
+	if err := wire.CheckLen(name, len(x.Blob), 3); err != nil {
+		return b, err
+	}
+	c.Bytes(x.Blob)
+	c.Raw(x.Key[:])
+	c.Float32In(x.Heat, rangeOfTagHeat)
+	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypeTag)
+}
+
+func (x *Tag) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	payload := c.ConsumeCustom(TypeTag)
+	if x.exactDusk(payload) {
+		return
+	}
+	var p packed.Parser
+	p.Reset(payload)
+	p.Bool(&x.On)
+	p.String(&x.Name)
+	p.String(&x.Title)
+	c.Check(at, wire.CheckLen(0, len(x.Title), 5))
+	packed.ParseIntIn(&p, &x.Drift, rangeOfTagDrift)
+	x.Blob = nil
+	p.Bytes(&x.Blob)
+	c.Check(at, wire.CheckLen(0, len(x.Blob), 3))
+	p.Raw(x.Key[:])
+	p.Float32In(&x.Heat, rangeOfTagHeat)
+	x.UnknownBits = p.Rest()
+	c.Check(at, p.Err())
+}
+
+func (x *Tag) exactDusk(run wire.Run) bool {
+	endName := run.CountedEnd(0, 1)
+	endTitle := run.CountedEnd(endName, 1)
+	endBlob := run.CountedEnd(endTitle+8, 1)
+	if len(run) != endBlob+10 ||
+		endTitle-1-endName > 5 ||
+		endBlob-9-endTitle > 3 {
+		return false
+	}
+	w0 := uint64(run[0])
+	w1 := binary.BigEndian.Uint64(run[endTitle:])
+	w2 := uint64(run[endTitle+8])
+	w3 := uint64(run[endBlob+9])
+	if (w1<<1|w2>>7) > 9223372036854775813 ||
+		w3>>4&0x7 > 6 ||
+		w3&0xf != 0x8 {
+		return false
+	}
+	textName, ok := run.CopyText(0, endTitle, 1)
+	if !ok {
+		return false
+	}
+	x.On = w0>>7 == 1
+	x.Drift = int64((w1<<1 | w2>>7)) + math.MinInt64
+	x.Heat = float32(wire.Stepped(w3>>4&0x7, -0.1, 0.3, 0.07))
+	x.Name = textName[1:endName]
+	x.Title = textName[endName+1 : endTitle]
+	x.Blob = append([]byte(nil), make([]byte, endBlob-9-endTitle)...)
+	run.CopyBits(x.Blob, endTitle+9, 1)
+	run.CopyBits(x.Key[:], endBlob, 1)
+	x.UnknownBits = packed.Tail{}
+	return true
+}
+
 // Rank is the enum Rank. It keeps values that it has no name for.
 type Rank int8
 
@@ -4002,6 +4567,14 @@ list Label {
   weight = 2 float range 0 1
   serial = 3 ulong
 }
+list Gauges {
+  level = 0 short range 1 99 default 1
+  label = 3 string max 8
+  open = 1 bool
+  ratio = 200 double
+  count = 4 int
+  note = 7 string
+}
 list Tree {
   dish = 0 Dish
   children = 1 repeated Tree
@@ -4035,6 +4608,15 @@ packed Bits = 191 {
   key bytes[2]
   lives ubyte range 0 5 default 3
 }
+packed Tag = 129 {
+  on bool
+  name string
+  title string max 5
+  drift long range -9223372036854775808 5
+  blob bytes max 3
+  key bytes[9]
+  heat float range -0.1 0.3 step 0.07
+}
 message scalars = 0 Scalars
 message collections = 1 Collections
 message optionals = 2 Optionals
@@ -4055,5 +4637,8 @@ message stock = 15 transaction
 message step = 16 entity Rank
 message labels = 18 repeated Label
 message heat = 17 float
+message gauges = 19 Gauges
+message tag = 20 Tag
+message aim = 21 Pose
 `)
 })

@@ -90,6 +90,18 @@ func FuzzMsgHeat(f *testing.F) {
 	duskFuzz[MsgHeat](f, schema.FromClient, "\x05\x11?\x80\x00\x00")
 }
 
+func FuzzMsgGauges(f *testing.F) {
+	duskFuzz[MsgGauges](f, schema.FromClient, "\x00\x13\x00\x06 \x00\x00\x01\x06\x03\x00\x01x\x02\x01\x01!\xc8?\xf0\x00\x00\x00\x00\x00\x00\x03\x04\x00\x00\x00\x01\x06\a\x00\x01x")
+}
+
+func FuzzMsgTag(f *testing.F) {
+	duskFuzz[MsgTag](f, schema.FromClient, "\x81\x14\x18\x80\xbc\x00\xbc@\x00\x00\x00\x00\x00\x00\x00\x80\xbc\x00\x00\x00\x00\x00\x00\x00\x00\x00h")
+}
+
+func FuzzMsgAim(f *testing.F) {
+	duskFuzz[MsgAim](f, schema.FromClient, "\x80\x15\x06d22\x19\x008")
+}
+
 // duskFuzz checks that T decodes whatever the schema allows, and that what it
 // then encodes is allowed too, and decodes to the same.
 func duskFuzz[T any, P interface {

@@ -1,0 +1,77 @@
+package model_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+func resolve(source string) *model.Protocol {
+	return model.Resolve(schema.MustParse("p.dusk", "protocol p\n"+source))
+}
+
+func TestEachTypeHasOneEncodingContainerAndLimit(t *testing.T) {
+	type resolved struct {
+		encoding  model.Encoding
+		container dusk.Type
+		limit     model.Limit
+		narrow    bool
+	}
+	for text, want := range map[string]resolved{
+		"bool":                   {model.Bool, dusk.TypeByte, model.NoLimit, true},
+		"int":                    {model.Integer, dusk.TypeInt, model.NoLimit, false},
+		"ubyte":                  {model.Integer, dusk.TypeShort, model.NoLimit, true},
+		"duration":               {model.Integer, dusk.TypeLong, model.NoLimit, false},
+		"ulong":                  {model.Ulong, dusk.TypeLong, model.NoLimit, false},
+		"ulong range 0 9":        {model.Integer, dusk.TypeLong, model.IntRange, true},
+		"float range 0 1":        {model.Float, dusk.TypeFloat, model.FloatRange, true},
+		"string max 9":           {model.String, dusk.TypeString, model.TextLength, false},
+		"bytes max 9":            {model.Bytes, dusk.TypeBytes, model.Count, false},
+		"bytes[9]":               {model.FixedBytes, dusk.TypeBytes, model.NoLimit, false},
+		"repeated string":        {model.Strings, dusk.TypeStrings, model.NoLimit, false},
+		"repeated short max 9":   {model.Array, dusk.TypeBytes, model.Count, false},
+		"repeated bool":          {model.Repeated, dusk.TypeList, model.NoLimit, false},
+		"repeated entity string": {model.Repeated, dusk.TypeList, model.NoLimit, false},
+		"map<int, string>":       {model.KeyValue, dusk.TypeList, model.NoLimit, false},
+	} {
+		got := resolve("message m = 4 " + text).Messages[0].Type
+		require.Equal(t, want, resolved{got.Encoding, got.Container, got.Limit, got.Narrow}, text)
+	}
+}
+
+func TestAPackedFieldHasAPackingAndAWidth(t *testing.T) {
+	type resolved struct {
+		packing schema.Packing
+		width   int
+		top     uint64
+	}
+	for text, want := range map[string]resolved{
+		"bool":                      {schema.PackWhole, 1, 0},
+		"short":                     {schema.PackWhole, 16, 0},
+		"int range -3 5":            {schema.PackRanged, 4, 8},
+		"float range 0 1 step 0.25": {schema.PackStepped, 3, 4},
+		"string":                    {schema.PackCounted, 0, 0},
+		"bytes[2]":                  {schema.PackFixed, 16, 0},
+	} {
+		got := resolve("packed P = 128 { f " + text + " }").Packed[0].Fields[0]
+		require.Equal(t, want, resolved{got.Packing, got.Width, got.Top}, text)
+	}
+}
+
+func TestDefaultsAndSecretsReachTheListsAroundThem(t *testing.T) {
+	p := resolve(`
+		list Outer { inner = 0 Inner; again = 1 repeated Outer }
+		list Maybe { inner = 0 optional Inner }
+		list Inner { level = 0 int default 1; code = 1 string secret }`)
+	outer, maybe := p.Lists[0], p.Lists[1]
+	require.True(t, outer.HasDefaults)
+	require.False(t, maybe.HasDefaults)
+	for _, f := range outer.Fields {
+		require.True(t, f.HoldsSecret, f.Name)
+		require.False(t, f.Secret, f.Name)
+	}
+}
