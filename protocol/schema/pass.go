@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/view"
 )
 
 // Nearly every message is valid, so Validate first tries a quick pass, which
@@ -26,22 +28,26 @@ const undecided = 0
 
 // A step is what the pass knows in advance of one field of a list.
 type step struct {
-	head  uint16 // the code and name that an encoder gives it
-	size  uint16 // with that head, if it is a number that may have any value; or else 0
-	oneof uint64 // a bit that it shares with the other members of its oneof; or else 0
-	typ   *Type
+	head    uint16 // the code and name that an encoder gives it
+	size    uint16 // with that head, if it is a number that may have any value; or else 0
+	maxText uint16 // its greatest length, if it is a string; or else 0
+	oneof   uint64 // a bit that it shares with the other members of its oneof; or else 0
 }
 
 // plan gives l its steps, once its types are resolved.
 func (l *List) plan() {
 	for _, f := range l.Fields {
-		code := byte(f.Type.Container())
-		s := step{head: uint16(code)<<8 | uint16(f.Number), typ: f.Type}
-		if f.Oneof != "" {
+		t := f.Type
+		s := step{head: uint16(t.Container())<<8 | uint16(f.Number)}
+		switch {
+		case f.Oneof != "":
 			first := slices.IndexFunc(l.Fields, func(other *Field) bool { return other.Oneof == f.Oneof })
 			s.oneof = 1 << (first % 64)
-		} else if f.Type.takesAnyValue() {
-			s.size = uint16(scan.HeaderSize + f.Type.Kind.Bits()/8)
+		case t.Entity:
+		case t.Kind == KindString:
+			s.maxText = uint16(min(cmp.Or(t.MaxLen, scan.MaxStringSize), scan.MaxStringSize))
+		case t.takesAnyValue():
+			s.size = uint16(scan.HeaderSize + t.Kind.Bits()/8)
 		}
 		l.steps = append(l.steps, s)
 	}
@@ -50,7 +56,7 @@ func (l *List) plan() {
 // takesAnyValue reports whether t is a number that fills its container.
 func (t *Type) takesAnyValue() bool {
 	signed := t.Kind.Bits() > 0 && t.Min < 0
-	return !t.Entity && !t.Ranged && (signed || t.Kind.IsFloat() || t.wide())
+	return !t.Ranged && (signed || t.Kind.IsFloat() || t.wide())
 }
 
 func (t *Type) pass(data []byte) int {
@@ -85,34 +91,49 @@ func (t *Type) passList(data []byte) (size int) {
 // firstField is where the fields of a list start, after its count.
 const firstField = scan.HeaderSize + 2
 
-// passFields expects each field to be the one that is declared after the last, and
-// looks it up only if it isn't.
+// passFields looks a field up, and passes at once those that follow it as declared.
 func (l *List) passFields(data []byte, count int) int {
 	var oneofs uint64
 	pos := firstField
-	for next := 0; count > 0; count-- {
-		rest := data[pos:]
-		head := binary.BigEndian.Uint16(rest)
-		if next == len(l.steps) || l.steps[next].head != head {
-			next = int(l.index[byte(head)]) - 1
-			if next < 0 {
-				return undecided
-			}
-		}
-		s := &l.steps[next]
-		next++
-		if s.head == head && s.size > 0 {
-			pos += int(s.size)
-			continue
-		}
-		size := s.typ.pass(rest)
-		if size == undecided || oneofs&s.oneof != 0 {
+	for count > 0 {
+		i := int(l.index[data[pos+1]]) - 1
+		if i < 0 {
 			return undecided
 		}
-		oneofs |= s.oneof
+		passed, size := passSimple(data[pos:], l.steps[i:min(i+count, len(l.steps))])
+		if passed == 0 {
+			passed = 1
+			size = l.Fields[i].Type.pass(data[pos:])
+			if size == undecided || oneofs&l.steps[i].oneof != 0 {
+				return undecided
+			}
+			oneofs |= l.steps[i].oneof
+		}
+		count -= passed
 		pos += size
 	}
 	return pos
+}
+
+// passSimple passes numbers with no range and short ASCII strings, for as long as
+// they match the steps. It makes no call, so that its loop stays in registers.
+func passSimple(data []byte, steps []step) (passed, size int) {
+	const textHead = scan.HeaderSize + 2
+	for i := range steps {
+		s := &steps[i]
+		start, ok := view.Uint32(data, size)
+		switch length := int(uint16(start)); {
+		case !ok || uint16(start>>16) != s.head:
+			return i, size
+		case s.size > 0:
+			size += int(s.size)
+		case s.maxText > 0 && length <= int(s.maxText) && mutf8.ShortASCII(data, size+textHead+length, length):
+			size += textHead + length
+		default:
+			return i, size
+		}
+	}
+	return len(steps), size
 }
 
 func (t *Type) passElements(data []byte, count int) int {
