@@ -50,7 +50,9 @@ type Game struct {
 	players  []*Player
 	monsters []*monster
 	litter   []*entity // items on the ground, oldest first
-	tiles    []int16   // reused for each MSG_UPDATE_MAP
+
+	maps  map[world.Point]dusk.Message // MSG_UPDATE_MAP, by its centre
+	tiles []int16                      // reused to make each
 }
 
 // New starts a game. The same seed and the same calls make the same game.
@@ -60,6 +62,7 @@ func New(w *world.World, seed uint64) (*Game, error) {
 		return nil, err
 	}
 	g := &Game{world: w, router: world.NewRouter(w), sight: sight, dice: rand.New(rand.NewPCG(seed, 0))}
+	g.maps = make(map[world.Point]dusk.Message)
 	for _, sign := range w.Signs {
 		g.place(g.newEntity(protocol.ENTITY_KIND_SIGN, signImage, sign.Name, "It says: "+sign.Text), sign.At)
 	}

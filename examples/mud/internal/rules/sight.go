@@ -60,14 +60,14 @@ func (g *Game) place(e *entity, at world.Point) {
 	}
 	g.updateSight()
 	if e.player != nil {
-		g.sendMap(e.player)
+		e.player.client.Send(g.mapAround(at))
 		g.arrive(e.player)
 	}
 }
 
 // move takes one step. Those who saw it start get MSG_MOVE, before anybody's sight changes.
 func (g *Game) move(e *entity, heading byte) {
-	g.show(e, dusk.Byte(protocol.MSG_MOVE, int8(heading)).For(e.id))
+	g.show(e, protocol.MsgMove{ID: e.id, Value: int8(heading)}.Encode())
 	g.place(e, e.at.Step(heading))
 }
 
@@ -88,7 +88,7 @@ func (g *Game) updateSight() {
 	for _, change := range g.sight.Update() {
 		client, e := change.Viewer.client, change.Entity
 		if !change.Entered {
-			client.Send(dusk.Notify(protocol.MSG_REMOVE_ENTITY).For(e.id))
+			client.Send(protocol.MsgRemoveEntity{ID: e.id}.Encode())
 			continue
 		}
 		step := int16(-1) // how the original client tells a still picture from a player's
@@ -122,17 +122,29 @@ func (e *entity) flagsMessage() dusk.Message {
 	return dusk.List(protocol.MSG_UPDATE_ENTITY, dusk.Int(protocol.FIELD_ENTITY_FLAGS, e.flags)).For(e.id)
 }
 
-func (g *Game) sendMap(p *Player) {
+// mapsKept bounds the bytes of the maps that are kept, whatever the world's size.
+const mapsKept = 8 << 20
+
+// mapAround returns the MSG_UPDATE_MAP for a square. One is sent for every step, and
+// the ground never changes, so each is encoded once.
+func (g *Game) mapAround(at world.Point) dusk.Message {
+	if m, ok := g.maps[at]; ok {
+		return m
+	}
 	side := g.world.View
 	g.tiles = g.tiles[:0]
 	for row := range side {
 		for column := range side {
-			g.tiles = append(g.tiles, g.world.Tile(world.Point{X: p.at.X - side/2 + column, Y: p.at.Y - side/2 + row}))
+			g.tiles = append(g.tiles, g.world.Tile(world.Point{X: at.X - side/2 + column, Y: at.Y - side/2 + row}))
 		}
 	}
-	p.client.Send(dusk.Map(protocol.MSG_UPDATE_MAP, dusk.TileMap{
-		X: int16(p.at.X), Y: int16(p.at.Y), Width: int16(side), Height: int16(side), Layers: 1, Tiles: g.tiles,
-	}))
+	m := dusk.Map(protocol.MSG_UPDATE_MAP, dusk.TileMap{
+		X: int16(at.X), Y: int16(at.Y), Width: int16(side), Height: int16(side), Layers: 1, Tiles: g.tiles,
+	})
+	if len(g.maps)*len(m.Wire()) < mapsKept {
+		g.maps[at] = m
+	}
+	return m
 }
 
 // nearest returns the closest entity in p's view that is wanted, or nil.
