@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -32,6 +33,18 @@ type partial struct {
 	waited  time.Duration
 	scanner scan.Scanner
 	limits  dusk.Limits // of the scanner
+}
+
+// A busy link ends most reads inside a message, so small partials are used again.
+var partials = sync.Pool{New: func() any { return new(partial) }}
+
+// recycle gives up p, whose scanner has reached the end of a message.
+func (p *partial) recycle() {
+	if cap(p.data) <= freeAllowance {
+		p.data = p.data[:0]
+		p.waited = 0
+		partials.Put(p)
+	}
 }
 
 func (d *decoder) ready() bool { return len(d.chunk.Data) > 0 || d.chunk.End }
@@ -78,7 +91,7 @@ func (d *decoder) cut(l *lane, limits dusk.Limits) (m dusk.Message, size int, er
 		return m, size, err
 	}
 	if m, d.chunk.Data, err = limits.Cut(data); errors.Is(err, io.ErrUnexpectedEOF) {
-		l.partial, err = new(partial), nil
+		l.partial, err = partials.Get().(*partial), nil
 	}
 	return m, len(m.Wire()), err
 }
@@ -97,6 +110,7 @@ func (d *decoder) resume(l *lane, limits dusk.Limits) (m dusk.Message, size int,
 	if size > 0 {
 		d.chunk.Data = d.chunk.Data[size-before:]
 		m, err = limits.Parse(d.release(l)[:size])
+		p.recycle()
 		return m, size, err
 	}
 	if d.chunk.Data = d.chunk.Data[step:]; !ok || d.chunk.End && len(d.chunk.Data) == 0 {
