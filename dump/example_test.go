@@ -1,6 +1,7 @@
 package dump_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 	"log/slog"
@@ -13,15 +14,19 @@ import (
 )
 
 func Example() {
-	login := dusk.List(protocol.MSG_AUTH,
-		dusk.String(protocol.FIELD_AUTH_PLAYER, "ada"),
-		dusk.String(protocol.FIELD_AUTH_PASS, "secret"))
-	player, _ := login.Get(protocol.FIELD_AUTH_PLAYER).Text()
-	move := dusk.Byte(protocol.MSG_MOVE, 'n').For(195)
-	chat := protocol.MsgChat{Value: player + " is here"}.Encode() // a generated type
+	var stream bytes.Buffer // or a socket
+	w := dusk.NewWriter(&stream)
+	dusk.Write(w, protocol.MsgAuthFromClient{Player: "ada", Pass: "secret"}) // a generated type
+	dusk.Write(w, protocol.MsgMove{ID: 195, Value: 'n'})
+	w.Write(dusk.String(protocol.MSG_CHAT, "hello")) // or no schema at all
 
-	for _, m := range []dusk.Message{login, move, chat} {
+	for m := range dusk.NewReader(&stream).All() {
 		fmt.Print(dump.String(m, dump.Options{Schema: protocol.Schema()}))
+		if m.Name() == protocol.MSG_MOVE {
+			var move protocol.MsgMove
+			move.UnmarshalDusk(m)
+			fmt.Printf("entity %d steps %c\n", move.ID, move.Value)
+		}
 	}
 	// Output:
 	// MSG_AUTH=0 list {
@@ -29,7 +34,8 @@ func Example() {
 	//   FIELD_AUTH_PASS=4 string <hidden>
 	// }
 	// MSG_MOVE=11 @195 byte 110  # 'n'
-	// MSG_CHAT=7 string "ada is here"
+	// entity 195 steps n
+	// MSG_CHAT=7 string "hello"
 }
 
 func ExampleReader() {
