@@ -17,6 +17,7 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 const (
@@ -156,4 +157,54 @@ func BenchmarkEcho(b *testing.B) {
 		}()
 		run(b, near.Send, func() { near.Receive(context.Background()) })
 	})
+}
+
+// BenchmarkStats streams a player's stats from a server to a client's typed handler,
+// over loopback TCP. They are sent as a Message, and as a value. Each of their
+// fields is optional, and so is an allocation to decode.
+func BenchmarkStats(b *testing.B) {
+	const window = 256
+	var stats protocol.MsgInfoPlayer
+	declared := protocol.Schema().Message(protocol.MSG_INFO_PLAYER, schema.FromServer)
+	require.NoError(b, stats.UnmarshalDusk(protocol.Schema().Example(declared)))
+
+	run := func(b *testing.B, send func(*session.Session) error) {
+		loop := session.NewLoop()
+		joined := make(chan *session.Session, 1)
+		server := session.NewServer(loop, session.ServerOptions{Schema: protocol.Schema(), Logger: quiet})
+		loop.OnJoin(func(s *session.Session) { joined <- s })
+		listener, err := link.Listen("tcp://:0", link.Options{})
+		require.NoError(b, err)
+		go server.Serve(listener)
+		go loop.Run(b.Context())
+		defer server.Shutdown(context.Background())
+
+		clientLoop := session.NewLoop()
+		windows := make(chan struct{}, 4) // a value for each that is on its way
+		handled := 0
+		session.Handle(clientLoop, func(*session.Session, protocol.MsgInfoPlayer) {
+			handled++
+			if handled%window == 0 {
+				<-windows
+			}
+		})
+		go clientLoop.Run(b.Context())
+		client, err := session.Dial(b.Context(), listener.URL(), clientLoop, session.ClientOptions{Schema: protocol.Schema(), Logger: quiet})
+		require.NoError(b, err)
+		defer client.Close()
+
+		s := <-joined
+		b.ReportAllocs()
+		b.SetBytes(int64(len(stats.Encode().Wire())))
+		for i := 0; b.Loop(); i++ {
+			if i%window == 0 {
+				windows <- struct{}{}
+			}
+			if err := send(s); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	b.Run("message", func(b *testing.B) { run(b, func(s *session.Session) error { return s.Send(stats.Encode()) }) })
+	b.Run("value", func(b *testing.B) { run(b, func(s *session.Session) error { return session.Send(s, stats) }) })
 }

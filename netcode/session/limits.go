@@ -105,3 +105,28 @@ func (r Rate) unlimited() bool { return math.IsInf(r.PerSecond, 1) }
 func (r Rate) limiter() *rate.Limiter {
 	return rate.NewLimiter(min(rate.Limit(r.PerSecond), rate.Inf), r.Burst)
 }
+
+// An allowance is a token bucket for one goroutine, on a session's clock. It takes
+// the place of a [rate.Limiter] for messages, where that one's lock and calendar
+// arithmetic show in a profile. The zero allowance is full.
+type allowance struct {
+	spent float64
+	at    time.Duration
+}
+
+// spend takes some tokens, but no more than a burst, and returns how long it is
+// until r has earned them.
+func (a *allowance) spend(tokens int, now time.Duration, r Rate) time.Duration {
+	if r.unlimited() {
+		return 0
+	}
+	earned := float64(now-a.at) * r.PerSecond / float64(time.Second)
+	a.spent = max(a.spent-earned, 0) + float64(min(tokens, r.Burst))
+	a.at = now
+	owed := a.spent - float64(r.Burst)
+	if owed <= 0 {
+		return 0
+	}
+	const longest = 1 << 62 // so that a tiny rate can't overflow a Duration
+	return time.Duration(min(owed/r.PerSecond*float64(time.Second), longest))
+}

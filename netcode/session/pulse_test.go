@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -68,5 +69,19 @@ func TestTheRoundTrip(t *testing.T) {
 		r.expect(dusk.Int(241, 7))
 		require.Equal(t, time.Second, s.RTT())
 		require.Equal(t, session.Stats{Invalid: 1}, s.Stats())
+	})
+}
+
+func TestWaitingForASlowLoopIsNotThePeersSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{})
+		r, _ := b.enterRaw()
+		b.Do(func() { time.Sleep(10 * time.Second) })
+		start := time.Now()
+		for range 256 {
+			r.send(command("look"))
+		}
+		r.expect(ping)
+		require.Equal(t, 25*time.Second, time.Since(start))
 	})
 }

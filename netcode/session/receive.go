@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -29,10 +27,10 @@ type inbox struct {
 	messages, bytes atomic.Int64  // waiting for the loop
 	room            chan struct{} // signalled when they are down to half
 
-	limiter *rate.Limiter // nil on a client
-	gate    *gate         // on a server, until login
-	parting *Refusal      // on a client, the server's reason for the MSG_QUIT to come
-	quitted error         // the peer's MSG_QUIT, while its other lanes are read to their end
+	allowance allowance // on a server
+	gate      *gate     // on a server, until login
+	parting   *Refusal  // on a client, the server's reason for the MSG_QUIT to come
+	quitted   error     // the peer's MSG_QUIT, while its other lanes are read to their end
 }
 
 // read receives messages until the session ends. For an ordinary message it reads
@@ -56,12 +54,10 @@ func (s *Session) read() {
 
 // throttle waits until the rate allows m, and returns the session's age by then.
 func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
-	limiter := s.inbox.limiter
-	if limiter == nil {
+	if s.server == nil {
 		return now
 	}
-	at := s.born.Add(now)
-	wait := limiter.ReserveN(at, min(1+len(m.Wire())>>12, s.limits.Messages.Burst)).DelayFrom(at)
+	wait := s.inbox.allowance.spend(1+len(m.Wire())>>12, now, s.limits.Messages)
 	if wait == 0 {
 		return now
 	}

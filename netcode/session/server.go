@@ -134,7 +134,7 @@ func (srv *Server) ServeLink(l *link.Link) {
 
 func (srv *Server) run(s *Session, a *address) {
 	s.log(slog.LevelDebug, "connected")
-	s.inbox.limiter, s.inbox.gate = srv.limits.Messages.limiter(), newGate(s, a)
+	s.inbox.gate = newGate(s, a)
 	s.read()
 	if s.inbox.gate != nil {
 		s.inbox.gate.timer.Stop()
