@@ -18,7 +18,7 @@ func (p *Printer) json(m dusk.Message, origin *Origin) {
 		if p.options.Symbols {
 			p.symbolKey(n)
 		}
-		if depth == 0 {
+		if depth == 0 && (!origin.Time.IsZero() || origin.Conn > 0 || origin.From != schema.Either) {
 			p.origin(origin)
 		}
 		return p.out, n.hidden

@@ -30,6 +30,7 @@ type place struct {
 	misfit bool         // the schema has a type here, which the container doesn't fit
 	secret bool         // and not to be revealed
 	code   byte
+	plain  byte // its container
 
 	// These are set only in the cache.
 	idAt        int32  // where in headingText an entity's id goes
@@ -61,7 +62,6 @@ type node struct {
 	*place
 	depth  int
 	msg    []byte
-	plain  byte // its container
 	hidden bool
 	from   schema.Direction
 }
@@ -72,7 +72,6 @@ func (p *Printer) enter(depth int, msg []byte) *node {
 	n := &p.node
 	n.depth = depth
 	n.msg = msg
-	n.plain = scan.Plain(msg[0])
 	table := p.tableAt(depth)
 	n.place = table.find(msg[0], msg[1])
 	if n.place == nil {
@@ -114,7 +113,7 @@ func (p *Printer) resolve(n *node, table *placeTable) {
 	if n.depth > 0 {
 		outer = p.lists[n.depth-1].scope
 	}
-	p.uncached = place{code: n.msg[0]}
+	p.uncached = place{code: n.msg[0], plain: scan.Plain(n.msg[0])}
 	n.place = &p.uncached
 	n.scope = outer.Enter(dusk.Name(n.msg[1]), dusk.Type(n.plain), scan.HasID(n.code))
 	_, n.typ = n.scope.Fit()

@@ -103,7 +103,7 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	}
 	p.node.from = origin.From
 	p.replicas.conn = origin.Conn
-	if p.options.Format != JSON {
+	if p.options.Format != JSON && (!origin.Time.IsZero() || origin.Source.IsValid()) {
 		p.origin(&origin)
 	}
 	switch p.options.Format {
@@ -135,9 +135,6 @@ func String(m dusk.Message, options Options) string {
 
 // origin writes where a message came from: as keys in JSON, or else as a comment.
 func (p *Printer) origin(o *Origin) {
-	if o.Time.IsZero() && !o.Source.IsValid() && p.options.Format != JSON {
-		return
-	}
 	key := *o
 	key.Offset = 0
 	if p.cache != nil && p.cache.origin == key {

@@ -42,7 +42,13 @@ func (p *Printer) line(n *node) {
 		p.indent(n.depth)
 		p.heading(n, true)
 	case n.code == scan.Int && !n.hidden && !n.misfit && !p.options.Color:
-		p.intLine(n)
+		// A shortcut for the most common field.
+		v := int64(int32(binary.BigEndian.Uint32(n.msg[scan.HeaderSize:])))
+		p.out = spell.AppendInt(append(append(p.out, n.headingText...), ' '), v)
+		if n.typ != nil {
+			p.meaning(n, v)
+		}
+		p.write("\n")
 		return
 	case scan.HasID(n.code):
 		p.write(n.headingText[:n.idAt])
@@ -56,16 +62,6 @@ func (p *Printer) line(n *node) {
 	for _, line := range p.open(n) {
 		p.newLine(n.depth + 1)
 		p.styled(commentStyle, "# "+line)
-	}
-	p.write("\n")
-}
-
-// intLine is a shortcut through line for the most common field.
-func (p *Printer) intLine(n *node) {
-	v := int64(int32(binary.BigEndian.Uint32(n.msg[scan.HeaderSize:])))
-	p.out = spell.AppendInt(append(append(p.out, n.headingText...), ' '), v)
-	if n.typ != nil {
-		p.meaning(n, v)
 	}
 	p.write("\n")
 }

@@ -43,7 +43,7 @@ type filter struct {
 	capture.Filter
 	since, until func(first time.Time) time.Time
 	started      bool
-	keepsAll     bool // no flag is set
+	keepsAll     bool // no flag is set, so apply needn't be called
 }
 
 func (f *filterFlags) filter(s *schema.Schema) (result filter, err error) {
@@ -114,9 +114,6 @@ func parseTime(flag, text string) (func(first time.Time) time.Time, error) {
 
 // apply reports whether e passes. It gives a bare stream the direction that was asked for.
 func (f *filter) apply(e *capture.Event) (bool, error) {
-	if f.keepsAll {
-		return true, nil
-	}
 	if !f.started && (e.Note == "" || e.Origin.Conn > 0) {
 		first := e.Origin.Time
 		if first.IsZero() {

@@ -18,10 +18,8 @@ type schemaHint struct {
 	settled       bool
 }
 
+// observe takes each message until h is settled.
 func (h *schemaHint) observe(m dusk.Message) {
-	if h.settled {
-		return
-	}
 	_, entity := m.EntityID()
 	if _, t := h.schema.Scope(schema.Either).Enter(m.Name(), m.Type(), entity).Fit(); t == nil {
 		h.misfits++

@@ -50,8 +50,11 @@ func (f *inspectFlags) inspector(session *command.Session) (*inspector, error) {
 }
 
 func (in *inspector) handle(e capture.Event) error {
-	if keep, err := in.filter.apply(&e); !keep {
-		return err
+	if !in.filter.keepsAll {
+		keep, err := in.filter.apply(&e)
+		if !keep {
+			return err
+		}
 	}
 	if e.Note != "" {
 		in.session.Warn("%s%s", in.file, e.Note)
@@ -59,7 +62,10 @@ func (in *inspector) handle(e capture.Event) error {
 		return nil
 	}
 	err := in.use(e)
-	if in.hint.observe(e.Message); in.check {
+	if !in.hint.settled {
+		in.hint.observe(e.Message)
+	}
+	if in.check {
 		in.validate(e)
 	}
 	return err

@@ -185,16 +185,21 @@ func (r reading) messages(input io.Reader) error {
 	reader := dusk.NewReader(input)
 	reader.SetLimits(r.Limits)
 	var previous dusk.Message
-	for m, err := range reader.All() {
-		if err != nil {
+	var e Event // used again, since it is large
+	for {
+		e.Origin.Offset = reader.Offset()
+		m, err := reader.Read()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
 			return r.explain(err, dump.Fragment{Offset: reader.Offset(), Bytes: reader.Buffered(), Previous: previous})
 		}
 		previous = m
-		if err := r.deliver(m, dump.Origin{Offset: reader.Offset() - int64(len(m.Wire()))}); err != nil {
+		e.Message = m
+		if err := r.deliver(&e); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func (r reading) recording(input io.Reader) error {
@@ -209,18 +214,19 @@ func (r reading) recording(input io.Reader) error {
 			continue
 		}
 		origin := dump.Origin{Time: record.Time, Conn: record.Conn, From: record.From, Source: record.Source, Destination: record.Destination}
-		if err := r.deliver(record.Message, origin); err != nil {
+		if err := r.deliver(&Event{Origin: origin, Message: record.Message}); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *reading) deliver(m dusk.Message, origin dump.Origin) error {
-	e := Event{Origin: origin}
-	broken := r.open(&e, m)
-	if err := r.handle(e); err != nil || broken == nil {
+// deliver opens e's message, and hands e on.
+func (r *reading) deliver(e *Event) error {
+	broken := r.open(e)
+	if err := r.handle(*e); err != nil || broken == nil {
 		return err
 	}
+	origin := e.Origin
 	place := fmt.Sprintf("byte %d", origin.Offset)
 	if origin.Conn > 0 {
 		place = fmt.Sprintf("conn %d, at %s", origin.Conn, origin.Time.Format(clock))
@@ -228,16 +234,18 @@ func (r *reading) deliver(m dusk.Message, origin dump.Origin) error {
 	return r.handle(Event{Origin: origin, Note: fmt.Sprintf("%s: %v", place, broken), Loss: true})
 }
 
-// open puts m into e. If m is compressed and can't be opened, the error says why.
-func (o *Options) open(e *Event, m dusk.Message) error {
-	e.Message = m
-	e.Size = len(m.Wire())
-	if m.Wire()[0] != compressed.Code {
+// open completes an event whose Message is as it was sent. If that is compressed
+// and can't be opened, the error says why.
+func (o *Options) open(e *Event) error {
+	wire := e.Message.Wire()
+	e.Size = len(wire)
+	e.Compressed = dusk.Message{}
+	if wire[0] != compressed.Code {
 		return nil
 	}
-	inner, err := compressed.Open(view.Bytes(m.Wire()), o.Limits)
+	inner, err := compressed.Open(view.Bytes(wire), o.Limits)
 	if err == nil {
-		e.Message, e.Compressed = inner, m
+		e.Message, e.Compressed = inner, e.Message
 	}
 	return err
 }

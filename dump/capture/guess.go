@@ -112,8 +112,8 @@ func (g *search) run(i int, visit func(m dusk.Message, start, end int) (more boo
 		}
 		g.effort -= size
 		m, _ := g.Limits.Parse(g.data[i : i+size])
-		var e Event
-		_ = g.open(&e, m) // a broken container is judged as it is
+		e := Event{Message: m}
+		_ = g.open(&e) // a broken container is judged as it is
 		if i += size; !visit(e.Message, i-size, i) {
 			break
 		}

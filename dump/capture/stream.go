@@ -183,8 +183,8 @@ func (s *stream) publish(e Event, offset int64, at tcp.Arrival) {
 
 func (s *stream) deliver(m dusk.Message, offset int64, at tcp.Arrival) {
 	const sample = 64
-	var e Event
-	err := s.open(&e, m)
+	e := Event{Message: m}
+	err := s.open(&e)
 	if m, s.spoke = e.Message, true; s.doubt.left > 0 && s.withholds(m) {
 		s.doubt.withheld += e.Size
 		return

@@ -2,6 +2,7 @@
 package jsonform
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 
 	"github.com/duskmsg/duskmsg/internal/scan"
@@ -36,6 +37,8 @@ func Append(dst, msg []byte, annotate Annotator) []byte {
 			dst = append(dst, '}')
 		case hide:
 			dst, hiddenBelow = append(dst, `,"hidden":true}`...), depth
+		case m[0] == scan.Int: // the most common field
+			dst = append(appendInt(dst, `,"value":`, int32(binary.BigEndian.Uint32(m[scan.HeaderSize:]))), '}')
 		case plain == scan.List:
 			dst, open = append(dst, `,"value":[`...), open+1
 		default:
@@ -49,6 +52,9 @@ func Append(dst, msg []byte, annotate Annotator) []byte {
 }
 
 func appendHead(dst, msg []byte) []byte {
+	if msg[0] == scan.Int { // a constant is copied without a call
+		return appendInt(dst, `{"type":"int","name":`, msg[1])
+	}
 	plain := scan.Plain(msg[0])
 	dst = append(append(dst, `{"type":"`...), scan.Word(plain)...)
 	if dst = append(dst, '"'); scan.IsCustom(plain) {

@@ -21,10 +21,11 @@ func AppendInt(dst []byte, v int64) []byte {
 		digits := threeDigits[v] | zeros
 		return append(dst, byte(digits), byte(digits>>8), byte(digits>>16))
 	case v < 10_000:
-		dst = append(dst, '0'+byte(v/1000))
-	default:
-		dst = AppendInt(dst, v/1000)
+		thousands := uint32(v) / 1000
+		digits := threeDigits[uint32(v)-1000*thousands] | zeros
+		return append(dst, '0'+byte(thousands), byte(digits), byte(digits>>8), byte(digits>>16))
 	}
+	dst = AppendInt(dst, v/1000)
 	digits := threeDigits[v%1000] | zeros
 	return append(dst, byte(digits), byte(digits>>8), byte(digits>>16))
 }
@@ -56,15 +57,18 @@ func AppendTiles(dst, tiles []byte, separator byte, width int) []byte {
 // branch on that would often be mispredicted.
 func putShortTiles(room, tiles []byte, separator byte, width int) (written, read int) {
 	top := uint32(separator) << 24
-	for ; read < len(tiles)-1 && written <= len(room)-4; read += 2 {
+	mostDropped := uint32(3 - width)
+	lastTile := len(tiles) - 2
+	lastStore := len(room) - 4
+	for ; read <= lastTile && written <= lastStore; read += 2 {
 		tile := uint(tiles[read])<<8 | uint(tiles[read+1])
 		if tile >= 1000 {
 			break
 		}
 		digits := threeDigits[tile]
-		columns := max(int(digits>>24), width)
-		binary.LittleEndian.PutUint32(room[written:written+4:written+4], (digits&0xFFFFFF|top)>>((24-8*columns)&31))
-		written += columns + 1
+		dropped := min(digits>>24, mostDropped) // leading spaces
+		binary.LittleEndian.PutUint32(room[written:written+4], (digits&0xFFFFFF|top)>>(8*dropped&31))
+		written += 4 - int(dropped)
 	}
 	return written, read
 }
@@ -84,17 +88,17 @@ func TileWidth(tile int16) int {
 }
 
 // threeDigits has each number below 1,000 as three characters, aligned to the
-// right with spaces, from the lowest byte up. The top byte counts the digits.
+// right with spaces, from the lowest byte up. The top byte counts the spaces.
 var threeDigits = func() (all [1000]uint32) {
 	for n := range uint32(len(all)) {
-		text := [4]byte{' ', ' ', '0' + byte(n%10), 1}
+		text := [4]byte{' ', ' ', '0' + byte(n%10), 2}
 		if n >= 10 {
 			text[1] = '0' + byte(n/10%10)
-			text[3]++
+			text[3]--
 		}
 		if n >= 100 {
 			text[0] = '0' + byte(n/100)
-			text[3]++
+			text[3]--
 		}
 		all[n] = binary.LittleEndian.Uint32(text[:])
 	}
