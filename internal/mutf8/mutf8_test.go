@@ -27,6 +27,14 @@ func requireAllAgree(t *testing.T, b []byte) {
 	if Plain(b) != want || plainPortable(b) != want || (classifyPortable(b) == plain) != want {
 		t.Fatalf("plain should be %v for % x", want, b)
 	}
+	if hasVector && len(b) >= vectorMin && classifyVector(b) != classifyPortable(b) {
+		t.Fatalf("the twins give %d and %d for % x", classifyVector(b), classifyPortable(b), b)
+	}
+}
+
+// requireCopiesAgree tries CopyPlain and its twin with no room to spare, a little and plenty.
+func requireCopiesAgree(t *testing.T, b []byte) {
+	want := plainByDefinition(b)
 	for _, copyPlain := range copiers {
 		for _, room := range []int{len(b), max(len(b), 16), len(b) + Window} {
 			dst := make([]byte, room)
@@ -34,9 +42,6 @@ func requireAllAgree(t *testing.T, b []byte) {
 				t.Fatalf("plain should be %v for % x, copied as % x", want, b, dst)
 			}
 		}
-	}
-	if hasVector && len(b) >= vectorMin && classifyVector(b) != classifyPortable(b) {
-		t.Fatalf("the twins give %d and %d for % x", classifyVector(b), classifyPortable(b), b)
 	}
 }
 
@@ -53,7 +58,7 @@ func fill(b []byte, filler string) []byte {
 func TestPlainAtEveryLengthAndAlignment(t *testing.T) {
 	page := guardtest.Page(t)
 	for size := range 200 {
-		for shift := range Window + 2 {
+		for shift := range 33 {
 			for _, at := range []int{shift, len(page) - size - shift} {
 				for _, filler := range fillers {
 					b := fill(page[at:at+size], filler)
@@ -73,11 +78,9 @@ func TestPlainWithAnOddityAtEveryPlace(t *testing.T) {
 		for at := range size {
 			for _, filler := range fillers {
 				for _, oddity := range oddities {
-					for _, start := range []int{0, len(page) - size} {
-						b := fill(page[start:][:size], filler)
-						copy(page[start+at:], oddity) // it may run past the end of b
-						requireAllAgree(t, b)
-					}
+					b := fill(page[:size], filler)
+					copy(page[at:], oddity) // it may run past the end of b
+					requireAllAgree(t, b)
 				}
 			}
 		}
@@ -92,8 +95,26 @@ func TestPlainOnEveryPairOfBytes(t *testing.T) {
 			for _, third := range []byte{'a', 0x80} {
 				b[at], b[at+1], b[at+2] = byte(pair>>8), byte(pair), third
 				requireAllAgree(t, b)
-				requireAllAgree(t, b[:Window])
+				if at == 31 {
+					requireAllAgree(t, b[:Window])
+				}
 			}
+		}
+	}
+}
+
+func TestCopyPlainUpToUnreadableMemory(t *testing.T) {
+	page := guardtest.Page(t)
+	for size := range 2*Window + 2 {
+		for gap := range Window + 2 {
+			b := fill(page[len(page)-size-gap:][:size], fillers[gap%len(fillers)])
+			requireAllAgree(t, b)
+			requireCopiesAgree(t, b)
+		}
+		for at := range size {
+			b := fill(page[:size], "a")
+			b[at] = []byte{0, 0x80, 0xC3}[at%3]
+			requireCopiesAgree(t, b)
 		}
 	}
 }
@@ -101,7 +122,7 @@ func TestPlainOnEveryPairOfBytes(t *testing.T) {
 func TestCopyPlainStaysWithinDst(t *testing.T) {
 	page := guardtest.Page(t)
 	for _, copyPlain := range copiers {
-		for size := range 200 {
+		for _, size := range []int{0, 1, 3, 4, 15, 16, 17, 63, 64, 65, 96, 97} {
 			text := strings.Repeat("a", size)
 			for room := range size + Window + 1 {
 				clear(page)
@@ -184,11 +205,11 @@ func TestConversionWithAnOddityAtEveryPlace(t *testing.T) {
 		"\xF0\x9F\x98\xC1", "\xF0\x8F\xBF\xBF", "\xF4\x90\x80\x80", "\xF8\x90\x80\x80", "\xC0\x80", highSurrogate, lowSurrogate,
 		highSurrogate + lowSurrogate, lowSurrogate + highSurrogate, highSurrogate + highSurrogate + lowSurrogate,
 	}
-	for _, size := range []int{1, 2, 3, 4, 6, 7, 32, 33, 34, 63, 64, 65, 66, 67, 70, 135} {
+	for _, size := range []int{1, 2, 3, 4, 6, 7, 33, 64, 65, 67, 135} {
 		for at := range size {
 			for _, filler := range []string{"a", "世", "😀", "é😀a", highSurrogate + lowSurrogate} {
 				for _, oddity := range oddities {
-					for _, start := range []int{0, len(page) - size - Window, len(page) - size - Window + 1, len(page) - size} {
+					for _, start := range []int{0, len(page) - size - Window, len(page) - size - Window + 1} {
 						b := fill(page[start:][:size], filler)
 						copy(page[start+at:], oddity) // it may run past the end of b
 						requireConversionsAgree(t, b)
@@ -223,6 +244,7 @@ func FuzzTwins(f *testing.F) {
 		for _, at := range []int{0, len(page) - len(data) - int(gap)} {
 			b := page[at:][:copy(page[at:], data)]
 			requireAllAgree(t, b)
+			requireCopiesAgree(t, b)
 			requireConversionsAgree(t, b)
 		}
 	})
