@@ -26,7 +26,7 @@ func FuzzReader(f *testing.F) {
 	// These span several shared copies, with a message too large to start one.
 	for _, filler := range []dusk.Message{dusk.Byte(1, 2).For(3), seedRecords()[0]} {
 		burst := strings.Repeat(filler.Wire(), 9000/len(filler.Wire()))
-		stream := []byte(burst + dusk.Bytes(0, make([]byte, 1500)).Wire() + burst + "\x13")
+		stream := []byte(burst + dusk.Bytes(0, make([]byte, 5000)).Wire() + burst + "\x13")
 		f.Add(stream, []byte{}, uint16(0), uint8(0))
 	}
 	f.Add([]byte(dusk.Notify(0).Wire()+dusk.Long(0, 1).Wire()), []byte{}, uint16(9), uint8(0))
