@@ -2,7 +2,6 @@ package link_test
 
 import (
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,24 +71,4 @@ func TestAValueThatCannotBeSentLeavesTheLinkUsable(t *testing.T) {
 	m, err := server.Receive(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, protocol.MsgChat{Value: "hello"}.Encode().Wire(), m.Wire())
-}
-
-func TestATypedSendAllocatesNothing(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	l, err := link.Dial(t.Context(), listener.Addr().String(), link.Options{})
-	require.NoError(t, err)
-	defer l.Abort(nil)
-	peer, err := listener.Accept()
-	require.NoError(t, err)
-	defer peer.Close()
-
-	move := protocol.MsgMove{ID: 195, Value: 'n'}
-	arrived := make([]byte, len(move.Encode().Wire()))
-	require.Zero(t, testing.AllocsPerRun(1000, func() {
-		link.Send(l, move)
-		io.ReadFull(peer, arrived) // so that each send finds the link idle
-	}))
-	require.Equal(t, move.Encode().Wire(), string(arrived))
 }

@@ -1,3 +1,7 @@
+// Under the race detector a sync.Pool drops what it is given, at random.
+
+//go:build !race
+
 package rpc_test
 
 import (
