@@ -1,29 +1,9 @@
 package dusk
 
-import (
-	"slices"
-	"sync"
+import "sync"
 
-	"github.com/duskmsg/duskmsg/internal/mutf8"
-)
-
-const (
-	// keepBuffer is the largest buffer that is kept when it is mostly unused.
-	keepBuffer = 64 << 10
-
-	// spareRoom is what a reused buffer has beyond its messages. Text is copied a
-	// whole window at a time where there is room, and more slowly where there isn't.
-	spareRoom = 2 * mutf8.Window
-)
-
-// emptied returns an empty buffer that holds as much as b does, with spare room.
-// A large one is left as it is: its end is too small a part of it to matter.
-func emptied(b []byte) []byte {
-	if len(b) < keepBuffer/2 {
-		b = slices.Grow(b, spareRoom)
-	}
-	return b[:0]
-}
+// keepBuffer is the largest buffer that is kept when it is mostly unused.
+const keepBuffer = 64 << 10
 
 // scratch holds empty buffers, to encode into while the size is not yet known.
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
@@ -37,7 +17,7 @@ func fromScratch(buf *[]byte, b []byte, err error) Message {
 	}
 	m := Message{wire: string(b)}
 	if cap(b) <= keepBuffer {
-		*buf = emptied(b)
+		*buf = b[:0]
 	}
 	scratch.Put(buf)
 	return m

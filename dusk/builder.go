@@ -1,7 +1,6 @@
 package dusk
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
@@ -30,7 +29,7 @@ type openList struct {
 
 // Reset empties b and clears its error, but keeps its memory.
 func (b *Builder) Reset() *Builder {
-	b.buf = emptied(b.buf)
+	b.buf = b.buf[:0]
 	b.open = b.open[:0]
 	b.count = 0
 	b.err = nil
@@ -128,11 +127,11 @@ func (b *Builder) String(name Name, s string) *Builder {
 	// This is wire.AppendString's usual case, in place: see begin.
 	const head = scan.HeaderSize + 2
 	start := len(b.buf)
-	free := b.buf[start:cap(b.buf)]
-	if len(s) > mutf8.Window || len(free) < head || !mutf8.CopyPlain(free[head:], s) {
+	all := b.buf[:cap(b.buf)]
+	if len(s) > mutf8.Window || !mutf8.CopyPlain(all, start+head, s) {
 		return b.put(wire.AppendString(b.buf, name, s))
 	}
-	binary.BigEndian.PutUint32(free, scan.String<<24|uint32(name)<<16|uint32(len(s)))
+	wire.Run(all).PutHead(start, TypeString, name, len(s))
 	b.begin()
 	b.buf = b.buf[:start+head+len(s)]
 	return b

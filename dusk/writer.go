@@ -49,7 +49,7 @@ func Write[T Encodable](w *Writer, v T) error {
 	if int64(len(b)) > scan.MaxSize {
 		return tooLarge(name)
 	}
-	if cap(b) != cap(w.buf) || cap(b) > keepBuffer || cap(b)-len(b) < spareRoom {
+	if cap(b) != cap(w.buf) || cap(b) > keepBuffer {
 		w.keep(b)
 	}
 	if w.err != nil {
@@ -64,7 +64,7 @@ func (w *Writer) keep(b []byte) {
 	if cap(b) > keepBuffer && cap(b)/4 > len(b) {
 		w.buf = nil
 	} else {
-		w.buf = emptied(b)
+		w.buf = b[:0]
 	}
 }
 

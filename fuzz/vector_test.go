@@ -55,8 +55,8 @@ func checkVectors(t *testing.T, b []byte) {
 	plain := utf8.Valid(b) && !bytes.ContainsFunc(b, func(r rune) bool { return r == 0 || r > 0xFFFF })
 	require.Equal(t, plain, mutf8.Plain(b), "%x", b)
 	copied := make([]byte, len(b)+mutf8.Window)
-	require.Equal(t, plain, mutf8.CopyPlain(copied, view.String(b)), "%x", b)
-	require.Equal(t, string(b), string(copied[:len(b)]))
+	require.Equal(t, plain, mutf8.CopyPlain(copied, 0, view.String(b)), "%x", b)
+	require.Equal(t, append(bytes.Clone(b), make([]byte, mutf8.Window)...), copied)
 
 	units, valid := decodeText(b)
 	text, exact := mutf8.String(b)

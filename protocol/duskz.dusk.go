@@ -2404,20 +2404,20 @@ func (x *View) MergeDusk(m dusk.Message) error {
 
 func (x *View) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 20 + len(x.Assetlocation)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[19]
-	run.PutHead(0, dusk.TypeList, name, 3)
-	run.PutInt(4, FIELD_MAP_WIDTH, x.Width)
-	run.PutInt(10, FIELD_MAP_HEIGHT, x.Height)
-	run.PutHead(16, dusk.TypeString, FIELD_MAP_ASSETLOCATION, len(x.Assetlocation))
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:20]
+	run0.PutHead(0, dusk.TypeList, name, 3)
+	run0.PutInt(4, FIELD_MAP_WIDTH, x.Width)
+	run0.PutInt(10, FIELD_MAP_HEIGHT, x.Height)
+	run0.PutHead(16, dusk.TypeString, FIELD_MAP_ASSETLOCATION, len(x.Assetlocation))
 	if !run.PutText(20, x.Assetlocation) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *View) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -3014,17 +3014,17 @@ func (x *BattleStart) MergeDusk(m dusk.Message) error {
 
 func (x *BattleStart) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 8 + len(x.Opponent)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 1)
 	run.PutHead(4, dusk.TypeString, FIELD_BATTLE_OPPONENT, len(x.Opponent))
 	if !run.PutText(8, x.Opponent) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *BattleStart) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -3131,23 +3131,23 @@ func (x *BattleUpdate) MergeDusk(m dusk.Message) error {
 
 func (x *BattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 46 + len(x.What)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[45]
-	run.PutHead(0, dusk.TypeList, name, 6)
-	run.PutLong(4, FIELD_BATTLE_TARGET, x.Target)
-	run.PutInt(14, FIELD_BATTLE_DAMAGE, x.Damage)
-	run.PutInt(20, FIELD_BATTLE_HP, x.HP)
-	run.PutInt(26, FIELD_BATTLE_MAXHP, x.Maxhp)
-	run.PutLong(32, FIELD_BATTLE_SOURCE, x.Source)
-	run.PutHead(42, dusk.TypeString, FIELD_BATTLE_WHAT, len(x.What))
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:46]
+	run0.PutHead(0, dusk.TypeList, name, 6)
+	run0.PutLong(4, FIELD_BATTLE_TARGET, x.Target)
+	run0.PutInt(14, FIELD_BATTLE_DAMAGE, x.Damage)
+	run0.PutInt(20, FIELD_BATTLE_HP, x.HP)
+	run0.PutInt(26, FIELD_BATTLE_MAXHP, x.Maxhp)
+	run0.PutLong(32, FIELD_BATTLE_SOURCE, x.Source)
+	run0.PutHead(42, dusk.TypeString, FIELD_BATTLE_WHAT, len(x.What))
 	if !run.PutText(46, x.What) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *BattleUpdate) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {

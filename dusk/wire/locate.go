@@ -49,10 +49,12 @@ func (s Span) Locate(layout []Type, found []uint16, unknown *Unknown) Span {
 
 // otherFields are where the unknown fields of a list lie.
 type otherFields struct {
-	places [16]struct{ start, end uint16 }
+	places [16]place
 	count  int
 	size   int
 }
+
+type place struct{ start, end uint16 }
 
 // locate is the walk of [Span.Locate]. It makes no call, so that its loop stays in
 // registers. It returns the size of the list, or 0, and whether it has a string.
@@ -64,44 +66,59 @@ func locate(data []byte, layout []Type, found []uint16, others *otherFields) (si
 	}
 	found = found[:len(layout)]
 	pos := scan.HeaderSize + 2
-	for range uint16(head) {
-		if pos >= len(data)-1 {
+	for left := uint16(head); left > 0; left-- {
+		if uint(pos) >= uint(len(data)) || uint(pos+1) >= uint(len(data)) {
 			return 0, false
 		}
-		code := data[pos]
+		code := Type(data[pos])
 		name := int(data[pos+1])
-		end := pos + intSize
-		if code == scan.String {
-			end = Run(data).StringEnd(pos, Name(name))
-			hasText = true
-		} else if code != scan.Int {
-			end = pos + scan.FixedSize(data[pos:])
-		}
-		if end == pos || end > len(data) {
-			return 0, false
+		var want Type
+		if name < len(layout) {
+			want = layout[name]
+			if want == TypeInt && code == TypeInt && found[name] == 0 {
+				found[name] = uint16(pos)
+				pos += intSize
+				continue
+			}
 		}
 
-		switch listed := name < len(layout); {
-		case listed && layout[name] == Type(code) && found[name] == 0:
-			found[name] = uint16(pos)
-		case listed && layout[name] != 0 || others.count == len(others.places):
+		end := pos + scan.FixedSize(data[pos:])
+		if code == TypeString {
+			end = Run(data).StringEnd(pos, Name(name))
+			hasText = true
+		}
+		switch {
+		case end == pos || end > len(data):
 			return 0, false
-		default:
-			others.places[others.count].start = uint16(pos)
-			others.places[others.count].end = uint16(end)
-			others.count++
-			others.size += end - pos
+		case want == code && found[name] == 0:
+			found[name] = uint16(pos)
+		case want != 0 || !others.add(pos, end):
+			return 0, false
 		}
 		pos = end
+	}
+	if pos > len(data) {
+		return 0, false
 	}
 	return pos, hasText
 }
 
+// add notes a field, and reports whether there was room for that.
+func (o *otherFields) add(start, end int) bool {
+	if o.count >= len(o.places) {
+		return false
+	}
+	o.places[o.count] = place{uint16(start), uint16(end)}
+	o.count++
+	o.size += end - start
+	return true
+}
+
 // gather copies the fields from list to dst, and reports whether they are valid.
 func (o *otherFields) gather(dst, list []byte) bool {
-	for _, place := range o.places[:o.count] {
-		field := list[place.start:place.end]
-		if field[0] == scan.String && mutf8.FirstInvalid(field[stringHead:]) >= 0 {
+	for _, p := range o.places[:o.count] {
+		field := list[p.start:p.end]
+		if field[0] == scan.String && !mutf8.Plain(field[stringHead:]) && mutf8.FirstInvalid(field[stringHead:]) >= 0 {
 			return false
 		}
 		dst = dst[copy(dst, field):]

@@ -44,10 +44,10 @@ func Bit(v bool) uint64 {
 	return 0
 }
 
-// PutCustomHead writes the start of a message of custom type t, and returns its size.
-func (r Run) PutCustomHead(t Type, name Name, payloadSize int) int {
-	r.putHead(0, t, name)
-	return scan.HeaderSize + binary.PutUvarint(r[scan.HeaderSize:], uint64(payloadSize))
+// AppendPayload appends a message of custom type t, and returns its payload, of size
+// bytes, to be filled.
+func AppendPayload(b []byte, t Type, name Name, size int) ([]byte, Run) {
+	return AppendRun(binary.AppendUvarint(append(b, byte(t), byte(name)), uint64(size)), size)
 }
 
 // Payload returns the payload, if r is exactly one short message of this plain

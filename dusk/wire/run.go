@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
@@ -21,43 +22,60 @@ func AppendRun(b []byte, size int) ([]byte, Run) {
 	return b, b[len(b)-size:][:size]
 }
 
-func (r Run) putHead(at int, t Type, name Name) {
+// FitsRun reports whether a list of size bytes, with levels of lists that start
+// inside depth others, can be written as one Run with no further check: it is not
+// too deep, and none of its strings is too long.
+func FitsRun(size, depth, levels int) bool {
+	return uint(size) <= scan.MaxStringSize && depth+levels <= scan.MaxDepth
+}
+
+// PutHead writes at an offset the start of a list or a string, which ends in the
+// count of its fields or bytes.
+func (r Run) PutHead(at int, t Type, name Name, count int) {
+	binary.BigEndian.PutUint32(r.four(at), uint32(t)<<24|uint32(name)<<16|uint32(count))
+}
+
+// PutText copies s to an offset, if it fits. It reports whether it did, and s is
+// text as [Run.IsText] means it.
+func (r Run) PutText(at int, s string) bool { return mutf8.CopyPlain(r, at, s) }
+
+func (r Run) putTag(at int, t Type, name Name) {
 	binary.LittleEndian.PutUint16(r[at:], uint16(t)|uint16(name)<<8)
 }
 
 // PutByte writes at an offset what [AppendByte] appends.
 func (r Run) PutByte(at int, name Name, v int8) {
-	r.putHead(at, TypeByte, name)
+	r.putTag(at, TypeByte, name)
 	r[at+scan.HeaderSize] = byte(v)
 }
 
 // PutShort writes at an offset what [AppendShort] appends.
 func (r Run) PutShort(at int, name Name, v int16) {
-	r.putHead(at, TypeShort, name)
+	r.putTag(at, TypeShort, name)
 	binary.BigEndian.PutUint16(r[at+scan.HeaderSize:], uint16(v))
 }
 
 // PutInt writes at an offset what [AppendInt] appends.
 func (r Run) PutInt(at int, name Name, v int32) {
-	r.putHead(at, TypeInt, name)
+	r.putTag(at, TypeInt, name)
 	binary.BigEndian.PutUint32(r[at+scan.HeaderSize:], uint32(v))
 }
 
 // PutLong writes at an offset what [AppendLong] appends.
 func (r Run) PutLong(at int, name Name, v int64) {
-	r.putHead(at, TypeLong, name)
+	r.putTag(at, TypeLong, name)
 	binary.BigEndian.PutUint64(r[at+scan.HeaderSize:], uint64(v))
 }
 
 // PutFloat writes at an offset what [AppendFloat] appends.
 func (r Run) PutFloat(at int, name Name, v float32) {
-	r.putHead(at, TypeFloat, name)
+	r.putTag(at, TypeFloat, name)
 	binary.BigEndian.PutUint32(r[at+scan.HeaderSize:], math.Float32bits(v))
 }
 
 // PutDouble writes at an offset what [AppendDouble] appends.
 func (r Run) PutDouble(at int, name Name, v float64) {
-	r.putHead(at, TypeDouble, name)
+	r.putTag(at, TypeDouble, name)
 	binary.BigEndian.PutUint64(r[at+scan.HeaderSize:], math.Float64bits(v))
 }
 
@@ -69,6 +87,9 @@ func (r Run) Has(at int, t Type, name Name) bool {
 // HasEntity is [Run.Has] for the entity variant of a number or a notify.
 func (r Run) HasEntity(at int, t Type, name Name) bool { return r.Has(at, t+entityStep, name) }
 
+// four returns four bytes. At an offset that varies, it costs half of what r[at:] does.
+func (r Run) four(at int) []byte { return r[:len(r):len(r)][at : at+4 : at+4] }
+
 // Byte returns the value at an offset.
 func (r Run) Byte(at int) int8 { return int8(r[at]) }
 
@@ -76,7 +97,7 @@ func (r Run) Byte(at int) int8 { return int8(r[at]) }
 func (r Run) Short(at int) int16 { return int16(binary.BigEndian.Uint16(r[at:])) }
 
 // Int returns the value at an offset.
-func (r Run) Int(at int) int32 { return int32(binary.BigEndian.Uint32(r[at:])) }
+func (r Run) Int(at int) int32 { return int32(binary.BigEndian.Uint32(r.four(at))) }
 
 // Long returns the value, or the entity id, at an offset.
 func (r Run) Long(at int) int64 { return int64(binary.BigEndian.Uint64(r[at:])) }

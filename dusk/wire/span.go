@@ -2,7 +2,6 @@ package wire
 
 import (
 	"math"
-	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/internal/mutf8"
 	"github.com/duskmsg/duskmsg/internal/scan"
@@ -88,10 +87,7 @@ func (s Span) Text(at, limit int) (text string, ok bool) {
 		return "", false
 	case mutf8.Plain(encoded):
 		return s.Keep(from, to), true
-	case mutf8.FirstInvalid(encoded) >= 0:
-		return "", false
 	default:
-		decoded, exact := mutf8.Decode(make([]byte, 0, len(encoded)), encoded, utf8.RuneError)
-		return view.String(decoded), exact
+		return mutf8.String(encoded)
 	}
 }

@@ -15,12 +15,9 @@ import (
 // AppendString appends a string. It must be UTF-8, and take at most 65,535
 // bytes on the wire.
 func AppendString(b []byte, name Name, s string) ([]byte, error) {
-	const head = scan.HeaderSize + 2
-	if free := b[len(b):cap(b)]; len(s) <= mutf8.Window && len(free) >= head+len(s) {
-		binary.LittleEndian.PutUint32(free, scan.String|uint32(name)<<8|uint32(len(s))<<24)
-		if mutf8.CopyPlain(free[head:], s) {
-			return b[:len(b)+head+len(s)], nil
-		}
+	if all := b[:cap(b)]; len(s) <= mutf8.Window && mutf8.CopyPlain(all, len(b)+stringHead, s) {
+		Run(all).PutHead(len(b), TypeString, name, len(s))
+		return b[:len(b)+stringHead+len(s)], nil
 	}
 	return appendAnyString(b, name, s)
 }
@@ -54,9 +51,9 @@ func appendStr(b []byte, s string) ([]byte, error) {
 	size := len(s)
 	if size <= scan.MaxStringSize {
 		b = slices.Grow(b, 2+size)
-		if free := b[start:cap(b)]; mutf8.CopyPlain(free[2:], s) {
-			binary.BigEndian.PutUint16(free, uint16(size))
-			return b[:start+2+size], nil
+		if out := b[:start+2+size]; mutf8.CopyPlain(out, start+2, s) {
+			binary.BigEndian.PutUint16(out[start:], uint16(size))
+			return out, nil
 		}
 		var ok bool
 		if b, ok = mutf8.Encode(append(b, 0, 0), view.Bytes(s)); !ok {

@@ -43,34 +43,25 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	return out, nil
 }
 
-const (
-	emptyRow = 2 + 4 + 4 + 2
-	rowRoom  = emptyRow + 2*mutf8.Window
-)
+const emptyRow = 2 + 4 + 4 + 2
 
 // putPlainRows writes items at the start of free, for as long as their strings are
-// plain and shorter than a window, and free has room for the longest such row. The
-// fixed sizes spare it most checks of bounds.
+// plain and they fit.
 func putPlainRows(free []byte, items []Item) (done, size int) {
 	for i := range items {
 		item := &items[i]
-		if len(item.Name)|len(item.Units) >= mutf8.Window || size > len(free)-rowRoom {
+		numbers := size + 2 + len(item.Name)
+		if len(item.Name)|len(item.Units) > scan.MaxStringSize ||
+			!mutf8.CopyPlain(free, size+2, item.Name) || !mutf8.CopyPlain(free, numbers+10, item.Units) {
 			return i, size
 		}
-		row := (*[rowRoom]byte)(free[size : size+rowRoom])
-		binary.BigEndian.PutUint16(row[:], uint16(len(item.Name)))
-		if !mutf8.CopyPlain(row[2:], item.Name) {
-			return i, size
-		}
-		numbers := 2 + len(item.Name)&(mutf8.Window-1)
-		rest := (*[10 + mutf8.Window]byte)(row[numbers:])
-		binary.BigEndian.PutUint32(rest[:], uint32(item.Count))
-		binary.BigEndian.PutUint32(rest[4:], uint32(item.Cost))
-		binary.BigEndian.PutUint16(rest[8:], uint16(len(item.Units)))
-		if !mutf8.CopyPlain(rest[10:], item.Units) {
-			return i, size
-		}
-		size += emptyRow + len(item.Name) + len(item.Units)
+		// Both strings fit, so what lies before each does.
+		binary.BigEndian.PutUint16(view.At[[2]byte](free, size)[:], uint16(len(item.Name)))
+		middle := view.At[[10]byte](free, numbers)
+		binary.BigEndian.PutUint32(middle[:], uint32(item.Count))
+		binary.BigEndian.PutUint32(middle[4:], uint32(item.Cost))
+		binary.BigEndian.PutUint16(middle[8:], uint16(len(item.Units)))
+		size = numbers + 10 + len(item.Units)
 	}
 	return len(items), size
 }

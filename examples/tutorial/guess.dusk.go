@@ -1213,21 +1213,21 @@ func (x *Verdict) MergeDusk(m dusk.Message) error {
 
 func (x *Verdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 15 + len(x.Player)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 3)
 	run.PutHead(4, dusk.TypeString, FIELD_VERDICT_PLAYER, len(x.Player))
 	if !run.PutText(8, x.Player) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[8+len(x.Player):]
-	_ = run[6]
-	run.PutShort(0, FIELD_VERDICT_NUMBER, x.Number)
-	run.PutByte(4, FIELD_VERDICT_HINT, int8(x.Hint))
-	return b[:len(b)+size], nil
+	end1 := 8 + len(x.Player)
+	run1 := run[end1:][:7]
+	run1.PutShort(0, FIELD_VERDICT_NUMBER, x.Number)
+	run1.PutByte(4, FIELD_VERDICT_HINT, int8(x.Hint))
+	return out, nil
 }
 
 func (x *Verdict) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {

@@ -20,7 +20,7 @@ func plainByDefinition(b []byte) bool {
 	return utf8.Valid(b) && !bytes.ContainsFunc(b, func(r rune) bool { return r == 0 || r > 0xFFFF })
 }
 
-var copiers = []func([]byte, string) bool{CopyPlain, copyPlainPortable}
+var copiers = []func([]byte, int, string) bool{CopyPlain, copyPlainPortable}
 
 func requireAllAgree(t *testing.T, b []byte) {
 	want := plainByDefinition(b)
@@ -32,13 +32,15 @@ func requireAllAgree(t *testing.T, b []byte) {
 	}
 }
 
-// requireCopiesAgree tries CopyPlain and its twin with no room to spare, a little and plenty.
+// requireCopiesAgree tries CopyPlain and its twin with no room to spare and with
+// plenty, of which they must write none.
 func requireCopiesAgree(t *testing.T, b []byte) {
 	want := plainByDefinition(b)
 	for _, copyPlain := range copiers {
-		for _, room := range []int{len(b), max(len(b), 16), len(b) + Window} {
-			dst := make([]byte, room)
-			if copyPlain(dst, view.String(b)) != want || !bytes.HasPrefix(dst, b) {
+		for _, spare := range []int{0, Window} {
+			dst := bytes.Repeat([]byte("#"), spare+len(b)+spare)
+			margin := strings.Repeat("#", spare)
+			if copyPlain(dst, spare, view.String(b)) != want || string(dst) != margin+string(b)+margin {
 				t.Fatalf("plain should be %v for % x, copied as % x", want, b, dst)
 			}
 		}
@@ -128,7 +130,8 @@ func TestCopyPlainStaysWithinDst(t *testing.T) {
 				clear(page)
 				dst := page[len(page)-room:]
 				fits := room >= size
-				require.Equal(t, fits, copyPlain(dst, text))
+				require.False(t, copyPlain(dst, -1, text) || copyPlain(dst, room+1, text))
+				require.Equal(t, fits, copyPlain(dst, 0, text))
 				require.True(t, fits || !bytes.Contains(page, []byte("a")), "%d bytes into %d", size, room)
 			}
 		}

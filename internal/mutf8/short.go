@@ -38,10 +38,12 @@ func ShortASCII(data []byte, end, n int) bool {
 // copyPlainPortable is the portable twin of CopyPlain. It checks short ASCII from
 // the loads that copy it: four pieces of four bytes, which may overlap, cover any
 // text of 4 to 16 bytes, and three single bytes any shorter one.
-func copyPlainPortable(dst []byte, s string) bool {
-	switch n := len(s); {
-	case n > len(dst):
+func copyPlainPortable(dst []byte, at int, s string) bool {
+	if uint(at) > uint(len(dst)) || len(s) > len(dst)-at {
 		return false
+	}
+	dst = dst[at:]
+	switch n := len(s); {
 	case uint(n-4) <= short-4:
 		outer := copyQuarters(dst, s, 0)
 		inner := copyQuarters(dst, s, n>>3<<2)

@@ -11,15 +11,11 @@ var hasVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 //go:noescape
 func Plain(b []byte) bool
 
-// CopyPlain copies s to the start of dst, and reports whether it is [Plain]. If s
-// doesn't fit, it writes nothing and reports false.
-//
-// It is quickest if dst has a whole [Window], all of which it may write. What it
-// leaves after the text may be whatever follows s in memory, so that must be
-// overwritten or never sent.
+// CopyPlain copies s to an offset of dst, and reports whether it is [Plain]. It
+// writes no other byte. If s doesn't fit, it writes nothing and reports false.
 //
 //go:noescape
-func CopyPlain(dst []byte, s string) bool
+func CopyPlain(dst []byte, at int, s string) bool
 
 // classifyVector is classifyPortable for at least vectorMin bytes, in AVX2.
 //

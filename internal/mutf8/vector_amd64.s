@@ -148,33 +148,73 @@ long:
 portable:
 	JMP ·plainPortable(SB)
 
-// func CopyPlain(dst []byte, s string) bool
-TEXT ·CopyPlain(SB), NOSPLIT, $0-41
-	CMPB    ·hasVector(SB), $0
-	JEQ     portable
-	MOVQ    dst_base+0(FP), DI
-	MOVQ    s_base+24(FP), SI
-	MOVQ    s_len+32(FP), CX
-	MOVQ    dst_len+8(FP), BX
-	CMPQ    CX, BX
-	JA      portable
-	LOAD_WINDOW
-	CMPQ    BX, $const_Window
-	JB      tight
-	VMOVDQU Y0, (DI)
-	VMOVDQU Y9, 32(DI)
+// wordEnds has the offset of the last byte of each 4-byte word of a block.
+DATA wordEnds<>+0(SB)/8, $0x0000000700000003
+DATA wordEnds<>+8(SB)/8, $0x0000000F0000000B
+DATA wordEnds<>+16(SB)/8, $0x0000001700000013
+DATA wordEnds<>+24(SB)/8, $0x0000001F0000001B
+GLOBL wordEnds<>(SB), RODATA|NOPTR, $32
 
-copied:
-	TEST_ASCII
-	JNZ     multibyte
+// func CopyPlain(dst []byte, at int, s string) bool
+TEXT ·CopyPlain(SB), NOSPLIT, $0-49
+	CMPB ·hasVector(SB), $0
+	JEQ  portable
+	MOVQ at+24(FP), DI
+	MOVQ s_base+32(FP), SI
+	MOVQ s_len+40(FP), CX
+	MOVQ dst_len+8(FP), BX
+	SUBQ DI, BX
+	JB   portable
+	CMPQ CX, BX
+	JA   portable
+	ADDQ dst_base+0(FP), DI
+	LOAD_WINDOW
+	CMPQ CX, $32
+	JA   twoBlocks
+
+	// What follows s in memory must not reach dst. So a masked store takes the whole
+	// words, and the last word, which may be a part, goes as its first, middle and
+	// last byte.
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     wordEnds<>(SB), Y1, Y1
+	VPMASKMOVD   Y0, Y1, (DI)
+	LEAQ         -1(CX), AX
+	MOVQ         AX, BX
+	ANDQ         $-4, BX
+	LEAQ         (AX)(BX*1), DX
+	SHRQ         $1, DX
+	MOVBLZX      (SI)(AX*1), R8
+	MOVBLZX      (SI)(BX*1), R9
+	MOVBLZX      (SI)(DX*1), R10
+	MOVB         R8, (DI)(AX*1)
+	MOVB         R9, (DI)(BX*1)
+	MOVB         R10, (DI)(DX*1)
+
+	// This is TEST_ASCII for one block.
+	VPXOR     ZERO, ZERO, ZERO
+	VPCMPGTB  ZERO, Y0, Y1
+	VPMOVMSKB Y1, AX
+	NOTL      AX
+	BZHIL     CX, AX, AX
+
+tested:
+	JNZ multibyte
 	VZEROUPPER
 
 empty:
-	MOVB $1, ret+40(FP)
+	MOVB $1, ret+48(FP)
 	RET
 
+twoBlocks:
+	VMOVDQU -32(SI)(CX*1), Y1
+	VMOVDQU Y0, (DI)
+	VMOVDQU Y1, -32(DI)(CX*1)
+	TEST_ASCII
+	JMP     tested
+
 multibyte:
-	LEAQ ret+40(FP), R8
+	LEAQ ret+48(FP), R8
 	JMP  plainWindow<>(SB)
 
 long:
@@ -189,21 +229,9 @@ block:
 	JB      block
 	VMOVDQU (SI)(DX*1), Y0
 	VMOVDQU Y0, (DI)(DX*1)
-	LEAQ    ret+40(FP), R8
+	LEAQ    ret+48(FP), R8
 	MOVL    $const_plain, R9
 	JMP     classify<>(SB)
-
-	// Near the end of a buffer, a quarter of a window still takes most words.
-tight:
-	CMPQ    CX, $16
-	JA      unload
-	CMPQ    BX, $16
-	JB      unload
-	VMOVDQU X0, (DI)
-	JMP     copied
-
-unload:
-	VZEROUPPER
 
 portable:
 	JMP ·copyPlainPortable(SB)

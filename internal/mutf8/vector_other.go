@@ -7,13 +7,9 @@ const hasVector = false
 // Plain reports whether b is valid, and the same, in UTF-8 and modified UTF-8.
 func Plain(b []byte) bool { return plainPortable(b) }
 
-// CopyPlain copies s to the start of dst, and reports whether it is [Plain]. If s
-// doesn't fit, it writes nothing and reports false.
-//
-// It is quickest if dst has a whole [Window], all of which it may write. What it
-// leaves after the text may be whatever follows s in memory, so that must be
-// overwritten or never sent.
-func CopyPlain(dst []byte, s string) bool { return copyPlainPortable(dst, s) }
+// CopyPlain copies s to an offset of dst, and reports whether it is [Plain]. It
+// writes no other byte. If s doesn't fit, it writes nothing and reports false.
+func CopyPlain(dst []byte, at int, s string) bool { return copyPlainPortable(dst, at, s) }
 
 func classifyVector(b []byte) class { return classifyPortable(b) }
 

@@ -894,17 +894,17 @@ func (x *Answers) MergeDusk(m dusk.Message) error {
 
 func (x *Answers) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 8 + len(x.Race)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 1)
 	run.PutHead(4, dusk.TypeString, FIELD_ANSWERS_RACE, len(x.Race))
 	if !run.PutText(8, x.Race) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Answers) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -998,29 +998,29 @@ func (x *Login) MergeDusk(m dusk.Message) error {
 
 func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 20 + len(x.Player) + len(x.Pass) + len(x.Newplayer.Race)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 2) ||
+	if !wire.FitsRun(size, depth, 2) ||
 		x.UnknownFields.Len() > 0 ||
 		x.Newplayer.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 3)
 	run.PutHead(4, dusk.TypeString, FIELD_LOGIN_PLAYER, len(x.Player))
 	if !run.PutText(8, x.Player) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[8+len(x.Player):]
-	run.PutHead(0, dusk.TypeString, FIELD_LOGIN_PASS, len(x.Pass))
-	if !run.PutText(4, x.Pass) {
+	end1 := 8 + len(x.Player)
+	run.PutHead(end1, dusk.TypeString, FIELD_LOGIN_PASS, len(x.Pass))
+	if !run.PutText(end1+4, x.Pass) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[4+len(x.Pass):]
-	run.PutHead(0, dusk.TypeList, FIELD_LOGIN_NEWPLAYER, 1)
-	run.PutHead(4, dusk.TypeString, FIELD_ANSWERS_RACE, len(x.Newplayer.Race))
-	if !run.PutText(8, x.Newplayer.Race) {
+	end2 := end1 + 4 + len(x.Pass)
+	run.PutHead(end2, dusk.TypeList, FIELD_LOGIN_NEWPLAYER, 1)
+	run.PutHead(end2+4, dusk.TypeString, FIELD_ANSWERS_RACE, len(x.Newplayer.Race))
+	if !run.PutText(end2+8, x.Newplayer.Race) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Login) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -1184,54 +1184,54 @@ func (x *Stats) MergeDusk(m dusk.Message) error {
 
 func (x *Stats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 150 + len(x.Title) + len(x.Clan) + len(x.Following) + len(x.Followed)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[137]
-	run.PutHead(0, dusk.TypeList, name, 25)
-	run.PutInt(4, FIELD_STATS_HP, x.HP)
-	run.PutInt(10, FIELD_STATS_MAXHP, x.Maxhp)
-	run.PutInt(16, FIELD_STATS_MP, x.MP)
-	run.PutInt(22, FIELD_STATS_MAXMP, x.Maxmp)
-	run.PutInt(28, FIELD_STATS_EXP, x.Exp)
-	run.PutInt(34, FIELD_STATS_STR, x.Str)
-	run.PutInt(40, FIELD_STATS_STRBON, x.Strbon)
-	run.PutInt(46, FIELD_STATS_INT, x.Int)
-	run.PutInt(52, FIELD_STATS_INTBON, x.Intbon)
-	run.PutInt(58, FIELD_STATS_DEX, x.Dex)
-	run.PutInt(64, FIELD_STATS_DEXBON, x.Dexbon)
-	run.PutInt(70, FIELD_STATS_CON, x.Con)
-	run.PutInt(76, FIELD_STATS_CONBON, x.Conbon)
-	run.PutInt(82, FIELD_STATS_WIS, x.Wis)
-	run.PutInt(88, FIELD_STATS_WISBON, x.Wisbon)
-	run.PutInt(94, FIELD_STATS_DAM, x.Dam)
-	run.PutInt(100, FIELD_STATS_DAMBON, x.Dambon)
-	run.PutInt(106, FIELD_STATS_ARC, x.Arc)
-	run.PutInt(112, FIELD_STATS_ARCBON, x.Arcbon)
-	run.PutInt(118, FIELD_STATS_RANGE, x.Range)
-	run.PutLong(124, FIELD_STATS_CASH, x.Cash)
-	run.PutHead(134, dusk.TypeString, FIELD_STATS_TITLE, len(x.Title))
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:138]
+	run0.PutHead(0, dusk.TypeList, name, 25)
+	run0.PutInt(4, FIELD_STATS_HP, x.HP)
+	run0.PutInt(10, FIELD_STATS_MAXHP, x.Maxhp)
+	run0.PutInt(16, FIELD_STATS_MP, x.MP)
+	run0.PutInt(22, FIELD_STATS_MAXMP, x.Maxmp)
+	run0.PutInt(28, FIELD_STATS_EXP, x.Exp)
+	run0.PutInt(34, FIELD_STATS_STR, x.Str)
+	run0.PutInt(40, FIELD_STATS_STRBON, x.Strbon)
+	run0.PutInt(46, FIELD_STATS_INT, x.Int)
+	run0.PutInt(52, FIELD_STATS_INTBON, x.Intbon)
+	run0.PutInt(58, FIELD_STATS_DEX, x.Dex)
+	run0.PutInt(64, FIELD_STATS_DEXBON, x.Dexbon)
+	run0.PutInt(70, FIELD_STATS_CON, x.Con)
+	run0.PutInt(76, FIELD_STATS_CONBON, x.Conbon)
+	run0.PutInt(82, FIELD_STATS_WIS, x.Wis)
+	run0.PutInt(88, FIELD_STATS_WISBON, x.Wisbon)
+	run0.PutInt(94, FIELD_STATS_DAM, x.Dam)
+	run0.PutInt(100, FIELD_STATS_DAMBON, x.Dambon)
+	run0.PutInt(106, FIELD_STATS_ARC, x.Arc)
+	run0.PutInt(112, FIELD_STATS_ARCBON, x.Arcbon)
+	run0.PutInt(118, FIELD_STATS_RANGE, x.Range)
+	run0.PutLong(124, FIELD_STATS_CASH, x.Cash)
+	run0.PutHead(134, dusk.TypeString, FIELD_STATS_TITLE, len(x.Title))
 	if !run.PutText(138, x.Title) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[138+len(x.Title):]
-	run.PutHead(0, dusk.TypeString, FIELD_STATS_CLAN, len(x.Clan))
-	if !run.PutText(4, x.Clan) {
+	end1 := 138 + len(x.Title)
+	run.PutHead(end1, dusk.TypeString, FIELD_STATS_CLAN, len(x.Clan))
+	if !run.PutText(end1+4, x.Clan) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[4+len(x.Clan):]
-	run.PutHead(0, dusk.TypeString, FIELD_STATS_FOLLOWING, len(x.Following))
-	if !run.PutText(4, x.Following) {
+	end2 := end1 + 4 + len(x.Clan)
+	run.PutHead(end2, dusk.TypeString, FIELD_STATS_FOLLOWING, len(x.Following))
+	if !run.PutText(end2+4, x.Following) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[4+len(x.Following):]
-	run.PutHead(0, dusk.TypeString, FIELD_STATS_FOLLOWED, len(x.Followed))
-	if !run.PutText(4, x.Followed) {
+	end3 := end2 + 4 + len(x.Following)
+	run.PutHead(end3, dusk.TypeString, FIELD_STATS_FOLLOWED, len(x.Followed))
+	if !run.PutText(end3+4, x.Followed) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Stats) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -1818,10 +1818,7 @@ func (x *TightStats) MergeDusk(m dusk.Message) error {
 }
 
 func (x *TightStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	size := 45 + len(x.Title) + len(x.Clan) + len(x.Following) + len(x.Followed)
-	run := wire.Room(b, 5+size)
-	if run == nil ||
-		x.UnknownBits.Len() > 0 ||
+	if x.UnknownBits.Len() > 0 ||
 		!wire.Within(x.HP, 0, 5000) ||
 		!wire.Within(x.Maxhp, 0, 5000) ||
 		!wire.Within(x.MP, 0, 5000) ||
@@ -1846,10 +1843,9 @@ func (x *TightStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, er
 		len(x.Clan) > 127 ||
 		len(x.Following) > 127 ||
 		len(x.Followed) > 127 {
-		return x.appendFields(wire.Reserve(b, 5+size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	head := run.PutCustomHead(TypeTightStats, name, size)
-	run = run[head:]
+	out, run := wire.AppendPayload(b, TypeTightStats, name, 45+len(x.Title)+len(x.Clan)+len(x.Following)+len(x.Followed))
 	binary.BigEndian.PutUint64(run[0:], uint64(x.HP)<<51|uint64(x.Maxhp)<<38|uint64(x.MP)<<25|uint64(x.Maxmp)<<12|uint64(x.Exp)>>1)
 	binary.BigEndian.PutUint64(run[8:], uint64(x.Exp)<<63|uint64(x.Str)<<50|uint64(x.Strbon)<<37|uint64(x.Int)<<24|uint64(x.Intbon)<<11|uint64(x.Dex)>>2)
 	binary.BigEndian.PutUint64(run[16:], uint64(x.Dex)<<62|uint64(x.Dexbon)<<49|uint64(x.Con)<<36|uint64(x.Conbon)<<23|uint64(x.Wis)<<10|uint64(x.Wisbon)>>3)
@@ -1877,7 +1873,7 @@ func (x *TightStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, er
 	endFollowed := endFollowing + 1 + len(x.Followed)
 	carry := run[40:endFollowed].ShiftIn(uint64(x.Cash), 4)
 	run[endFollowed] = uint8(carry<<4 | 1<<3)
-	return b[:len(b)+head+size], nil
+	return out, nil
 }
 
 func (x *TightStats) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {

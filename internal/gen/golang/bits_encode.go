@@ -28,11 +28,11 @@ func (g *printer) bitsEncoder(layout *bitLayout) {
 		}
 	}
 	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", goName(layout.Name))
+	g.failIf(unusual, toGeneralEncoder)
 	if len(layout.groups) == 1 {
-		g.failIf(unusual, "return x.appendFields(b, name, depth)")
 		g.appendOnlyGroup(layout)
 	} else {
-		g.putGroupsAndBlocks(layout, unusual)
+		g.putGroupsAndBlocks(layout)
 	}
 	g.line("}\n")
 }
@@ -84,9 +84,8 @@ func (g *printer) appendOnlyGroup(layout *bitLayout) {
 }
 
 // putGroupsAndBlocks writes the rest of the encoder of a type that has blocks.
-func (g *printer) putGroupsAndBlocks(layout *bitLayout, unusual []string) {
-	const longestHead = 2 + 3 // of a message that wire.Room has room for
-	fixedSize := 1            // the byte with the end mark
+func (g *printer) putGroupsAndBlocks(layout *bitLayout) {
+	fixedSize := 1 // the byte with the end mark
 	lengths := ""
 	for _, group := range layout.groups {
 		fixedSize += group.end / 8
@@ -99,10 +98,7 @@ func (g *printer) putGroupsAndBlocks(layout *bitLayout, unusual []string) {
 			}
 		}
 	}
-	g.line("size := %d%s\nrun := wire.Room(b, %d+size)", fixedSize, lengths, longestHead)
-	g.failIf(append([]string{"run == nil"}, unusual...),
-		fmt.Sprintf("return x.appendFields(wire.Reserve(b, %d+size), name, depth)", longestHead))
-	g.line("head := run.PutCustomHead(Type%s, name, size)\nrun = run[head:]", goName(layout.Name))
+	g.line("out, run := wire.AppendPayload(b, Type%s, name, %d%s)", goName(layout.Name), fixedSize, lengths)
 
 	var at offset
 	carrying := false
@@ -130,7 +126,7 @@ func (g *printer) putGroupsAndBlocks(layout *bitLayout, unusual []string) {
 			g.line("carry %s run[%v:%v].ShiftIn(%s, %d)", assign, start, at, group.bits(bitRange{8 * size, group.end}), phase)
 		}
 	}
-	g.line("return b[:len(b)+head+size], nil")
+	g.line("return out, nil")
 }
 
 // putBlock writes the statements that lay a block out at a byte's edge, and returns
@@ -146,7 +142,7 @@ func (g *printer) putBlock(block []*model.Field, at offset) offset {
 		g.line("run[%v] = byte(len(%s))", at, value)
 		at = at.plus(1)
 		if f.Type.Encoding == model.String {
-			g.line("if !run.PutText(%v, %s) && !utf8.ValidString(%[2]s) {\nreturn x.appendFields(b, name, depth)\n}", at, value)
+			g.failIf([]string{fmt.Sprintf("!run.PutText(%v, %s) && !utf8.ValidString(%[2]s)", at, value)}, toGeneralEncoder)
 		} else {
 			g.line("copy(run[%v:], %s)", at, value)
 		}

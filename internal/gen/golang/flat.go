@@ -90,7 +90,7 @@ func (flat *flatList) hasText() bool { return len(flat.segments) > 1 }
 func (g *printer) flatEncoder(flat *flatList) {
 	fixedSize := 0
 	lengths := ""
-	unusual := []string{fmt.Sprintf("run == nil || !wire.CanNest(depth, %d)", flat.levels)}
+	unusual := []string{fmt.Sprintf("!wire.FitsRun(size, depth, %d)", flat.levels)}
 	for _, list := range flat.lists {
 		unusual = append(unusual, list+".UnknownFields.Len() > 0")
 	}
@@ -111,33 +111,45 @@ func (g *printer) flatEncoder(flat *flatList) {
 	}
 
 	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", goName(flat.Name))
-	g.line("size := %d%s\nrun := wire.Room(b, size)", fixedSize, lengths)
-	g.failIf(unusual, "return x.appendFields(wire.Reserve(b, size), name, depth)")
+	g.line("size := %d%s", fixedSize, lengths)
+	g.failIf(unusual, toGeneralEncoder)
+	g.line("out, run := wire.AppendRun(b, size)")
+	var start offset
 	for i, s := range flat.segments {
+		// Numbers go into a part of constant length, which spares them tests of bounds.
+		run, base := "run", start
 		if len(s.parts) > 1 {
-			g.line("_ = run[%d]", s.size-1) // so that the compiler drops the other tests
+			run, base = fmt.Sprint("run", i), offset{}
+			g.line("%s := run[%v:][:%d]", run, start, s.size)
 		}
 		if i == 0 {
-			g.line("run.PutHead(0, dusk.TypeList, name, %d)", len(flat.Fields))
+			g.line("%s.PutHead(0, dusk.TypeList, name, %d)", run, len(flat.Fields))
 		}
 		for _, p := range s.parts {
 			if p.Type.Encoding == model.List {
-				g.line("run.PutHead(%d, dusk.TypeList, %s, %d)", p.at, p.Symbol, len(p.Type.Struct.Fields))
+				g.line("%s.PutHead(%v, dusk.TypeList, %s, %d)", run, base.plus(p.at), p.Symbol, len(p.Type.Struct.Fields))
 			} else {
-				g.putNumber(p.Field, p.value, p.at)
+				g.putNumber(p.Field, p.value, run, base.plus(p.at))
 			}
 		}
 		if s.text == nil {
 			break
 		}
-		g.line("run.PutHead(%d, dusk.TypeString, %s, len(%s))", s.text.at, s.text.Symbol, s.text.value)
-		g.line("if !run.PutText(%d, %s) {\nreturn x.appendFields(b, name, depth)\n}", s.size, s.text.value)
+		g.line("%s.PutHead(%v, dusk.TypeString, %s, len(%s))", run, base.plus(s.text.at), s.text.Symbol, s.text.value)
+		g.failIf([]string{fmt.Sprintf("!run.PutText(%v, %s)", start.plus(s.size), s.text.value)}, toGeneralEncoder)
 		if flat.segments[i+1].size > 0 {
-			g.line("run = run[%d+len(%s):]", s.size, s.text.value)
+			g.line("%v := %v + len(%s)", endOfSegment(i), start.plus(s.size), s.text.value)
+			start = endOfSegment(i)
 		}
 	}
-	g.line("return b[:len(b)+size], nil\n}\n")
+	g.line("return out, nil\n}\n")
 }
+
+// toGeneralEncoder is how straight-line code gives up.
+const toGeneralEncoder = "return x.appendFields(b, name, depth)"
+
+// endOfSegment returns the variable that holds where a segment's string ends.
+func endOfSegment(i int) offset { return offset{variable: fmt.Sprint("end", i+1)} }
 
 // flatDecoder writes exactDusk, which reads the list at the start of a wire.Span and
 // returns its size. If the list is not as declared, it returns the expression otherwise.
@@ -147,7 +159,7 @@ func (g *printer) flatDecoder(flat *flatList, otherwise string) {
 	// First, where each segment starts.
 	starts := []offset{{}}
 	for i, s := range flat.segments[:len(flat.segments)-1] {
-		end := offset{variable: fmt.Sprint("end", i+1)}
+		end := endOfSegment(i)
 		g.line("%v := in.StringEnd(%v, %s)", end, starts[i].plus(s.text.at), s.text.Symbol)
 		starts = append(starts, end)
 	}

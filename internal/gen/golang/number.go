@@ -44,12 +44,12 @@ func needsNoCheck(t *model.Type) bool { return t.Encoding == model.Notify || isN
 func numberSize(t *model.Type) int { return scan.HeaderSize + numbers[t.Container].size }
 
 // putNumber writes the statement that puts field f at an offset in run.
-func (g *printer) putNumber(f *model.Field, value string, at int) {
+func (g *printer) putNumber(f *model.Field, value, run string, at offset) {
 	n := numbers[f.Type.Container]
 	if f.Type.Encoding == model.Bool {
 		value = "wire.Bit(" + value + ")"
 	}
-	g.line("run.Put%s(%d, %s, %s)", n.word, at, f.Symbol, convert(n.goType, goType(f.Type), value))
+	g.line("%s.Put%s(%v, %s, %s)", run, n.word, at, f.Symbol, convert(n.goType, goType(f.Type), value))
 }
 
 // loadNumber returns an expression for the value of t's container, at an offset in run.

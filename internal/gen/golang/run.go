@@ -40,10 +40,10 @@ func (g *printer) appendRun(fields []*model.Field) int {
 		return 0
 	}
 	g.line("{\nvar run wire.Run\nb, run = wire.AppendRun(b, %d)", size)
-	at := 0
+	var at offset
 	for _, f := range run {
-		g.putNumber(f, fieldOfX(f), at)
-		at += numberSize(f.Type)
+		g.putNumber(f, fieldOfX(f), "run", at)
+		at = at.plus(numberSize(f.Type))
 	}
 	g.line("}")
 	return len(run)

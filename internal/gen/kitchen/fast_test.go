@@ -57,10 +57,13 @@ func encodings[T any, P twoEncoders[T]](t require.TestingT, name dusk.Name, draw
 	for range 200 {
 		v := draw(random)
 		want, wantErr := P(&v).appendFields([]byte("kept"), name, 0)
-		got, err := P(&v).appendDusk(append(make([]byte, 0, random.IntN(300)), "kept"...), name, 0)
+		buffer := append(make([]byte, 0, random.IntN(300)), "kept"...)
+		got, err := P(&v).appendDusk(buffer, name, 0)
 		require.Equal(t, wantErr, err)
 		require.Equal(t, want, got)
 		if err == nil {
+			spare := buffer[min(len(got), cap(buffer)):cap(buffer)]
+			require.Equal(t, make([]byte, len(spare)), spare, "it wrote past the message")
 			all = append(all, got[len("kept"):])
 		}
 	}

@@ -2581,23 +2581,23 @@ func (x *Dish) MergeDusk(m dusk.Message) error {
 
 func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 28 + len(x.Name)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 5)
 	run.PutHead(4, dusk.TypeString, FIELD_DISH_NAME, len(x.Name))
 	if !run.PutText(8, x.Name) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[8+len(x.Name):]
-	_ = run[19]
-	run.PutShort(0, FIELD_DISH_SERVES, x.Serves)
-	run.PutLong(4, FIELD_DISH_TAKES, int64(x.Takes))
-	run.PutByte(14, FIELD_DISH_MADE_BY, int8(x.MadeBy))
-	run.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Hot)))
-	return b[:len(b)+size], nil
+	end1 := 8 + len(x.Name)
+	run1 := run[end1:][:20]
+	run1.PutShort(0, FIELD_DISH_SERVES, x.Serves)
+	run1.PutLong(4, FIELD_DISH_TAKES, int64(x.Takes))
+	run1.PutByte(14, FIELD_DISH_MADE_BY, int8(x.MadeBy))
+	run1.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Hot)))
+	return out, nil
 }
 
 func (x *Dish) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -3059,23 +3059,23 @@ func (x *Func) MergeDusk(m dusk.Message) error {
 
 func (x *Func) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 38 + len(x.Message)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[37]
-	run.PutHead(0, dusk.TypeList, name, 6)
-	run.PutInt(4, FIELD_FUNC_TYPE, x.Type)
-	run.PutInt(10, FIELD_FUNC_RANGE, x.Range)
-	run.PutInt(16, FIELD_FUNC_DEFAULT, x.Default)
-	run.PutInt(22, FIELD_FUNC_RESERVED, x.Reserved)
-	run.PutInt(28, FIELD_FUNC_ONEOF, x.Oneof)
-	run.PutHead(34, dusk.TypeString, FIELD_FUNC_MESSAGE, len(x.Message))
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:38]
+	run0.PutHead(0, dusk.TypeList, name, 6)
+	run0.PutInt(4, FIELD_FUNC_TYPE, x.Type)
+	run0.PutInt(10, FIELD_FUNC_RANGE, x.Range)
+	run0.PutInt(16, FIELD_FUNC_DEFAULT, x.Default)
+	run0.PutInt(22, FIELD_FUNC_RESERVED, x.Reserved)
+	run0.PutInt(28, FIELD_FUNC_ONEOF, x.Oneof)
+	run0.PutHead(34, dusk.TypeString, FIELD_FUNC_MESSAGE, len(x.Message))
 	if !run.PutText(38, x.Message) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Func) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -3267,36 +3267,36 @@ func (x *Label) MergeDusk(m dusk.Message) error {
 
 func (x *Label) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 56 + len(x.Text) + len(x.Dish.Name)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 2) ||
+	if !wire.FitsRun(size, depth, 2) ||
 		x.UnknownFields.Len() > 0 ||
 		x.Dish.UnknownFields.Len() > 0 ||
 		!wire.Within(x.Code, 1, 200) ||
 		len(x.Text) > 20 ||
 		!wire.Within(x.Weight, 0, 1) {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 5)
 	run.PutShort(4, FIELD_LABEL_CODE, int16(x.Code))
 	run.PutHead(8, dusk.TypeString, FIELD_LABEL_TEXT, len(x.Text))
 	if !run.PutText(12, x.Text) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[12+len(x.Text):]
-	run.PutHead(0, dusk.TypeList, FIELD_LABEL_DISH, 5)
-	run.PutHead(4, dusk.TypeString, FIELD_DISH_NAME, len(x.Dish.Name))
-	if !run.PutText(8, x.Dish.Name) {
+	end1 := 12 + len(x.Text)
+	run.PutHead(end1, dusk.TypeList, FIELD_LABEL_DISH, 5)
+	run.PutHead(end1+4, dusk.TypeString, FIELD_DISH_NAME, len(x.Dish.Name))
+	if !run.PutText(end1+8, x.Dish.Name) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[8+len(x.Dish.Name):]
-	_ = run[35]
-	run.PutShort(0, FIELD_DISH_SERVES, x.Dish.Serves)
-	run.PutLong(4, FIELD_DISH_TAKES, int64(x.Dish.Takes))
-	run.PutByte(14, FIELD_DISH_MADE_BY, int8(x.Dish.MadeBy))
-	run.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Dish.Hot)))
-	run.PutFloat(20, FIELD_LABEL_WEIGHT, x.Weight)
-	run.PutLong(26, FIELD_LABEL_SERIAL, int64(x.Serial))
-	return b[:len(b)+size], nil
+	end2 := end1 + 8 + len(x.Dish.Name)
+	run2 := run[end2:][:36]
+	run2.PutShort(0, FIELD_DISH_SERVES, x.Dish.Serves)
+	run2.PutLong(4, FIELD_DISH_TAKES, int64(x.Dish.Takes))
+	run2.PutByte(14, FIELD_DISH_MADE_BY, int8(x.Dish.MadeBy))
+	run2.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Dish.Hot)))
+	run2.PutFloat(20, FIELD_LABEL_WEIGHT, x.Weight)
+	run2.PutLong(26, FIELD_LABEL_SERIAL, int64(x.Serial))
+	return out, nil
 }
 
 func (x *Label) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -3465,29 +3465,29 @@ func (x *Gauges) MergeDusk(m dusk.Message) error {
 
 func (x *Gauges) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 35 + len(x.Label) + len(x.Note)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 ||
 		!wire.Within(x.Level, 1, 99) ||
 		len(x.Label) > 8 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 6)
 	run.PutShort(4, FIELD_GAUGES_LEVEL, x.Level)
 	run.PutHead(8, dusk.TypeString, FIELD_GAUGES_LABEL, len(x.Label))
 	if !run.PutText(12, x.Label) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[12+len(x.Label):]
-	_ = run[22]
-	run.PutByte(0, FIELD_GAUGES_OPEN, int8(wire.Bit(x.Open)))
-	run.PutDouble(3, FIELD_GAUGES_RATIO, x.Ratio)
-	run.PutInt(13, FIELD_GAUGES_COUNT, x.Count)
-	run.PutHead(19, dusk.TypeString, FIELD_GAUGES_NOTE, len(x.Note))
-	if !run.PutText(23, x.Note) {
+	end1 := 12 + len(x.Label)
+	run1 := run[end1:][:23]
+	run1.PutByte(0, FIELD_GAUGES_OPEN, int8(wire.Bit(x.Open)))
+	run1.PutDouble(3, FIELD_GAUGES_RATIO, x.Ratio)
+	run1.PutInt(13, FIELD_GAUGES_COUNT, x.Count)
+	run1.PutHead(19, dusk.TypeString, FIELD_GAUGES_NOTE, len(x.Note))
+	if !run.PutText(end1+23, x.Note) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Gauges) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -4084,19 +4084,15 @@ func (x *Bits) MergeDusk(m dusk.Message) error {
 }
 
 func (x *Bits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	size := 30 + len(x.Text) + len(x.Blob)
-	run := wire.Room(b, 5+size)
-	if run == nil ||
-		x.UnknownBits.Len() > 0 ||
+	if x.UnknownBits.Len() > 0 ||
 		!wire.Within(x.Precise, 0, 1) ||
 		!wire.Within(x.Low, 0, 7) ||
 		len(x.Text) > 8 ||
 		len(x.Blob) > 127 ||
 		!wire.Within(x.Lives, 0, 5) {
-		return x.appendFields(wire.Reserve(b, 5+size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	head := run.PutCustomHead(TypeBits, name, size)
-	run = run[head:]
+	out, run := wire.AppendPayload(b, TypeBits, name, 30+len(x.Text)+len(x.Blob))
 	stepsPrecise := wire.Steps(x.Precise, 0, 0.25)
 	binary.BigEndian.PutUint64(run[0:], uint64(uint8(x.Tiny))<<56|uint64(x.Port)<<40|uint64(x.Large)>>24)
 	binary.BigEndian.PutUint64(run[8:], uint64(x.Large)<<40|uint64(math.Float32bits(x.Single))<<8|stepsPrecise<<5|uint64(uint8(x.Rank))>>3)
@@ -4114,7 +4110,7 @@ func (x *Bits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	copy(run[endBlob:], x.Key[:])
 	carry = run[endBlob:endBlob+2].ShiftIn(carry, 6)
 	binary.BigEndian.PutUint16(run[endBlob+2:], uint16(carry<<10|uint64(x.Lives)<<7|1<<6))
-	return b[:len(b)+head+size], nil
+	return out, nil
 }
 
 func (x *Bits) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
@@ -4251,19 +4247,15 @@ func (x *Tag) MergeDusk(m dusk.Message) error {
 }
 
 func (x *Tag) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	size := 21 + len(x.Name) + len(x.Title) + len(x.Blob)
-	run := wire.Room(b, 5+size)
-	if run == nil ||
-		x.UnknownBits.Len() > 0 ||
+	if x.UnknownBits.Len() > 0 ||
 		len(x.Name) > 127 ||
 		len(x.Title) > 5 ||
 		!wire.Within(x.Drift, -9223372036854775808, 5) ||
 		len(x.Blob) > 3 ||
 		!wire.Within(x.Heat, -0.09999999403953552, 0.29999998211860657) {
-		return x.appendFields(wire.Reserve(b, 5+size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	head := run.PutCustomHead(TypeTag, name, size)
-	run = run[head:]
+	out, run := wire.AppendPayload(b, TypeTag, name, 21+len(x.Name)+len(x.Title)+len(x.Blob))
 	run[0] = byte(len(x.Name))
 	if !run.PutText(1, x.Name) && !utf8.ValidString(x.Name) {
 		return x.appendFields(b, name, depth)
@@ -4284,7 +4276,7 @@ func (x *Tag) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	carry = run[endBlob:endBlob+9].ShiftIn(carry, 1)
 	stepsHeat := wire.Steps(float64(x.Heat), -0.1, 0.07)
 	run[endBlob+9] = uint8(carry<<7 | stepsHeat<<4 | 1<<3)
-	return b[:len(b)+head+size], nil
+	return out, nil
 }
 
 func (x *Tag) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {

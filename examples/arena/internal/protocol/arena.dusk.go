@@ -1378,18 +1378,18 @@ func (x *Spot) MergeDusk(m dusk.Message) error {
 
 func (x *Spot) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 16
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 ||
 		!wire.Within(x.X, 0, 2800) ||
 		!wire.Within(x.Y, 0, 2000) {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[15]
-	run.PutHead(0, dusk.TypeList, name, 2)
-	run.PutFloat(4, FIELD_SPOT_X, x.X)
-	run.PutFloat(10, FIELD_SPOT_Y, x.Y)
-	return b[:len(b)+size], nil
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:16]
+	run0.PutHead(0, dusk.TypeList, name, 2)
+	run0.PutFloat(4, FIELD_SPOT_X, x.X)
+	run0.PutFloat(10, FIELD_SPOT_Y, x.Y)
+	return out, nil
 }
 
 func (x *Spot) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -1498,21 +1498,21 @@ func (x *Plant) MergeDusk(m dusk.Message) error {
 
 func (x *Plant) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 30
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 2) ||
+	if !wire.FitsRun(size, depth, 2) ||
 		x.UnknownFields.Len() > 0 ||
 		x.At.UnknownFields.Len() > 0 ||
 		!wire.Within(x.At.X, 0, 2800) ||
 		!wire.Within(x.At.Y, 0, 2000) {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[29]
-	run.PutHead(0, dusk.TypeList, name, 2)
-	run.PutLong(4, FIELD_PLANT_SHIP, x.Ship)
-	run.PutHead(14, dusk.TypeList, FIELD_PLANT_AT, 2)
-	run.PutFloat(18, FIELD_SPOT_X, x.At.X)
-	run.PutFloat(24, FIELD_SPOT_Y, x.At.Y)
-	return b[:len(b)+size], nil
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:30]
+	run0.PutHead(0, dusk.TypeList, name, 2)
+	run0.PutLong(4, FIELD_PLANT_SHIP, x.Ship)
+	run0.PutHead(14, dusk.TypeList, FIELD_PLANT_AT, 2)
+	run0.PutFloat(18, FIELD_SPOT_X, x.At.X)
+	run0.PutFloat(24, FIELD_SPOT_Y, x.At.Y)
+	return out, nil
 }
 
 func (x *Plant) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -1623,18 +1623,18 @@ func (x *Death) MergeDusk(m dusk.Message) error {
 
 func (x *Death) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 40
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
-	_ = run[39]
-	run.PutHead(0, dusk.TypeList, name, 4)
-	run.PutLong(4, FIELD_DEATH_UNIT, x.Unit)
-	run.PutLong(14, FIELD_DEATH_VICTIM, x.Victim)
-	run.PutLong(24, FIELD_DEATH_KILLER, x.Killer)
-	run.PutInt(34, FIELD_DEATH_POINTS, x.Points)
-	return b[:len(b)+size], nil
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:40]
+	run0.PutHead(0, dusk.TypeList, name, 4)
+	run0.PutLong(4, FIELD_DEATH_UNIT, x.Unit)
+	run0.PutLong(14, FIELD_DEATH_VICTIM, x.Victim)
+	run0.PutLong(24, FIELD_DEATH_KILLER, x.Killer)
+	run0.PutInt(34, FIELD_DEATH_POINTS, x.Points)
+	return out, nil
 }
 
 func (x *Death) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {

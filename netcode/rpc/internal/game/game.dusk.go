@@ -1538,24 +1538,24 @@ func (x *Say) MergeDusk(m dusk.Message) error {
 
 func (x *Say) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 22 + len(x.Text) + len(x.Token)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 ||
 		len(x.Text) > 40 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 3)
 	run.PutLong(4, FIELD_SAY_SPEAKER, x.Speaker)
 	run.PutHead(14, dusk.TypeString, FIELD_SAY_TEXT, len(x.Text))
 	if !run.PutText(18, x.Text) {
 		return x.appendFields(b, name, depth)
 	}
-	run = run[18+len(x.Text):]
-	run.PutHead(0, dusk.TypeString, FIELD_SAY_TOKEN, len(x.Token))
-	if !run.PutText(4, x.Token) {
+	end1 := 18 + len(x.Text)
+	run.PutHead(end1, dusk.TypeString, FIELD_SAY_TOKEN, len(x.Token))
+	if !run.PutText(end1+4, x.Token) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Say) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {

@@ -726,20 +726,20 @@ func (x *Offence) MergeDusk(m dusk.Message) error {
 
 func (x *Offence) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 14 + len(x.Why)
-	run := wire.Room(b, size)
-	if run == nil || !wire.CanNest(depth, 1) ||
+	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 ||
 		!wire.Within(x.Cost, 0, 1000) ||
 		len(x.Why) > 200 {
-		return x.appendFields(wire.Reserve(b, size), name, depth)
+		return x.appendFields(b, name, depth)
 	}
+	out, run := wire.AppendRun(b, size)
 	run.PutHead(0, dusk.TypeList, name, 2)
 	run.PutFloat(4, FIELD_OFFENCE_COST, x.Cost)
 	run.PutHead(10, dusk.TypeString, FIELD_OFFENCE_WHY, len(x.Why))
 	if !run.PutText(14, x.Why) {
 		return x.appendFields(b, name, depth)
 	}
-	return b[:len(b)+size], nil
+	return out, nil
 }
 
 func (x *Offence) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
