@@ -99,6 +99,9 @@ func TestPlainOnEveryPairOfBytes(t *testing.T) {
 				requireAllAgree(t, b)
 				if at == 31 {
 					requireAllAgree(t, b[:Window])
+				} else if at <= 30 {
+					requireAllAgree(t, b[:at+2]) // which ends with the pair
+					requireAllAgree(t, b[:32])
 				}
 			}
 		}

@@ -6,6 +6,14 @@ import "golang.org/x/sys/cpu"
 
 var hasVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
+// maskedWindow is the longest text that goes by AVX-512's masks: none without them.
+var maskedWindow = func() int {
+	if hasVector && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL {
+		return Window
+	}
+	return 0
+}()
+
 // Plain reports whether b is valid, and the same, in UTF-8 and modified UTF-8.
 //
 //go:noescape

@@ -121,12 +121,48 @@ REPEAT(xED, 0xED)
 	NOTQ      AX;               \
 	BZHIQ     CX, AX, AX
 
+// With AVX-512 a load or store can be masked by the byte, which halves the work for
+// ASCII. It keeps to registers of 32 bytes, since wider ones slow some processors,
+// and to those from Y16 up, which need no VZEROUPPER.
+
+// LOAD_MASKED loads the CX bytes at SI into Y16 and Y17, by the masks K1 and K2. It
+// jumps to the label unmasked unless it can, and CX is from 1 to Window.
+#define LOAD_MASKED \
+	LEAQ       -1(CX), AX;            \
+	CMPQ       AX, ·maskedWindow(SB); \
+	JAE        unmasked;              \
+	MOVQ       $-1, AX;               \
+	BZHIQ      CX, AX, AX;            \
+	KMOVD      AX, K1;                \
+	SHRQ       $32, AX;               \
+	KMOVD      AX, K2;                \
+	VMOVDQU8.Z (SI), K1, Y16;         \
+	VMOVDQU8.Z 32(SI), K2, Y17
+
+// TEST_MASKED is TEST_ASCII after LOAD_MASKED. 2 is the comparison "at most".
+#define TEST_MASKED \
+	VPXORQ   Y18, Y18, Y18;        \
+	VPCMPB   $2, Y18, Y16, K1, K1; \
+	VPCMPB   $2, Y18, Y17, K2, K2; \
+	KORTESTD K1, K2
+
 // func Plain(b []byte) bool
 TEXT ·Plain(SB), NOSPLIT, $0-25
-	CMPB ·hasVector(SB), $0
-	JEQ  portable
 	MOVQ b_base+0(FP), SI
 	MOVQ b_len+8(FP), CX
+	LOAD_MASKED
+	TEST_MASKED
+	JNZ  notASCII
+	MOVB $1, ret+24(FP)
+	RET
+
+notASCII:
+	LOAD_WINDOW
+	JMP multibyte
+
+unmasked:
+	CMPB ·hasVector(SB), $0
+	JEQ  portable
 	LOAD_WINDOW
 	TEST_ASCII
 	JNZ  multibyte
@@ -157,8 +193,6 @@ GLOBL wordEnds<>(SB), RODATA|NOPTR, $32
 
 // func CopyPlain(dst []byte, at int, s string) bool
 TEXT ·CopyPlain(SB), NOSPLIT, $0-49
-	CMPB ·hasVector(SB), $0
-	JEQ  portable
 	MOVQ at+24(FP), DI
 	MOVQ s_base+32(FP), SI
 	MOVQ s_len+40(FP), CX
@@ -168,6 +202,21 @@ TEXT ·CopyPlain(SB), NOSPLIT, $0-49
 	CMPQ CX, BX
 	JA   portable
 	ADDQ dst_base+0(FP), DI
+	LOAD_MASKED
+	VMOVDQU8 Y16, K1, (DI)
+	VMOVDQU8 Y17, K2, 32(DI)
+	TEST_MASKED
+	JNZ      notASCII
+	MOVB     $1, ret+48(FP)
+	RET
+
+notASCII:
+	LOAD_WINDOW
+	JMP multibyte
+
+unmasked:
+	CMPB ·hasVector(SB), $0
+	JEQ  portable
 	LOAD_WINDOW
 	CMPQ CX, $32
 	JA   twoBlocks
@@ -253,8 +302,39 @@ portable:
 	JOIN(ASTRAL, BX)
 
 // plainWindow stores at R8 whether the CX bytes at SI are plain. They have been
-// through LOAD_WINDOW, and failed TEST_ASCII.
+// through LOAD_WINDOW, and are not ASCII.
 TEXT plainWindow<>(SB), NOSPLIT, $0
+	VPXOR ZERO, ZERO, ZERO
+	CMPQ  CX, $32
+	JA    general
+
+	// A word with accents has only ASCII, and pairs of a lead byte and a continuation.
+	// When signed, continuations are below C0, and those leads from C2 to DF.
+	VPCMPGTB  xBF<>(SB), Y0, Y1
+	VPMOVMSKB Y1, DX
+	NOTL      DX
+	BZHIL     CX, DX, DX        // continuations
+	VMOVDQU   xE0<>(SB), Y2
+	VPCMPGTB  Y0, Y2, Y2
+	VPCMPGTB  xC1<>(SB), Y0, Y1
+	VPAND     Y1, Y2, Y1
+	VPMOVMSKB Y1, BX
+	BZHIL     CX, BX, BX        // leads
+	VPCMPGTB  ZERO, Y0, Y1
+	VPMOVMSKB Y1, AX
+	ORL       BX, AX
+	ORL       DX, AX
+	NOTL      AX
+	BZHIL     CX, AX, AX        // bytes that are none of the three
+	ADDQ      BX, BX
+	XORQ      DX, BX
+	ORQ       BX, AX
+	JNZ       general
+	VZEROUPPER
+	MOVB      $1, (R8)
+	RET
+
+general:
 	CHECK_WINDOW
 	VZEROUPPER
 	ORQ BX, AX

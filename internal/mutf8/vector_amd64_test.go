@@ -1,0 +1,16 @@
+//go:build !purego
+
+package mutf8
+
+import "testing"
+
+// The other tests take the best routines that the processor has.
+func TestWithoutByteMasks(t *testing.T) {
+	defer func(was int) { maskedWindow = was }(maskedWindow)
+	maskedWindow = 0
+	TestPlainAtEveryLengthAndAlignment(t)
+	TestPlainWithAnOddityAtEveryPlace(t)
+	TestPlainOnEveryPairOfBytes(t)
+	TestCopyPlainUpToUnreadableMemory(t)
+	TestCopyPlainStaysWithinDst(t)
+}
