@@ -3212,8 +3212,8 @@ var duskLayoutOfBattleUpdate = [...]dusk.Type{
 
 func (x *BattleUpdate) locateDusk(in wire.Span) int {
 	var found [len(duskLayoutOfBattleUpdate)]uint16
-	in = in.Locate(duskLayoutOfBattleUpdate[:], found[:], &x.UnknownFields)
-	if len(in.Run) == 0 {
+	texts, size := in.Locate(duskLayoutOfBattleUpdate[:], found[:], &x.UnknownFields)
+	if size == 0 {
 		return 0
 	}
 	if at := int(found[FIELD_BATTLE_TARGET]); at > 0 {
@@ -3232,13 +3232,13 @@ func (x *BattleUpdate) locateDusk(in wire.Span) int {
 		x.Source = in.Long(at + 2)
 	}
 	if at := int(found[FIELD_BATTLE_WHAT]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.What = text
 	}
-	return len(in.Run)
+	return size
 }
 
 func (x *BattleUpdate) consumeFields(c *wire.Cursor) {

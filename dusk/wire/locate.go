@@ -12,63 +12,91 @@ import (
 // layout has the container of each known field, at the index of its name. Locate
 // stores the offset of each that is present in found, which is as long and zeroed.
 // It merges the other fields into unknown as [Cursor.EndRecord] does. It returns the
-// list, from which [Span.Text] allocates nothing for plain text.
+// list's strings and its size.
 //
-// The result is empty for what only a Cursor reads, such as a name that repeats, an
+// The size is 0 for what only a Cursor reads, such as a name that repeats, an
 // integer of another width, or a field that is no number or string.
-func (s Span) Locate(layout []Type, found []uint16, unknown *Unknown) Span {
-	var others otherFields
-	size, hasText := locate(s.Run, layout, found, &others)
+func (s Span) Locate(layout []Type, found []uint16, unknown *Unknown) (texts Texts, size int) {
+	var l located
+	size = l.walk(s.Run, layout, found)
 	if size == 0 {
-		return Span{}
+		return Texts{}, 0
 	}
-	list := s.Run[:size]
-	copyText := hasText && !s.lasting
-	if others.count == 0 && !copyText {
-		return Span{list, s.lasting}
+	text := s.Run[l.text.start:l.text.end]
+	if l.unknownCount == 0 {
+		return Texts{s.Keep(int(l.text.start), int(l.text.end)), int(l.text.start)}, size
 	}
 
-	// One allocation holds the list, if its text needs a copy, and the unknown fields.
-	var copied []byte
-	if copyText {
-		copied = list
+	// One allocation holds the unknown fields, and the text if that needs a copy.
+	total := l.unknownSize
+	if !s.lasting {
+		total += len(text)
 	}
-	memory := make([]byte, len(copied)+others.size)
-	kept := memory[copy(memory, copied):]
-	if others.count > 0 {
-		if !others.gather(kept, list) {
-			return Span{}
+	memory := make([]byte, 0, total)
+	for _, p := range l.unknown[:l.unknownPlaces] {
+		if p.textStart > 0 && !isValidText(s.Run[p.textStart:p.end]) {
+			return Texts{}, 0
 		}
-		*unknown = unknown.with(Unknown{view.String(kept), others.count})
+		memory = append(memory, s.Run[p.start:p.end]...)
 	}
-	if copyText {
-		return Span{memory[:size], true}
+	*unknown = unknown.with(Unknown{view.String(memory), l.unknownCount})
+	if !s.lasting {
+		text = append(memory[len(memory):], text...)
 	}
-	return Span{list, s.lasting}
+	return Texts{view.String(text), int(l.text.start)}, size
 }
 
-// otherFields are where the unknown fields of a list lie.
-type otherFields struct {
-	places [16]place
-	count  int
-	size   int
+func isValidText(b []byte) bool { return mutf8.Plain(b) || mutf8.FirstInvalid(b) < 0 }
+
+// Texts is the part of a list from its first known string to its last, in memory
+// that won't change.
+type Texts struct {
+	part  string
+	start int // in the list
 }
 
-type place struct{ start, end uint16 }
+// At returns the value of the string that [Span.Locate] found at an offset. It
+// reports false if that is over limit bytes, invalid, or has a lone surrogate.
+func (t Texts) At(at, limit int) (text string, ok bool) {
+	field := t.part[at-t.start:]
+	size := int(field[2])<<8 | int(field[3])
+	text = field[stringHead:][:size]
+	switch {
+	case size > limit:
+		return "", false
+	case mutf8.Plain(view.Bytes(text)):
+		return text, true
+	}
+	return mutf8.String(view.Bytes(text))
+}
 
-// locate is the walk of [Span.Locate]. It makes no call, so that its loop stays in
-// registers. It returns the size of the list, or 0, and whether it has a string.
-func locate(data []byte, layout []Type, found []uint16, others *otherFields) (size int, hasText bool) {
+// located is what a walk over a list finds, beside the offsets of its known fields.
+type located struct {
+	text place // from the first known string to the last
+
+	unknown       [12]place
+	unknownPlaces int
+	unknownCount  int // of fields
+	unknownSize   int
+}
+
+// A place is neighbouring fields. Among unknown ones only the last may be a string,
+// and then textStart is where its text starts.
+type place struct{ start, end, textStart uint16 }
+
+// walk returns the size of the list at the start of data, or 0. It makes no call,
+// so that its loop stays in registers.
+func (l *located) walk(data []byte, layout []Type, found []uint16) int {
 	const intSize = scan.HeaderSize + 4
 	head, ok := view.Uint32(data, 0)
 	if !ok || head>>24 != scan.List {
-		return 0, false
+		return 0
 	}
 	found = found[:len(layout)]
 	pos := scan.HeaderSize + 2
 	for left := uint16(head); left > 0; left-- {
 		if uint(pos) >= uint(len(data)) || uint(pos+1) >= uint(len(data)) {
-			return 0, false
+			return 0
 		}
 		code := Type(data[pos])
 		name := int(data[pos+1])
@@ -82,46 +110,51 @@ func locate(data []byte, layout []Type, found []uint16, others *otherFields) (si
 			}
 		}
 
-		end := pos + scan.FixedSize(data[pos:])
+		end := pos + intSize
 		if code == TypeString {
 			end = Run(data).StringEnd(pos, Name(name))
-			hasText = true
+		} else if code != TypeInt {
+			end = pos + scan.FixedSize(data[pos:])
 		}
 		switch {
 		case end == pos || end > len(data):
-			return 0, false
+			return 0
 		case want == code && found[name] == 0:
 			found[name] = uint16(pos)
-		case want != 0 || !others.add(pos, end):
-			return 0, false
+			if code == TypeString {
+				l.addText(pos, end)
+			}
+		case want != 0 || l.unknownPlaces == len(l.unknown):
+			return 0
+		default:
+			l.addUnknown(pos, end, code)
 		}
 		pos = end
 	}
 	if pos > len(data) {
-		return 0, false
+		return 0
 	}
-	return pos, hasText
+	return pos
 }
 
-// add notes a field, and reports whether there was room for that.
-func (o *otherFields) add(start, end int) bool {
-	if o.count >= len(o.places) {
-		return false
+func (l *located) addText(start, end int) {
+	if l.text.start == 0 {
+		l.text.start = uint16(start)
 	}
-	o.places[o.count] = place{uint16(start), uint16(end)}
-	o.count++
-	o.size += end - start
-	return true
+	l.text.end = uint16(end)
 }
 
-// gather copies the fields from list to dst, and reports whether they are valid.
-func (o *otherFields) gather(dst, list []byte) bool {
-	for _, p := range o.places[:o.count] {
-		field := list[p.start:p.end]
-		if field[0] == scan.String && !mutf8.Plain(field[stringHead:]) && mutf8.FirstInvalid(field[stringHead:]) >= 0 {
-			return false
-		}
-		dst = dst[copy(dst, field):]
+func (l *located) addUnknown(start, end int, code Type) {
+	l.unknownCount++
+	l.unknownSize += end - start
+	p := &l.unknown[max(l.unknownPlaces-1, 0)]
+	if int(p.end) != start || p.textStart > 0 {
+		p = &l.unknown[l.unknownPlaces]
+		p.start = uint16(start)
+		l.unknownPlaces++
 	}
-	return true
+	p.end = uint16(end)
+	if code == TypeString {
+		p.textStart = uint16(start + stringHead)
+	}
 }

@@ -54,7 +54,7 @@ func AppendPayload(b []byte, t Type, name Name, size int) ([]byte, Run) {
 // custom type and name. Otherwise it returns nil.
 func (r Run) Payload(t Type, name Name) Run {
 	const head = scan.HeaderSize + 1
-	if uint(len(r)-head) > shortLength || !r.Has(0, t, name) || int(r[2]) != len(r)-head {
+	if len(r) <= head || !r.Has(0, t, name) || int(int8(r[2])) != len(r)-head {
 		return nil
 	}
 	return r[head:]
@@ -64,16 +64,24 @@ func (r Run) Payload(t Type, name Name) Run {
 // of carry in front. It returns the bits that left at the other end.
 func (r Run) ShiftIn(carry uint64, phase uint) uint64 {
 	phase &= 7
-	for ; len(r) >= 8; r = r[8:] {
+	if len(r) <= 8 {
+		for i, b := range r {
+			carry = carry<<8 | uint64(b)
+			r[i] = byte(carry >> phase)
+		}
+		return carry & (1<<phase - 1)
+	}
+	// The last word may overlap the one before, so it is read before any is written.
+	last := (*[9]byte)(r[len(r)-9:])
+	beforeLast := uint64(last[0])
+	lastWord := binary.BigEndian.Uint64(last[1:])
+	for ; len(r) > 8; r = r[8:] {
 		word := binary.BigEndian.Uint64(r)
 		binary.BigEndian.PutUint64(r, carry<<(-phase&63)|word>>phase)
 		carry = word
 	}
-	for i, b := range r {
-		carry = carry<<8 | uint64(b)
-		r[i] = byte(carry >> phase)
-	}
-	return carry & (1<<phase - 1)
+	binary.BigEndian.PutUint64(last[1:], beforeLast<<(-phase&63)|lastWord>>phase)
+	return lastWord & (1<<phase - 1)
 }
 
 // CountedEnd returns the offset of the byte in which a string or bytes ends, if it
@@ -83,7 +91,7 @@ func (r Run) CountedEnd(at int, phase uint) int {
 	if at >= len(r)-1 {
 		return len(r) + 1
 	}
-	length := byte(binary.BigEndian.Uint16(r[at:]) >> (8 - phase))
+	length := r[at]<<phase | r[at+1]>>(8-phase)
 	if length > shortLength {
 		return len(r) + 1
 	}
@@ -92,20 +100,28 @@ func (r Run) CountedEnd(at int, phase uint) int {
 
 // CopyBits fills dst with the bits that start phase bits into the byte at an offset.
 // r has at least one more byte after them.
-func (r Run) CopyBits(dst []byte, at int, phase uint) {
-	src := r[at:][:len(dst)+1]
+func (r Run) CopyBits(dst []byte, at int, phase uint) { r.copyBits(dst, at, phase) }
+
+// copyBits is CopyBits, and reports whether the result is ASCII.
+func (r Run) copyBits(dst []byte, at int, phase uint) (ascii bool) {
+	src := r[at:len(r):len(r)][:len(dst)+1]
 	phase &= 7
+	var seen uint64
 	if len(dst) < 8 {
 		for i := range dst {
 			dst[i] = src[i]<<phase | src[i+1]>>(8-phase)
+			seen |= uint64(dst[i])
 		}
-		return
+		return seen < utf8.RuneSelf
 	}
 	for next := 0; next < len(dst); next += 8 {
 		i := min(next, len(dst)-8) // the last word may overlap the one before
-		word := (*[9]byte)(src[i:])
-		binary.BigEndian.PutUint64(dst[i:], binary.BigEndian.Uint64(word[:])<<phase|uint64(word[8])>>(8-phase))
+		from := view.At[[9]byte](src, i)
+		word := binary.BigEndian.Uint64(from[:])<<phase | uint64(from[8])>>(8-phase)
+		binary.BigEndian.PutUint64(view.At[[8]byte](dst, i)[:], word)
+		seen |= word
 	}
+	return seen&0x8080808080808080 == 0
 }
 
 // CopyText returns a copy of a block of strings, which lies phase bits after the
@@ -113,6 +129,6 @@ func (r Run) CopyBits(dst []byte, at int, phase uint) {
 // ASCII, so then each string is.
 func (r Run) CopyText(from, to int, phase uint) (text string, ok bool) {
 	block := make([]byte, to-from)
-	r.CopyBits(block, from, phase)
-	return view.String(block), mutf8.Plain(block) || utf8.Valid(block)
+	ascii := r.copyBits(block, from, phase)
+	return view.String(block), ascii || mutf8.Plain(block) || utf8.Valid(block)
 }

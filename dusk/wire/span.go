@@ -76,18 +76,3 @@ func (r Run) StringEnd(at int, name Name) int {
 // IsText reports whether the bytes between two offsets are text that is the same in
 // Go and on the wire: valid, with no NUL and no character above U+FFFF.
 func (r Run) IsText(from, to int) bool { return mutf8.Plain(r[from:to]) }
-
-// Text returns the value of the string that [Span.Locate] found at an offset. It
-// reports false if that is over limit bytes, invalid, or has a lone surrogate.
-func (s Span) Text(at, limit int) (text string, ok bool) {
-	from := at + stringHead
-	to := from + int(uint16(s.Short(from-2)))
-	switch encoded := s.Run[from:to]; {
-	case len(encoded) > limit:
-		return "", false
-	case mutf8.Plain(encoded):
-		return s.Keep(from, to), true
-	default:
-		return mutf8.String(encoded)
-	}
-}

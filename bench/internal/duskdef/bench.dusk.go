@@ -1385,8 +1385,8 @@ var duskLayoutOfStats = [...]dusk.Type{
 
 func (x *Stats) locateDusk(in wire.Span) int {
 	var found [len(duskLayoutOfStats)]uint16
-	in = in.Locate(duskLayoutOfStats[:], found[:], &x.UnknownFields)
-	if len(in.Run) == 0 {
+	texts, size := in.Locate(duskLayoutOfStats[:], found[:], &x.UnknownFields)
+	if size == 0 {
 		return 0
 	}
 	if at := int(found[FIELD_STATS_HP]); at > 0 {
@@ -1453,34 +1453,34 @@ func (x *Stats) locateDusk(in wire.Span) int {
 		x.Cash = in.Long(at + 2)
 	}
 	if at := int(found[FIELD_STATS_TITLE]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.Title = text
 	}
 	if at := int(found[FIELD_STATS_CLAN]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.Clan = text
 	}
 	if at := int(found[FIELD_STATS_FOLLOWING]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.Following = text
 	}
 	if at := int(found[FIELD_STATS_FOLLOWED]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.Followed = text
 	}
-	return len(in.Run)
+	return size
 }
 
 func (x *Stats) consumeFields(c *wire.Cursor) {

@@ -16,24 +16,28 @@ func (flat *flatList) isLocated() bool { return flat.levels == 1 && len(flat.Fie
 
 // locatingDecoder writes locateDusk, which is called as exactDusk is. It has package
 // wire find the offset of each name in one pass, and then reads in a straight line.
-func (g *printer) locatingDecoder(l *model.Struct) {
-	name := goName(l.Name)
-	layout := g.claim(g.global, "duskLayoutOf"+name, l.Decl)
+func (g *printer) locatingDecoder(flat *flatList) {
+	name := goName(flat.Name)
+	layout := g.claim(g.global, "duskLayoutOf"+name, flat.Decl)
 	g.line("var %s = [...]dusk.Type{", layout)
-	for _, f := range l.Fields {
+	for _, f := range flat.Fields {
 		g.line("%s: dusk.Type%s,", f.Symbol, cmp.Or(numbers[f.Type.Container].word, "String"))
 	}
 	g.line("}\n")
 
 	g.line("func (x *%s) locateDusk(in wire.Span) int {", name)
 	g.line("var found [len(%s)]uint16", layout)
-	g.line("in = in.Locate(%s[:], found[:], &x.UnknownFields)", layout)
-	g.line("if len(in.Run) == 0 {\nreturn 0\n}")
-	for _, f := range l.Fields {
+	texts := "_"
+	if flat.hasText() {
+		texts = "texts"
+	}
+	g.line("%s, size := in.Locate(%s[:], found[:], &x.UnknownFields)", texts, layout)
+	g.line("if size == 0 {\nreturn 0\n}")
+	for _, f := range flat.Fields {
 		t := f.Type
 		g.line("if at := int(found[%s]); at > 0 {", f.Symbol)
 		if t.Encoding == model.String {
-			g.line("text, ok := in.Text(at, %d)\nif !ok {\nreturn 0\n}", cmp.Or(t.MaxLen, scan.MaxStringSize))
+			g.line("text, ok := texts.At(at, %d)\nif !ok {\nreturn 0\n}", cmp.Or(t.MaxLen, scan.MaxStringSize))
 			g.line("%s = text\n}", fieldOfX(f))
 			continue
 		}
@@ -43,5 +47,5 @@ func (g *printer) locatingDecoder(l *model.Struct) {
 		}
 		g.line("%s = %s\n}", fieldOfX(f), fromContainer(t, value))
 	}
-	g.line("return len(in.Run)\n}\n")
+	g.line("return size\n}\n")
 }

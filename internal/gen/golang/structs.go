@@ -42,7 +42,7 @@ func (g *printer) flatListCodec(t *model.Type, flat *flatList) {
 	g.line("if !c.Pass(x.exactDusk(c.Span(%d, %t))) {\nx.consumeFields(c)\n}\n}\n", flat.levels, flat.hasText())
 	if flat.isLocated() {
 		g.flatDecoder(flat, "x.locateDusk(in)")
-		g.locatingDecoder(flat.Struct)
+		g.locatingDecoder(flat)
 	} else {
 		g.flatDecoder(flat, "0")
 	}

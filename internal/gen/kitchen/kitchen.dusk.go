@@ -2663,12 +2663,12 @@ var duskLayoutOfDish = [...]dusk.Type{
 
 func (x *Dish) locateDusk(in wire.Span) int {
 	var found [len(duskLayoutOfDish)]uint16
-	in = in.Locate(duskLayoutOfDish[:], found[:], &x.UnknownFields)
-	if len(in.Run) == 0 {
+	texts, size := in.Locate(duskLayoutOfDish[:], found[:], &x.UnknownFields)
+	if size == 0 {
 		return 0
 	}
 	if at := int(found[FIELD_DISH_NAME]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
@@ -2689,7 +2689,7 @@ func (x *Dish) locateDusk(in wire.Span) int {
 		}
 		x.Hot = in.Byte(at+2) == 1
 	}
-	return len(in.Run)
+	return size
 }
 
 func (x *Dish) consumeFields(c *wire.Cursor) {
@@ -3144,8 +3144,8 @@ var duskLayoutOfFunc = [...]dusk.Type{
 
 func (x *Func) locateDusk(in wire.Span) int {
 	var found [len(duskLayoutOfFunc)]uint16
-	in = in.Locate(duskLayoutOfFunc[:], found[:], &x.UnknownFields)
-	if len(in.Run) == 0 {
+	texts, size := in.Locate(duskLayoutOfFunc[:], found[:], &x.UnknownFields)
+	if size == 0 {
 		return 0
 	}
 	if at := int(found[FIELD_FUNC_TYPE]); at > 0 {
@@ -3164,13 +3164,13 @@ func (x *Func) locateDusk(in wire.Span) int {
 		x.Oneof = in.Int(at + 2)
 	}
 	if at := int(found[FIELD_FUNC_MESSAGE]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.Message = text
 	}
-	return len(in.Run)
+	return size
 }
 
 func (x *Func) consumeFields(c *wire.Cursor) {
@@ -3563,8 +3563,8 @@ var duskLayoutOfGauges = [...]dusk.Type{
 
 func (x *Gauges) locateDusk(in wire.Span) int {
 	var found [len(duskLayoutOfGauges)]uint16
-	in = in.Locate(duskLayoutOfGauges[:], found[:], &x.UnknownFields)
-	if len(in.Run) == 0 {
+	texts, size := in.Locate(duskLayoutOfGauges[:], found[:], &x.UnknownFields)
+	if size == 0 {
 		return 0
 	}
 	if at := int(found[FIELD_GAUGES_LEVEL]); at > 0 {
@@ -3574,7 +3574,7 @@ func (x *Gauges) locateDusk(in wire.Span) int {
 		x.Level = in.Short(at + 2)
 	}
 	if at := int(found[FIELD_GAUGES_LABEL]); at > 0 {
-		text, ok := in.Text(at, 8)
+		text, ok := texts.At(at, 8)
 		if !ok {
 			return 0
 		}
@@ -3593,13 +3593,13 @@ func (x *Gauges) locateDusk(in wire.Span) int {
 		x.Count = in.Int(at + 2)
 	}
 	if at := int(found[FIELD_GAUGES_NOTE]); at > 0 {
-		text, ok := in.Text(at, 65535)
+		text, ok := texts.At(at, 65535)
 		if !ok {
 			return 0
 		}
 		x.Note = text
 	}
-	return len(in.Run)
+	return size
 }
 
 func (x *Gauges) consumeFields(c *wire.Cursor) {

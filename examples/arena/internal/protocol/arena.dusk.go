@@ -1691,8 +1691,8 @@ var duskLayoutOfDeath = [...]dusk.Type{
 
 func (x *Death) locateDusk(in wire.Span) int {
 	var found [len(duskLayoutOfDeath)]uint16
-	in = in.Locate(duskLayoutOfDeath[:], found[:], &x.UnknownFields)
-	if len(in.Run) == 0 {
+	_, size := in.Locate(duskLayoutOfDeath[:], found[:], &x.UnknownFields)
+	if size == 0 {
 		return 0
 	}
 	if at := int(found[FIELD_DEATH_UNIT]); at > 0 {
@@ -1707,7 +1707,7 @@ func (x *Death) locateDusk(in wire.Span) int {
 	if at := int(found[FIELD_DEATH_POINTS]); at > 0 {
 		x.Points = in.Int(at + 2)
 	}
-	return len(in.Run)
+	return size
 }
 
 func (x *Death) consumeFields(c *wire.Cursor) {
