@@ -28,7 +28,7 @@ type place struct {
 	level
 	typ    *schema.Type // nil if the schema has none, or the container doesn't fit it
 	misfit bool         // the schema has a type here, which the container doesn't fit
-	secret bool         // and not to be revealed
+	secret bool         // the schema marks it secret, and Options.Reveal is off
 	code   byte
 	plain  byte // its container
 

@@ -97,7 +97,7 @@ func (b *Builder) Short(name Name, v int16) *Builder {
 
 // Int adds what [Int] returns.
 func (b *Builder) Int(name Name, v int32) *Builder {
-	// From these two, the six bytes take two stores.
+	// The compiler merges the stores of bytes that are cut from one unsigned number.
 	head := scan.Int | uint16(name)<<8
 	u := uint32(v)
 	b.begin()
@@ -124,7 +124,8 @@ func (b *Builder) Double(name Name, v float64) *Builder {
 
 // String adds what [String] returns.
 func (b *Builder) String(name Name, s string) *Builder {
-	// This is wire.AppendString's usual case, in place: see begin.
+	// Short text that needs no conversion goes straight into the buffer's spare
+	// room. If it doesn't fit there, CopyPlain reports false.
 	const head = scan.HeaderSize + 2
 	start := len(b.buf)
 	all := b.buf[:cap(b.buf)]

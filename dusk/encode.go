@@ -19,7 +19,7 @@ type Encodable interface {
 
 // Encode returns v as a Message, which is invalid if v can't be encoded, or if
 // its AppendDusk appends anything but one valid message of its name. It gives what
-// [Marshal] does, with no reflection, and up to 64 KiB with one allocation. The
+// [Marshal] does, with no reflection. Up to about 50 KiB it allocates once. The
 // Encode method of a generated type calls it. v must not be a nil pointer.
 func Encode[T Encodable](v T) Message {
 	buf := scratch.Get().(*[]byte)

@@ -8,7 +8,8 @@ import (
 )
 
 // A Message is a small immutable value, safe to keep and to share between
-// goroutines. Compare two with [Message.Equal].
+// goroutines. Only one from [ParseBorrowed] depends on its input. Compare two
+// with [Message.Equal].
 //
 // A Message is either valid or has an error, which [Message.Err] returns. The
 // zero Message is missing: its error is [ErrMissing].

@@ -162,10 +162,13 @@ func address(v reflect.Value) unsafe.Pointer {
 
 // nested counts the list that a plan writes toward the limit on depth.
 func nested(list plan) plan {
-	return plan{encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
-		if err := wire.CheckDepth(name, depth); err != nil {
-			return b, err
-		}
-		return list.encode(b, name, p, depth+1)
-	}, decode: list.decode}
+	return plan{
+		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+			if err := wire.CheckDepth(name, depth); err != nil {
+				return b, err
+			}
+			return list.encode(b, name, p, depth+1)
+		},
+		decode: list.decode,
+	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// FuzzParse holds Parse, ParseBorrowed and Cut against the reference, and checks all that is
-// promised of a message that they accept.
+// FuzzParse holds Parse, ParseBorrowed and Cut against the reference, and checks
+// all that is promised of a message that they accept.
 func FuzzParse(f *testing.F) {
 	for i, data := range seedBytes(25) {
 		f.Add(data, uint16(i%5/4*i), uint8(i%7/6*2))

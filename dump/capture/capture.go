@@ -185,7 +185,7 @@ func (r reading) messages(input io.Reader) error {
 	reader := dusk.NewReader(input)
 	reader.SetLimits(r.Limits)
 	var previous dusk.Message
-	var e Event // used again, since it is large
+	var e Event // one for all messages, since an Event is slow to clear and copy
 	for {
 		e.Origin.Offset = reader.Offset()
 		m, err := reader.Read()

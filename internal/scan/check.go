@@ -49,7 +49,9 @@ func PathTo(data []byte, offset int) []byte {
 	return p.path(data, stack)
 }
 
-// A Scanner checks a message as it arrives, each byte at most twice.
+// A Scanner checks a message as it arrives. It tries [Quick] only until it has
+// passed the message's first step, so its time stays in step with the bytes
+// however they are split.
 type Scanner struct {
 	progress
 	stack []frame
