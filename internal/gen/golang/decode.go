@@ -33,8 +33,6 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 		g.line("c.ConsumeNotify()")
 	case model.Integer:
 		g.line("%s = %s", target, convert(goType(t), "int64", fmt.Sprintf("c.ConsumeInteger(%s, %s)", bound(t.Min), bound(t.Max))))
-	case model.Ulong:
-		g.line("%s = %s", target, convert(goType(t), "uint64", "c.ConsumeUlong()"))
 	case model.Float:
 		g.line("%s = c.Consume%s()", target, numbers[t.Container].word)
 	case model.FixedBytes:
@@ -73,7 +71,8 @@ func (g *printer) consumeElement(t *model.Type) {
 
 // consumeList writes the general decoder of a list, as a method of this name. It takes
 // fields in any order, and is fastest when they come as declared: each case then
-// falls through to the next. Runs are worth their code only if it is the first try.
+// falls through to the next. withRuns adds the fast paths of run.go, which a flat list
+// has no use for: its straight-line decoder has been tried already.
 func (g *printer) consumeList(l *model.Struct, method string, withRuns bool) {
 	g.line("func (x *%s) %s(c *wire.Cursor) {", goName(l.Name), method)
 	g.line("r := c.ConsumeRecord()\nfor c.NextField(&r) {\nswitch r.Name() {")

@@ -41,7 +41,7 @@ func (g *printer) composer(p *model.Struct, method string) {
 	name := goName(p.Name)
 	g.line("func (x *%s) %s(b []byte, name dusk.Name, _ int) ([]byte, error) {\nvar c packed.Composer", name, method)
 	for _, f := range p.Fields {
-		if f.Type.MaxLen > 0 {
+		if f.Type.LimitsLength() {
 			g.line("if err := wire.CheckLen(name, len(%s), %d); err != nil {\nreturn b, err\n}", fieldOfX(f), f.Type.MaxLen)
 		}
 		compose, _ := packedCalls(p, f)
@@ -63,7 +63,7 @@ func (g *printer) parser(p *model.Struct, tryExact bool) {
 			parse = "if !p.AtEnd() {\n" + parse + "\n}"
 		}
 		g.line("%s", parse)
-		if f.Type.MaxLen > 0 {
+		if f.Type.LimitsLength() {
 			g.line("c.Check(at, wire.CheckLen(0, len(%s), %d))", fieldOfX(f), f.Type.MaxLen)
 		}
 	}

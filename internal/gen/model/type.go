@@ -39,14 +39,14 @@ type Type struct {
 	Bounds
 
 	Kind   schema.Kind  // the word in the schema, which gives a number's width and sign
-	Enum   *schema.Enum // names the values of an Integer or Ulong
+	Enum   *schema.Enum // names the values of an Integer
 	Struct *Struct      // of List and Packed
 	Key    *Type        // of KeyValue
 	Elem   *Type        // of Strings, Array, Repeated, Indexed and KeyValue
 	Length int          // of FixedBytes
 }
 
-// A Limit is what the schema holds a value to, beyond what its type does.
+// A Limit is the sort of restriction, a range or a max, that the schema puts on a value.
 type Limit uint8
 
 // The limits.
@@ -68,9 +68,13 @@ type Bounds struct {
 	Low, High, Step float64
 	MaxLen          int
 
-	// Narrow says that the container of a number has values that the type lacks.
+	// Narrow says that a number's container can hold values that are out of bounds, as
+	// the short that carries a ubyte can. A decoder must then check each.
 	Narrow bool
 }
+
+// LimitsLength reports whether MaxLen applies.
+func (b Bounds) LimitsLength() bool { return b.Limit == TextLength || b.Limit == Count }
 
 // WithoutID returns t as its plain container carries it.
 func (t *Type) WithoutID() *Type {
@@ -102,7 +106,7 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 		Elem:      r.resolveType(decl.Elem),
 	}
 	switch t.Encoding {
-	case Integer, Ulong:
+	case Integer:
 		t.Enum = decl.Enum
 	case FixedBytes:
 		t.Length = decl.MaxLen
