@@ -82,16 +82,16 @@ func inItem(name Name, index int, err error) error {
 func ExactText(b []byte, name Name, limit int) (text string, ok bool) {
 	head, ok := view.Uint32(b, 0)
 	size := int(uint16(head))
-	if !ok || head>>16 != scan.String<<8|uint32(name) || size != len(b)-4 || size > limit {
+	if !ok || head>>16 != scan.String<<8|uint32(name) || size != len(b)-stringHead || size > limit {
 		return "", false
 	}
-	return mutf8.String(b[4:])
+	return mutf8.String(b[stringHead:])
 }
 
 // ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
 func (c *Cursor) ConsumeString() string {
 	head, ok := view.Uint32(c.data, c.pos)
-	start := c.pos + 4
+	start := c.pos + stringHead
 	size := int(uint16(head))
 	if !ok || head>>24 != scan.String || size > len(c.data)-start {
 		return c.consumeAnyString()

@@ -43,7 +43,11 @@ func AppendTransaction(b []byte, name Name, items []Item) ([]byte, error) {
 	return out, nil
 }
 
-const emptyRow = 2 + 4 + 4 + 2
+// A row is the name's length and text, a middle of fixed size, and the units' text.
+const (
+	rowMiddle = 4 + 4 + 2 // the count, the cost and the length of the units
+	emptyRow  = 2 + rowMiddle
+)
 
 // putPlainRows writes items at the start of free, for as long as their strings are
 // plain and they fit.
@@ -52,16 +56,16 @@ func putPlainRows(free []byte, items []Item) (done, size int) {
 		item := &items[i]
 		numbers := size + 2 + len(item.Name)
 		if len(item.Name)|len(item.Units) > scan.MaxStringSize ||
-			!mutf8.CopyPlain(free, size+2, item.Name) || !mutf8.CopyPlain(free, numbers+10, item.Units) {
+			!mutf8.CopyPlain(free, size+2, item.Name) || !mutf8.CopyPlain(free, numbers+rowMiddle, item.Units) {
 			return i, size
 		}
 		// Both strings fit, so what lies before each does.
 		binary.BigEndian.PutUint16(view.At[[2]byte](free, size)[:], uint16(len(item.Name)))
-		middle := view.At[[10]byte](free, numbers)
+		middle := view.At[[rowMiddle]byte](free, numbers)
 		binary.BigEndian.PutUint32(middle[:], uint32(item.Count))
 		binary.BigEndian.PutUint32(middle[4:], uint32(item.Cost))
 		binary.BigEndian.PutUint16(middle[8:], uint16(len(item.Units)))
-		size = numbers + 10 + len(item.Units)
+		size = numbers + rowMiddle + len(item.Units)
 	}
 	return len(items), size
 }
@@ -101,9 +105,9 @@ func (c *Cursor) consumePlainRows(dst []Item) (_ []Item, ok bool) {
 	items := dst[len(dst) : len(dst)+count]
 	frozen := c.cut(c.pos, len(rest))
 
-	// readShortRows looks back from a string's end, further than the first row
-	// allows. Once it has stopped it is not tried again: where short and long words
-	// mix, choosing between the two loops costs more than the quicker one saves.
+	// readShortRows is the quicker loop, but it needs 16 bytes before the end of each
+	// string, which the first row may lack. It stops at the first long word, and
+	// readPlainRows takes all the rest: switching back and forth costs more than it saves.
 	pos, ok := readPlainRows(items[:1], frozen, head)
 	if !ok {
 		return nil, false
@@ -125,18 +129,18 @@ func readShortRows(items []Item, rows string, pos int) (done, newPos int) {
 		head, _ := view.Uint32(data, pos) // if there is none, there are no numbers either
 		name := int(head >> 16)
 		numbers := pos + 2 + name
-		if numbers > len(data)-10 || !mutf8.ShortASCII(data, numbers, name) {
+		if numbers > len(data)-rowMiddle || !mutf8.ShortASCII(data, numbers, name) {
 			return i, pos
 		}
-		middle := (*[10]byte)(data[numbers : numbers+10])
+		middle := (*[rowMiddle]byte)(data[numbers : numbers+rowMiddle])
 		units := int(binary.BigEndian.Uint16(middle[8:]))
-		end := numbers + 10 + units
+		end := numbers + rowMiddle + units
 		if !mutf8.ShortASCII(data, end, units) {
 			return i, pos
 		}
 		item := &items[i]
 		item.Count, item.Cost = int32(binary.BigEndian.Uint32(middle[:])), int32(binary.BigEndian.Uint32(middle[4:]))
-		item.Name, item.Units = rows[pos+2:numbers], rows[numbers+10:end]
+		item.Name, item.Units = rows[pos+2:numbers], rows[numbers+rowMiddle:end]
 		pos = end
 	}
 	return len(items), pos
@@ -149,11 +153,11 @@ func readPlainRows(items []Item, rows string, pos int) (newPos int, ok bool) {
 	for i := range items {
 		head, _ := view.Uint32(data, pos) // if there is none, there are no numbers either
 		numbers := pos + 2 + int(head>>16)
-		if numbers > len(data)-10 {
+		if numbers > len(data)-rowMiddle {
 			return pos, false
 		}
-		middle := (*[10]byte)(data[numbers : numbers+10])
-		end := numbers + 10 + int(binary.BigEndian.Uint16(middle[8:]))
+		middle := (*[rowMiddle]byte)(data[numbers : numbers+rowMiddle])
+		end := numbers + rowMiddle + int(binary.BigEndian.Uint16(middle[8:]))
 		if end > len(data) {
 			return pos, false
 		}
@@ -161,7 +165,7 @@ func readPlainRows(items []Item, rows string, pos int) (newPos int, ok bool) {
 		item.Count = int32(binary.BigEndian.Uint32(middle[:]))
 		item.Cost = int32(binary.BigEndian.Uint32(middle[4:]))
 		item.Name = rows[pos+2 : numbers]
-		item.Units = rows[numbers+10 : end]
+		item.Units = rows[numbers+rowMiddle : end]
 		if !mutf8.Plain(view.Bytes(item.Name)) || !mutf8.Plain(view.Bytes(item.Units)) {
 			return pos, false
 		}
