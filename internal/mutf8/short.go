@@ -10,7 +10,7 @@ import (
 // Most strings in a game are a few letters, of lengths that no branch predictor
 // can learn. The functions here check such text without branching on its length.
 
-// short is the longest text that they take.
+// short is the longest text that they check in that way.
 const short = 16
 
 // tailMasks[n] selects the high bits of the last n bytes of two words.
@@ -24,8 +24,8 @@ var tailMasks = func() (masks [short + 1][2]uint64) {
 }()
 
 // ShortASCII reports whether data has n bytes of ASCII without NUL that end at
-// end. It looks at the short bytes before end, so it reports false if there are
-// fewer, or n is more; and it may if the text starts with byte 1. Then ask [Plain].
+// end. It loads the 16 bytes before end, so it reports false if there are fewer, or
+// if n is more. It may also for text that starts with byte 1. After false, ask [Plain].
 func ShortASCII(data []byte, end, n int) bool {
 	if end < short || end > len(data) || uint(n) > short {
 		return false
