@@ -93,10 +93,7 @@ func (c *Cursor) next() []byte {
 		c.pos += size
 		return rest[:size:size]
 	}
-	size, fault := scan.Check(rest, scan.MaxSize, max(0, min(c.depthLeft, scan.DefaultDepth)))
-	if fault != nil && fault.Err == cause.ErrTooDeep && c.depthLeft > scan.DefaultDepth {
-		size, fault = scan.Check(rest, scan.MaxSize, c.depthLeft)
-	}
+	size, fault := scan.Check(rest, scan.MaxSize, max(0, c.depthLeft))
 	if fault != nil {
 		c.fail(c.pos, fault.Err, fault.Detail)
 		return nil

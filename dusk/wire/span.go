@@ -13,7 +13,7 @@ import (
 // Between peers of one version, a list of numbers and strings comes exactly as it
 // is declared. A decoder tries that first: it finds where each string ends, tests
 // every head at the offset where it must then be, and reads the values. If a test
-// fails it has changed nothing, and it starts again with a Cursor, which takes
+// fails it may try [Span.Locate], and at last starts again with a Cursor, which takes
 // every form of the list and words every error.
 //
 // A Span holds at most 4 KiB, so a longer list is left to the Cursor too. Its bytes

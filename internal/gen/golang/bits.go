@@ -59,7 +59,7 @@ func layOutBits(p *model.Struct) *bitLayout {
 		switch {
 		case isBlock:
 			last.block = append(last.block, f)
-		case f.Width == 0 || overflowsFloat32(f):
+		case f.Width == 0:
 			return nil
 		default:
 			last.numbers = append(last.numbers, bitField{f, bitRange{last.end, last.end + f.Width}})
@@ -70,10 +70,6 @@ func layOutBits(p *model.Struct) *bitLayout {
 		groups = append(groups, bitGroup{phase: last.end % 8, end: last.end % 8})
 	}
 	return &bitLayout{p, groups}
-}
-
-func overflowsFloat32(f *model.Field) bool {
-	return f.Type.Kind == schema.KindFloat && max(-f.Type.Low, f.Type.High) > math.MaxFloat32
 }
 
 // endMark returns where the last group has a 1, and then zeros up to a whole byte.

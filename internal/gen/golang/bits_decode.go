@@ -63,7 +63,7 @@ func (g *printer) findGroups(layout *bitLayout) (starts []offset) {
 				continue
 			}
 			g.line("%v := run.CountedEnd(%v, %d)", endOf(f), at, group.end%8)
-			if f.Type.MaxLen > 0 {
+			if f.Type.LimitsLength() {
 				tooLong = append(tooLong, fmt.Sprintf("%s > %d", endOf(f).minus(at.plus(1)), f.Type.MaxLen))
 			}
 			at = endOf(f)

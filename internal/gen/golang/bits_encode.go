@@ -38,7 +38,7 @@ func (g *printer) bitsEncoder(layout *bitLayout) {
 }
 
 func longestShort(f *model.Field) int {
-	if f.Type.MaxLen > 0 {
+	if f.Type.LimitsLength() {
 		return min(f.Type.MaxLen, shortestLongField-1)
 	}
 	return shortestLongField - 1
@@ -198,7 +198,7 @@ func (f bitField) asBits() string {
 		return "wire.Bit(" + value + ")"
 	case t.Encoding == model.Float:
 		value = fmt.Sprintf("math.Float%dbits(%s)", f.Width, value)
-	case f.Packing == schema.PackWhole && t.Min < 0 && f.Width < 64:
+	case f.Packing == schema.PackWhole && t.Signed && f.Width < 64:
 		value = fmt.Sprintf("uint%d(%s)", f.Width, value)
 	}
 	return "uint64(" + value + ")"

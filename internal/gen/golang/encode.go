@@ -66,7 +66,7 @@ func (a appender) entityVariant(t *model.Type, name, value string) {
 	}
 	n := numbers[t.Container]
 	a.line("b = wire.AppendEntityHead(b, %s, dusk.Type%s, %s)", name, n.word, id)
-	if n.size > 0 {
+	if t.Size > 0 {
 		a.line("b = "+n.append, member(value, "Value"))
 	}
 }

@@ -15,8 +15,12 @@ import (
 //	head hp mp title-head | text | clan-head | text | pet-head level
 //	 \_____ segment ____/          \_segment/          \__ segment _/
 
-// mostFlatParts bounds the code of a flat list, in which nested ones are written out.
-const mostFlatParts = 256 + 64
+// Nested lists are written out, so these bound the code of a flat list. Its levels
+// are also far within the default limit on depth, which UnmarshalBinary relies on.
+const (
+	mostFlatParts  = 256 + 64
+	mostFlatLevels = 4
+)
 
 // listHead is the size of the head of a list, and of a string.
 const listHead = scan.HeaderSize + 2
@@ -58,7 +62,7 @@ func (flat *flatList) add(l *model.Struct, value string, level int) bool {
 	flat.levels = max(flat.levels, level)
 	for _, f := range l.Fields {
 		flat.parts++
-		if f.Optional || f.Type.Entity || flat.parts > mostFlatParts {
+		if f.Optional || f.Type.Entity || flat.parts > mostFlatParts || level > mostFlatLevels {
 			return false
 		}
 		last := &flat.segments[len(flat.segments)-1]

@@ -37,7 +37,7 @@ func (g *printer) locatingDecoder(flat *flatList) {
 		t := f.Type
 		g.line("if at := int(found[%s]); at > 0 {", f.Symbol)
 		if t.Encoding == model.String {
-			g.line("text, ok := texts.At(at, %d)\nif !ok {\nreturn 0\n}", cmp.Or(t.MaxLen, scan.MaxStringSize))
+			g.line("text, ok := texts.At(at, %d)\nif !ok {\nreturn 0\n}", t.LongestText())
 			g.line("%s = text\n}", fieldOfX(f))
 			continue
 		}

@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
@@ -101,7 +100,7 @@ func (g *printer) valueMessage(name string, m *model.Message) {
 		g.line("%s", exactNumber(t, "wire.Run(b)", m.Symbol))
 		mergeFastPath = exactNumber(t, "wire.SpanOfString(m.Wire()).Run", m.Symbol)
 	case t.Encoding == model.String && !t.Entity:
-		g.line("if text, ok := wire.ExactText(b, %s, %d); ok {", m.Symbol, cmp.Or(t.MaxLen, scan.MaxStringSize))
+		g.line("if text, ok := wire.ExactText(b, %s, %d); ok {", m.Symbol, t.LongestText())
 		g.line("x.Value = text\nreturn nil\n}")
 	}
 	g.line("*x = %s", start)
@@ -177,9 +176,9 @@ func exactNumber(t *model.Type, input, name string) string {
 		reads = fmt.Sprintf("x.ID = run.Long(%v)\n", at)
 		at = at.plus(scan.IDSize)
 	}
-	if n.size > 0 {
+	if t.Size > 0 {
 		reads += "x.Value = " + fromContainer(t, loadNumber(t, "run", at)) + "\n"
 	}
 	return fmt.Sprintf("if run := %s; len(run) == %v && run.%s(0, dusk.Type%s, %s) {\n%sreturn nil\n}",
-		input, at.plus(n.size), has, n.word, name, reads)
+		input, at.plus(t.Size), has, n.word, name, reads)
 }

@@ -12,18 +12,17 @@ import (
 type number struct {
 	word   string // in the names of package wire's functions
 	goType string
-	size   int
 	append string // an expression that appends the value %s to b
 }
 
 var numbers = map[dusk.Type]number{
 	dusk.TypeNotify: {word: "Notify"},
-	dusk.TypeByte:   {"Byte", "int8", 1, "append(b, byte(%s))"},
-	dusk.TypeShort:  {"Short", "int16", 2, "binary.BigEndian.AppendUint16(b, uint16(%s))"},
-	dusk.TypeInt:    {"Int", "int32", 4, "binary.BigEndian.AppendUint32(b, uint32(%s))"},
-	dusk.TypeLong:   {"Long", "int64", 8, "binary.BigEndian.AppendUint64(b, uint64(%s))"},
-	dusk.TypeFloat:  {"Float", "float32", 4, "binary.BigEndian.AppendUint32(b, math.Float32bits(%s))"},
-	dusk.TypeDouble: {"Double", "float64", 8, "binary.BigEndian.AppendUint64(b, math.Float64bits(%s))"},
+	dusk.TypeByte:   {"Byte", "int8", "append(b, byte(%s))"},
+	dusk.TypeShort:  {"Short", "int16", "binary.BigEndian.AppendUint16(b, uint16(%s))"},
+	dusk.TypeInt:    {"Int", "int32", "binary.BigEndian.AppendUint32(b, uint32(%s))"},
+	dusk.TypeLong:   {"Long", "int64", "binary.BigEndian.AppendUint64(b, uint64(%s))"},
+	dusk.TypeFloat:  {"Float", "float32", "binary.BigEndian.AppendUint32(b, math.Float32bits(%s))"},
+	dusk.TypeDouble: {"Double", "float64", "binary.BigEndian.AppendUint64(b, math.Float64bits(%s))"},
 }
 
 // isNumber reports whether a t and its container's value convert into each other.
@@ -41,7 +40,7 @@ func isNumber(t *model.Type) bool {
 func needsNoCheck(t *model.Type) bool { return t.Encoding == model.Notify || isNumber(t) && !t.Narrow }
 
 // numberSize returns the size of a plain message that holds a t.
-func numberSize(t *model.Type) int { return scan.HeaderSize + numbers[t.Container].size }
+func numberSize(t *model.Type) int { return scan.HeaderSize + t.Size }
 
 // putNumber writes the statement that puts field f at an offset in run.
 func (g *printer) putNumber(f *model.Field, value, run string, at offset) {

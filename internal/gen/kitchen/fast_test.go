@@ -160,6 +160,14 @@ func TestUsualMessagesTakeTheFastPaths(t *testing.T) {
 	require.True(t, new(Tag).exactDusk(wire.Run(bytesOf(MsgTag{Name: "🍓"}.Encode())).Payload(TypeTag, MSG_TAG)))
 }
 
+// A straight-line encoder knows its size at the start, so it grows a buffer less often.
+func TestAUsualValueTakesTheFastEncoder(t *testing.T) {
+	gauges := Gauges{Level: 1, Label: "plum jam", Note: strings.Repeat("x", 100)}
+	fast := testing.AllocsPerRun(100, func() { gauges.appendDusk(nil, 0, 0) })
+	general := testing.AllocsPerRun(100, func() { gauges.appendFields(nil, 0, 0) })
+	require.Less(t, fast, general)
+}
+
 func TestAllocations(t *testing.T) {
 	handlers := ClientHandlers{
 		OnStep:   func(MsgStep) error { return nil },

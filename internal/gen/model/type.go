@@ -1,7 +1,11 @@
 package model
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -36,9 +40,11 @@ type Type struct {
 	Encoding  Encoding
 	Container dusk.Type
 	Entity    bool // the container's entity variant
+	Size      int  // the bytes of the container's value, if that is a number
 	Bounds
 
-	Kind   schema.Kind  // the word in the schema, which gives a number's width and sign
+	Kind   schema.Kind  // the word in the schema, which gives a number's own width
+	Signed bool         // of an Integer
 	Enum   *schema.Enum // names the values of an Integer
 	Struct *Struct      // of List and Packed
 	Key    *Type        // of KeyValue
@@ -76,6 +82,9 @@ type Bounds struct {
 // LimitsLength reports whether MaxLen applies.
 func (b Bounds) LimitsLength() bool { return b.Limit == TextLength || b.Limit == Count }
 
+// LongestText returns the most bytes that a tagged string may take on the wire.
+func (b Bounds) LongestText() int { return cmp.Or(b.MaxLen, scan.MaxStringSize) }
+
 // WithoutID returns t as its plain container carries it.
 func (t *Type) WithoutID() *Type {
 	plain := *t
@@ -100,8 +109,10 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 		Encoding:  encodingOf(decl),
 		Container: decl.Container(),
 		Entity:    decl.Entity,
+		Size:      numberSizes[decl.Container()],
 		Bounds:    boundsOf(decl),
 		Kind:      decl.Kind,
+		Signed:    slices.Contains(signedKinds, decl.Kind),
 		Key:       r.resolveType(decl.Key),
 		Elem:      r.resolveType(decl.Elem),
 	}
@@ -117,6 +128,12 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 	}
 	return t
 }
+
+var numberSizes = map[dusk.Type]int{
+	dusk.TypeByte: 1, dusk.TypeShort: 2, dusk.TypeInt: 4, dusk.TypeLong: 8, dusk.TypeFloat: 4, dusk.TypeDouble: 8,
+}
+
+var signedKinds = []schema.Kind{schema.KindByte, schema.KindShort, schema.KindInt, schema.KindLong, schema.KindDuration}
 
 // encodings has every kind but the integers.
 var encodings = map[schema.Kind]Encoding{
