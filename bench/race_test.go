@@ -10,7 +10,7 @@ import (
 	"github.com/duskmsg/duskmsg/bench/internal/duskdef"
 	"github.com/duskmsg/duskmsg/bench/internal/pb"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/duskztest"
+	"github.com/duskmsg/duskmsg/internal/testkit/duskztest"
 )
 
 func TestEveryEntrantGetsTheContent(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/mutf8"
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/mutf8"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/duskztest"
+	"github.com/duskmsg/duskmsg/internal/testkit/duskztest"
 )
 
 func TestJavaVectors(t *testing.T) {

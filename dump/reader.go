@@ -9,8 +9,8 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/jsonform"
-	"github.com/duskmsg/duskmsg/internal/textfile"
+	"github.com/duskmsg/duskmsg/internal/codec/jsonform"
+	"github.com/duskmsg/duskmsg/internal/codec/textfile"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

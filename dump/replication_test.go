@@ -9,8 +9,8 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/golden"
-	"github.com/duskmsg/duskmsg/internal/replication/game"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )

@@ -3,7 +3,7 @@ package dump
 import (
 	"unicode/utf8"
 
-	"github.com/duskmsg/duskmsg/internal/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/spell"
 )
 
 // A style is the escape sequence that starts a colour.

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // room returns an empty slice that holds a header and a body of this size.

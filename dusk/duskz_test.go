@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/duskztest"
+	"github.com/duskmsg/duskmsg/internal/testkit/duskztest"
 )
 
 func TestJavaVectors(t *testing.T) {

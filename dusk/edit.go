@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // With returns list m with these fields. Each replaces the field of its name,

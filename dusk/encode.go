@@ -2,7 +2,7 @@ package dusk
 
 import (
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // A Marshaler encodes itself. AppendDusk appends exactly one message, of this name.

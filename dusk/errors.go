@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
 )
 
 // An Error has the Offset and Path of a fault, and wraps one of the sentinels

@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/jsonform"
+	"github.com/duskmsg/duskmsg/internal/codec/jsonform"
 )
 
 // AppendJSON appends m's JSON form, which loses nothing and hides nothing.

@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 // Unknown holds the fields that a struct had no place for, so that they survive

@@ -3,8 +3,8 @@ package dusk
 import (
 	"strings"
 
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 // A Message is a small immutable value, safe to keep and to share between

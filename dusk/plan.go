@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // A plan encodes and decodes the values of one Go type, given their address.

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // A structPlan is where a struct's tagged fields are.

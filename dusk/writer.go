@@ -3,7 +3,7 @@ package dusk
 import (
 	"io"
 
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // A Writer writes messages to a stream. Each call makes one write, and nothing

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // Mutate returns m's encoding with one thing wrong: a length or count that lies,

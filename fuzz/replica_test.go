@@ -11,8 +11,8 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
-	"github.com/duskmsg/duskmsg/internal/replication/game"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/stretchr/testify/require"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/compressed"
-	"github.com/duskmsg/duskmsg/internal/recording"
+	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/recording"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/guardtest"
-	"github.com/duskmsg/duskmsg/internal/mutf8"
-	"github.com/duskmsg/duskmsg/internal/tiles"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/mutf8"
+	"github.com/duskmsg/duskmsg/internal/codec/tiles"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/testkit/guardtest"
 )
 
 // FuzzVectors holds the routines for text and tiles against their definitions,

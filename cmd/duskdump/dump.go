@@ -5,7 +5,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/duskztest"
+	"github.com/duskmsg/duskmsg/internal/testkit/duskztest"
 )
 
 func requireJSONLines(t *testing.T, name, got string) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/dump"
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 type encodeCommand struct {

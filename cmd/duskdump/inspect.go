@@ -7,7 +7,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 // inspectFlags are those of every command that reads traffic.

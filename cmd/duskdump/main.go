@@ -13,7 +13,7 @@ package main
 import (
 	"os"
 
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 const description = `Show Dusk messages, the wire format of DuskZ and duskmsg. It reads raw bytes, hex, base64, pcap, pcapng and a link's recordings, gzipped or not.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/golden"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 )
 
 // A running process has pipes for all three streams.

@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/duskmsg/duskmsg/dump/capture"
-	"github.com/duskmsg/duskmsg/internal/command"
-	"github.com/duskmsg/duskmsg/internal/recording"
+	"github.com/duskmsg/duskmsg/internal/netwire/recording"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 type proxyCommand struct {

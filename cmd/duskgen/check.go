@@ -8,7 +8,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

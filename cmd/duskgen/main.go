@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

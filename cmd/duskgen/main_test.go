@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 func duskgen(args ...string) (code int, stdout, stderr string) {

@@ -13,9 +13,9 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/pasted"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/recording"
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/textfile"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/textfile"
+	"github.com/duskmsg/duskmsg/internal/netwire/recording"
 )
 
 // sampleSize is how much of a text is tried each way.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/golden"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 

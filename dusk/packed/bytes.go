@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 const notUTF8 = "the text is not UTF-8"

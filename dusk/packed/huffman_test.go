@@ -12,7 +12,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
-	"github.com/duskmsg/duskmsg/internal/duskztest"
+	"github.com/duskmsg/duskmsg/internal/testkit/duskztest"
 )
 
 // bitsPerSymbol returns the entropy of counts, and what h takes.

@@ -1,6 +1,6 @@
 package packed
 
-import "github.com/duskmsg/duskmsg/internal/view"
+import "github.com/duskmsg/duskmsg/internal/codec/view"
 
 // A Tail is the bits after the last field that a reader knows. It is immutable,
 // equal bits compare equal with ==, and the zero Tail has none.

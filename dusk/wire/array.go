@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
 )
 
 // AppendArray appends numbers as a bytes message: each at its own width,

@@ -3,8 +3,8 @@ package wire
 import (
 	"fmt"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // The Check functions hold a value against the bounds that a schema gives it.

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // AppendBytes appends a bytes message.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // Limits bound the messages that are accepted. Zero means the default, as does

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
 )
 
 // The functions here carry slices and maps as lists. Each is given a function

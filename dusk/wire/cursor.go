@@ -3,9 +3,9 @@ package wire
 import (
 	"fmt"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 // shareMax is the size of the largest message whose strings are cut from one

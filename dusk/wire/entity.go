@@ -3,8 +3,8 @@ package wire
 import (
 	"encoding/binary"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // entityStep leads from the code of a number or a notify to its entity variant's.

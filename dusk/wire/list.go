@@ -3,8 +3,8 @@ package wire
 import (
 	"encoding/binary"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // AppendList appends the start of a list. The caller appends its fields, and

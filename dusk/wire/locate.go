@@ -1,9 +1,9 @@
 package wire
 
 import (
-	"github.com/duskmsg/duskmsg/internal/mutf8"
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/mutf8"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 // Locate finds the fields of the list at the start of s, for a decoder of numbers

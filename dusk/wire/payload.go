@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"unicode/utf8"
 
-	"github.com/duskmsg/duskmsg/internal/mutf8"
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/mutf8"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 // The functions here serve the code that is generated for a packed type.

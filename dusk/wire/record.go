@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/duskmsg/duskmsg/internal/cause"
-	"github.com/duskmsg/duskmsg/internal/scan"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
 // A Record is a list that a [Cursor] is reading into a struct, where the first

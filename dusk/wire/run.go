@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/duskmsg/duskmsg/internal/mutf8"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/mutf8"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // A Run is the bytes of several fields, in the containers and the order that a

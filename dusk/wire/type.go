@@ -3,7 +3,7 @@ package wire
 import (
 	"strconv"
 
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // A Name says what a message means. It is the type of an application's MSG_

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/browsertest"
+	"github.com/duskmsg/duskmsg/internal/testkit/browsertest"
 )
 
 // A process is a run of the program.

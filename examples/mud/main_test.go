@@ -15,7 +15,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/store"
-	"github.com/duskmsg/duskmsg/internal/golden"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 )
 
 // childVariable makes the test binary act as the command.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/command"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 type arguments struct {

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 

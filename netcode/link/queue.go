@@ -4,8 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/borrow"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/borrow"
-	"github.com/duskmsg/duskmsg/internal/recording"
+	"github.com/duskmsg/duskmsg/internal/netwire/recording"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/borrow"
-	"github.com/duskmsg/duskmsg/internal/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 

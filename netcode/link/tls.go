@@ -23,7 +23,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/textfile"
+	"github.com/duskmsg/duskmsg/internal/codec/textfile"
 )
 
 const pinPrefix = "pin="

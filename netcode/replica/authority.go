@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
-	"github.com/duskmsg/duskmsg/internal/replication/game"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/stretchr/testify/require"
 )

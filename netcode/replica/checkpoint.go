@@ -5,7 +5,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 // Save returns a checkpoint: the tick, the seeds, and every entity with its id and

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
 )
 

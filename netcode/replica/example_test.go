@@ -5,7 +5,7 @@ import (
 	"log"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication/game"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk/packed"
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 // A history is the updates that a viewer has yet to acknowledge: at most

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 // maxRequestSize leaves room in a report for its acknowledgement.

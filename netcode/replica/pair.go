@@ -3,7 +3,7 @@ package replica
 import (
 	"math"
 
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 const noSlot = -1

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication/game"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/duskmsg/duskmsg/protocol/schema"

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 // A Table holds an authority's entities of one kind, whose fields are a T.

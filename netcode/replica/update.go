@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 // update returns this tick's update, unless the mirror has everything.

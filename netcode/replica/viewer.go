@@ -3,7 +3,7 @@ package replica
 import (
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/golden"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/game"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
 	"github.com/duskmsg/duskmsg/protocol/schema"

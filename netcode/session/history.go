@@ -6,7 +6,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/view"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/scan"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 // family returns one kind for all those whose values mean the same.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/duskmsg/duskmsg/internal/textfile"
+	"github.com/duskmsg/duskmsg/internal/codec/textfile"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/spell"
 )
 
 // Meaning says what an integer on the wire stands for, where that is more than

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
-	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
 // A list is flat if it always has the same numbers and strings, perhaps in lists of

@@ -3,8 +3,8 @@ package golang
 import (
 	"cmp"
 
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
-	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
 // fewestLocated is the fewest fields for which a table of offsets is worth its code.

@@ -3,8 +3,8 @@ package golang
 import (
 	"fmt"
 
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
-	"github.com/duskmsg/duskmsg/internal/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
-	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
 // A number is a container of fixed width.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
-	"github.com/duskmsg/duskmsg/internal/scan"
 )
 
 // The general code of a list takes neighbouring numbers at once, as a wire.Run.

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"unicode/utf8"
 
-	"github.com/duskmsg/duskmsg/internal/textfile"
+	"github.com/duskmsg/duskmsg/internal/codec/textfile"
 )
 
 // An Error says where text stops spelling bytes, and why.

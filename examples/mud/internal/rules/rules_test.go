@@ -13,7 +13,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/rules"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
-	"github.com/duskmsg/duskmsg/internal/golden"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/mud/internal/clienttest"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/server"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/web"
-	"github.com/duskmsg/duskmsg/internal/browsertest"
+	"github.com/duskmsg/duskmsg/internal/testkit/browsertest"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/ws"
 )

@@ -1,0 +1,130 @@
+package jsonform
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
+)
+
+// The methods here read one JSON value of an expected kind. After an error they
+// do nothing, so they can be handed absent values.
+
+// members returns an object's values in the order of keys, the first required
+// of which must be there.
+func (r *reader) members(object value, keys []string, required int) (values [10]value) {
+	if !r.expect(object, "{", "an object") {
+		return values
+	}
+	index := -1
+	for v := range r.children(object) {
+		if index >= 0 {
+			values[index], index = v, -1
+			continue
+		}
+		key := view.String(r.unquote(v))
+		if index = slices.Index(keys, key); index < 0 {
+			r.fail(v, cause.ErrSyntax, "unknown key %+.32q", key)
+			break
+		} else if values[index].present() {
+			r.fail(v, cause.ErrSyntax, "the key %q is repeated", key)
+			break
+		}
+	}
+	for i, key := range keys[:required] {
+		if !values[i].present() {
+			r.fail(object, cause.ErrSyntax, "the key %q is missing", key)
+		}
+	}
+	return values
+}
+
+// array calls element for each of at most limit elements, and returns their number.
+func (r *reader) array(v value, limit int, element func(value)) (count int) {
+	if !r.expect(v, "[", "an array") {
+		return 0
+	}
+	for child := range r.children(v) {
+		if count++; count > limit {
+			r.fail(child, cause.ErrCount, "the limit is %d items", limit)
+		}
+		element(child)
+		if r.checkSize(child); r.err != nil {
+			break
+		}
+	}
+	return count
+}
+
+// unquote returns a string in modified UTF-8, valid until the next call.
+func (r *reader) unquote(v value) []byte {
+	if !r.expect(v, `"`, "a string") {
+		return nil
+	}
+	content := r.text[v.start+1 : v.end-1]
+	if !slices.ContainsFunc(content, func(c byte) bool { return c == '\\' || c >= utf8.RuneSelf }) {
+		return content // valid JSON has no raw control character, so this is its own spelling
+	}
+	text, at, err := spell.Unquote(r.scratch[:0], content)
+	if r.scratch = text; err != nil {
+		r.failAt(v.start+1+at, cause.ErrString, "%v", err)
+	}
+	return text
+}
+
+const numberStarts = "-0123456789"
+
+func (r *reader) integer(v value, lo, hi int64) int64 {
+	if !r.expect(v, numberStarts, "a number") {
+		return 0
+	}
+	n, err := spell.ParseInt(r.scalar(v), lo, hi)
+	r.misspelled(v, err)
+	return n
+}
+
+func (r *reader) long(v value) int64 {
+	if !r.expect(v, numberStarts+`"`, "a number, or one in a string") {
+		return 0
+	}
+	n, err := spell.ParseInt(r.scalar(v), math.MinInt64, math.MaxInt64)
+	r.misspelled(v, err)
+	return n
+}
+
+func (r *reader) float(v value, kind spell.Float) int64 {
+	if !r.expect(v, numberStarts+`"`, "a number") {
+		return 0
+	}
+	bits, err := kind.Parse(r.scalar(v))
+	r.misspelled(v, err)
+	return int64(bits)
+}
+
+// scalar returns the text of a number or the content of a string, valid until
+// the next call.
+func (r *reader) scalar(v value) string {
+	if r.text[v.start] == '"' {
+		return view.String(r.unquote(v))
+	}
+	return view.String(r.text[v.start:v.end])
+}
+
+func (r *reader) misspelled(v value, err error) {
+	if e, ok := errors.AsType[*spell.Error](err); ok {
+		r.fail(v, e.Cause, "%s", e.Detail)
+	}
+}
+
+// expect reports whether all is well, and v starts with one of these bytes.
+func (r *reader) expect(v value, starts, what string) bool {
+	if r.err == nil && strings.IndexByte(starts, r.text[v.start]) < 0 {
+		r.fail(v, cause.ErrType, "want %s", what)
+	}
+	return r.err == nil
+}

@@ -1,0 +1,123 @@
+package replication
+
+import (
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/codec/view"
+)
+
+// A Report is what a mirror sends to its authority.
+type Report struct {
+	Stream Stream
+	Latest uint64 // the last update that the mirror applied, or 0
+	// Earlier has bit i set if it applied update Latest-1-i, for each i below Span.
+	Earlier uint64
+	Span    int
+
+	// A mirror whose fingerprint is not the authority's sends its vocabulary.
+	Differs    bool
+	Vocabulary []Term
+
+	First    uint64 // the number of the first request, from 1
+	Requests []Request
+}
+
+// A Request is something that a mirror asks of its authority.
+type Request struct {
+	Verb  Verb
+	ID    int64
+	Patch // of a Destroy, only the Kind
+	Input dusk.Message
+}
+
+// requestVerbs is indexed by a request's first two bits.
+var requestVerbs = [4]Verb{Input, Change, Create, Destroy}
+
+// Has reports whether the mirror applied an update.
+func (r *Report) Has(number uint64) bool {
+	return number == r.Latest || number < r.Latest && r.Earlier>>(r.Latest-1-number)&1 != 0
+}
+
+// Message returns r, with its first request and as many more as fit in budget.
+func (r *Report) Message(budget int) dusk.Message {
+	var c packed.Composer
+	r.Stream.compose(&c)
+	c.Uvarint(r.Latest).Small(uint64(r.Span)).Bits(r.Earlier&(1<<r.Span-1), r.Span)
+	if c.Bool(r.Differs); r.Differs {
+		composeVocabulary(&c, r.Vocabulary)
+	}
+	if len(r.Requests) > 0 {
+		c.Uvarint(r.First)
+	}
+	for i := range r.Requests {
+		before := c.Len()
+		if r.Requests[i].compose(&c); i > 0 && messageSize(&c) > budget {
+			c.Truncate(before)
+			break
+		}
+	}
+	return c.Message(MsgReport, TypeReport)
+}
+
+// Size returns the bytes that r takes in a report.
+func (r *Request) Size() int {
+	var c packed.Composer
+	r.compose(&c)
+	return c.Size()
+}
+
+func (r *Request) compose(c *packed.Composer) {
+	for code, verb := range requestVerbs {
+		if verb == r.Verb {
+			c.Bits(uint64(code), 2)
+		}
+	}
+	if r.Verb == Input {
+		c.Bytes(view.Bytes(r.Input.Wire()))
+		return
+	}
+	composeID(c, r.ID)
+	r.Patch.compose(c)
+}
+
+// ParseReport reads a report. After an error, which is left in p, it returns the
+// requests that were whole.
+func (l *Layout) ParseReport(p *packed.Parser) (r Report) {
+	r.Stream, r.Latest = parseStream(p), count(p)
+	r.Span = int(small(p, Window-1, "updates"))
+	p.Bits(&r.Earlier, r.Span)
+	if r.Differs = flag(p); r.Differs {
+		r.Vocabulary = parseVocabulary(p)
+	}
+	if p.AtEnd() {
+		return r
+	}
+	if r.First = count(p); r.First == 0 {
+		p.Fail(dusk.ErrRange, "requests count from 1")
+	}
+	for !p.AtEnd() {
+		if len(r.Requests) == MaxBacklog {
+			p.Fail(dusk.ErrCount, "too many requests")
+		}
+		if request := l.parseRequest(p); p.Err() == nil {
+			r.Requests = append(r.Requests, request)
+		}
+	}
+	return r
+}
+
+func (l *Layout) parseRequest(p *packed.Parser) (r Request) {
+	var code uint64
+	p.Bits(&code, 2)
+	if r.Verb = requestVerbs[code]; r.Verb != Input {
+		r.ID, r.Patch = parseID(p), l.parsePatch(p)
+		return r
+	}
+	var wire []byte
+	p.Bytes(&wire)
+	var err error
+	if r.Input, err = dusk.Parse(wire); err != nil {
+		p.Fail(dusk.ErrSyntax, "an input is not one message: "+err.Error())
+	}
+	return r
+}

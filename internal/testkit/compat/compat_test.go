@@ -1,0 +1,202 @@
+// Package compat holds what the first release exported and stored, and the tests
+// that later ones still take it. Nothing in testdata/v1 may change.
+package compat
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture"
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/testkit/compat/game1"
+	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/replica"
+	"github.com/duskmsg/duskmsg/netcode/rpc"
+	"github.com/duskmsg/duskmsg/netcode/session"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func open(t *testing.T, name string) io.Reader {
+	f, err := os.Open("testdata/v1/" + name)
+	require.NoError(t, err)
+	t.Cleanup(func() { f.Close() })
+	return f
+}
+
+// stored returns the messages that one side, or either, has in a sample.
+func stored(t *testing.T, name string, from schema.Direction) (all []dusk.Message) {
+	require.NoError(t, capture.Read(open(t, name), capture.Options{}, func(e capture.Event) error {
+		require.Empty(t, e.Note)
+		if from == schema.Either || e.Origin.From == from {
+			all = append(all, e.Message)
+		}
+		return nil
+	}))
+	require.NotEmpty(t, all)
+	return all
+}
+
+// replay returns a link whose peer says what one side did in a recording, and then leaves.
+func replay(t *testing.T, name string, from schema.Direction) *link.Link {
+	ours, theirs := link.Pipe(link.Options{})
+	for _, m := range stored(t, name, from) {
+		require.NoError(t, theirs.Send(m))
+	}
+	go func() {
+		for _, err := theirs.Receive(t.Context()); err == nil; _, err = theirs.Receive(t.Context()) {
+		}
+		theirs.Abort(nil)
+	}()
+	return ours
+}
+
+// untilLeave runs a loop until its one session has ended.
+func untilLeave(t *testing.T, loop *session.Loop) {
+	ctx, stop := context.WithCancel(t.Context())
+	loop.OnLeave(func(_ *session.Session, err error) {
+		require.ErrorIs(t, err, session.ErrQuit)
+		stop()
+	})
+	loop.Run(ctx)
+}
+
+func TestSchemaAndItsMessagesInEachForm(t *testing.T) {
+	s, err := schema.Load("testdata/v1/kitchen.dusk")
+	require.NoError(t, err)
+	messages := stored(t, "kitchen.bin", schema.Either)
+	for _, m := range messages {
+		unknown, err := s.Validate(m, schema.Either)
+		require.NoError(t, err)
+		require.Empty(t, unknown)
+	}
+	for _, name := range []string{"kitchen.txt", "kitchen.jsonl"} {
+		var read []dusk.Message
+		for m, err := range dump.NewReader(open(t, name), s).All() {
+			require.NoError(t, err, name)
+			read = append(read, m)
+		}
+		require.True(t, slices.EqualFunc(messages, read, dusk.Message.Equal), name)
+	}
+}
+
+func TestSchemaOfEntityKinds(t *testing.T) {
+	s, err := schema.Load("testdata/v1/game.dusk")
+	require.NoError(t, err)
+	require.Equal(t, game1.Schema().String(), s.String())
+}
+
+func TestRecordingsFitTheSchemaThatTheyWereMadeWith(t *testing.T) {
+	for _, name := range []string{"session.rec", "relay.rec"} {
+		for _, from := range []schema.Direction{schema.FromClient, schema.FromServer} {
+			for _, m := range stored(t, name, from) {
+				_, err := game1.Schema().Validate(m, from)
+				require.NoError(t, err)
+				require.Regexp(t, "^MSG_", dump.String(m, dump.Options{Schema: game1.Schema()}))
+			}
+		}
+	}
+}
+
+func TestCompressedMessage(t *testing.T) {
+	want := game1.MsgNotice{Value: strings.Repeat("dusk ", 200)}.Encode()
+	require.True(t, want.Equal(stored(t, "compressed.bin", schema.Either)[0]))
+}
+
+var (
+	race  = session.Question{Name: 0, Prompt: "Which race?", Options: []string{"elf", "troll"}}
+	again = session.Question{Name: 1, Prompt: "The password again", Hidden: true}
+
+	// ship is how the recorded session, and the checkpoint, leave the player's own.
+	ship = game1.Ship{X: 7.5, Y: -2.5, Heading: 90, HP: 70, Ammo: 12, Name: "Beagle", Team: game1.TEAM_BLUE}
+)
+
+func TestAnOldClientLogsInAndAnswers(t *testing.T) {
+	loop := session.NewLoop()
+	var atLogin, inPlay session.Answers
+	server := session.NewServer(loop, session.ServerOptions{Schema: game1.Schema(), Logger: quiet,
+		Login: func(_ context.Context, login *session.Login) (_ session.Welcome, err error) {
+			if login.Player != "ada" || login.Pass != "sesame" || login.Version != 1 {
+				return session.Welcome{}, session.Refuse("Who?")
+			}
+			atLogin, err = login.Ask(race, again)
+			return session.Welcome{ID: 1}, err
+		}})
+	client, ours := link.Pipe(link.Options{})
+	defer client.Abort(nil)
+	recorded := stored(t, "session.rec", schema.FromClient)
+	const logins = 2
+	loop.OnJoin(func(s *session.Session) {
+		require.NoError(t, s.Ask(session.Query{Questions: []session.Question{race}}, func(a session.Answers, _ error) { inPlay = a }))
+		for _, m := range recorded[logins:] {
+			require.NoError(t, client.Send(m))
+		}
+	})
+	for _, m := range recorded[:logins] {
+		require.NoError(t, client.Send(m))
+	}
+	go func() {
+		for _, err := client.Receive(t.Context()); err == nil; _, err = client.Receive(t.Context()) {
+		}
+	}()
+	server.ServeLink(ours)
+	untilLeave(t, loop)
+	require.Equal(t, session.Answers{0: "elf", 1: "sesame"}, atLogin)
+	require.Equal(t, session.Answers{0: "troll"}, inPlay)
+}
+
+func TestAnOldServerIsFollowed(t *testing.T) {
+	mirror, err := game1.NewMirror(replica.MirrorOptions{})
+	require.NoError(t, err)
+	var asked []session.Question
+	loop := session.NewLoop()
+	loop.OnQuery(func(_ *session.Session, q session.Query) { asked = append(asked, q.Questions...) })
+	loop.HandleName(replica.MSG_UPDATE, func(_ *session.Session, m dusk.Message) { require.NoError(t, mirror.Receive(m)) })
+	_, err = session.Open(t.Context(), replay(t, "session.rec", schema.FromServer), loop, session.ClientOptions{
+		Player: "ada", Schema: game1.Schema(), Logger: quiet,
+		Answer: func(_ context.Context, questions []session.Question) (session.Answers, error) {
+			asked = append(asked, questions...)
+			return session.Answers{0: "elf", 1: "sesame"}, nil
+		}})
+	require.NoError(t, err)
+	untilLeave(t, loop)
+	require.Equal(t, []session.Question{race, again, race}, asked)
+	ships := slices.Collect(mirror.Ships.All())
+	require.Len(t, ships, 1)
+	require.Equal(t, ship, ships[0].Get())
+}
+
+func TestAnOldRelayIsFollowed(t *testing.T) {
+	loop := session.NewLoop()
+	node := rpc.Follow(loop, rpc.Options{Schema: game1.Schema()})
+	var heard []string
+	rpc.Define(node, func(m game1.MsgNotice) { heard = append(heard, m.Value) })
+	node.OnLead(func(checkpoint []dusk.Message) {
+		require.Len(t, checkpoint, 1)
+		text, _ := checkpoint[0].Text()
+		heard = append(heard, text)
+	})
+	_, err := session.Open(t.Context(), replay(t, "relay.rec", schema.FromServer), loop,
+		session.ClientOptions{Player: "bo", Fields: []dusk.Message{rpc.Room("attic")}, Schema: game1.Schema(), Logger: quiet})
+	require.NoError(t, err)
+	untilLeave(t, loop)
+	require.Equal(t, []string{"a call", "a checkpoint"}, heard)
+}
+
+func TestAnOldCheckpointIsRestored(t *testing.T) {
+	world, err := game1.NewAuthority(replica.Options{Epoch: 1})
+	require.NoError(t, err)
+	require.NoError(t, world.Restore(stored(t, "checkpoint.bin", schema.Either)[0]))
+	ships := slices.Collect(world.Ships.All())
+	require.Len(t, ships, 1)
+	require.Equal(t, ship, ships[0].Get())
+}
