@@ -263,6 +263,26 @@ func TestTheMessageRate(t *testing.T) {
 		require.Less(t, len(b.messages), 1100)
 		require.Less(t, b.logged(`"trust lowered"`), 12)
 	})
+	for _, burst := range []int{20, 500} {
+		bubble(t, fmt.Sprintf("of burst %d doesn't blame a steady peer for a slow loop", burst), func(t *testing.T) {
+			const sent = 1500
+			b := newBed(t, session.ServerOptions{Limits: session.Limits{Messages: session.Rate{PerSecond: 100, Burst: burst}}})
+			handled := make(chan struct{}, sent)
+			b.HandleName(protocol.MSG_COMMAND, func(*session.Session, dusk.Message) {
+				time.Sleep(time.Second / 40)
+				handled <- struct{}{}
+			})
+			r, s := b.enterRaw()
+			for range sent {
+				r.send(command("n"))
+				time.Sleep(time.Second / 80)
+			}
+			time.Sleep(sent * time.Second / 80)
+			synctest.Wait()
+			require.Zero(t, s.Stats())
+			require.Len(t, handled, sent)
+		})
+	}
 	bubble(t, "can be lifted", func(t *testing.T) {
 		b := newBed(t, session.ServerOptions{Limits: session.Limits{Messages: session.Rate{PerSecond: math.Inf(1)}}})
 		r, _ := b.enterRaw()

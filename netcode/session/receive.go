@@ -22,10 +22,13 @@ const (
 	backlogBytes    = 256 << 10
 )
 
+// tokenBytes is the size for which a message counts once more against the rate.
+const tokenBytes = 4 << 10
+
 // An inbox is the state of a session's reader: the one goroutine that it has.
 type inbox struct {
 	messages, bytes atomic.Int64  // waiting for the loop
-	room            chan struct{} // signalled when they are down to half
+	room            chan struct{} // signalled when the reader should go on
 
 	allowance allowance // on a server
 	gate      *gate     // on a server, until login
@@ -57,7 +60,7 @@ func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 	if s.server == nil {
 		return now
 	}
-	wait := s.inbox.allowance.spend(1+len(m.Wire())>>12, now, s.limits.Messages)
+	wait := s.inbox.allowance.spend(1+len(m.Wire())/tokenBytes, now, s.limits.Messages)
 	if wait == 0 {
 		return now
 	}
@@ -176,12 +179,23 @@ func (s *Session) enqueue(m dusk.Message) (prompt bool) {
 	return false
 }
 
+// shouldResume reports whether a reader that waits for the loop should go on, now
+// that this much is left there. One that went on after each message would read one
+// and wait again, so it waits for half, and then refills the backlog at once. But if
+// the rate's burst is smaller than a backlog, that would look like the peer's flood.
+func (s *Session) shouldResume(messages, bytes int64) bool {
+	const backlogTokens = backlogMessages + backlogBytes/tokenBytes
+	if s.limits.Messages.Burst < backlogTokens {
+		return true
+	}
+	return messages <= backlogMessages/2 && bytes <= backlogBytes/2
+}
+
 // dispatch runs on the loop.
 func (s *Session) dispatch(m dusk.Message) {
 	messages := s.inbox.messages.Add(-1)
 	bytes := s.inbox.bytes.Add(-int64(len(m.Wire())))
-	// A reader that was woken for each message would read one, and wait again.
-	if messages <= backlogMessages/2 && bytes <= backlogBytes/2 {
+	if s.shouldResume(messages, bytes) {
 		signal(s.inbox.room)
 	}
 
