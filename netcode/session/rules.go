@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -46,28 +45,13 @@ func (e *endpoint) deliveries(from schema.Direction) (table [256]link.Delivery) 
 			continue
 		}
 		if f := e.schema.Message(name, from); f != nil {
-			table[i].Secret = holdsSecret(f, make(map[*schema.List]bool))
+			table[i].Secret = f.HoldsSecret()
 			if f.Unreliable {
 				table[i].Mode = link.Unreliable
 			}
 		}
 	}
 	return table
-}
-
-// holdsSecret reports whether f is marked secret, or anything that it may hold.
-func holdsSecret(f *schema.Field, seen map[*schema.List]bool) bool {
-	inner := func(f *schema.Field) bool { return holdsSecret(f, seen) }
-	for t := f.Type; t != nil && !f.Secret; t = t.Elem {
-		if t.Packed != nil {
-			return slices.ContainsFunc(t.Packed.Fields, inner)
-		}
-		if t.List != nil && !seen[t.List] {
-			seen[t.List] = true
-			return slices.ContainsFunc(t.List.Fields, inner)
-		}
-	}
-	return f.Secret
 }
 
 // suitsOriginal reports whether the original DuskZ survives m.
