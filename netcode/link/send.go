@@ -37,9 +37,10 @@ type sender struct {
 // from a link that has ended, wraps [ErrClosed].
 func (l *Link) Send(m dusk.Message) error { return l.send(m, Delivery{}, nil) }
 
-// Send is [Link.Send] for a value of a generated type, and allocates nothing for
-// one of up to 16 KiB. If v can't be encoded, it returns that error and the link
-// goes on. For many links, call v's Encode once, and [Prepare] that.
+// Send is [Link.Send] for a value of a generated type. It allocates nothing for one
+// of up to 16 KiB, unless that is compressed, recorded or sent as JSON. If v can't
+// be encoded, it returns that error and the link goes on. For many links, call v's
+// Encode once, and [Prepare] that.
 func Send[T dusk.Encodable](l *Link, v T) error {
 	buffer := borrow.NewBuffer()
 	defer buffer.Release()

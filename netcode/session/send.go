@@ -17,8 +17,8 @@ import (
 // other error wraps [link.ErrClosed], and the leave handlers will hear of it too.
 func (s *Session) Send(m dusk.Message) error { return s.SendWith(m, s.delivery[m.Name()]) }
 
-// Send is [Session.Send] for a value of a generated type, and allocates nothing
-// for one of up to 16 KiB:
+// Send is [Session.Send] for a value of a generated type. Like [link.Send], it
+// encodes a value of up to 16 KiB with no allocation:
 //
 //	session.Send(s, protocol.MsgChat{Value: "hello"})
 //
