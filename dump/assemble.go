@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
@@ -98,9 +98,9 @@ func (r *Reader) body(plain byte, id int64) {
 	case scan.Long:
 		r.number(8)
 	case scan.Float:
-		r.float(spell.Float32, 4)
+		r.float(literal.Float32, 4)
 	case scan.Double:
-		r.float(spell.Float64, 8)
+		r.float(literal.Float64, 8)
 	case scan.String:
 		r.str()
 	case scan.Strings:
@@ -175,7 +175,7 @@ func (r *Reader) payload() {
 
 func (r *Reader) str() {
 	content, start := r.quoted(maxQuoted), len(r.out)
-	out, at, err := spell.Unquote(append(r.out, 0, 0), content)
+	out, at, err := literal.Unquote(append(r.out, 0, 0), content)
 	size := len(out) - start - 2
 	if err != nil {
 		r.failAt(r.start.after([]byte{'"'}).after(content[:at]), dusk.ErrString, "%v", err)
@@ -234,19 +234,19 @@ func (r *Reader) integer(lo, hi int64) int64 {
 }
 
 func (r *Reader) parseInteger(lo, hi int64) int64 {
-	v, err := spell.ParseInt(view.String(r.token), lo, hi)
+	v, err := literal.ParseInt(view.String(r.token), lo, hi)
 	r.misspelled(err)
 	return v
 }
 
-func (r *Reader) float(kind spell.Float, size int) {
+func (r *Reader) float(kind literal.Float, size int) {
 	bits, err := kind.Parse(view.String(r.bare(maxWord)))
 	r.misspelled(err)
 	r.put(int64(bits), size)
 }
 
 func (r *Reader) misspelled(err error) {
-	if e, ok := errors.AsType[*spell.Error](err); ok {
+	if e, ok := errors.AsType[*literal.Error](err); ok {
 		r.fail(e.Cause, "%s", e.Detail)
 	}
 }

@@ -3,7 +3,7 @@ package dump
 import (
 	"unicode/utf8"
 
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 )
 
 // A style is the escape sequence that starts a colour.
@@ -41,7 +41,7 @@ func (p *Printer) styled(s style, text string) {
 func (p *Printer) number(label string, v int64) {
 	p.write(label)
 	p.paint(numberStyle)
-	p.out = spell.AppendInt(p.out, v)
+	p.out = literal.AppendInt(p.out, v)
 	p.paint(plainStyle)
 }
 
@@ -49,15 +49,15 @@ func (p *Printer) number(label string, v int64) {
 func (p *Printer) quoted(label string, text []byte) {
 	p.write(label)
 	p.paint(stringStyle)
-	p.out = spell.AppendQuoted(p.out, text)
+	p.out = literal.AppendQuoted(p.out, text)
 	p.paint(plainStyle)
 }
 
 // appendInert appends text so that it can't act on a terminal or start a line.
 func appendInert(dst []byte, text string) []byte {
 	for _, r := range text {
-		if spell.Disruptive(r) {
-			dst = spell.AppendEscape(dst, r)
+		if literal.Disruptive(r) {
+			dst = literal.AppendEscape(dst, r)
 		} else {
 			dst = utf8.AppendRune(dst, r)
 		}

@@ -5,8 +5,8 @@ import (
 	"encoding/hex"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
@@ -44,7 +44,7 @@ func (p *Printer) line(n *node) {
 	case n.code == scan.Int && !n.hidden && !n.misfit && !p.options.Color:
 		// A shortcut for the most common field.
 		v := int64(int32(binary.BigEndian.Uint32(n.msg[scan.HeaderSize:])))
-		p.out = spell.AppendInt(append(append(p.out, n.headingText...), ' '), v)
+		p.out = literal.AppendInt(append(append(p.out, n.headingText...), ' '), v)
 		if n.typ != nil {
 			p.meaning(n, v)
 		}
@@ -84,14 +84,14 @@ func (p *Printer) name(n *node) {
 	if symbol, _ := n.scope.Fit(); symbol != "" {
 		p.out = append(append(p.out, symbol...), '=')
 	}
-	p.out = spell.AppendInt(p.out, int64(n.msg[1]))
+	p.out = literal.AppendInt(p.out, int64(n.msg[1]))
 	p.paint(plainStyle)
 }
 
 func (p *Printer) entityID(n *node) {
 	id, _ := scan.ID(n.msg)
 	p.paint(entityStyle)
-	p.out = spell.AppendInt(append(p.out, " @"...), id)
+	p.out = literal.AppendInt(append(p.out, " @"...), id)
 	p.paint(plainStyle)
 }
 
@@ -142,7 +142,7 @@ func (p *Printer) value(n *node) {
 func (p *Printer) scalar(n *node) {
 	p.paint(numberStyle)
 	if v, ok := scan.Integer(n.msg); ok {
-		p.out = spell.AppendInt(p.out, v)
+		p.out = literal.AppendInt(p.out, v)
 	} else {
 		kind, bits := floatOf(n.msg)
 		p.out = kind.Append(p.out, bits)
@@ -151,12 +151,12 @@ func (p *Printer) scalar(n *node) {
 }
 
 // floatOf returns the value of a float or double.
-func floatOf(msg []byte) (spell.Float, uint64) {
+func floatOf(msg []byte) (literal.Float, uint64) {
 	body := scan.BodyOf(msg)
 	if scan.Plain(msg[0]) == scan.Float {
-		return spell.Float32, uint64(uint32(body.Int32()))
+		return literal.Float32, uint64(uint32(body.Int32()))
 	}
-	return spell.Float64, uint64(body.Int64())
+	return literal.Float64, uint64(body.Int64())
 }
 
 func (p *Printer) strings(body scan.Body, depth int) {
@@ -247,18 +247,18 @@ func widestTile(tiles []byte) int {
 		tile := int16(tiles[i])<<8 | int16(tiles[i+1])
 		lowest, highest = min(lowest, tile), max(highest, tile)
 	}
-	return max(spell.TileWidth(lowest), spell.TileWidth(highest))
+	return max(literal.TileWidth(lowest), literal.TileWidth(highest))
 }
 
 // tileRow writes tiles aligned to the right in columns of this width.
 func (p *Printer) tileRow(tiles scan.Body, column int) {
 	if !p.options.Color {
-		p.out = spell.AppendTiles(p.out, tiles, ' ', column)
+		p.out = literal.AppendTiles(p.out, tiles, ' ', column)
 		return
 	}
 	for gap := 0; len(tiles) > 0; gap = 1 {
 		if tile := tiles.Int16(); tile != 0 {
-			p.out = spell.AppendAligned(append(p.out, spaces[:gap]...), tile, column)
+			p.out = literal.AppendAligned(append(p.out, spaces[:gap]...), tile, column)
 		} else { // dimmed, so that what is there stands out
 			p.write(spaces[:gap+column-1])
 			p.styled(commentStyle, "0")

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 )
 
 // Meaning says what an integer on the wire stands for, where that is more than
@@ -87,9 +87,9 @@ func (t *Type) element(array []byte, i int) Value {
 func (t *Type) fromBits(bits uint64) Value {
 	switch unused := 64 - t.Kind.Bits(); {
 	case t.Kind == KindFloat:
-		return Value{Float: spell.Float32.Value(bits)}
+		return Value{Float: literal.Float32.Value(bits)}
 	case t.Kind == KindDouble:
-		return Value{Float: spell.Float64.Value(bits)}
+		return Value{Float: literal.Float64.Value(bits)}
 	case kinds[t.Kind].min < 0:
 		return Value{Int: int64(bits<<unused) >> unused}
 	}

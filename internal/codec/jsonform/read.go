@@ -9,8 +9,8 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/cause"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
 )
 
 // MaxText returns the longest JSON text that is read under these limits. What
@@ -125,9 +125,9 @@ func (r *reader) body(plain byte, id int64, v value) {
 	case scan.Long:
 		r.put(r.long(v), 8)
 	case scan.Float:
-		r.put(r.float(v, spell.Float32), 4)
+		r.put(r.float(v, literal.Float32), 4)
 	case scan.Double:
-		r.put(r.float(v, spell.Float64), 8)
+		r.put(r.float(v, literal.Float64), 8)
 	case scan.String:
 		r.str(v)
 	case scan.Strings:

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/internal/codec/cause"
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
@@ -70,7 +70,7 @@ func (r *reader) unquote(v value) []byte {
 	if !slices.ContainsFunc(content, func(c byte) bool { return c == '\\' || c >= utf8.RuneSelf }) {
 		return content // valid JSON has no raw control character, so this is its own spelling
 	}
-	text, at, err := spell.Unquote(r.scratch[:0], content)
+	text, at, err := literal.Unquote(r.scratch[:0], content)
 	if r.scratch = text; err != nil {
 		r.failAt(v.start+1+at, cause.ErrString, "%v", err)
 	}
@@ -83,7 +83,7 @@ func (r *reader) integer(v value, lo, hi int64) int64 {
 	if !r.expect(v, numberStarts, "a number") {
 		return 0
 	}
-	n, err := spell.ParseInt(r.scalar(v), lo, hi)
+	n, err := literal.ParseInt(r.scalar(v), lo, hi)
 	r.misspelled(v, err)
 	return n
 }
@@ -92,12 +92,12 @@ func (r *reader) long(v value) int64 {
 	if !r.expect(v, numberStarts+`"`, "a number, or one in a string") {
 		return 0
 	}
-	n, err := spell.ParseInt(r.scalar(v), math.MinInt64, math.MaxInt64)
+	n, err := literal.ParseInt(r.scalar(v), math.MinInt64, math.MaxInt64)
 	r.misspelled(v, err)
 	return n
 }
 
-func (r *reader) float(v value, kind spell.Float) int64 {
+func (r *reader) float(v value, kind literal.Float) int64 {
 	if !r.expect(v, numberStarts+`"`, "a number") {
 		return 0
 	}
@@ -116,7 +116,7 @@ func (r *reader) scalar(v value) string {
 }
 
 func (r *reader) misspelled(v value, err error) {
-	if e, ok := errors.AsType[*spell.Error](err); ok {
+	if e, ok := errors.AsType[*literal.Error](err); ok {
 		r.fail(v, e.Cause, "%s", e.Detail)
 	}
 }

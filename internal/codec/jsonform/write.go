@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
 )
 
 // An Annotator is called for each message, after its type, name and id have
@@ -76,13 +76,13 @@ func appendValue(dst, msg []byte) []byte {
 	case scan.Long:
 		return append(appendInt(dst, `"`, body.Int64()), '"')
 	case scan.Float:
-		return spell.Float32.Append(dst, uint64(uint32(body.Int32())))
+		return literal.Float32.Append(dst, uint64(uint32(body.Int32())))
 	case scan.Double:
-		return spell.Float64.Append(dst, uint64(body.Int64()))
+		return literal.Float64.Append(dst, uint64(body.Int64()))
 	case scan.String:
-		return spell.AppendQuoted(dst, body.Str())
+		return literal.AppendQuoted(dst, body.Str())
 	case scan.Strings:
-		return appendArray(dst, body.Count(), func(dst []byte) []byte { return spell.AppendQuoted(dst, body.Str()) })
+		return appendArray(dst, body.Count(), func(dst []byte) []byte { return literal.AppendQuoted(dst, body.Str()) })
 	case scan.Map:
 		return appendMap(dst, body)
 	case scan.EntityUpdate:
@@ -101,7 +101,7 @@ func appendMap(dst []byte, body scan.Body) []byte {
 	dst = append(appendInt(dst, `,"ground":`, body.Int16()), `,"layers":`...)
 	dst = appendArray(dst, body.Count(), func(dst []byte) []byte {
 		tiles := body.Take(2 * int(width) * int(height))
-		return append(spell.AppendTiles(append(dst, '['), tiles, ',', 1), ']')
+		return append(literal.AppendTiles(append(dst, '['), tiles, ',', 1), ']')
 	})
 	return append(dst, '}')
 }
@@ -111,7 +111,7 @@ func appendEntity(dst []byte, id int64, body scan.Body) []byte {
 	if second := body.Int64(); second != id {
 		dst = append(appendInt(dst, `"id2":"`, second), `",`...)
 	}
-	dst = spell.AppendQuoted(append(dst, `"name":`...), body.Str())
+	dst = literal.AppendQuoted(append(dst, `"name":`...), body.Str())
 	dst = appendInt(dst, `,"kind":`, body.Int8())
 	for _, key := range [...]string{`,"x":`, `,"y":`, `,"image":`, `,"step":`} {
 		dst = appendInt(dst, key, body.Int16())
@@ -120,10 +120,10 @@ func appendEntity(dst []byte, id int64, body scan.Body) []byte {
 }
 
 func appendItem(dst []byte, body *scan.Body) []byte {
-	dst = spell.AppendQuoted(append(dst, `{"name":`...), body.Str())
+	dst = literal.AppendQuoted(append(dst, `{"name":`...), body.Str())
 	dst = appendInt(dst, `,"count":`, body.Int32())
 	dst = appendInt(dst, `,"cost":`, body.Int32())
-	return append(spell.AppendQuoted(append(dst, `,"units":`...), body.Str()), '}')
+	return append(literal.AppendQuoted(append(dst, `,"units":`...), body.Str()), '}')
 }
 
 func appendArray(dst []byte, count int, element func([]byte) []byte) []byte {
@@ -138,5 +138,5 @@ func appendArray(dst []byte, count int, element func([]byte) []byte) []byte {
 }
 
 func appendInt[T uint8 | int8 | int16 | int32 | int64](dst []byte, prefix string, v T) []byte {
-	return spell.AppendInt(append(dst, prefix...), int64(v))
+	return literal.AppendInt(append(dst, prefix...), int64(v))
 }

@@ -1,4 +1,4 @@
-package spell
+package literal
 
 import (
 	"encoding/binary"

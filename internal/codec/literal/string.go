@@ -1,6 +1,6 @@
-// Package spell writes and reads strings and numbers as the JSON and text forms
-// both spell them.
-package spell
+// Package literal writes and reads strings and numbers as the JSON and text forms
+// both have them.
+package literal
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package spell_test
+package literal_test
 
 import (
 	"encoding/binary"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/codec/spell"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 )
 
 func TestAppendIntAgreesWithStrconv(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAppendIntAgreesWithStrconv(t *testing.T) {
 		values = append(values, power-1, power, power+1, power+20, -power)
 	}
 	for _, v := range values {
-		require.Equal(t, "x="+strconv.FormatInt(v, 10), string(spell.AppendInt([]byte("x="), v)))
+		require.Equal(t, "x="+strconv.FormatInt(v, 10), string(literal.AppendInt([]byte("x="), v)))
 	}
 }
 
@@ -35,15 +35,15 @@ func TestAppendTilesAlignsEveryTile(t *testing.T) {
 			tiles = binary.BigEndian.AppendUint16(tiles, uint16(tile))
 			want = append(want, fmt.Sprintf("%*d", width, tile))
 		}
-		require.Equal(t, "["+strings.Join(want, ","), string(spell.AppendTiles([]byte("["), tiles, ',', width)))
+		require.Equal(t, "["+strings.Join(want, ","), string(literal.AppendTiles([]byte("["), tiles, ',', width)))
 	}
-	require.Equal(t, "[", string(spell.AppendTiles([]byte("["), nil, ',', 1)))
+	require.Equal(t, "[", string(literal.AppendTiles([]byte("["), nil, ',', 1)))
 }
 
 func TestAppendTilesFitsAnyCapacity(t *testing.T) {
 	tiles := []byte{0x80, 0, 0x80, 0, 0, 1, 0, 22, 1, 77}
 	for capacity := range 32 {
-		require.Equal(t, "-32768 -32768  1 22 333", string(spell.AppendTiles(make([]byte, 0, capacity), tiles, ' ', 2)))
+		require.Equal(t, "-32768 -32768  1 22 333", string(literal.AppendTiles(make([]byte, 0, capacity), tiles, ' ', 2)))
 	}
 }
 
@@ -57,7 +57,7 @@ func TestAppendQuotedEscapesAtEveryOffset(t *testing.T) {
 		for offset := range 20 {
 			before := strings.Repeat("a", offset)
 			after := strings.Repeat("z", 19-offset)
-			require.Equal(t, `"`+before+spelling+after+`"`, string(spell.AppendQuoted(nil, []byte(before+text+after))))
+			require.Equal(t, `"`+before+spelling+after+`"`, string(literal.AppendQuoted(nil, []byte(before+text+after))))
 		}
 	}
 }
