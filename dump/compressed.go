@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // isCompressed looks only at the top level, the one place where a link compresses.
 // So one message can't multiply its size again and again.
-func (n *node) isCompressed() bool { return n.depth == 0 && n.plain == compressed.Code }
+func (n *node) isCompressed() bool { return n.depth == 0 && dusk.Type(n.plain) == netwire.TypeCompressed }
 
 // mayPackSecret reports whether a compressed message's bytes have to be hidden,
 // since anyone can expand them. A broken one may hold anything.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
-	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -166,7 +166,7 @@ func startsMessage(data []byte, s *schema.Schema) bool {
 // secret always follows the header of each list around it, and then its own
 // name. So it looks for those, in that order, with anything between them.
 func secretsStart(data []byte, s *schema.Schema) int {
-	if s != nil && len(data) >= scan.HeaderSize && data[0] == compressed.Code {
+	if s != nil && len(data) >= scan.HeaderSize && dusk.Type(data[0]) == netwire.TypeCompressed {
 		return scan.HeaderSize // no name shows in it
 	}
 	open := []schema.Scope{s.Scope(schema.Either)}

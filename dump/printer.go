@@ -15,7 +15,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
-	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -116,7 +116,7 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	default:
 		p.text(m)
 	}
-	if m.Type() == compressed.Code && p.options.Format != Classic && p.options.Format != JSON {
+	if m.Type() == netwire.TypeCompressed && p.options.Format != Classic && p.options.Format != JSON {
 		p.expansion(view.Bytes(m.Wire()), origin.From)
 	}
 	p.node.msg = nil // so that an idle Printer keeps no message alive

@@ -5,6 +5,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -18,7 +19,7 @@ type replicas struct {
 
 func (p *Printer) isReplication(n *node) bool {
 	t, s := dusk.Type(n.plain), p.options.Schema
-	return replication.TypeUpdate <= t && t <= replication.TypeCheckpoint && s != nil && len(s.Kinds) > 0
+	return netwire.TypeUpdate <= t && t <= netwire.TypeCheckpoint && s != nil && len(s.Kinds) > 0
 }
 
 // openReplication returns a line for each part of a replication message, and the
