@@ -26,6 +26,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture/internal/pasted"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/internal/netwire/recording"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -240,7 +241,7 @@ func (o *Options) open(e *Event) error {
 	wire := e.Message.Wire()
 	e.Size = len(wire)
 	e.Compressed = dusk.Message{}
-	if wire[0] != compressed.Code {
+	if dusk.Type(wire[0]) != netwire.TypeCompressed {
 		return nil
 	}
 	inner, err := compressed.Open(view.Bytes(wire), o.Limits)
