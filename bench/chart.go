@@ -161,7 +161,8 @@ func (c *canvas) key(x float64, class, meaning string) {
 
 // row starts a line, and shades it if it is in an even group.
 func (c *canvas) row(group int) {
-	if c.y += rowHeight; group%2 == 0 {
+	c.y += rowHeight
+	if group%2 == 0 {
 		c.box(margin-10, chartWidth-2*(margin-10), rowHeight, "stripe")
 	}
 }
@@ -169,7 +170,8 @@ func (c *canvas) row(group int) {
 // bar draws a ratio with its figure: past the end of a bar that points right,
 // across the axis from one that points left, and inside one that is cut short.
 func (c *canvas) bar(axis, ratio float64) {
-	length, label := c.shape(axis, ratio), ratioText(ratio)+"×"
+	length := c.shape(axis, ratio)
+	label := ratioText(ratio) + "×"
 	if length > longestBar-30 {
 		c.text(axis+length-8, "value inside", "end", label)
 		return
@@ -179,7 +181,9 @@ func (c *canvas) bar(axis, ratio float64) {
 
 // shape draws a ratio from its axis, and returns its length to the right.
 func (c *canvas) shape(axis, ratio float64) float64 {
-	length, point, class := doubling*math.Log2(ratio), 0.0, "better"
+	length := doubling * math.Log2(ratio)
+	point := 0.0
+	class := "better"
 	if math.Abs(length) > longestBar {
 		length, point = math.Copysign(longestBar, length), math.Copysign(barHeight/2, length)
 	}

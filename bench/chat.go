@@ -11,8 +11,8 @@ import (
 	"github.com/duskmsg/duskmsg/bench/internal/pb"
 )
 
-// chatLineup holds the peers to our job, which includes checking the text. It
-// shows them without the check too.
+// chatLineup has the peers check that the text is UTF-8, as we always do. It also
+// shows them without the check.
 func chatLineup(s script) lineup {
 	all := draw(samples, randomChat(chatBytes, s))
 	return lineup{

@@ -72,7 +72,8 @@ func fields(v reflect.Value) []reflect.Value {
 func sameContent(got, want any) error { return compare(reflect.ValueOf(got), reflect.ValueOf(want)) }
 
 func compare(got, want reflect.Value) (err error) {
-	switch got, want = reflect.Indirect(got), reflect.Indirect(want); got.Kind() {
+	got, want = reflect.Indirect(got), reflect.Indirect(want)
+	switch got.Kind() {
 	case reflect.Invalid:
 		return fmt.Errorf("got nothing, want %v", want)
 	case reflect.Struct:

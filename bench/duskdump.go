@@ -76,7 +76,9 @@ func (s shell) time(in input) (table, error) {
 		return table{}, err
 	}
 	commands := s.installed(in.commands)
-	seconds, cpu, peak := make([][]float64, len(commands)), make([][]float64, len(commands)), make([]int64, len(commands))
+	seconds := make([][]float64, len(commands))
+	cpu := make([][]float64, len(commands))
+	peak := make([]int64, len(commands))
 	for range s.rounds {
 		for i, command := range commands {
 			start := time.Now()

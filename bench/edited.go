@@ -61,7 +61,8 @@ func split(m dusk.Message, asMsgp, asProtobuf []byte) (fields []field) {
 // keys, so it can't take part. msgp drops unknown fields; the others keep them.
 func editedRace(change edit) func() race {
 	return func() race {
-		content, random := generatedStats(shortWord), rand.New(rand.NewPCG(3, 4))
+		content := generatedStats(shortWord)
+		random := rand.New(rand.NewPCG(3, 4))
 		asMaps := convert[msgpmap.Stats](content)
 		var ours, maps, protobufs [][]byte
 		for i, s := range draw(samples, randomStats(shortWord)) {
@@ -71,7 +72,9 @@ func editedRace(change edit) func() race {
 			for _, f := range fields {
 				asMap, asProtobuf = append(asMap, f.msgp...), append(asProtobuf, f.protobuf...)
 			}
-			ours, maps, protobufs = append(ours, must(list.MarshalBinary())), append(maps, asMap), append(protobufs, asProtobuf)
+			ours = append(ours, must(list.MarshalBinary()))
+			maps = append(maps, asMap)
+			protobufs = append(protobufs, asProtobuf)
 		}
 		return race{
 			ours: reading("dusk", ours, decodes((*duskdef.MsgStats).UnmarshalBinary), holds[duskdef.MsgStats](content)),

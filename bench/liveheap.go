@@ -35,7 +35,7 @@ func measureWithLiveHeap(entrants []entrant, budget time.Duration) []timing {
 	runners := each(entrants, newRunner)
 	defer runtime.KeepAlive(newTree(liveBytes / nodeBytes))
 	runtime.GC()
-	runners[0].timeCycle() // gets the heap its pages
+	runners[0].timeCycle() // a warm-up, in which the heap grows to its size
 	for round := range max(1, int(budget/roundBudget)) {
 		for turn := range runners {
 			r := &runners[(round+turn)%len(runners)]

@@ -86,7 +86,8 @@ func (r *runner) time(n int) float64 {
 	for left := n; left > 0; {
 		to := min(r.next+left, r.samples)
 		_ = r.run(r.next, to) // verify has seen it succeed
-		left, r.next = left-(to-r.next), to%r.samples
+		left = left - (to - r.next)
+		r.next = to % r.samples
 	}
 	return float64(max(cpuTime()-start, 1)) / float64(n)
 }
@@ -104,19 +105,21 @@ func newCollector() *collector {
 	const smallestHeap = 4 << 20
 	runtime.GC()
 	allowance := max(smallestHeap, memory().HeapAlloc)
-	// A program that has run for a while has its pages. So no turn pays for them.
+	// Touch the heap's pages now, as a long-running program has, so that no turn pays for the faults.
 	runtime.KeepAlive(bytes.Repeat([]byte{1}, 2*int(allowance)))
 	runtime.GC()
 	return &collector{allowance: float64(allowance)}
 }
 
 func (c *collector) add(garbage float64) {
-	if c.garbage += garbage; c.garbage < c.allowance {
+	c.garbage += garbage
+	if c.garbage < c.allowance {
 		return
 	}
 	start := cpuTime()
 	runtime.GC()
-	c.costs, c.garbage = append(c.costs, float64(cpuTime()-start)), 0
+	c.costs = append(c.costs, float64(cpuTime()-start))
+	c.garbage = 0
 }
 
 func (c *collector) nsPerByte() float64 {

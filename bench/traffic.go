@@ -89,9 +89,11 @@ func (t *tap) write(tcp layers.TCP, data []byte) {
 	if t.err != nil {
 		return
 	}
-	loopback, mac := net.IP{127, 0, 0, 1}, make(net.HardwareAddr, 6)
+	loopback := net.IP{127, 0, 0, 1}
+	mac := make(net.HardwareAddr, 6)
 	ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolTCP, SrcIP: loopback, DstIP: loopback}
-	tcp.Window, t.now = 65535, t.now.Add(50*time.Microsecond)
+	tcp.Window = 65535
+	t.now = t.now.Add(50 * time.Microsecond)
 	t.err = cmp.Or(tcp.SetNetworkLayerForChecksum(ip),
 		gopacket.SerializeLayers(t.packet, gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true},
 			&layers.Ethernet{SrcMAC: mac, DstMAC: mac, EthernetType: layers.EthernetTypeIPv4}, ip, &tcp, gopacket.Payload(data)))

@@ -8,9 +8,9 @@ const keepBuffer = 64 << 10
 // scratch holds empty buffers, to encode into while the size is not yet known.
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
-// fromScratch returns a copy of b, which was appended to *buf, or the error from
+// copyAndRelease returns a copy of b, which was appended to *buf, or the error from
 // making it. It gives buf back to the pool, with the room that b has gained.
-func fromScratch(buf *[]byte, b []byte, err error) Message {
+func copyAndRelease(buf *[]byte, b []byte, err error) Message {
 	if err != nil {
 		scratch.Put(buf)
 		return Invalid(err)

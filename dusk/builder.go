@@ -42,7 +42,8 @@ func (b *Builder) List(name Name) *Builder {
 		b.fail(tooDeep(name))
 	}
 	b.open = append(b.open, openList{start: len(b.buf), before: b.count})
-	b.buf, b.count = wire.AppendList(b.buf, name), 0
+	b.buf = wire.AppendList(b.buf, name)
+	b.count = 0
 	return b
 }
 
@@ -209,17 +210,18 @@ func (b *Builder) AppendBinary(dst []byte) ([]byte, error) {
 	return append(dst, b.buf...), nil
 }
 
-// begin counts a message that is about to be appended. The smallest ones append
-// to b.buf in place, which stores only its length, and not through package wire.
-func (b *Builder) begin() { b.last, b.count = len(b.buf), b.count+1 }
+// begin counts a message that is about to be appended. The smallest messages are then
+// appended to b.buf directly: unlike a call of package wire, that stores only its length.
+func (b *Builder) begin() {
+	b.last = len(b.buf)
+	b.count++
+}
 
-// put takes the buffer with one more message in it.
+// put takes the result of appending one message to b.buf.
 func (b *Builder) put(buf []byte, err error) *Builder {
 	b.begin()
-	if b.buf = buf; err != nil {
-		b.fail(err)
-	}
-	return b
+	b.buf = buf
+	return b.fail(err)
 }
 
 // fail keeps err, if it is the first.

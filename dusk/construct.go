@@ -7,34 +7,36 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
-// room returns an empty slice that holds a header and a body of this size.
-func room(body int) []byte { return make([]byte, 0, scan.HeaderSize+body) }
+// newBuffer returns an empty slice that holds a header and a body of this size.
+func newBuffer(body int) []byte { return make([]byte, 0, scan.HeaderSize+body) }
 
 // Notify returns a message that has no value: its name says it all.
-func Notify(name Name) Message { return adopt(wire.AppendNotify(room(0), name), nil) }
+func Notify(name Name) Message { return adopt(wire.AppendNotify(newBuffer(0), name), nil) }
 
 // Byte returns a message that holds an 8-bit integer.
-func Byte(name Name, v int8) Message { return adopt(wire.AppendByte(room(1), name, v), nil) }
+func Byte(name Name, v int8) Message { return adopt(wire.AppendByte(newBuffer(1), name, v), nil) }
 
 // Short returns a message that holds a 16-bit integer.
-func Short(name Name, v int16) Message { return adopt(wire.AppendShort(room(2), name, v), nil) }
+func Short(name Name, v int16) Message { return adopt(wire.AppendShort(newBuffer(2), name, v), nil) }
 
 // Int returns a message that holds a 32-bit integer.
-func Int(name Name, v int32) Message { return adopt(wire.AppendInt(room(4), name, v), nil) }
+func Int(name Name, v int32) Message { return adopt(wire.AppendInt(newBuffer(4), name, v), nil) }
 
 // Long returns a message that holds a 64-bit integer.
-func Long(name Name, v int64) Message { return adopt(wire.AppendLong(room(8), name, v), nil) }
+func Long(name Name, v int64) Message { return adopt(wire.AppendLong(newBuffer(8), name, v), nil) }
 
 // Float returns a message that holds a 32-bit float, bit for bit.
-func Float(name Name, v float32) Message { return adopt(wire.AppendFloat(room(4), name, v), nil) }
+func Float(name Name, v float32) Message { return adopt(wire.AppendFloat(newBuffer(4), name, v), nil) }
 
 // Double returns a message that holds a 64-bit float, bit for bit.
-func Double(name Name, v float64) Message { return adopt(wire.AppendDouble(room(8), name, v), nil) }
+func Double(name Name, v float64) Message {
+	return adopt(wire.AppendDouble(newBuffer(8), name, v), nil)
+}
 
 // String returns a message that holds text. It is invalid if s is not UTF-8
 // ([ErrString]) or takes more than 65,535 bytes on the wire ([ErrTooLarge]).
 func String(name Name, s string) Message {
-	return adopt(wire.AppendString(room(strSize(s)), name, s))
+	return adopt(wire.AppendString(newBuffer(strSize(s)), name, s))
 }
 
 // Strings returns a message that holds up to 65,535 strings.
@@ -43,18 +45,18 @@ func Strings(name Name, list ...string) Message {
 	for _, s := range list {
 		size = min(size+strSize(s), scan.DefaultSize)
 	}
-	return adopt(withinFormat(wire.AppendStrings(room(size), name, list)))
+	return adopt(checkMaxSize(wire.AppendStrings(newBuffer(size), name, list)))
 }
 
 // Bytes returns a message that holds a copy of b.
 func Bytes(name Name, b []byte) Message {
-	return adopt(wire.AppendBytes(room(binary.MaxVarintLen32+len(b)), name, b))
+	return adopt(wire.AppendBytes(newBuffer(binary.MaxVarintLen32+len(b)), name, b))
 }
 
 // Custom returns a message of an application's own type, from 128 to 191, that
 // holds a copy of payload. Peers that don't know the type can still skip it.
 func Custom(name Name, t Type, payload []byte) Message {
-	return adopt(appendCustom(room(binary.MaxVarintLen32+len(payload)), name, t, payload))
+	return adopt(appendCustom(newBuffer(binary.MaxVarintLen32+len(payload)), name, t, payload))
 }
 
 func appendCustom(b []byte, name Name, t Type, payload []byte) ([]byte, error) {
@@ -68,12 +70,12 @@ func appendCustom(b []byte, name Name, t Type, payload []byte) ([]byte, error) {
 // Map returns a message that holds a rectangle of tiles. It is invalid if their
 // number is not what the dimensions make.
 func Map(name Name, m TileMap) Message {
-	return adopt(wire.AppendMap(room(12+2*len(m.Tiles)), name, m))
+	return adopt(wire.AppendMap(newBuffer(12+2*len(m.Tiles)), name, m))
 }
 
 // EntityUpdate returns a message that describes an entity. Its entity id is e.ID.
 func EntityUpdate(name Name, e Entity) Message {
-	return adopt(wire.AppendEntityUpdate(room(2*scan.IDSize+strSize(e.Name)+9), name, e))
+	return adopt(wire.AppendEntityUpdate(newBuffer(2*scan.IDSize+strSize(e.Name)+9), name, e))
 }
 
 // Transaction returns a message that holds up to 32,767 items.
@@ -82,7 +84,7 @@ func Transaction(name Name, items ...Item) Message {
 	for _, item := range items {
 		size = min(size+strSize(item.Name)+8+strSize(item.Units), scan.DefaultSize)
 	}
-	return adopt(withinFormat(wire.AppendTransaction(room(size), name, items)))
+	return adopt(checkMaxSize(wire.AppendTransaction(newBuffer(size), name, items)))
 }
 
 // List returns a message that holds up to 32,767 others, in order. If one of
@@ -91,7 +93,7 @@ func Transaction(name Name, items ...Item) Message {
 func List(name Name, fields ...Message) Message {
 	size := int64(2)
 	for _, f := range fields {
-		if err := f.nestable(); err != nil {
+		if err := f.fitsBelow(1); err != nil {
 			return Invalid(wire.In(name, err))
 		}
 		size += int64(len(f.wire))
@@ -99,7 +101,7 @@ func List(name Name, fields ...Message) Message {
 	if size > scan.MaxSize-scan.HeaderSize {
 		return Invalid(tooLarge(name))
 	}
-	b := wire.AppendList(room(int(size)), name)
+	b := wire.AppendList(newBuffer(int(size)), name)
 	for _, f := range fields {
 		b = append(b, f.wire...)
 	}
@@ -112,11 +114,8 @@ func (m Message) For(id int64) Message {
 	if m.wire == "" {
 		return m
 	}
-	return adopt(withinFormat(wire.SetEntityID(append(room(len(m.wire)+scan.IDSize), m.wire...), 0, id)))
+	return adopt(checkMaxSize(wire.SetEntityID(append(newBuffer(len(m.wire)+scan.IDSize), m.wire...), 0, id)))
 }
-
-// nestable reports why m can't be a field of a top-level list, if it can't.
-func (m Message) nestable() error { return m.fitsBelow(1) }
 
 // fitsBelow reports why m can't go inside this many lists, if it can't.
 func (m Message) fitsBelow(lists int) error {
@@ -130,8 +129,8 @@ func (m Message) fitsBelow(lists int) error {
 // strSize is the size of s on the wire, unless it has a NUL or an emoji.
 func strSize(s string) int { return 2 + min(len(s), scan.MaxStringSize) }
 
-// withinFormat passes on a message that was just made, unless nothing could read it.
-func withinFormat(b []byte, err error) ([]byte, error) {
+// checkMaxSize passes on an encoder's result, with an error if it is 2 GiB or more.
+func checkMaxSize(b []byte, err error) ([]byte, error) {
 	if err == nil && int64(len(b)) > scan.MaxSize {
 		err = tooLarge(Name(b[1]))
 	}

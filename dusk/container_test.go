@@ -106,7 +106,8 @@ var specimens = []specimen{
 func everything() dusk.Message {
 	var fields []dusk.Message
 	for _, s := range specimens {
-		if fields = append(fields, s.message); s.entity != "" {
+		fields = append(fields, s.message)
+		if s.entity != "" {
 			fields = append(fields, s.message.For(0x0102))
 		}
 	}
@@ -141,7 +142,8 @@ func TestEntityVariants(t *testing.T) {
 		t.Run(s.message.Type().String(), func(t *testing.T) {
 			var b dusk.Builder
 			s.build(&b)
-			if b.For(-1).For(0x0102); s.entity == "" {
+			b.For(-1).For(0x0102)
+			if s.entity == "" {
 				requireFault(t, s.message.For(1).Err(), dusk.ErrType, 9)
 				requireFault(t, b.Err(), dusk.ErrType, 9)
 				return

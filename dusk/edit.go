@@ -19,7 +19,7 @@ func (m Message) With(fields ...Message) Message {
 	}
 	size := int64(len(m.wire))
 	for _, f := range fields {
-		if err := f.nestable(); err != nil {
+		if err := f.fitsBelow(1); err != nil {
 			return Invalid(wire.In(m.Name(), err))
 		}
 		size += int64(len(f.wire))
@@ -28,7 +28,8 @@ func (m Message) With(fields ...Message) Message {
 		return Invalid(tooLarge(m.Name()))
 	}
 
-	given, out := group(fields), m.rewrite(int(size))
+	given := group(fields)
+	out := m.rewrite(int(size))
 	var replaced [256]bool
 	for f := range m.Fields() {
 		for next := given.take(f.Name()); next.wire != ""; next = given.take(f.Name()) {
@@ -137,7 +138,8 @@ func (g *grouping) take(name Name) Message {
 	if i < 0 {
 		return Message{}
 	}
-	if g.first[name] = 0; g.after != nil {
+	g.first[name] = 0
+	if g.after != nil {
 		g.first[name] = g.after[i]
 	}
 	return g.fields[i]

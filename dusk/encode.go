@@ -26,9 +26,9 @@ func Encode[T Encodable](v T) Message {
 	name := v.DuskName()
 	b, err := v.AppendDusk(*buf, name)
 	if err != nil {
-		return fromScratch(buf, nil, namedError(name, err))
+		return copyAndRelease(buf, nil, namedError(name, err))
 	}
-	return fromScratch(buf, b, checkAppended(b, name, (*T)(nil)))
+	return copyAndRelease(buf, b, checkAppended(b, name, (*T)(nil)))
 }
 
 // namedError returns a Marshaler's error with a path that starts at its name.

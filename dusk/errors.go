@@ -60,20 +60,20 @@ func (t trail) errorf(why error, format string, args ...any) *Error {
 	return e
 }
 
-// Asking for an optional field is ordinary, so the error for its absence is
-// kept for the next time.
-var absences [256]atomic.Pointer[absence]
+// missingErrors caches the error for a missing field, by a hash of its trail, so
+// that asking again for an optional field allocates nothing.
+var missingErrors [256]atomic.Pointer[missingError]
 
-type absence struct {
+type missingError struct {
 	trail trail
 	err   *Error
 }
 
 func (t trail) missing() *Error {
-	slot := &absences[uint64(t)*0x9E3779B97F4A7C15>>56]
+	slot := &missingErrors[uint64(t)*0x9E3779B97F4A7C15>>56]
 	a := slot.Load()
 	if a == nil || a.trail != t {
-		a = &absence{t, t.errorf(ErrMissing, "no such field")}
+		a = &missingError{t, t.errorf(ErrMissing, "no such field")}
 		slot.Store(a)
 	}
 	return a.err

@@ -140,7 +140,8 @@ func TestAwkwardSourcesGiveTheSameMessages(t *testing.T) {
 	stuttering := func(r io.Reader) io.Reader {
 		calls := 0
 		return readerFunc(func(b []byte) (int, error) {
-			if calls++; calls%50 != 0 {
+			calls++
+			if calls%50 != 0 {
 				return 0, nil
 			}
 			return r.Read(b)

@@ -111,7 +111,8 @@ type Index struct {
 
 // Index walks list m once, and returns where its fields are.
 func (m Message) Index() (x Index) {
-	if x.list = m; m.Type() != TypeList {
+	x.list = m
+	if m.Type() != TypeList {
 		return x
 	}
 	start := scan.HeaderSize + 2

@@ -38,11 +38,11 @@ type About[T any] struct {
 // is [ErrType], and a value that holds itself is [ErrTooDeep].
 func Marshal(name Name, v any) (Message, error) {
 	buf := scratch.Get().(*[]byte)
-	b, err := withinFormat(appendValue(*buf, name, v))
+	b, err := checkMaxSize(appendValue(*buf, name, v))
 	if err == nil {
 		err = Message{wire: view.String(b)}.fitsBelow(0)
 	}
-	return fromScratch(buf, b, err), err
+	return copyAndRelease(buf, b, err), err
 }
 
 func appendValue(b []byte, name Name, v any) ([]byte, error) {
@@ -54,7 +54,7 @@ func appendValue(b []byte, name Name, v any) ([]byte, error) {
 		value = reflect.New(value.Type())
 		value.Elem().Set(reflect.ValueOf(v))
 	}
-	p, err := planBehind(value.Type())
+	p, err := planForPointee(value.Type())
 	if err != nil {
 		return b, wire.In(name, err)
 	}

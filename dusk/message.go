@@ -26,7 +26,7 @@ type Message struct {
 	err   *Error // why it is invalid; nil if it is missing
 }
 
-// invalidName is no application's MSG_AUTH or first field, as 0 would be.
+// invalidName is the Name of an invalid Message. 0 would pass for MSG_AUTH, or a first field.
 const invalidName = 255
 
 // adopt returns b, which is valid and will not change, as a Message. Or it

@@ -23,7 +23,8 @@ type plan struct {
 
 var plans sync.Map // from reflect.Type to *plan
 
-// recentPlans is in front of plans, whose hashing would be a tenth of a call.
+// recentPlans is a cache in front of plans, where a lookup would take a tenth of
+// the time of a whole Marshal.
 var recentPlans [64]atomic.Pointer[recentPlan]
 
 type recentPlan struct {
@@ -31,14 +32,14 @@ type recentPlan struct {
 	*plan
 }
 
-// planBehind returns the plan of what a pointer type points to.
-func planBehind(pointer reflect.Type) (*plan, error) {
+// planForPointee returns the plan of what a pointer type points to.
+func planForPointee(pointer reflect.Type) (*plan, error) {
 	slot := &recentPlans[reflect.ValueOf(pointer).Pointer()/32%uintptr(len(recentPlans))]
 	if recent := slot.Load(); recent != nil && recent.pointer == pointer {
 		return recent.plan, nil
 	}
 	p, err := planFor(pointer.Elem())
-	if err == nil && slot.Load() == nil { // two types that took turns would allocate
+	if err == nil && slot.Load() == nil { // never replaced: two types that share a slot would allocate on every call
 		slot.Store(&recentPlan{pointer, p})
 	}
 	return p, err
@@ -48,7 +49,7 @@ func planFor(t reflect.Type) (*plan, error) {
 	if p, ok := plans.Load(t); ok {
 		return p.(*plan), nil
 	}
-	pl := planner{begun: map[reflect.Type]*plan{}}
+	pl := planner{started: map[reflect.Type]*plan{}}
 	p := pl.plan(t)
 	if pl.err != nil {
 		return nil, pl.err
@@ -59,9 +60,9 @@ func planFor(t reflect.Type) (*plan, error) {
 
 // A planner makes the plans of a type and of those inside it. Its first error sticks.
 type planner struct {
-	begun map[reflect.Type]*plan // so that a recursive type refers to its own plan
-	path  Path
-	err   *Error
+	started map[reflect.Type]*plan // so that a recursive type refers to its own plan
+	path    Path
+	err     *Error
 }
 
 func (pl *planner) refuse(format string, args ...any) plan {
@@ -73,10 +74,10 @@ func (pl *planner) refuse(format string, args ...any) plan {
 }
 
 func (pl *planner) plan(t reflect.Type) *plan {
-	p := pl.begun[t]
+	p := pl.started[t]
 	if p == nil {
 		p = new(plan)
-		pl.begun[t] = p
+		pl.started[t] = p
 		*p = pl.choose(t)
 	}
 	return p
@@ -87,7 +88,7 @@ func (pl *planner) choose(t reflect.Type) plan {
 		return p
 	}
 	if encodesItself(t) {
-		return pl.self(t)
+		return pl.marshalerPlan(t)
 	}
 	switch kind := t.Kind(); {
 	case kind == reflect.Bool:
@@ -192,7 +193,8 @@ func fixedPlan(size int) plan {
 }
 
 func (pl *planner) pointer(t reflect.Type) plan {
-	target, inner := t.Elem(), pl.plan(t.Elem())
+	target := t.Elem()
+	inner := pl.plan(t.Elem())
 	return plan{
 		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 			if p = *(*unsafe.Pointer)(p); p == nil {
@@ -201,8 +203,10 @@ func (pl *planner) pointer(t reflect.Type) plan {
 			return inner.encode(b, name, p, depth)
 		},
 		decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
-			fresh, old := reflect.New(target), *(*unsafe.Pointer)(p)
-			if merge = merge && old != nil; merge {
+			fresh := reflect.New(target)
+			old := *(*unsafe.Pointer)(p)
+			merge = merge && old != nil
+			if merge {
 				fresh.Elem().Set(at(target, old))
 			}
 			inner.decode(c, fresh.UnsafePointer(), merge)
@@ -219,8 +223,8 @@ func encodesItself(t reflect.Type) bool {
 	return t.Implements(reflect.TypeFor[Marshaler]()) || t.Implements(reflect.TypeFor[Unmarshaler]())
 }
 
-// self returns the plan of a Marshaler or Unmarshaler.
-func (pl *planner) self(t reflect.Type) plan {
+// marshalerPlan returns the plan of a Marshaler or Unmarshaler.
+func (pl *planner) marshalerPlan(t reflect.Type) plan {
 	if t.Kind() == reflect.Struct {
 		var embedded reflect.Type
 		tagged := false
@@ -250,15 +254,16 @@ func (pl *planner) self(t reflect.Type) plan {
 			return out, nil
 		},
 		decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
-			start, m := c.Offset(), Message{wire: c.ConsumeWire()}
+			start := c.Offset()
+			m := Message{wire: c.ConsumeWire()}
 			if m.wire != "" {
-				c.Check(start, decodeSelf(m, reflect.NewAt(t, p).Interface(), merge))
+				c.Check(start, callUnmarshaler(m, reflect.NewAt(t, p).Interface(), merge))
 			}
 		},
 	}
 }
 
-func decodeSelf(m Message, v any, merge bool) error {
+func callUnmarshaler(m Message, v any, merge bool) error {
 	if v, ok := v.(merger); ok && merge {
 		return v.MergeDusk(m)
 	}

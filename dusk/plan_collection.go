@@ -63,7 +63,8 @@ func wordsPlan[T int | uint, W int64 | uint64]() plan {
 	}, func(c *wire.Cursor) (words []T) {
 		start := c.Offset()
 		for _, v := range wire.ConsumeArray[W](c) {
-			if words = append(words, T(v)); W(T(v)) != v {
+			words = append(words, T(v))
+			if W(T(v)) != v {
 				c.Fail(start, &Error{Err: ErrRange, Detail: "an element doesn't fit this machine's int"})
 			}
 		}
@@ -128,7 +129,8 @@ func (m mapPlan) decodePairs(c *wire.Cursor, p unsafe.Pointer, _ bool) {
 
 func (m mapPlan) decodeValue(c *wire.Cursor, all, key reflect.Value) {
 	value := reflect.New(m.typ.Elem())
-	if m.value.decode(c, value.UnsafePointer(), false); all.IsNil() {
+	m.value.decode(c, value.UnsafePointer(), false)
+	if all.IsNil() {
 		all.Set(reflect.MakeMap(m.typ))
 	}
 	all.SetMapIndex(key, value.Elem())

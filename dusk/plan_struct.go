@@ -11,7 +11,7 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
-// A structPlan is where a struct's tagged fields are.
+// A structPlan lists a struct's tagged fields, and encodes and decodes them as a list.
 type structPlan struct {
 	fields             []*fieldPlan
 	byName             [256]*fieldPlan
@@ -33,8 +33,9 @@ type fieldPlan struct {
 	// run is the plain numbers that start here and have consecutive names.
 	run []*fieldPlan
 
-	// present makes a nil slice or map empty, where nil means absent.
-	present func(v reflect.Value)
+	// makeEmpty replaces a nil slice or map by an empty one. It is set where nil
+	// means absent, so that a field that arrived empty is sent again.
+	makeEmpty func(v reflect.Value)
 }
 
 func (f *fieldPlan) in(structure unsafe.Pointer) unsafe.Pointer {
@@ -127,16 +128,20 @@ func (pl *planner) collect(s *structPlan, t reflect.Type, offset uintptr) {
 func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 	digits, option, _ := strings.Cut(tag, ",")
 	number, err := strconv.ParseUint(digits, 10, 8)
-	if f.name = Name(number); err != nil {
+	f.name = Name(number)
+	if err != nil {
 		pl.refuse(`%s: a tag starts with a number from 0 to 255, or is "id", "value", "unknown" or "-"`, goName)
 	} else if s.byName[f.name] != nil {
 		pl.refuse("%s: another field has the number %d", goName, number)
 	}
-	s.fields, s.byName[f.name] = append(s.fields, f), f
+	s.fields = append(s.fields, f)
+	s.byName[f.name] = f
 
 	kind := f.typ.Kind()
 	if oneof, ok := strings.CutPrefix(option, "oneof="); ok && oneof != "" {
-		f.oneof, s.oneofs[oneof], option = oneof, append(s.oneofs[oneof], f.name), "omitzero"
+		f.oneof = oneof
+		s.oneofs[oneof] = append(s.oneofs[oneof], f.name)
+		option = "omitzero"
 	}
 	switch {
 	case option != "" && option != "omitempty" && option != "omitzero":
@@ -155,12 +160,13 @@ func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 	case option != "":
 		f.absent = func(p unsafe.Pointer) bool { return at(f.typ, p).IsZero() }
 		if kind == reflect.Slice {
-			f.present = func(v reflect.Value) { v.Set(reflect.MakeSlice(f.typ, 0, 0)) }
+			f.makeEmpty = func(v reflect.Value) { v.Set(reflect.MakeSlice(f.typ, 0, 0)) }
 		} else if kind == reflect.Map {
-			f.present = func(v reflect.Value) { v.Set(reflect.MakeMap(f.typ)) }
+			f.makeEmpty = func(v reflect.Value) { v.Set(reflect.MakeMap(f.typ)) }
 		}
 	}
-	if f.plain = TypeInvalid; option == "" && !encodesItself(f.typ) {
+	f.plain = TypeInvalid
+	if option == "" && !encodesItself(f.typ) {
 		f.plain = plainContainer(f.typ)
 	}
 	pl.path = append(pl.path, f.name)
@@ -180,6 +186,7 @@ func plainContainer(t reflect.Type) Type {
 	return TypeInvalid
 }
 
+// findRuns sets each field's run. A run ends at a multiple of 64, as [wire.Cursor.Run] requires.
 func (s *structPlan) findRuns() {
 	end := len(s.fields)
 	for i, f := range slices.Backward(s.fields) {
@@ -193,7 +200,8 @@ func (s *structPlan) findRuns() {
 }
 
 func (s *structPlan) encode(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
-	out, count := wire.AppendList(b, name), 0
+	out := wire.AppendList(b, name)
+	count := 0
 	for _, f := range s.fields {
 		var err error
 		switch {
@@ -247,10 +255,11 @@ func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 			*(*string)(f.in(p)) = c.ConsumeString()
 		case f != nil:
 			if f.oneof != "" {
-				s.clearRivals(c, &r, f, p)
+				s.clearOtherOneofFields(c, &r, f, p)
 			}
-			if f.decode(c, f.in(p), merge); f.present != nil && f.absent(f.in(p)) {
-				f.present(at(f.typ, f.in(p)))
+			f.decode(c, f.in(p), merge)
+			if f.makeEmpty != nil && f.absent(f.in(p)) {
+				f.makeEmpty(at(f.typ, f.in(p)))
 			}
 		case unknown != nil:
 			c.Keep(&r)
@@ -265,12 +274,15 @@ func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 // whether that was any.
 func decodeRun(c *wire.Cursor, r *wire.Record, fields []*fieldPlan, p unsafe.Pointer) bool {
 	first := fields[0].name
-	run, size, count := c.Run(r, first, fields[len(fields)-1].name), 0, 0
+	run := c.Run(r, first, fields[len(fields)-1].name)
+	var size, count int
 	for _, f := range fields {
 		if rest := run[size:]; f.plain == TypeInt && len(rest) >= intSize && rest.Has(0, TypeInt, f.name) {
-			*(*int32)(f.in(p)), size = rest.Int(scan.HeaderSize), size+intSize
+			*(*int32)(f.in(p)) = rest.Int(scan.HeaderSize)
+			size = size + intSize
 		} else if f.plain == TypeLong && len(rest) >= longSize && rest.Has(0, TypeLong, f.name) {
-			*(*int64)(f.in(p)), size = rest.Long(scan.HeaderSize), size+longSize
+			*(*int64)(f.in(p)) = rest.Long(scan.HeaderSize)
+			size = size + longSize
 		} else {
 			break
 		}
@@ -282,12 +294,12 @@ func decodeRun(c *wire.Cursor, r *wire.Record, fields []*fieldPlan, p unsafe.Poi
 	return count > 0
 }
 
-// clearRivals makes way for a field of a oneof.
-func (s *structPlan) clearRivals(c *wire.Cursor, r *wire.Record, f *fieldPlan, p unsafe.Pointer) {
+// clearOtherOneofFields zeroes the other fields of f's oneof, and fails if the list had one of them.
+func (s *structPlan) clearOtherOneofFields(c *wire.Cursor, r *wire.Record, f *fieldPlan, p unsafe.Pointer) {
 	c.Exclusive(r, s.oneofs[f.oneof]...)
 	for _, name := range s.oneofs[f.oneof] {
-		if rival := s.byName[name]; rival != f {
-			at(rival.typ, rival.in(p)).SetZero()
+		if other := s.byName[name]; other != f {
+			at(other.typ, other.in(p)).SetZero()
 		}
 	}
 }

@@ -30,12 +30,15 @@ func (m Message) String() string {
 		if depth > 0 && text[len(text)-1] != '{' {
 			text = append(text, ", "...)
 		}
-		if shown++; shown > maxShown {
+		shown++
+		if shown > maxShown {
 			text = append(text, "..."...)
 			break
 		}
-		if text = field.appendShape(text); field.Type() == TypeList {
-			text, open = append(text, '{'), open+1
+		text = field.appendShape(text)
+		if field.Type() == TypeList {
+			text = append(text, '{')
+			open = open + 1
 		}
 	}
 	return string(text) + strings.Repeat("}", open)

@@ -21,10 +21,10 @@ const (
 	// Fewer would have a mix of large and small messages resize it for ever.
 	quietReads = 64
 
-	// Messages that arrive together share a copy of up to maxShared bytes. One
-	// of more than maxSharer starts none, since few others would fit beside it.
-	maxShared = 4 << 10
-	maxSharer = maxShared / 4
+	// Messages that arrive together share a copy of up to maxShared bytes. A message
+	// above maxSharedMessage gets its own copy, since few others would fit beside it.
+	maxShared        = 4 << 10
+	maxSharedMessage = maxShared / 4
 
 	// maxEmptyReads is how often in a row a source may return nothing at all.
 	maxEmptyReads = 100
@@ -84,7 +84,7 @@ func (r *Reader) scanNext() (Message, error) {
 		switch {
 		case size > 0 && size <= len(r.shared):
 			return r.cutShared(size), nil
-		case size > 0 && size <= maxSharer:
+		case size > 0 && size <= maxSharedMessage:
 			r.shared = string(unread[:min(len(unread), maxShared)])
 			return r.cutShared(size), nil
 		}
@@ -146,8 +146,9 @@ func (r *Reader) diagnose() *Error {
 var errBadRead = errors.New("dusk: the source's Read returned an impossible count")
 
 // fill adds at least one byte to the buffer, or returns why not.
-func (r *Reader) fill() (err error) {
-	if err, r.pending = r.pending, nil; err != nil {
+func (r *Reader) fill() error {
+	if err := r.pending; err != nil {
+		r.pending = nil
 		return err
 	}
 	r.makeRoom()
@@ -157,7 +158,8 @@ func (r *Reader) fill() (err error) {
 		case n < 0 || n > len(free):
 			return errBadRead
 		case n > 0:
-			r.buf, r.pending = r.buf[:len(r.buf)+n], err
+			r.buf = r.buf[:len(r.buf)+n]
+			r.pending = err
 			return nil
 		case err != nil:
 			return err
@@ -168,8 +170,10 @@ func (r *Reader) fill() (err error) {
 
 // makeRoom moves the unread bytes to the front of a buffer with space to spare.
 func (r *Reader) makeRoom() {
-	unread, size := r.Buffered(), cap(r.buf)
-	if r.quiet++; len(r.buf) >= firstBuffer/2 {
+	unread := r.Buffered()
+	size := cap(r.buf)
+	r.quiet++
+	if len(r.buf) >= firstBuffer/2 {
 		r.quiet = 0
 	}
 	switch full := len(r.buf) == size; {

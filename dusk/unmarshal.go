@@ -39,7 +39,7 @@ func Merge(m Message, v any) error { return decodeValue(m, v, true) }
 // results and errors. v gets copies, so b may be reused. In a message of up to
 // 4 KiB, its strings share one allocation.
 func UnmarshalBytes(b []byte, v any) error {
-	target, p, err := planInto(v)
+	target, p, err := planForTarget(v)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func UnmarshalBytes(b []byte, v any) error {
 }
 
 func decodeValue(m Message, v any, merge bool) error {
-	target, p, err := planInto(v)
+	target, p, err := planForTarget(v)
 	if err != nil {
 		return err
 	}
@@ -74,13 +74,13 @@ func decodeValue(m Message, v any, merge bool) error {
 	return nil
 }
 
-// planInto returns v, which must be a pointer, and the plan of what it points to.
-func planInto(v any) (reflect.Value, *plan, error) {
+// planForTarget returns v, which must be a pointer, and the plan of what it points to.
+func planForTarget(v any) (reflect.Value, *plan, error) {
 	target := reflect.ValueOf(v)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return target, nil, trail(0).errorf(ErrType, "want a pointer to decode into, found %T or nil", v)
 	}
-	p, err := planBehind(target.Type())
+	p, err := planForPointee(target.Type())
 	return target, p, err
 }
 
@@ -98,5 +98,5 @@ func (p *plan) decodeAll(c *wire.Cursor, target unsafe.Pointer, merge bool) erro
 	return err
 }
 
-// A cursor that is passed to a plan's functions can't stay on the stack.
+// cursors spares an allocation: a cursor that is passed to a plan's functions escapes to the heap.
 var cursors = sync.Pool{New: func() any { return new(wire.Cursor) }}

@@ -27,9 +27,9 @@ func (m Message) Int() (int32, error) { return plainIntOr(m, Message.anyInt) }
 // Long returns the value of any integer container.
 func (m Message) Long() (int64, error) { return plainIntOr(m, Message.anyLong) }
 
-// plainIntOr reads the most common container of all, and leaves the others to
-// read. That is a parameter because the compiler counts a call of one as cheap,
-// and so puts all of this in the caller of Int or Long.
+// plainIntOr reads a plain int, the commonest container, and calls read for any
+// other. read is a parameter because the inliner counts a call of a parameter as
+// cheap, which lets Int and Long be inlined.
 func plainIntOr[T int32 | int64](m Message, read func(Message) (T, error)) (T, error) {
 	if len(m.wire) == intSize && m.wire[0] == scan.Int {
 		return T(int32(binary.BigEndian.Uint32([]byte(m.wire[scan.HeaderSize:])))), nil

@@ -46,7 +46,7 @@ func (d *dice) plain(name dusk.Name, t *schema.Type) dusk.Message {
 	case schema.KindBytes:
 		return dusk.Bytes(name, d.blob(t))
 	case schema.KindTransaction:
-		return dusk.Transaction(name, several(d, most(t, scan.MaxItems), d.item)...)
+		return dusk.Transaction(name, several(d, maxCount(t, scan.MaxItems), d.item)...)
 	case schema.KindList:
 		return dusk.List(name, d.record(t.List)...)
 	case schema.KindPacked:
@@ -55,17 +55,17 @@ func (d *dice) plain(name dusk.Name, t *schema.Type) dusk.Message {
 		return d.repeated(name, t)
 	case schema.KindIndexed:
 		next := d.name()
-		return dusk.List(name, several(d, most(t, 256), func() dusk.Message { next++; return d.typed(next, t.Elem) })...)
+		return dusk.List(name, several(d, maxCount(t, 256), func() dusk.Message { next++; return d.typed(next, t.Elem) })...)
 	case schema.KindKeyValue:
 		return dusk.List(name, d.pairs(t)...)
 	}
-	return d.whole(name, t, int64(d.bits(t)))
+	return d.integerMessage(name, t, int64(d.bits(t)))
 }
 
-func most(t *schema.Type, ceiling int) int { return min(cmp.Or(t.MaxLen, ceiling), ceiling) }
+func maxCount(t *schema.Type, ceiling int) int { return min(cmp.Or(t.MaxLen, ceiling), ceiling) }
 
-// whole puts v in t's own container, or now and then in a long, as a newer peer may.
-func (d *dice) whole(name dusk.Name, t *schema.Type, v int64) dusk.Message {
+// integerMessage puts v in t's own container, or now and then in a long, as a newer peer may.
+func (d *dice) integerMessage(name dusk.Name, t *schema.Type, v int64) dusk.Message {
 	switch container := t.Container(); {
 	case container == dusk.TypeLong || d.oneIn(8):
 		return dusk.Long(name, v)
@@ -130,19 +130,19 @@ func (d *dice) record(l *schema.List) (fields []dusk.Message) {
 func (d *dice) repeated(name dusk.Name, t *schema.Type) dusk.Message {
 	switch t.Container() {
 	case dusk.TypeStrings:
-		return dusk.Strings(name, several(d, most(t, maxStrings), func() string { return d.text(t.Elem.MaxLen) })...)
+		return dusk.Strings(name, several(d, maxCount(t, scan.MaxStrings), func() string { return d.text(t.Elem.MaxLen) })...)
 	case dusk.TypeBytes:
-		return dusk.Bytes(name, slices.Concat(several(d, most(t, scan.MaxItems), func() []byte {
+		return dusk.Bytes(name, slices.Concat(several(d, maxCount(t, scan.MaxItems), func() []byte {
 			return binary.BigEndian.AppendUint64(nil, d.bits(t.Elem))[8-t.Elem.Kind.Bits()/8:]
 		})...))
 	}
-	return dusk.List(name, several(d, most(t, scan.MaxItems), func() dusk.Message { return d.typed(0, t.Elem) })...)
+	return dusk.List(name, several(d, maxCount(t, scan.MaxItems), func() dusk.Message { return d.typed(0, t.Elem) })...)
 }
 
 // pairs returns a map's keys and values by turns, in ascending order.
 func (d *dice) pairs(t *schema.Type) (fields []dusk.Message) {
 	byKey := map[string][]dusk.Message{}
-	several(d, most(t, scan.MaxItems/2), func() bool {
+	several(d, maxCount(t, scan.MaxItems/2), func() bool {
 		key := d.typed(0, t.Key)
 		rank, _ := key.Text()
 		if v, err := key.Long(); err == nil {

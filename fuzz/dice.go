@@ -13,10 +13,9 @@ import (
 )
 
 const (
-	maxText    = math.MaxUint16 // bytes on the wire
-	maxStrings = math.MaxUint16
 	maxNesting = 8
 
+	// These characters stand in for lone surrogates, until withLoneSurrogates replaces them.
 	highStandIn, lowStandIn = "\uE800", "\uEFFF"
 )
 
@@ -106,11 +105,13 @@ var awkward = []string{
 // text takes up to most bytes on the wire, or with 0 as many as the format allows.
 func (d *dice) text(most int) string {
 	var text strings.Builder
-	filler, mixed := pick(d, "a", "a", "é", "世"), d.RandBool()
-	for left := d.length(min(cmp.Or(most, maxText), maxText)); left > 0; {
+	filler := pick(d, "a", "a", "é", "世")
+	mixed := d.RandBool()
+	for left := d.length(min(cmp.Or(most, scan.MaxStringSize), scan.MaxStringSize)); left > 0; {
 		piece := filler
 		if mixed && d.oneIn(4) {
-			if piece = pick(d, awkward...); d.oneIn(8) {
+			piece = pick(d, awkward...)
+			if d.oneIn(8) {
 				piece = d.RandString()
 			}
 		}

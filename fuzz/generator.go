@@ -85,13 +85,11 @@ var containers = []dusk.Type{
 	dusk.TypeList, dusk.TypeList, dusk.TypeList, dusk.TypeList, dusk.TypeList,
 	dusk.TypeNotify, dusk.TypeByte, dusk.TypeShort, dusk.TypeInt, dusk.TypeLong, dusk.TypeFloat, dusk.TypeDouble,
 	dusk.TypeString, dusk.TypeStrings, dusk.TypeBytes, dusk.TypeMap, dusk.TypeEntityUpdate, dusk.TypeTransaction,
-	scan.FirstReserved, firstCustom,
+	scan.FirstReserved, scan.FirstCustom,
 }
 
-const (
-	firstCustom = 128
-	customCodes = 64 // of the library's, and as many of an application's
-)
+// customCodes is how many custom types the library has, and how many an application has.
+const customCodes = scan.FirstCustom - scan.FirstReserved
 
 // arbitrary returns a message of any container.
 func (d *dice) arbitrary(name dusk.Name) dusk.Message {
@@ -142,7 +140,7 @@ func (d *dice) leaf(name dusk.Name, container dusk.Type) dusk.Message {
 	case dusk.TypeString:
 		return dusk.String(name, d.text(0))
 	case dusk.TypeStrings:
-		return dusk.Strings(name, several(d, maxStrings, func() string { return d.text(0) })...)
+		return dusk.Strings(name, several(d, scan.MaxStrings, func() string { return d.text(0) })...)
 	case dusk.TypeBytes:
 		return dusk.Bytes(name, d.bytes(0))
 	case dusk.TypeMap:

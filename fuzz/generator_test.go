@@ -83,7 +83,8 @@ func TestMessagesAtTheFormatsLimits(t *testing.T) {
 		m := g.Message()
 		n := nodeOf(t, m)
 		require.True(t, m.Wire() == string(n.encode()))
-		if mostFields = max(mostFields, len(n.fields)); n.code == codeString {
+		mostFields = max(mostFields, len(n.fields))
+		if n.code == codeString {
 			mostText = max(mostText, len(encodeText(nil, n.texts[0]...)))
 		}
 	}

@@ -23,7 +23,7 @@ func (g *Generator) Mutate(m dusk.Message) (mutant []byte) {
 			m = d.arbitrary(d.name())
 		}
 		original := []byte(m.Wire())
-		places := survey(nil, m, 0, -1)
+		places := appendPlaces(nil, m, 0, -1)
 		// Bounded, since a fuzzer's bytes can make the same idle choice for ever.
 		for range 20 {
 			mutant = pick(d, mutations...)(d, slices.Clone(original), pick(d, places...))
@@ -46,10 +46,11 @@ type place struct {
 	varint     int   // where its length is, or 0
 }
 
-func survey(places []place, m dusk.Message, start, parent int) []place {
+func appendPlaces(places []place, m dusk.Message, start, parent int) []place {
 	const entityID2, rowNumbers = 8, 8
 	wire := m.Wire()
-	p, at := place{start: start, end: start + len(wire), parent: parent}, scan.BodyOffset(wire[0])
+	p := place{start: start, end: start + len(wire), parent: parent}
+	at := scan.BodyOffset(wire[0])
 	count := func() int {
 		p.counts = append(p.counts, start+at)
 		at += 2
@@ -64,7 +65,7 @@ func survey(places []place, m dusk.Message, start, parent int) []place {
 	case t == dusk.TypeList:
 		count()
 		for field := range m.Fields() {
-			places = survey(places, field, start+at, p.counts[0])
+			places = appendPlaces(places, field, start+at, p.counts[0])
 			at += len(field.Wire())
 			p.fieldEnds = append(p.fieldEnds, start+at)
 		}
@@ -94,10 +95,10 @@ func survey(places []place, m dusk.Message, start, parent int) []place {
 // Each mutation may change b in place. One that doesn't suit p returns b as it is.
 var mutations = []func(d *dice, b []byte, p place) []byte{
 	lieAboutCount, lieAboutCount, lieAboutLength, spoilText, swapCode, rename, flipBit,
-	cutShort, cutOut, drop, repeat, repeatPair, splice, bury,
+	cutShort, cutOut, drop, repeat, repeatPair, splice, nestInLists,
 }
 
-func add(b []byte, count, more int) {
+func addToCount(b []byte, count, more int) {
 	binary.BigEndian.PutUint16(b[count:], binary.BigEndian.Uint16(b[count:])+uint16(more))
 }
 
@@ -106,7 +107,7 @@ func lieAboutCount(d *dice, b []byte, p place) []byte {
 		return b
 	}
 	if at := pick(d, p.counts...); d.RandBool() {
-		add(b, at, pick(d, -1, 1, 2, 256))
+		addToCount(b, at, pick(d, -1, 1, 2, 256))
 	} else {
 		binary.BigEndian.PutUint16(b[at:], pick[uint16](d, 0, scan.MaxEmptyLayers+1, math.MaxInt16, math.MaxInt16+1, math.MaxUint16))
 	}
@@ -135,9 +136,10 @@ func spoilText(d *dice, b []byte, p place) []byte {
 	if len(p.texts) == 0 {
 		return b
 	}
-	at, bad := pick(d, p.texts...), pick(d, notText...)
+	at := pick(d, p.texts...)
+	bad := pick(d, notText...)
 	size := int(binary.BigEndian.Uint16(b[at:]))
-	add(b, at, len(bad))
+	addToCount(b, at, len(bad))
 	return slices.Insert(b, at+2+pick(d, 0, size, d.Intn(size+1)), []byte(bad)...)
 }
 
@@ -168,14 +170,14 @@ func drop(_ *dice, b []byte, p place) []byte {
 	if p.parent < 0 {
 		return b
 	}
-	add(b, p.parent, -1)
+	addToCount(b, p.parent, -1)
 	return slices.Delete(b, p.start, p.end)
 }
 
 // repeat follows a field with another of its name, and of its container if it can.
 func repeat(d *dice, b []byte, p place) []byte {
 	if p.parent >= 0 {
-		add(b, p.parent, 1)
+		addToCount(b, p.parent, 1)
 	}
 	again := d.leaf(dusk.Name(b[p.start+1]), dusk.Type(scan.Plain(b[p.start])))
 	return slices.Insert(b, p.end, pick(d, slices.Clone(b[p.start:p.end]), []byte(again.Wire()))...)
@@ -187,7 +189,7 @@ func repeatPair(_ *dice, b []byte, p place) []byte {
 		return b
 	}
 	count, end := p.counts[0], p.fieldEnds[1]
-	add(b, count, 2)
+	addToCount(b, count, 2)
 	return slices.Insert(b, end, slices.Clone(b[count+2:end])...)
 }
 
@@ -196,7 +198,7 @@ func splice(d *dice, b []byte, p place) []byte {
 	return slices.Replace(b, p.start, p.end, []byte(d.arbitrary(dusk.Name(b[p.start+1])).Wire())...)
 }
 
-func bury(d *dice, b []byte, p place) []byte {
+func nestInLists(d *dice, b []byte, p place) []byte {
 	listOfOne := []byte{scan.List, b[p.start+1], 0, 1}
 	return slices.Insert(b, p.start, bytes.Repeat(listOfOne, pick(d, 1, 2, scan.DefaultDepth-d.Intn(4), scan.DefaultDepth+1))...)
 }

@@ -47,9 +47,11 @@ type trickle struct {
 func (s *trickle) Read(b []byte) (n int, err error) {
 	const sizeBits, timeoutBit, emptyBit = 0x3F, 0x40, 0x80
 	size := len(b)
-	if s.turn++; len(s.cuts) > 0 {
+	s.turn++
+	if len(s.cuts) > 0 {
 		cut := s.cuts[s.turn/2%len(s.cuts)]
-		if size = min(size, 1+int(cut&sizeBits)); s.stalls && cut&timeoutBit != 0 {
+		size = min(size, 1+int(cut&sizeBits))
+		if s.stalls && cut&timeoutBit != 0 {
 			err = os.ErrDeadlineExceeded
 		}
 		if s.stalls && cut&emptyBit != 0 && s.turn%2 == 0 {
@@ -57,7 +59,8 @@ func (s *trickle) Read(b []byte) (n int, err error) {
 		}
 	}
 	n = copy(b[:size], s.data[s.given:])
-	if s.given += n; s.given == len(s.data) && (n == 0 || s.turn%2 == 0) {
+	s.given += n
+	if s.given == len(s.data) && (n == 0 || s.turn%2 == 0) {
 		err = io.EOF
 	}
 	return n, err

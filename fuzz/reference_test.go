@@ -65,7 +65,8 @@ func (r *reference) refuseIf(wrong bool, err error) {
 }
 
 func (r *reference) take(size int64) (taken []byte) {
-	if r.refuseIf(size > int64(len(r.rest)), errEnds); r.err == nil {
+	r.refuseIf(size > int64(len(r.rest)), errEnds)
+	if r.err == nil {
 		taken, r.rest = r.rest[:size], r.rest[size:]
 	}
 	return taken

@@ -89,7 +89,8 @@ func (p *Parser) StringBytes(b *[]byte) *Parser {
 func (p *Parser) length() (n int, ok bool) {
 	start := p.pos
 	var claimed uint64
-	if p.Uvarint(&claimed); claimed > uint64(p.Len()/8) {
+	p.Uvarint(&claimed)
+	if claimed > uint64(p.Len()/8) {
 		p.cutShort(start)
 	}
 	return int(claimed), p.err == nil
@@ -138,7 +139,8 @@ func (p *Parser) skip(s string) bool {
 	var room [128]byte
 	for start := p.pos; s != ""; {
 		piece := room[:min(len(s), len(room))]
-		if p.Raw(piece); string(piece) != s[:len(piece)] {
+		p.Raw(piece)
+		if string(piece) != s[:len(piece)] {
 			p.pos = start
 			return false
 		}

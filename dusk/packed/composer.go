@@ -32,13 +32,16 @@ type Composer struct {
 	inline [inlineWords]uint64
 	spill  []uint64
 
-	lessons []lesson // the table entries that the payload teaches, in order
+	taught []taughtEntry // the table entries that the payload teaches, in order
 }
 
 // Reset empties c and clears its error, but keeps its memory.
 func (c *Composer) Reset() *Composer {
-	c.n, c.open, c.err, c.spill = 0, 0, nil, c.spill[:0]
-	c.dropLessons()
+	c.n = 0
+	c.open = 0
+	c.err = nil
+	c.spill = c.spill[:0]
+	c.dropTruncatedEntries()
 	return c
 }
 
@@ -73,8 +76,9 @@ func (c *Composer) Truncate(n int64) *Composer {
 		c.open = c.word(words)
 	}
 	c.open &^= ^uint64(0) >> (n % 64)
-	c.n, c.spill = n, c.spill[:max(0, words-inlineWords)]
-	c.dropLessons()
+	c.n = n
+	c.spill = c.spill[:max(0, words-inlineWords)]
+	c.dropTruncatedEntries()
 	return c
 }
 
@@ -85,7 +89,7 @@ func (c *Composer) Err() error { return c.err }
 // one already. The cause is usually a sentinel, and the detail quotes no value.
 func (c *Composer) Fail(cause error, detail string) *Composer {
 	if c.err == nil {
-		c.err = faultAt(c.n, cause, detail)
+		c.err = errorAtBit(c.n, cause, detail)
 	}
 	return c
 }
@@ -104,7 +108,7 @@ func (c *Composer) AppendPayload(dst []byte) ([]byte, error) {
 // from 64, are taken too.
 func (c *Composer) AppendMessage(dst []byte, name dusk.Name, t dusk.Type) ([]byte, error) {
 	if !t.IsCustom() {
-		return dst, wire.In(name, refusal(dusk.ErrType, fmt.Sprintf("code %d is not a custom type", uint8(t))))
+		return dst, wire.In(name, newError(dusk.ErrType, fmt.Sprintf("code %d is not a custom type", uint8(t))))
 	}
 	if err := c.check(); err != nil {
 		return dst, wire.In(name, err)
@@ -127,7 +131,7 @@ func (c *Composer) Message(name dusk.Name, t dusk.Type) dusk.Message {
 
 func (c *Composer) check() error {
 	if c.err == nil && c.Size() > maxPayload {
-		return faultAt(c.n, dusk.ErrTooLarge, "a message is smaller than 2 GiB")
+		return errorAtBit(c.n, dusk.ErrTooLarge, "a message is smaller than 2 GiB")
 	}
 	return c.err
 }

@@ -13,7 +13,8 @@ func ExampleParser_AtEnd() {
 
 	var p packed.Parser
 	name, level := "", int64(1)
-	if p.Reset(older).String(&name); !p.AtEnd() {
+	p.Reset(older).String(&name)
+	if !p.AtEnd() {
 		p.IntIn(&level, levels)
 	}
 	fmt.Println(name, level, p.Err())

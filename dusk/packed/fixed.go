@@ -6,6 +6,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 )
 
 const (
@@ -14,13 +15,7 @@ const (
 )
 
 // Bool writes one bit.
-func (c *Composer) Bool(v bool) *Composer {
-	var bit uint64
-	if v {
-		bit = 1
-	}
-	return c.put(bit, 1)
-}
+func (c *Composer) Bool(v bool) *Composer { return c.put(wire.Bit(v), 1) }
 
 // Bool reads one bit.
 func (p *Parser) Bool(v *bool) *Parser {

@@ -51,7 +51,7 @@ type codeGroup struct {
 // message names. The same counts give the same code everywhere.
 func NewHuffman(counts []uint64) (*Huffman, error) {
 	if len(counts) < minSymbols || len(counts) > maxSymbols {
-		return nil, refusal(dusk.ErrCount, fmt.Sprintf("a Huffman code has from %d to %d symbols", minSymbols, maxSymbols))
+		return nil, newError(dusk.ErrCount, fmt.Sprintf("a Huffman code has from %d to %d symbols", minSymbols, maxSymbols))
 	}
 	var leaves []int
 	for symbol, count := range counts {
@@ -165,7 +165,8 @@ func (p *Parser) Symbol(symbol *int, h *Huffman) *Parser {
 	if h.empty() {
 		return p.Fail(dusk.ErrMissing, noCode)
 	}
-	start, ahead := p.pos, uint32(p.peek()>>(64-maxLength))
+	start := p.pos
+	ahead := uint32(p.peek() >> (64 - maxLength))
 	groups := h.groups
 	for ahead >= groups[0].end { // the last group ends above every value
 		groups = groups[1:]
@@ -220,7 +221,8 @@ func (p *Parser) Huffman(h *Huffman) *Parser {
 		return p
 	}
 	codes := make([]code, symbols+1)
-	next, unused := 0, int64(1)<<maxLength // in codes of the greatest length
+	next := 0
+	unused := int64(1) << maxLength // in codes of the greatest length
 	for range seen {
 		at := p.pos
 		var gap, length uint64

@@ -48,11 +48,11 @@ type StringSender struct {
 
 type sentEntry struct {
 	acknowledged bool
-	lesson       int // where it was last put among a Composer's lessons
+	taughtAt     int // where it was last added to a Composer's list of taught entries
 }
 
-// A lesson is an entry whose text a Composer holds.
-type lesson struct {
+// A taughtEntry is a table entry whose id and text are in a Composer's payload.
+type taughtEntry struct {
 	from *StringSender
 	id   int
 	end  int64 // the bit after the text
@@ -75,7 +75,7 @@ func (t *StringSender) AppendTaught(ids []int, c *Composer) []int {
 	if c.err != nil {
 		return ids
 	}
-	for _, l := range c.lessons {
+	for _, l := range c.taught {
 		if l.from == t {
 			ids = append(ids, l.id)
 		}
@@ -123,21 +123,21 @@ func (c *Composer) Learned(s string, t *StringSender) *Composer {
 		return c.put(0b00, 2).String(s)
 	}
 	e := &t.entries[id]
-	taught := e.lesson < len(c.lessons) && c.lessons[e.lesson].from == t && c.lessons[e.lesson].id == id
-	if e.acknowledged || taught {
+	inPayload := e.taughtAt < len(c.taught) && c.taught[e.taughtAt].from == t && c.taught[e.taughtAt].id == id
+	if e.acknowledged || inPayload {
 		return c.put(1, 1).index(id, t.limits.entries())
 	}
 	c.put(0b01, 2).index(id, t.limits.entries()).String(s)
-	e.lesson = len(c.lessons)
-	c.lessons = append(c.lessons, lesson{t, id, c.n})
+	e.taughtAt = len(c.taught)
+	c.taught = append(c.taught, taughtEntry{t, id, c.n})
 	return c
 }
 
-// dropLessons forgets those whose text c no longer holds.
-func (c *Composer) dropLessons() {
-	for last := len(c.lessons) - 1; last >= 0 && c.lessons[last].end > c.n; last-- {
-		c.lessons[last] = lesson{}
-		c.lessons = c.lessons[:last]
+// dropTruncatedEntries forgets the taught entries whose text c no longer holds.
+func (c *Composer) dropTruncatedEntries() {
+	for last := len(c.taught) - 1; last >= 0 && c.taught[last].end > c.n; last-- {
+		c.taught[last] = taughtEntry{}
+		c.taught = c.taught[:last]
 	}
 }
 
@@ -168,7 +168,7 @@ func (p *Parser) Learned(s *string, t *StringReceiver) *Parser {
 	byID, _ := p.take(1)
 	if byID == 0 {
 		if teaches, _ := p.takePart(start, 1); teaches == 0 {
-			return p.stringOutside(start, s, t.ids)
+			return p.stringNotInTable(start, s, t.ids)
 		}
 	}
 	id, ok := p.index(t.limits.entries())

@@ -44,7 +44,7 @@ func (p *Parser) ResetMessage(m dusk.Message, t dusk.Type) *Parser {
 	}
 	if m.Type() != t || !t.IsCustom() {
 		detail := fmt.Sprintf("want a payload of %v, have %v", t, m.Type())
-		p.err = wire.In(p.name, refusal(dusk.ErrType, detail))
+		p.err = wire.In(p.name, newError(dusk.ErrType, detail))
 		return p
 	}
 	body := scan.BodyOf(view.Bytes(m.Wire()))
@@ -88,7 +88,8 @@ func (p *Parser) Fail(cause error, detail string) *Parser { return p.failAt(p.po
 
 func (p *Parser) failAt(bit int64, cause error, detail string) *Parser {
 	if p.err == nil {
-		p.err, p.end = faultAt(bit, cause, detail), p.pos
+		p.err = errorAtBit(bit, cause, detail)
+		p.end = p.pos
 		if p.named {
 			p.err = wire.In(p.name, p.err)
 		}

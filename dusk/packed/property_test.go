@@ -104,7 +104,8 @@ func TestFieldAddedAtEveryBitOffset(t *testing.T) {
 		}
 		newReader := func(payload []byte) int64 {
 			p, level := new(P).Reset(payload), int64(defaultLevel)
-			if copyKnown(p, new(C)); !p.AtEnd() {
+			copyKnown(p, new(C))
+			if !p.AtEnd() {
 				p.IntIn(&level, levels)
 			}
 			require.NoError(t, p.Close())

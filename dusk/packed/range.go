@@ -26,7 +26,7 @@ func NewIntRange(min, max int64) IntRange { return IntRange{min, max} }
 // Err returns ErrRange if the minimum is above the maximum.
 func (r IntRange) Err() error {
 	if r.min > r.max {
-		return refusal(dusk.ErrRange, inverted)
+		return newError(dusk.ErrRange, inverted)
 	}
 	return nil
 }
@@ -108,14 +108,14 @@ const (
 	flawStep flaw = iota
 	flawBounds
 	flawInverted
-	flawFine
+	flawStepTooFine
 )
 
 var flaws = [...]string{
-	flawStep:     "the range's step is not a finite number above zero",
-	flawBounds:   "the range's bounds, or the distance between them, are not finite",
-	flawInverted: inverted,
-	flawFine:     "the range's step is too fine for a float64 to tell its values apart",
+	flawStep:        "the range's step is not a finite number above zero",
+	flawBounds:      "the range's bounds, or the distance between them, are not finite",
+	flawInverted:    inverted,
+	flawStepTooFine: "the range's step is too fine for a float64 to tell its values apart",
 }
 
 // NewFloatRange returns the range from min to max in steps of step, which need
@@ -129,8 +129,8 @@ func NewFloatRange(min, max, step float64) FloatRange {
 		return FloatRange{flaw: flawBounds}
 	case min > max:
 		return FloatRange{flaw: flawInverted}
-	case r.reach()/step > 1<<48:
-		return FloatRange{flaw: flawFine}
+	case r.magnitude()/step > 1<<48:
+		return FloatRange{flaw: flawStepTooFine}
 	}
 	r.top = r.steps(max)
 	return r
@@ -140,7 +140,7 @@ func NewFloatRange(min, max, step float64) FloatRange {
 // finite, above zero and at least 2^-48 of the larger bound's magnitude.
 func (r FloatRange) Err() error {
 	if r.step == 0 {
-		return refusal(dusk.ErrRange, flaws[r.flaw])
+		return newError(dusk.ErrRange, flaws[r.flaw])
 	}
 	return nil
 }
@@ -148,7 +148,7 @@ func (r FloatRange) Err() error {
 // Bits returns the width of a value: 0 if r has only one, or is malformed.
 func (r FloatRange) Bits() int { return bits.Len64(r.top) }
 
-func (r *FloatRange) reach() float64 { return max(math.Abs(r.min), math.Abs(r.max)) }
+func (r *FloatRange) magnitude() float64 { return max(math.Abs(r.min), math.Abs(r.max)) }
 
 // steps returns the distance of v, which is in r.
 func (r *FloatRange) steps(v float64) uint64 { return wire.Steps(v, r.min, r.step) }

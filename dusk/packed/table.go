@@ -28,15 +28,15 @@ type StringTable struct {
 // one's id is its place in the list.
 func NewStringTable(entries ...string) (*StringTable, error) {
 	if len(entries) == 0 || len(entries) > maxEntries {
-		return nil, refusal(dusk.ErrCount, fmt.Sprintf("a string table has from 1 to %d entries", maxEntries))
+		return nil, newError(dusk.ErrCount, fmt.Sprintf("a string table has from 1 to %d entries", maxEntries))
 	}
 	t := &StringTable{slices.Clone(entries), make(map[string]int, len(entries))}
 	for id, text := range entries {
 		if !utf8.ValidString(text) {
-			return nil, refusal(dusk.ErrString, fmt.Sprintf("entry %d of the table is not UTF-8", id))
+			return nil, newError(dusk.ErrString, fmt.Sprintf("entry %d of the table is not UTF-8", id))
 		}
 		if first, ok := t.ids[text]; ok {
-			return nil, refusal(dusk.ErrCount, fmt.Sprintf("entry %d of the table repeats entry %d", id, first))
+			return nil, newError(dusk.ErrCount, fmt.Sprintf("entry %d of the table repeats entry %d", id, first))
 		}
 		t.ids[text] = id
 	}
@@ -62,7 +62,7 @@ func (p *Parser) StringIn(s *string, t *StringTable) *Parser {
 	}
 	start := p.pos
 	if byID, _ := p.take(1); byID == 0 {
-		return p.stringOutside(start, s, t.ids)
+		return p.stringNotInTable(start, s, t.ids)
 	}
 	if id, ok := p.index(len(t.texts)); ok {
 		*s = t.texts[id]
@@ -70,8 +70,8 @@ func (p *Parser) StringIn(s *string, t *StringTable) *Parser {
 	return p
 }
 
-// stringOutside reads a string that must not be among ids.
-func (p *Parser) stringOutside(start int64, s *string, ids map[string]int) *Parser {
+// stringNotInTable reads a string that must not be among ids.
+func (p *Parser) stringNotInTable(start int64, s *string, ids map[string]int) *Parser {
 	text := *s
 	if p.String(&text).err != nil {
 		return p

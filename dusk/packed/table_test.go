@@ -84,7 +84,8 @@ func TestLearnedTableSurvivesLossAndReordering(t *testing.T) {
 			for range 4 {
 				n, before := random.IntN(40), c.Len()
 				word := fmt.Sprint(n, strings.Repeat("é", n%5))
-				if c.Learned(word, sender); random.IntN(5) == 0 {
+				c.Learned(word, sender)
+				if random.IntN(5) == 0 {
 					c.Truncate(before)
 				} else {
 					d.words = append(d.words, word)

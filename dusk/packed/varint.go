@@ -66,7 +66,8 @@ func (c *Composer) Small(v uint64) *Composer {
 
 // Small reads a number in the exponential Golomb code.
 func (p *Parser) Small(v *uint64) *Parser {
-	start, n := p.pos, uint(bits.LeadingZeros64(p.peek()))
+	start := p.pos
+	n := uint(bits.LeadingZeros64(p.peek()))
 	if n < 32 {
 		if code, ok := p.take(2*n + 1); ok {
 			*v = code - 1

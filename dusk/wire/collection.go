@@ -76,7 +76,8 @@ func ConsumeIndexed[T any](c *Cursor, element func(*T)) (m map[Name]T) {
 	r := c.ConsumeRecord()
 	for c.NextField(&r) {
 		var v T
-		if element(&v); m == nil {
+		element(&v)
+		if m == nil {
 			m = map[Name]T{}
 		}
 		m[r.name] = v
@@ -99,10 +100,13 @@ func AppendPairs(b []byte, name Name, count int, key, value func(b []byte, name 
 // ConsumePairs reads what [AppendPairs] wrote. key reads a key, and says whether
 // it is above the one before. Any other order is refused, so that a map has one encoding.
 func (c *Cursor) ConsumePairs(key func() (ascending bool), value func()) (count int) {
-	start, atKey := c.pos, true
+	start := c.pos
+	atKey := true
 	c.ConsumeEach(func() {
-		if at := c.pos; atKey {
-			if c.ExpectName(keyName); !key() && count > 0 {
+		if atKey {
+			at := c.pos
+			c.ExpectName(keyName)
+			if ascending := key(); !ascending && count > 0 {
 				c.fail(at, cause.ErrSyntax, "the keys of a map must ascend, and not repeat")
 			}
 		} else {
@@ -137,7 +141,8 @@ func ConsumeKeyValue[K cmp.Ordered, V any](c *Cursor, key func(*K), value func(*
 		return before < k
 	}, func() {
 		var v V
-		if value(&v); m == nil {
+		value(&v)
+		if m == nil {
 			m = map[K]V{}
 		}
 		m[k] = v

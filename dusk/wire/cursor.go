@@ -8,9 +8,9 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
-// shareMax is the size of the largest message whose strings are cut from one
+// maxSharedSize is the size of the largest message whose strings are cut from one
 // copy of it. In a larger one, a string that is kept would pin too much.
-const shareMax = 4096
+const maxSharedSize = 4096
 
 // A Cursor checks and reads one message in a single pass. Each Consume method
 // reads the next message, plain or entity variant, whatever its name.
@@ -22,7 +22,7 @@ type Cursor struct {
 	data      []byte // what may be read: all of input, or nothing after a failure
 	pos       int
 	depthLeft int
-	frozen    string // an immutable copy of the input, from the first string that needed it on
+	frozen    string // an immutable copy of the end of the input, made for the first string that was read
 	checked   bool   // the input has been a dusk.Message, under limits of its own
 	err       *Error
 }
@@ -41,7 +41,7 @@ func (c *Cursor) refuseSize() { c.fail(0, cause.ErrTooLarge, "") }
 // ResetString starts reading the Wire of a dusk.Message, within the widest limits.
 func (c *Cursor) ResetString(wire string) {
 	*c = Cursor{data: view.Bytes(wire), depthLeft: scan.MaxDepth, checked: true}
-	if len(wire) <= shareMax {
+	if len(wire) <= maxSharedSize {
 		c.frozen = wire
 	}
 }
@@ -126,7 +126,7 @@ func (c *Cursor) cut(start, size int) string {
 
 // freeze is cut for bytes that have not been copied yet.
 func (c *Cursor) freeze(start, size int) string {
-	if len(c.data) > shareMax {
+	if len(c.data) > maxSharedSize {
 		return string(c.data[start : start+size])
 	}
 	c.frozen = string(c.data[start:])
@@ -147,8 +147,8 @@ func (c *Cursor) fail(start int, why error, detail string) {
 	c.data, c.pos = nil, 0
 }
 
-// note records an error, if it is the first. Where the input is no message at
-// all, that error is the one to report, so that every decoder gives the same.
+// note records an error, if it is the first. If the input is not a valid message,
+// it records the scanner's error instead, so that every decoder reports the same one.
 func (c *Cursor) note(start int, why error, detail string) {
 	if c.err != nil {
 		return

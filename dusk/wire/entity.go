@@ -82,7 +82,8 @@ func (c *Cursor) ConsumeEntityUpdate() (e Entity) {
 	if second := body.Int64(); second != e.ID {
 		e.ID2 = new(second)
 	}
-	e.Name, e.Kind = c.str(start, &body), body.Int8()
+	e.Name = c.str(start, &body)
+	e.Kind = body.Int8()
 	e.X, e.Y, e.Image, e.Step = body.Int16(), body.Int16(), body.Int16(), body.Int16()
 	return e
 }

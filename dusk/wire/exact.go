@@ -68,7 +68,8 @@ func (c *Cursor) ExactRun(at int) Run {
 // Text with a NUL or a character above U+FFFF is not exact.
 func (c *Cursor) ExactString(at int, name Name, limit int, v *string) int {
 	head, ok := view.Uint32(c.data, at)
-	start, n := at+4, int(uint16(head))
+	start := at + 4
+	n := int(uint16(head))
 	if !ok || head>>16 != scan.String<<8|uint32(name) || n > limit {
 		return Inexact
 	}

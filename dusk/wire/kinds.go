@@ -12,12 +12,7 @@ import (
 // The functions here carry the Go types that have no container of their own.
 
 // AppendBool appends a byte that is 0 or 1.
-func AppendBool(b []byte, name Name, v bool) []byte {
-	if v {
-		return AppendByte(b, name, 1)
-	}
-	return AppendByte(b, name, 0)
-}
+func AppendBool(b []byte, name Name, v bool) []byte { return AppendByte(b, name, int8(Bit(v))) }
 
 // ConsumeBool reads an integer that is 0 or 1.
 func (c *Cursor) ConsumeBool() bool { return c.ConsumeInteger(0, 1) == 1 }

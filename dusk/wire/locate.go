@@ -87,7 +87,6 @@ type place struct{ start, end, textStart uint16 }
 // walk returns the size of the list at the start of data, or 0. It makes no call,
 // so that its loop stays in registers.
 func (l *located) walk(data []byte, layout []Type, found []uint16) int {
-	const intSize = scan.HeaderSize + 4
 	head, ok := view.Uint32(data, 0)
 	if !ok || head>>24 != scan.List {
 		return 0

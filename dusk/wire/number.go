@@ -9,6 +9,9 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
+// intSize is the size of a plain int message.
+const intSize = scan.HeaderSize + 4
+
 // AppendNotify appends a message that has no value.
 func AppendNotify(b []byte, name Name) []byte {
 	return append(b, scan.Notify, byte(name))
@@ -26,7 +29,7 @@ func AppendShort(b []byte, name Name, v int16) []byte {
 
 // AppendInt appends a 32-bit integer.
 func AppendInt(b []byte, name Name, v int32) []byte {
-	u := uint32(v) // unsigned, its four stores become one
+	u := uint32(v) // the compiler merges the four stores only for an unsigned number
 	return append(b, scan.Int, byte(name), byte(u>>24), byte(u>>16), byte(u>>8), byte(u))
 }
 
@@ -52,9 +55,9 @@ func (c *Cursor) ConsumeNotify() { c.body(TypeNotify) }
 
 // ConsumeInteger reads a byte, short, int or long whose value is from lo to hi.
 func (c *Cursor) ConsumeInteger(lo, hi int64) int64 {
-	if rest := c.data[c.pos:]; len(rest) >= 6 && rest[0] == scan.Int {
+	if rest := c.data[c.pos:]; len(rest) >= intSize && rest[0] == scan.Int {
 		if v := int64(int32(binary.BigEndian.Uint32(rest[2:]))); lo <= v && v <= hi {
-			c.pos += 6
+			c.pos += intSize
 			return v
 		}
 	}

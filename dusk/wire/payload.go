@@ -23,7 +23,7 @@ const shortLength = 0x7F
 
 // Steps returns how many steps v lies above low, to the nearest. A half rounds up.
 func Steps(v, low, step float64) uint64 {
-	// Doubling is exact, as adding a half is not.
+	// Count half steps and round those up: adding 0.5 to a float could itself round.
 	return uint64(int64((v-low)/step*2)+1) / 2
 }
 

@@ -57,7 +57,8 @@ func (c *Cursor) nextField(r *Record) (ok bool) {
 // NextIs is [Cursor.NextField] for a decoder that expects a name. If it reports
 // false it has done nothing.
 func (c *Cursor) NextIs(r *Record, name Name) bool {
-	at, seen := uint(c.pos+1), &r.seen[name/64]
+	at := uint(c.pos + 1)
+	seen := &r.seen[name/64]
 	if r.list.left == 0 || at >= uint(len(c.data)) || Name(c.data[at]) != name || *seen>>(name%64)&1 != 0 {
 		return false
 	}

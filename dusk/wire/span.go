@@ -24,11 +24,11 @@ type Span struct {
 }
 
 // SpanOf returns the start of b.
-func SpanOf(b []byte) Span { return Span{Run: b[:min(len(b), shareMax)]} }
+func SpanOf(b []byte) Span { return Span{Run: b[:min(len(b), maxSharedSize)]} }
 
 // SpanOfString returns the start of the Wire of a dusk.Message.
 func SpanOfString(wire string) Span {
-	return Span{view.Bytes(wire[:min(len(wire), shareMax)]), len(wire) <= shareMax}
+	return Span{view.Bytes(wire[:min(len(wire), maxSharedSize)]), len(wire) <= maxSharedSize}
 }
 
 // Span returns what the cursor has yet to read, or nothing if lists may not nest
@@ -39,7 +39,7 @@ func (c *Cursor) Span(depth int, keepsText bool) Span {
 	switch {
 	case c.depthLeft < depth:
 		return Span{}
-	case keepsText && len(c.data) <= shareMax:
+	case keepsText && len(c.data) <= maxSharedSize:
 		return SpanOfString(c.cut(c.pos, len(rest)))
 	}
 	return SpanOf(rest)
@@ -57,8 +57,8 @@ func (s Span) Keep(from, to int) string {
 	return string(s.Run[from:to])
 }
 
-// beyond is an offset past the end of every Span, to which more can be added.
-const beyond = math.MaxInt32 / 2
+// pastAnySpan is an offset past the end of every Span, to which more can be added.
+const pastAnySpan = math.MaxInt32 / 2
 
 // stringHead is the bytes before the text of a plain string.
 const stringHead = scan.HeaderSize + 2
@@ -68,7 +68,7 @@ const stringHead = scan.HeaderSize + 2
 func (r Run) StringEnd(at int, name Name) int {
 	head, _ := view.Uint32(r, at)
 	if head>>16 != scan.String<<8|uint32(name) {
-		return beyond
+		return pastAnySpan
 	}
 	return at + stringHead + int(uint16(head))
 }

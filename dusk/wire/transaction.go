@@ -83,8 +83,7 @@ func (c *Cursor) ConsumeTransaction(dst []Item) []Item {
 	count := body.Count()
 	dst = slices.Grow(dst, count)
 	for range count {
-		name, count, cost := c.str(start, &body), body.Int32(), body.Int32()
-		dst = append(dst, Item{name, count, cost, c.str(start, &body)})
+		dst = append(dst, Item{Name: c.str(start, &body), Count: body.Int32(), Cost: body.Int32(), Units: c.str(start, &body)})
 	}
 	return dst
 }
@@ -94,7 +93,7 @@ func (c *Cursor) ConsumeTransaction(dst []Item) []Item {
 func (c *Cursor) consumePlainRows(dst []Item) (_ []Item, ok bool) {
 	const head = scan.HeaderSize + 2
 	rest := c.data[c.pos:]
-	if len(rest) < head || rest[0] != scan.Transaction || len(c.data) > shareMax {
+	if len(rest) < head || rest[0] != scan.Transaction || len(c.data) > maxSharedSize {
 		return nil, false
 	}
 	count := int(binary.BigEndian.Uint16(rest[scan.HeaderSize:]))
@@ -139,8 +138,10 @@ func readShortRows(items []Item, rows string, pos int) (done, newPos int) {
 			return i, pos
 		}
 		item := &items[i]
-		item.Count, item.Cost = int32(binary.BigEndian.Uint32(middle[:])), int32(binary.BigEndian.Uint32(middle[4:]))
-		item.Name, item.Units = rows[pos+2:numbers], rows[numbers+rowMiddle:end]
+		item.Count = int32(binary.BigEndian.Uint32(middle[:]))
+		item.Cost = int32(binary.BigEndian.Uint32(middle[4:]))
+		item.Name = rows[pos+2 : numbers]
+		item.Units = rows[numbers+rowMiddle : end]
 		pos = end
 	}
 	return len(items), pos

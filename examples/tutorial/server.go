@@ -35,7 +35,8 @@ func serve(ctx context.Context, listener *link.Listener, pass string, pick func(
 		case guess.Value > number:
 			verdict.Hint = HINT_LOWER
 		default:
-			verdict.Hint, number = HINT_RIGHT, pick()
+			verdict.Hint = HINT_RIGHT
+			number = pick()
 		}
 		server.Broadcast(verdict.Encode())
 	})

@@ -90,10 +90,10 @@ type result struct {
 }
 
 var (
-	progress   = regexp.MustCompile(`execs: (\d+) \(\d+/sec\)(?:, new interesting: \d+ \(total: (\d+)\))?`)
-	chatter    = regexp.MustCompile(`(?m)^fuzz: .*\n`)
-	savedInput = regexp.MustCompile(`Failing input written to (\S+)`)
-	failedSeed = regexp.MustCompile(`failure while testing seed corpus entry: (\S+)`)
+	progress      = regexp.MustCompile(`execs: (\d+) \(\d+/sec\)(?:, new interesting: \d+ \(total: (\d+)\))?`)
+	progressLines = regexp.MustCompile(`(?m)^fuzz: .*\n`)
+	savedInput    = regexp.MustCompile(`Failing input written to (\S+)`)
+	failedSeed    = regexp.MustCompile(`failure while testing seed corpus entry: (\S+)`)
 
 	// When the time is up, the fuzzing engine now and then takes its own
 	// deadline for a failure. It then names no input.
@@ -123,7 +123,8 @@ func (b testBinary) fuzz(ctx context.Context, target string, limit time.Duration
 		}
 		return r
 	}
-	r.finding, r.report = "failed", fmt.Sprintf("%s: %v\n%s", target, err, chatter.ReplaceAll(out, nil))
+	r.finding = "failed"
+	r.report = fmt.Sprintf("%s: %v\n%s", target, err, progressLines.ReplaceAll(out, nil))
 	if saved := savedInput.FindSubmatch(out); saved != nil {
 		r.finding = filepath.ToSlash(string(saved[1]))
 	} else if seed := failedSeed.FindSubmatch(out); seed != nil {

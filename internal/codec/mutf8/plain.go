@@ -19,21 +19,21 @@ const Window = 64
 
 // plainPortable is the portable twin of Plain.
 func plainPortable(b []byte) bool {
-	var odd uint64
+	var nonASCII uint64
 	switch n := len(b); {
 	case n >= vectorMin:
 		return plainPrefix(b) == n
 	case n >= 8:
 		for rest := b; len(rest) > 8; rest = rest[8:] {
-			odd |= notASCII(binary.LittleEndian.Uint64(rest))
+			nonASCII |= notASCII(binary.LittleEndian.Uint64(rest))
 		}
-		odd |= notASCII(binary.LittleEndian.Uint64(b[n-8:]))
+		nonASCII |= notASCII(binary.LittleEndian.Uint64(b[n-8:]))
 	case n >= 4:
-		odd = notASCII(uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32)
+		nonASCII = notASCII(uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32)
 	case n > 0:
-		odd = notASCII(uint64(b[0])|uint64(b[n/2])<<8|uint64(b[n-1])<<16) & 0x808080
+		nonASCII = notASCII(uint64(b[0])|uint64(b[n/2])<<8|uint64(b[n-1])<<16) & 0x808080
 	}
-	return odd&highBits == 0 || plainPrefix(b) == len(b)
+	return nonASCII&highBits == 0 || plainPrefix(b) == len(b)
 }
 
 // notASCII sets the high bit of the first byte of w that is NUL or above 0x7F,
@@ -46,8 +46,8 @@ func plainPrefix(b []byte) int {
 	for len(rest) > 0 {
 		if len(rest) >= 8 {
 			w := binary.LittleEndian.Uint64(rest)
-			odd := notASCII(w) & highBits
-			if odd == 0 {
+			nonASCII := notASCII(w) & highBits
+			if nonASCII == 0 {
 				rest = skipASCIIBlocks(rest[8:])
 				continue
 			}
@@ -55,7 +55,7 @@ func plainPrefix(b []byte) int {
 				rest = rest[6:]
 				continue
 			}
-			rest = rest[bits.TrailingZeros64(odd)/8:]
+			rest = rest[bits.TrailingZeros64(nonASCII)/8:]
 		}
 		switch c := rest[0]; {
 		case c-1 < 0x7F:
@@ -75,9 +75,9 @@ func plainPrefix(b []byte) int {
 // skipASCIIBlocks passes ASCII without NUL, 32 bytes at a time.
 func skipASCIIBlocks(b []byte) []byte {
 	for ; len(b) > 32; b = b[32:] {
-		odd := notASCII(binary.LittleEndian.Uint64(b)) | notASCII(binary.LittleEndian.Uint64(b[8:])) |
+		nonASCII := notASCII(binary.LittleEndian.Uint64(b)) | notASCII(binary.LittleEndian.Uint64(b[8:])) |
 			notASCII(binary.LittleEndian.Uint64(b[16:])) | notASCII(binary.LittleEndian.Uint64(b[24:]))
-		if odd&highBits != 0 {
+		if nonASCII&highBits != 0 {
 			break
 		}
 	}

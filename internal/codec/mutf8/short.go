@@ -25,7 +25,8 @@ var tailMasks = func() (masks [short + 1][2]uint64) {
 
 // ShortASCII reports whether data has n bytes of ASCII without NUL that end at
 // end. It loads the 16 bytes before end, so it reports false if there are fewer, or
-// if n is more. It may also for text that starts with byte 1. After false, ask [Plain].
+// if n is more. It may also report false for text that starts with the byte 0x01.
+// So false settles nothing: ask [Plain] then.
 func ShortASCII(data []byte, end, n int) bool {
 	if end < short || end > len(data) || uint(n) > short {
 		return false
@@ -65,7 +66,8 @@ func copyPlainPortable(dst []byte, at int, s string) bool {
 // copyQuarters copies and returns the two pieces that are inset bytes from the
 // ends of text. Both must lie within text, and text must fit dst.
 func copyQuarters(dst []byte, text string, inset int) uint64 {
-	from, to, far := unsafe.Pointer(unsafe.StringData(text)), unsafe.Pointer(unsafe.SliceData(dst)), len(text)-4-inset
+	from, to := unsafe.Pointer(unsafe.StringData(text)), unsafe.Pointer(unsafe.SliceData(dst))
+	far := len(text) - 4 - inset
 	head := binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(from, inset))[:])
 	tail := binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(from, far))[:])
 	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(to, inset))[:], head)

@@ -6,7 +6,8 @@ import "golang.org/x/sys/cpu"
 
 var hasVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
-// maskedWindow is the longest text that goes by AVX-512's masks: none without them.
+// maskedWindow is the longest text that the assembly reads with an AVX-512 masked
+// load. It is 0 on a processor that has none.
 var maskedWindow = func() int {
 	if hasVector && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL {
 		return Window

@@ -34,7 +34,8 @@ func TestSwapsAtEveryLengthAndAlignment(t *testing.T) {
 			want[dstAt+i] = src[i^1]
 		}
 		clear(to)
-		if swap(to[dstAt:dstAt+size], src); !bytes.Equal(want, to) {
+		swap(to[dstAt:dstAt+size], src)
+		if !bytes.Equal(want, to) {
 			t.Fatalf("%d bytes from offset %d to offset %d are wrong, or their neighbours are", size, srcAt, dstAt)
 		}
 	}

@@ -84,10 +84,12 @@ func Run(name, description string, grammar any, args []string, streams Streams) 
 	chosen, err := parser.Parse(args)
 	if answered || isBrokenPipe(err) {
 		return success
-	} else if err != nil {
+	}
+	if err != nil {
 		err = usageError{err}
-	} else if err = chosen.Run(s); s.Out.Flush() != nil {
-		err = s.Out.Flush()
+	} else {
+		err = chosen.Run(s)
+		err = cmp.Or(s.Out.Flush(), err) // a failed write is the likely cause of any other error
 	}
 
 	if err == nil || isBrokenPipe(err) {

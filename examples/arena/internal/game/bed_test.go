@@ -51,7 +51,8 @@ func (p *peer) Handle(_ context.Context, r slog.Record) error {
 		case "blast":
 			p.blasts = append(p.blasts, a.Value.Int64())
 		case "kill":
-			if p.kills = append(p.kills, a.Value.Int64()); p.onKill != nil {
+			p.kills = append(p.kills, a.Value.Int64())
+			if p.onKill != nil {
 				p.onKill()
 			}
 		}

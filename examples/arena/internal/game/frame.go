@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	droneHue   = 345
-	mostEvents = 128
+	droneHue  = 345
+	maxEvents = 128
 )
 
 // Frame takes the player's controls, and returns what it sees at this moment. It is
@@ -56,7 +56,8 @@ func (p *player) drawPredicted(f *screen.Frame) {
 		return s
 	}
 	if p.ship != 0 {
-		f.You, f.Charge = new(place(p.shipSprite(p.ahead), p.drawn)), float32(p.ahead.Charge)/rules.FullCharge
+		f.You = new(place(p.shipSprite(p.ahead), p.drawn))
+		f.Charge = float32(p.ahead.Charge) / rules.FullCharge
 		f.You.Angle = p.controls.Aim
 	}
 	for _, b := range p.bolts {
@@ -102,7 +103,7 @@ func (p *player) status() string {
 
 // show keeps an event for the next frame, unless no page is watching.
 func (p *player) show(e screen.Event) {
-	if time.Since(p.controlled) < 2*controlsLast && len(p.events) < mostEvents {
+	if time.Since(p.controlled) < 2*controlsTimeout && len(p.events) < maxEvents {
 		p.events = append(p.events, e)
 	}
 }
@@ -121,11 +122,13 @@ func (p *player) showKill(m protocol.MsgKill) {
 	e := screen.Event{Effect: screen.News, Hue: killer.Hue, Text: killer.Name + " destroyed " + victim.Name}
 	switch m.Killer {
 	case 0:
-		e.Hue, e.Text = droneHue, "The drones got "+victim.Name
+		e.Hue = droneHue
+		e.Text = "The drones got " + victim.Name
 	case m.Victim:
 		e.Text = victim.Name + " stayed too near the bomb"
 	}
-	if p.show(e); p.isOwn(m.Victim) {
+	p.show(e)
+	if p.isOwn(m.Victim) {
 		e.Effect = screen.Banner
 		p.show(e)
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
-// mostHeard is far more calls than are made between two checkpoints.
-const mostHeard = 512
+// maxHeard is far more calls than are made between two checkpoints.
+const maxHeard = 512
 
 // Options configure a [Game].
 type Options struct {
@@ -102,7 +102,8 @@ func (g *Game) defineCalls() {
 		}
 	})
 	win := rpc.Define(g.node, func(m protocol.MsgWin) {
-		if g.heard = nil; g.host != nil {
+		g.heard = nil
+		if g.host != nil {
 			g.host.world.Win(m)
 			g.host.save()
 		}
@@ -111,12 +112,15 @@ func (g *Game) defineCalls() {
 	g.calls = rules.Calls{Kill: kill.Run, Blast: blast.Run, Win: win.Run}
 }
 
-// change is a call's effect on the world. A follower has no world, and keeps the change
-// in case it has to take over from an older checkpoint: else the dead would die twice.
+// change applies a call's effect to the world. A follower has no world, so it keeps the
+// change, to replay it if it takes over from a checkpoint that is older than the call.
 func (g *Game) change(f func(*rules.World)) {
 	if g.host != nil {
 		f(g.host.world)
-	} else if g.heard = append(g.heard, f); len(g.heard) > mostHeard {
+		return
+	}
+	g.heard = append(g.heard, f)
+	if len(g.heard) > maxHeard {
 		g.heard = g.heard[1:]
 	}
 }
@@ -136,7 +140,8 @@ func (g *Game) Run(ctx context.Context) {
 		case <-g.loop.Ready():
 			g.loop.Poll()
 		case <-ticker.C:
-			if g.player.tick(); g.host != nil && g.node.Leads() {
+			g.player.tick()
+			if g.host != nil && g.node.Leads() {
 				g.host.tick()
 			}
 		case <-ctx.Done():

@@ -236,7 +236,7 @@ func TestCheatsGainNothing(t *testing.T) {
 			time.Sleep(2 * time.Second)
 			b.arrange(func(w *rules.World, ship *protocol.Ship) {
 				require.Equal(b, int32(rules.FullCharge), ship.Charge, "a bomb was planted")
-				require.Less(b, ship.X, float32(300+(3*31+mostPending)*12))
+				require.Less(b, ship.X, float32(300+(3*31+maxPending)*12))
 			})
 		})
 	}

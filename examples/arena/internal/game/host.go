@@ -19,9 +19,9 @@ const (
 	saveEvery = 10 // ticks
 
 	// A player may be this many inputs ahead of the authority, and makes them up at
-	// mostSteps a tick. In the long run it gets one a tick, so a fast clock gains nothing.
-	mostPending = 45
-	mostSteps   = 3
+	// maxSteps a tick. In the long run it gets one a tick, so a fast clock gains nothing.
+	maxPending = 45
+	maxSteps   = 3
 
 	// A bomb's place may be this far from the trail, since its request can overtake the
 	// inputs that led there. Further off it costs a little trust: lag can do even that.
@@ -95,7 +95,7 @@ func (h *host) save() {
 }
 
 func (h *host) join(p rpc.Player) {
-	s := &seat{trail: rpc.NewTrail(2 * mostPending), pace: rate.NewLimiter(1.01*rate.Every(rules.Tick), mostPending)}
+	s := &seat{trail: rpc.NewTrail(2 * maxPending), pace: rate.NewLimiter(1.01*rate.Every(rules.Tick), maxPending)}
 	for id, pilot := range h.world.Pilots.All() {
 		if pilot.Player == p.ID {
 			s.pilot = id // from under a former host
@@ -111,7 +111,8 @@ func (h *host) join(p rpc.Player) {
 		h.node.Drop(p.ID, "The game has no place for you.")
 		return
 	}
-	if h.seats[p.ID] = s; s.pilot == 0 {
+	h.seats[p.ID] = s
+	if s.pilot == 0 {
 		h.node.Drop(p.ID, "Your name is too long.")
 		return
 	}
@@ -172,7 +173,7 @@ func (h *host) tick() {
 }
 
 func (h *host) steer(s *seat) {
-	steps := min(s.viewer.Waiting(), int(s.pace.Tokens()), mostSteps)
+	steps := min(s.viewer.Waiting(), int(s.pace.Tokens()), maxSteps)
 	if steps < 1 {
 		return
 	}
@@ -182,7 +183,8 @@ func (h *host) steer(s *seat) {
 		if m.Name() == protocol.MSG_INPUT && in.UnmarshalDusk(m) == nil {
 			h.world.Steer(s.pilot, protocol.Input(in))
 		}
-		if steps--; steps == 0 {
+		steps--
+		if steps == 0 {
 			break
 		}
 	}

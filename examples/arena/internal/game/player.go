@@ -11,10 +11,10 @@ import (
 
 const (
 	// After this long with no word from the page, its keys count as released.
-	controlsLast = 500 * time.Millisecond
+	controlsTimeout = 500 * time.Millisecond
 
-	// The charge looks full until the authority has had the request.
-	plantAgain = time.Second
+	// The least time between bomb requests: the charge looks full until the authority has had one.
+	plantCooldown = time.Second
 
 	// What is left, a tick later, of a correction that the screen has yet to show.
 	easing = 0.75
@@ -63,18 +63,20 @@ func newPlayer(g *Game, mirror *protocol.Mirror) *player {
 }
 
 func (p *player) control(c screen.Controls) {
-	p.controls, p.controlled = c, time.Now()
+	p.controls = c
+	p.controlled = time.Now()
 	p.fire, p.bomb = p.fire || c.Fire, p.bomb || c.Bomb
 }
 
 // input returns the controls for one tick.
 func (p *player) input() (in protocol.Input, bomb bool) {
 	c := p.controls
-	if time.Since(p.controlled) > controlsLast {
+	if time.Since(p.controlled) > controlsTimeout {
 		c = screen.Controls{Aim: c.Aim}
 	}
 	in = protocol.Input{X: min(max(c.X, -1), 1), Y: min(max(c.Y, -1), 1), Angle: rules.Angle(float64(c.Aim)), Fire: c.Fire || p.fire}
-	bomb, p.fire, p.bomb = p.bomb, false, false
+	bomb = p.bomb
+	p.fire, p.bomb = false, false
 	return in, bomb
 }
 
@@ -86,7 +88,7 @@ func (p *player) tick() {
 	if report, ok := p.mirror.Flush(); ok {
 		p.report.Send(report)
 	}
-	if flying && bomb && p.ahead.Charge == rules.FullCharge && time.Since(p.planted) > plantAgain {
+	if flying && bomb && p.ahead.Charge == rules.FullCharge && time.Since(p.planted) > plantCooldown {
 		p.planted = time.Now()
 		p.plant.Send(protocol.MsgPlant{Ship: int64(p.ship), At: protocol.Spot{X: p.ahead.X, Y: p.ahead.Y}})
 	}
@@ -100,16 +102,19 @@ func (p *player) fly(in protocol.Input) bool {
 		// Had the last prediction been right, it would be just where this one starts.
 		p.miss = p.drawn.to.Minus(at).Times(easing)
 	} else {
-		p.ship, p.miss, p.drawn.to = id, rules.Vector{}, at
+		p.ship = id
+		p.miss = rules.Vector{}
+		p.drawn.to = at
 	}
-	if id != 0 && pending < mostPending {
+	if id != 0 && pending < maxPending {
 		var fired bool
 		if ship, fired = rules.Fly(ship, in); fired {
 			p.bolts = append(p.bolts, bolt{Bolt: rules.Shoot(ship)})
 		}
 		p.check(p.mirror.Input(protocol.MsgInput(in).Encode()))
 	}
-	p.ahead, p.drawn = ship, stride{p.drawn.to, rules.At(ship.X, ship.Y).Plus(p.miss)}
+	p.ahead = ship
+	p.drawn = stride{p.drawn.to, rules.At(ship.X, ship.Y).Plus(p.miss)}
 	return id != 0
 }
 

@@ -28,7 +28,8 @@ func (w *World) flyBot(s protocol.Ship) {
 	at := At(s.X, s.Y)
 	prey, distance := w.nearestShip(at, s.Pilot)
 	enemy, _ := w.Ships.Get(prey)
-	target, near := At(enemy.X, enemy.Y), 0
+	target := At(enemy.X, enemy.Y)
+	near := 0
 	for _, d := range w.Drones.All() {
 		gap := at.Distance(At(d.X, d.Y))
 		if gap < distance {
@@ -51,12 +52,12 @@ func (w *World) flyBot(s protocol.Ship) {
 		}
 	}
 
-	mood := float64(w.ticks)/9 + float64(s.Pilot%100)
+	wobble := float64(w.ticks)/9 + float64(s.Pilot%100)
 	way = way.sized(1.3)
 	w.Steer(s.Pilot, protocol.Input{
 		X: int8(math.Round(way.X)), Y: int8(math.Round(way.Y)),
-		Angle: Angle(math.Atan2(aim.Y, aim.X)*180/math.Pi + 16*math.Sin(mood)),
-		Fire:  distance < reach && math.Sin(mood/2) > 0.3,
+		Angle: Angle(math.Atan2(aim.Y, aim.X)*180/math.Pi + 16*math.Sin(wobble)),
+		Fire:  distance < reach && math.Sin(wobble/2) > 0.3,
 	})
 	if near >= crowd {
 		w.Plant(s.Pilot, at)

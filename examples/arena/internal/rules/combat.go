@@ -40,7 +40,8 @@ func (w *World) Kill(death protocol.MsgKill) {
 
 func (w *World) burnFuses() {
 	for id, b := range w.Bombs.All() {
-		if b.Fuse--; b.Fuse > 0 {
+		b.Fuse--
+		if b.Fuse > 0 {
 			w.Bombs.Set(id, b)
 			continue
 		}

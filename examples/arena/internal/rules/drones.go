@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	mostDrones = 64
-	packSize   = 8
-	packEvery  = 45
+	maxDrones = 64
+	packSize  = 8
+	packEvery = 45
 
-	droneSpeed = 5.5
-	droneScent = 520
+	droneSpeed      = 5.5
+	droneChaseRange = 520
 )
 
 // spawnDrones fills a thin field at once, and then adds a pack now and then.
@@ -21,7 +21,7 @@ func (w *World) spawnDrones() {
 	for range w.Drones.All() {
 		count++
 	}
-	if count+packSize > mostDrones || count >= mostDrones/2 && w.ticks%packEvery != 0 {
+	if count+packSize > maxDrones || count >= maxDrones/2 && w.ticks%packEvery != 0 {
 		return
 	}
 	nest := w.quietPlace()
@@ -44,7 +44,7 @@ func (w *World) moveDrones() {
 			w.Calls.Kill(protocol.MsgKill{Unit: id})
 			w.hurt(prey, 0)
 			continue
-		} else if s, _ := w.Ships.Get(prey); distance < droneScent {
+		} else if s, _ := w.Ships.Get(prey); distance < droneChaseRange {
 			way = At(s.X, s.Y).Minus(at).sized(droneSpeed)
 		}
 		for _, other := range swarm {

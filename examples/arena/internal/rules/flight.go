@@ -25,7 +25,8 @@ func Fly(s protocol.Ship, in protocol.Input) (_ protocol.Ship, fired bool) {
 	s.Angle = in.Angle
 
 	s.Reload = max(s.Reload-1, 0)
-	if fired = in.Fire && s.Reload == 0; fired {
+	fired = in.Fire && s.Reload == 0
+	if fired {
 		s.Reload = reloadTime
 	}
 	return s, fired

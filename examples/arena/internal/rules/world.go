@@ -67,7 +67,7 @@ type World struct {
 func (w *World) Step() {
 	w.ticks++
 	w.launchShips()
-	w.tendShips()
+	w.rechargeShips()
 	w.flyBots()
 	w.spawnDrones()
 	w.moveDrones()
@@ -117,7 +117,8 @@ func (w *World) ShipOf(pilot int64) (id int64, s protocol.Ship, ok bool) {
 func (w *World) Steer(pilot int64, in protocol.Input) {
 	if id, s, ok := w.ShipOf(pilot); ok {
 		s, fired := Fly(s, in)
-		if w.Ships.Set(id, s); fired {
+		w.Ships.Set(id, s)
+		if fired {
 			w.Bolts.Create(0, Shoot(s))
 		}
 	}
@@ -143,10 +144,11 @@ func (w *World) launchShips() {
 	}
 }
 
-func (w *World) tendShips() {
+func (w *World) rechargeShips() {
 	const repairTime = 60
 	for id, s := range w.Ships.All() {
-		s.Shield, s.Charge = max(s.Shield-1, 0), min(s.Charge+1, FullCharge)
+		s.Shield = max(s.Shield-1, 0)
+		s.Charge = min(s.Charge+1, FullCharge)
 		if w.ticks%repairTime == 0 {
 			s.Hull = min(s.Hull+1, FullHull)
 		}

@@ -31,8 +31,10 @@ func (a *atlas) route(from, to world.Point) []byte {
 // homes scatters n places over all that can be reached, the farthest first. Bots that
 // log in in that order are spread over the world by the time that the last is in.
 func (a *atlas) homes(n int) []world.Point {
-	w, dice := a.world, rand.New(rand.NewPCG(1, 2))
-	homes, walk := slices.Repeat([]world.Point{w.Start}, n), make(map[world.Point]int)
+	w := a.world
+	dice := rand.New(rand.NewPCG(1, 2))
+	homes := slices.Repeat([]world.Point{w.Start}, n)
+	walk := make(map[world.Point]int)
 	for i := range homes {
 		for range 100 {
 			p := world.Point{X: dice.IntN(w.Width), Y: dice.IntN(w.Height)}

@@ -31,7 +31,7 @@ func (b *bot) run(ctx context.Context, c *crowd, number int, home world.Point) e
 }
 
 func (b *bot) logIn(ctx context.Context, number int, home world.Point) error {
-	defer func() { <-b.door }()
+	defer func() { <-b.loginSlots }()
 	race := b.World.Races[number%len(b.World.Races)].Name
 	c, err := client.Dial(ctx, b.address, client.Options{
 		Player: name(number), Pass: b.Password, Answer: client.AsNew(race, b.Password), OnMessage: b.count, Network: b.Network,
@@ -63,7 +63,7 @@ func (b *bot) play(ctx context.Context) error {
 				return b.finish(ctx)
 			}
 			if err := b.act(next, measured); err != nil {
-				return b.client.Wait(ctx, func() bool { return false }) // which says why
+				return b.client.Wait(ctx, func() bool { return false }) // returns why the connection ended
 			}
 			next = next.Add(period)
 			timer.Reset(time.Until(next))
@@ -76,8 +76,8 @@ func (b *bot) act(due time.Time, measured bool) error {
 	if measured {
 		command = b.decide()
 		b.commands++
-		b.company += len(b.client.Entities)
-	} else if command = b.settle(); command == "" {
+		b.entitiesInView += len(b.client.Entities)
+	} else if command = b.walkHome(); command == "" {
 		return nil
 	}
 	b.due = append(b.due, due)

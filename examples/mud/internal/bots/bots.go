@@ -36,17 +36,17 @@ type Options struct {
 // A crowd is what the bots of one run share.
 type crowd struct {
 	Options
-	address string
-	atlas   *atlas
-	door    chan struct{} // holds a token for each login that is under way
-	in      atomic.Int64
-	start   atomic.Pointer[time.Time] // of the measurement
+	address    string
+	atlas      *atlas
+	loginSlots chan struct{} // holds a token for each login that is under way
+	in         atomic.Int64
+	start      atomic.Pointer[time.Time] // of the measurement
 }
 
 // Run logs the bots in, lets them play, and reports on the time when all were in.
 // If one is dropped after that, there is both a report and an error.
 func Run(ctx context.Context, address string, options Options) (*Report, error) {
-	c := &crowd{Options: options, address: address, atlas: newAtlas(options.World), door: make(chan struct{}, loginsAtOnce)}
+	c := &crowd{Options: options, address: address, atlas: newAtlas(options.World), loginSlots: make(chan struct{}, loginsAtOnce)}
 	report := &Report{Players: c.Players, For: c.For, Deaf: c.Deaf}
 	began := time.Now()
 	ctx, stop := context.WithCancelCause(ctx)
@@ -60,7 +60,7 @@ func Run(ctx context.Context, address string, options Options) (*Report, error) 
 	var playing sync.WaitGroup
 	bots := make([]bot, c.Players)
 	for i, home := range c.atlas.homes(c.Players) {
-		c.door <- struct{}{}
+		c.loginSlots <- struct{}{}
 		playing.Go(func() {
 			if err := bots[i].run(ctx, c, i, home); err != nil {
 				stop(fmt.Errorf("%s: %w", name(i), err))
@@ -76,7 +76,8 @@ func Run(ctx context.Context, address string, options Options) (*Report, error) 
 	if start == nil {
 		return nil, err
 	}
-	report.Login, report.For = start.Sub(began), min(c.For, time.Since(*start))
+	report.Login = start.Sub(began)
+	report.For = min(c.For, time.Since(*start))
 	for i := range bots {
 		report.add(bots[i].tally)
 	}

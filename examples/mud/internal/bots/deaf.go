@@ -25,7 +25,7 @@ func (c *crowd) playDeaf(ctx context.Context, drops *int) error {
 		account.Close()
 	}
 	for err == nil {
-		if err = c.pester(ctx); err == nil {
+		if err = c.askUntilDropped(ctx); err == nil {
 			*drops++
 		}
 	}
@@ -35,8 +35,8 @@ func (c *crowd) playDeaf(ctx context.Context, drops *int) error {
 	return fmt.Errorf("%s: %w", deafName, err)
 }
 
-// pester returns nil when it is dropped.
-func (c *crowd) pester(ctx context.Context) error {
+// askUntilDropped returns nil when it is dropped.
+func (c *crowd) askUntilDropped(ctx context.Context) error {
 	l, err := link.Dial(ctx, c.address, link.Options{Transports: client.Transports(), Network: c.Network})
 	if err != nil {
 		return err

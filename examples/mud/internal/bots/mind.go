@@ -30,11 +30,12 @@ var smallTalk = []string{"Nice evening.", "Has anyone seen the sun?", "Mind the 
 
 func (m *mind) at() world.Point { return world.Point{X: int(m.client.Map.X), Y: int(m.client.Map.Y)} }
 
-// settle is what a bot does while the others log in: it has the server walk it home.
+// walkHome is what a bot does while the others log in: it has the server walk it home.
 // It returns "" if it is there, or on its way.
-func (m *mind) settle() string {
+func (m *mind) walkHome() string {
 	moving := m.at() != m.from
-	if m.from = m.at(); moving || m.from == m.home || m.client.Unanswered > 0 {
+	m.from = m.at()
+	if moving || m.from == m.home || m.client.Unanswered > 0 {
 		return ""
 	}
 	m.led = true
@@ -46,11 +47,11 @@ func (m *mind) decide() string {
 	at := m.at()
 	hurt := c.Figures.HP < c.Figures.MaxHP/2
 	switch {
-	case m.led: // or "get" would wait for the end of that walk
+	case m.led: // stop walking home, or a "get" would wait for the end of that walk
 		m.led = false
 		return "stop"
 	case c.Unanswered > 0 && c.Opponent == "":
-		return m.step(m.from) // a slow server earns no lighter load
+		return m.step(m.from) // keep sending, so that a slow server gets the same load
 	case m.dice.IntN(50) == 0:
 		return "say " + smallTalk[m.dice.IntN(len(smallTalk))]
 	case hurt && slices.ContainsFunc(c.Inventory, func(item dusk.Item) bool { return item.Name == "bun" }):
@@ -83,6 +84,7 @@ func (m *mind) step(at world.Point) string {
 		return "look"
 	}
 	heading := m.route[0]
-	m.route, m.from = m.route[1:], at.Step(heading)
+	m.route = m.route[1:]
+	m.from = at.Step(heading)
 	return string(heading)
 }

@@ -12,7 +12,7 @@ import (
 type tally struct {
 	commands, steps, fights int
 	messages, bytes         int
-	company                 int // entities in view, summed over the commands
+	entitiesInView          int // entities in view, summed over the commands
 	latencies               []time.Duration
 }
 
@@ -22,7 +22,7 @@ func (t *tally) add(u tally) {
 	t.fights += u.fights
 	t.messages += u.messages
 	t.bytes += u.bytes
-	t.company += u.company
+	t.entitiesInView += u.entitiesInView
 	t.latencies = append(t.latencies, u.latencies...)
 }
 
@@ -42,7 +42,7 @@ func (r *Report) String() string {
 	perSecond := func(n int) float64 { return float64(n) / seconds }
 	fmt.Fprintf(&b, "players   %d, all in after %.1f s, then measured for %.1f s\n", r.Players, r.Login.Seconds(), seconds)
 	fmt.Fprintf(&b, "commands  %.0f a second: %d sent, %d answered\n", perSecond(r.commands), r.commands, len(r.latencies))
-	fmt.Fprintf(&b, "play      %d steps, %d fights, %.1f entities in an average view\n", r.steps, r.fights, float64(r.company)/float64(max(r.commands, 1)))
+	fmt.Fprintf(&b, "play      %d steps, %d fights, %.1f entities in an average view\n", r.steps, r.fights, float64(r.entitiesInView)/float64(max(r.commands, 1)))
 	fmt.Fprintf(&b, "received  %.0f messages a second, %.2f MB a second\n", perSecond(r.messages), perSecond(r.bytes)/1e6)
 	if sorted := slices.Sorted(slices.Values(r.latencies)); len(sorted) > 0 {
 		ms := func(percent float64) float64 { return percentile(sorted, percent).Seconds() * 1000 }

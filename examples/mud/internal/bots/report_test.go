@@ -8,7 +8,7 @@ import (
 func ExampleReport() {
 	r := &Report{Players: 20, Login: 1500 * time.Millisecond, For: 2 * time.Second}
 	for ms := time.Duration(200); ms > 0; ms-- {
-		r.add(tally{commands: 1, steps: 1, messages: 10, bytes: 1000, company: 7, latencies: []time.Duration{ms * time.Millisecond}})
+		r.add(tally{commands: 1, steps: 1, messages: 10, bytes: 1000, entitiesInView: 7, latencies: []time.Duration{ms * time.Millisecond}})
 	}
 	fmt.Print(r)
 	// Output:

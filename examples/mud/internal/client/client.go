@@ -107,9 +107,6 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 // ID returns the player's key in Entities.
 func (c *Client) ID() int64 { return c.session.ID() }
 
-// RTT returns the time of a round trip to the server, or 0 if it isn't known yet.
-func (c *Client) RTT() time.Duration { return c.session.RTT() }
-
 // Ready has a value when Poll may have something to do. Any goroutine may wait on it.
 func (c *Client) Ready() <-chan struct{} { return c.loop.Ready() }
 
@@ -124,9 +121,11 @@ func (c *Client) Poll() error {
 // Wait polls until done reports true.
 func (c *Client) Wait(ctx context.Context, done func() bool) error {
 	for {
-		if err := c.Poll(); done() {
+		err := c.Poll()
+		switch {
+		case done():
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		select {
@@ -151,7 +150,7 @@ func (c *Client) Send(command string) error {
 func (c *Client) Do(ctx context.Context, commands ...string) error {
 	for _, command := range commands {
 		if err := c.Send(command); errors.Is(err, link.ErrClosed) {
-			return c.Wait(ctx, func() bool { return false }) // which says why
+			return c.Wait(ctx, func() bool { return false }) // returns why the connection ended
 		} else if err != nil {
 			return err
 		}

@@ -73,12 +73,12 @@ func Heading(letter byte) (dx, dy int) {
 // Visible spells out, as \x1b or \n, each character that could move a cursor, fake a
 // line or turn text around. Everything else stays as it was typed.
 func Visible(text string) string {
-	if !strings.ContainsFunc(text, meddles) {
+	if !strings.ContainsFunc(text, needsEscape) {
 		return text
 	}
 	var b strings.Builder
 	for _, r := range text {
-		if meddles(r) {
+		if needsEscape(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			b.WriteRune(r)
@@ -87,6 +87,6 @@ func Visible(text string) string {
 	return b.String()
 }
 
-func meddles(r rune) bool {
+func needsEscape(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

@@ -12,9 +12,9 @@ type verb struct {
 	run   func(g *Game, p *Player, rest string)
 	// effort is the time that it takes. Steps count their own, so that one into a wall is free.
 	effort time.Duration
-	// patient verbs wait for the end of a walk, so that "goto 12 10" can be followed by "buy cap".
-	patient bool
-	step    bool
+	// afterWalk verbs wait for the end of a walk, so that "goto 12 10" can be followed by "buy cap".
+	afterWalk bool
+	step      bool
 }
 
 var verbs = []verb{
@@ -24,27 +24,27 @@ var verbs = []verb{
 	{names: []string{"w", "west"}, run: stepping('w'), step: true},
 	{names: []string{"goto", "go"}, run: (*Game).goTo, effort: beat},
 	{names: []string{"stop"}, run: (*Game).stop},
-	{names: []string{"wait"}, run: nothing, patient: true},
+	{names: []string{"wait"}, run: nothing, afterWalk: true},
 	{names: []string{"look", "l", "read"}, run: (*Game).look},
 	{names: []string{"say"}, run: (*Game).say, effort: beat},
 	{names: []string{"gossip", "shout"}, run: (*Game).gossip, effort: 10 * beat},
 	{names: []string{"tell"}, run: (*Game).whisper, effort: beat},
 	{names: []string{"who"}, run: (*Game).who, effort: beat},
-	{names: []string{"talk"}, run: (*Game).talk, effort: beat, patient: true},
-	{names: []string{"answer"}, run: (*Game).answer, effort: beat, patient: true},
+	{names: []string{"talk"}, run: (*Game).talk, effort: beat, afterWalk: true},
+	{names: []string{"answer"}, run: (*Game).answer, effort: beat, afterWalk: true},
 	{names: []string{"attack", "a", "kill"}, run: (*Game).attack, effort: beat},
 	{names: []string{"flee"}, run: (*Game).flee, effort: beat},
-	{names: []string{"sleep"}, run: (*Game).sleep, effort: beat, patient: true},
+	{names: []string{"sleep"}, run: (*Game).sleep, effort: beat, afterWalk: true},
 	{names: []string{"wake"}, run: (*Game).wake, effort: beat},
 	{names: []string{"inventory", "inv", "i"}, run: (*Game).inventory},
 	{names: []string{"score"}, run: (*Game).score},
-	{names: []string{"get", "take"}, run: (*Game).get, effort: beat, patient: true},
-	{names: []string{"drop"}, run: (*Game).drop, effort: beat, patient: true},
+	{names: []string{"get", "take"}, run: (*Game).get, effort: beat, afterWalk: true},
+	{names: []string{"drop"}, run: (*Game).drop, effort: beat, afterWalk: true},
 	{names: []string{"wear", "wield"}, run: (*Game).wear, effort: beat},
 	{names: []string{"unwear", "remove"}, run: (*Game).unwear, effort: beat},
 	{names: []string{"use", "eat", "drink"}, run: (*Game).use, effort: beat},
-	{names: []string{"buy"}, run: (*Game).buy, effort: beat, patient: true},
-	{names: []string{"sell"}, run: (*Game).sell, effort: beat, patient: true},
+	{names: []string{"buy"}, run: (*Game).buy, effort: beat, afterWalk: true},
+	{names: []string{"sell"}, run: (*Game).sell, effort: beat, afterWalk: true},
 	{names: []string{"help", "?"}, run: func(_ *Game, p *Player, _ string) { p.tellLines(help) }},
 	{names: []string{"quit"}, run: (*Game).quit},
 	// The original client answers MSG_PING with this.
@@ -130,12 +130,12 @@ func (p *Player) Overruns(line string) bool {
 
 // work carries out the orders whose time has come.
 func (g *Game) work(p *Player) {
-	for len(p.waiting) > 0 && g.rested(p) && !(p.waiting[0].patient && p.errand.active()) {
+	for len(p.waiting) > 0 && g.canAct(p) && !(p.waiting[0].afterWalk && p.errand.active()) {
 		o := p.waiting[0]
 		p.waiting = slices.Delete(p.waiting, 0, 1)
 		g.spend(p, o.effort)
 		o.run(g, p, o.rest)
-		g.settle(p)
+		g.endTurn(p)
 		p.client.Receipt()
 		if p.quitting {
 			p.client.Quit()
@@ -143,7 +143,7 @@ func (g *Game) work(p *Player) {
 	}
 }
 
-func (g *Game) rested(p *Player) bool { return !p.quitting && p.busyUntil < g.now+headStart }
+func (g *Game) canAct(p *Player) bool { return !p.quitting && p.busyUntil < g.now+headStart }
 
 func (g *Game) spend(p *Player, effort time.Duration) { p.busyUntil = max(p.busyUntil, g.now) + effort }
 

@@ -11,7 +11,7 @@ import (
 const (
 	blowEvery  = 800 * time.Millisecond
 	outOfReach = 4               // a fight ends at more than this distance
-	breather   = 4 * time.Second // after fleeing or logging in, no monster attacks
+	safeTime   = 4 * time.Second // after fleeing or logging in, no monster attacks
 )
 
 // A fighter is the part of an entity that hits and is hit.
@@ -40,23 +40,25 @@ func (g *Game) challenge(p *Player, e *entity) {
 	switch {
 	case p.foe == e:
 		p.tell("You are doing your best.")
-	case e.player != nil && (e.flags != 0 || e.winded() || p.winded()):
+	case e.player != nil && (e.flags != 0 || e.atHalfHealth() || p.atHalfHealth()):
 		p.tell("A bout needs two who are awake, idle and in good health.")
 	default:
 		g.engage(&p.entity, e)
 	}
 }
 
-// winded ends a bout between players.
-func (f *fighter) winded() bool { return f.hp <= f.maxHP/2 }
+// atHalfHealth reports whether f is hurt enough to lose a bout between players.
+func (f *fighter) atHalfHealth() bool { return f.hp <= f.maxHP/2 }
 
 // engage sets attacker on defender, who fights back unless busy with another.
 func (g *Game) engage(attacker, defender *entity) {
 	sides := []*entity{attacker}
-	attacker.foe, attacker.flags = defender, protocol.ENTITY_FLAG_ALLY
+	attacker.foe = defender
+	attacker.flags = protocol.ENTITY_FLAG_ALLY
 	if defender.foe == nil {
 		sides = append(sides, defender)
-		defender.foe, defender.flags = attacker, protocol.ENTITY_FLAG_ENEMY
+		defender.foe = attacker
+		defender.flags = protocol.ENTITY_FLAG_ENEMY
 		defender.nextBlow = max(defender.nextBlow, g.now+blowEvery/2)
 	}
 
@@ -119,9 +121,9 @@ func (g *Game) strike(e, target *entity) {
 		tellBoth(e, target, chat("%s hits %s for %d.", capital(e.title()), target.title(), damage))
 	}
 	switch {
-	case bout && target.winded():
+	case bout && target.atHalfHealth():
 		tellBoth(e, target, chat("%s yields. %s wins the bout.", target.name, e.name))
-		g.makePeace(target)
+		g.endFights(target)
 	case target.hp == 0 && target.monster != nil:
 		g.slay(target.monster)
 	case target.hp == 0:
@@ -137,11 +139,13 @@ func tellBoth(a, b *entity, m dusk.Message) {
 	}
 }
 
-// faint is as near to death as a player comes.
+// faint sends a beaten player back to the start, healed and a tenth poorer. Players never die.
 func (g *Game) faint(p *Player) {
 	fee := p.self.Cash / 10
 	p.self.Cash -= fee
-	p.hp, p.errand, p.unsaved = p.maxHP, errand{}, true
+	p.hp = p.maxHP
+	p.errand = errand{}
+	p.unsaved = true
 	p.tell("Everything goes properly dark. You come round where you began, having paid %d %s for the wheelbarrow.", fee, money)
 	g.teleport(&p.entity, g.world.Start)
 }
@@ -155,12 +159,12 @@ func (g *Game) flee(p *Player, _ string) {
 	if p.at.Distance(p.foe.at) <= 1 {
 		g.strike(p.foe, &p.entity) // a parting blow
 	}
-	g.makePeace(&p.entity)
-	p.safeUntil = g.now + breather
+	g.endFights(&p.entity)
+	p.safeUntil = g.now + safeTime
 }
 
-// makePeace ends every fight that e is in.
-func (g *Game) makePeace(e *entity) {
+// endFights ends every fight that e is in.
+func (g *Game) endFights(e *entity) {
 	for _, p := range g.players {
 		if p.foe == e {
 			g.disengage(&p.entity)

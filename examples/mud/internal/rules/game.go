@@ -97,9 +97,9 @@ func (g *Game) Tick(now time.Duration) {
 		g.walk(p)
 		g.work(p)
 	}
-	g.sweep()
+	g.removeExpiredLitter()
 	for _, p := range g.players {
-		g.settle(p)
+		g.endTurn(p)
 	}
 }
 
@@ -114,12 +114,12 @@ func (g *Game) Join(id int64, c Character, client Client) *Player {
 	if !g.world.Open(at) { // the map has been edited
 		at = g.world.Start
 	}
-	p.safeUntil = g.now + breather
+	p.safeUntil = g.now + safeTime
 	g.place(&p.entity, at)
 	g.sendActions(p)
 	g.sendEquipment(p)
 	g.sendInventory(p)
-	g.settle(p)
+	g.endTurn(p)
 	if c.Exp == 0 {
 		p.tellLines(g.world.Welcome)
 	}
@@ -129,7 +129,7 @@ func (g *Game) Join(id int64, c Character, client Client) *Player {
 // Leave takes a player out of the world. It doesn't save: see [Player.Character].
 func (g *Game) Leave(p *Player) {
 	g.players = slices.DeleteFunc(g.players, func(other *Player) bool { return other == p })
-	g.makePeace(&p.entity)
+	g.endFights(&p.entity)
 	g.sight.Unwatch(p)
 	g.remove(&p.entity)
 }

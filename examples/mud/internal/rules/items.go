@@ -26,9 +26,13 @@ func (c *Character) count(item string) int32 {
 
 // add puts some of an item in the pack, or takes them out if count is negative.
 func (c *Character) add(item string, count int32) {
-	if i := slices.IndexFunc(c.Pack, func(s Stack) bool { return s.Item == item }); i < 0 {
+	i := slices.IndexFunc(c.Pack, func(s Stack) bool { return s.Item == item })
+	if i < 0 {
 		c.Pack = append(c.Pack, Stack{item, count})
-	} else if c.Pack[i].Count += count; c.Pack[i].Count == 0 {
+		return
+	}
+	c.Pack[i].Count += count
+	if c.Pack[i].Count == 0 {
 		c.Pack = slices.Delete(c.Pack, i, i+1)
 	}
 }
@@ -128,7 +132,7 @@ func (g *Game) equip(p *Player, slot dusk.Name, item string) {
 		}
 		p.self.Worn[slot] = item
 	}
-	p.reckon(g.world)
+	p.updateStats(g.world)
 	p.unsaved = true
 	g.sendEquipment(p)
 	g.sendInventory(p)
@@ -160,7 +164,7 @@ func (g *Game) drop(p *Player, rest string) {
 	if item := g.fromPack(p, rest); item != nil {
 		p.tell("You drop the %s.", item.Name)
 		g.give(p, item.Name, -1)
-		g.leave(item.Name, p.at)
+		g.putOnGround(item.Name, p.at)
 	}
 }
 
@@ -182,15 +186,16 @@ func (g *Game) pickUp(p *Player, e *entity) {
 	g.remove(e)
 }
 
-// leave puts an item on the ground, for a while.
-func (g *Game) leave(item string, at world.Point) {
+// putOnGround puts an item on the ground, for a while.
+func (g *Game) putOnGround(item string, at world.Point) {
 	e := g.newEntity(protocol.ENTITY_KIND_ITEM, lootImage, item, "")
-	e.item, e.expires = item, g.now+litterLasts
+	e.item = item
+	e.expires = g.now + litterLasts
 	g.litter = append(g.litter, e)
 	g.place(e, at)
 }
 
-func (g *Game) sweep() {
+func (g *Game) removeExpiredLitter() {
 	for len(g.litter) > 0 && g.litter[0].expires <= g.now {
 		g.remove(g.litter[0])
 		g.litter = g.litter[1:]

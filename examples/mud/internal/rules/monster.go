@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	territory  = 3  // how far a monster roams from its lair
-	leash      = 10 // and how far it gives chase
-	notices    = 3  // how near a player may come to a fierce one
-	chaseEvery = 350 * time.Millisecond
+	territory   = 3  // how far a monster roams from its lair
+	leash       = 10 // and how far it gives chase
+	attackRange = 3  // how near a player may come to a fierce one
+	chaseEvery  = 350 * time.Millisecond
 )
 
 type monster struct {
@@ -23,7 +23,8 @@ type monster struct {
 func (g *Game) addMonster(lair world.Lair) {
 	kind := lair.Monster
 	m := &monster{entity: g.newEntity(protocol.ENTITY_KIND_MOBILE, kind.Image.Index, kind.Name, kind.About), lair: lair}
-	m.monster, m.fighter = m, fighter{maxHP: kind.HP, damage: kind.Damage, armour: kind.Armour}
+	m.monster = m
+	m.fighter = fighter{maxHP: kind.HP, damage: kind.Damage, armour: kind.Armour}
 	g.monsters = append(g.monsters, m)
 	g.revive(m)
 }
@@ -31,16 +32,16 @@ func (g *Game) addMonster(lair world.Lair) {
 func (g *Game) revive(m *monster) {
 	m.hp = m.maxHP
 	g.place(m.entity, m.lair.At)
-	g.dawdle(m)
+	g.scheduleWander(m)
 }
 
-func (g *Game) dawdle(m *monster) {
+func (g *Game) scheduleWander(m *monster) {
 	m.next = g.now + time.Duration(1500+g.dice.IntN(3000))*time.Millisecond
 }
 
 func (g *Game) tickMonster(m *monster) {
 	if m.hp > 0 && m.foe == nil && m.lair.Monster.Fierce {
-		g.pounce(m)
+		g.attackNearbyPlayer(m)
 	}
 	g.fight(m.entity)
 	switch {
@@ -59,13 +60,13 @@ func (g *Game) tickMonster(m *monster) {
 	}
 }
 
-// pounce attacks a player who has come too near.
-func (g *Game) pounce(m *monster) {
+// attackNearbyPlayer attacks a player who has come too near.
+func (g *Game) attackNearbyPlayer(m *monster) {
 	if m.at.Distance(m.lair.At) > territory {
 		return
 	}
 	for p := range g.sight.Viewers(m.entity) {
-		if p.at.Distance(m.at) <= notices && g.now >= p.safeUntil {
+		if p.at.Distance(m.at) <= attackRange && g.now >= p.safeUntil {
 			m.next = g.now + chaseEvery
 			g.engage(m.entity, &p.entity)
 			return
@@ -81,7 +82,7 @@ func (g *Game) pursue(m *monster, to world.Point) {
 }
 
 func (g *Game) roam(m *monster) {
-	g.dawdle(m)
+	g.scheduleWander(m)
 	m.hp = min(m.hp+m.maxHP/10+1, m.maxHP)
 	heading := world.Headings[g.dice.IntN(len(world.Headings))]
 	if to := m.at.Step(heading); g.world.Open(to) && to.Distance(m.lair.At) <= territory {
@@ -101,11 +102,11 @@ func (g *Game) slay(m *monster) {
 		for _, loot := range kind.Loot {
 			if g.dice.IntN(100) < loot.Percent {
 				p.tell("It leaves behind: %s. Type: get", loot.Item)
-				g.leave(loot.Item, m.at)
+				g.putOnGround(loot.Item, m.at)
 			}
 		}
 	}
-	g.makePeace(m.entity)
+	g.endFights(m.entity)
 	g.remove(m.entity)
 	m.next = g.now + time.Duration(kind.Returns)*time.Second
 }

@@ -75,7 +75,7 @@ type Player struct {
 func newPlayer(w *world.World, id int64, c Character, client Client) *Player {
 	p := &Player{client: client, self: c.clone(), race: w.Race(c.Race), info: dusk.List(protocol.MSG_INFO_PLAYER)}
 	p.entity = entity{id: id, name: c.Name, kind: protocol.ENTITY_KIND_PLAYER, image: p.race.Image.Index, player: p}
-	p.reckon(w)
+	p.updateStats(w)
 	p.hp = min(max(c.HP, 1), p.maxHP)
 	return p
 }
@@ -96,13 +96,15 @@ const (
 // expToLeave returns the experience at which a level ends: 20, 100, 270, 560, …
 func expToLeave(level int32) int32 { return 5 * level * level * (level + 3) }
 
-// reckon works out what follows from race, experience and equipment.
-func (p *Player) reckon(w *world.World) {
+// updateStats works out what follows from race, experience and equipment.
+func (p *Player) updateStats(w *world.World) {
 	p.level = 1
 	for p.level < topLevel && p.self.Exp >= expToLeave(p.level) {
 		p.level++
 	}
-	p.maxHP, p.damage, p.armour = p.race.HP+10*(p.level-1), p.race.Damage+p.level-1, p.race.Armour
+	p.maxHP = p.race.HP + 10*(p.level-1)
+	p.damage = p.race.Damage + p.level - 1
+	p.armour = p.race.Armour
 	for _, name := range p.self.Worn {
 		if item := w.Item(name); item != nil {
 			p.damage += item.Damage
@@ -122,7 +124,8 @@ func (g *Game) reward(p *Player, cash, exp int32) {
 		p.tell("You get %d exp.", exp)
 	}
 	before := p.level
-	if p.reckon(g.world); p.level > before {
+	p.updateStats(g.world)
+	if p.level > before {
 		p.hp = p.maxHP
 		p.tell("You are now level %d, and feel wonderful.", p.level)
 	}
@@ -156,18 +159,18 @@ func (g *Game) wake(p *Player, _ string) {
 	if !p.asleep() {
 		p.tell("You are as awake as you get.")
 	}
-	g.rouse(p)
+	g.wakeIfAsleep(p)
 }
 
-func (g *Game) rouse(p *Player) {
+func (g *Game) wakeIfAsleep(p *Player) {
 	if p.asleep() {
 		p.tell("You wake up.")
 		g.setFlags(&p.entity, 0)
 	}
 }
 
-// settle ends a turn: it sends the figures that have changed, and saves if possessions did.
-func (g *Game) settle(p *Player) {
+// endTurn sends the figures that have changed, and saves if possessions did.
+func (g *Game) endTurn(p *Player) {
 	g.sendActions(p)
 	figures := dialect.Figures{
 		HP: p.hp, MaxHP: p.maxHP, Cash: p.self.Cash, Exp: p.self.Exp,

@@ -148,7 +148,8 @@ func TestTheQueenCanBeBeatenAndTheLampLit(t *testing.T) {
 	require.EqualValues(t, 9, ada.Figures.Level)
 	ada.do("attack queen")
 	for ada.Opponent != "" {
-		if table.pass(time.Second); ada.Figures.HP < 70 {
+		table.pass(time.Second)
+		if ada.Figures.HP < 70 {
 			require.Contains(t, ada.do("eat pie"), "restores")
 		}
 	}

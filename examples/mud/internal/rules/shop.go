@@ -27,8 +27,8 @@ func (g *Game) enterShop(p *Player, e *entity) {
 	p.client.Send(dusk.Transaction(protocol.MSG_UPDATE_MERCHANT, rows...))
 }
 
-// deal reads "2 bun", or "bun" for one. It tells p if there can be no such deal.
-func deal(p *Player, rest string) (count int32, words string, ok bool) {
+// parseDeal reads "2 bun", or "bun" for one. It tells p if there can be no such deal.
+func parseDeal(p *Player, rest string) (count int32, words string, ok bool) {
 	if p.trading == nil {
 		p.tell("You need to stand in a shop.")
 		return 0, "", false
@@ -46,7 +46,7 @@ func deal(p *Player, rest string) (count int32, words string, ok bool) {
 }
 
 func (g *Game) buy(p *Player, rest string) {
-	count, words, ok := deal(p, rest)
+	count, words, ok := parseDeal(p, rest)
 	if !ok {
 		return
 	}
@@ -68,7 +68,7 @@ func (g *Game) buy(p *Player, rest string) {
 }
 
 func (g *Game) sell(p *Player, rest string) {
-	count, words, ok := deal(p, rest)
+	count, words, ok := parseDeal(p, rest)
 	if !ok {
 		return
 	}

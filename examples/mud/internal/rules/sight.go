@@ -73,7 +73,7 @@ func (g *Game) move(e *entity, heading byte) {
 
 // teleport is a removal and an addition, since the protocol has only single steps.
 func (g *Game) teleport(e *entity, to world.Point) {
-	g.makePeace(e)
+	g.endFights(e)
 	g.remove(e)
 	g.place(e, to)
 }

@@ -80,7 +80,7 @@ func (g *Game) ask(p *Player, r riddle) {
 	p.riddle = r
 	asked := p.client.Ask(r.by.Name+" asks: "+r.Asks, r.Options, func(answer string) {
 		g.judge(p, r, answer)
-		g.settle(p)
+		g.endTurn(p)
 	})
 	if !asked {
 		p.hear(r.by, r.Asks)
@@ -104,15 +104,15 @@ func (g *Game) judge(p *Player, r riddle, answer string) {
 	switch {
 	case slices.Contains(p.self.Done, r.Name):
 		p.hear(r.by, "Yes, you said.")
-	case gist(answer) == gist(r.Answer):
+	case normalizeAnswer(answer) == normalizeAnswer(r.Answer):
 		g.complete(p, r.by, r.Task)
 	default:
 		p.hear(r.by, "No. Have a think, and come back.")
 	}
 }
 
-// gist makes "A candle!" the same as "candle".
-func gist(answer string) string {
+// normalizeAnswer makes "A candle!" the same as "candle".
+func normalizeAnswer(answer string) string {
 	answer = strings.ToLower(strings.Trim(answer, " .!?"))
 	for _, article := range []string{"a ", "an ", "the "} {
 		answer = strings.TrimPrefix(answer, article)

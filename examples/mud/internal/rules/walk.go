@@ -51,7 +51,7 @@ func (g *Game) step(p *Player, heading byte) {
 
 func (g *Game) stride(p *Player, heading byte) {
 	g.spend(p, beat)
-	g.rouse(p)
+	g.wakeIfAsleep(p)
 	g.move(&p.entity, heading)
 }
 
@@ -101,9 +101,10 @@ func (g *Game) walk(p *Player) {
 	case e.target != nil && p.at.Distance(e.target.at) <= 1:
 		p.errand = errand{}
 		e.then(p, e.target)
-	case g.now < e.nextStep || !g.rested(p):
+	case g.now < e.nextStep || !g.canAct(p):
 	case e.target == nil:
-		p.errand.route, p.errand.nextStep = e.route[1:], g.now+strideEvery
+		p.errand.route = e.route[1:]
+		p.errand.nextStep = g.now + strideEvery
 		g.stride(p, e.route[0])
 	default:
 		if route, ok := g.router.Route(p.at, e.target.at, 1, nearby); ok {

@@ -188,12 +188,14 @@ func (o *original) replay(capture []byte) (quit func()) {
 	for {
 		m, rest, err := dusk.Cut(capture)
 		require.NoError(o, err)
-		if capture = rest; len(rest) == 0 {
+		capture = rest
+		if len(rest) == 0 {
 			o.command("say over")
 			o.hears("says: over")
 			return func() { o.send(m); o.await(protocol.MSG_QUIT) }
 		}
-		if o.send(m); m.Name() == protocol.MSG_AUTH {
+		o.send(m)
+		if m.Name() == protocol.MSG_AUTH {
 			o.await(protocol.MSG_AUTH)
 		}
 	}

@@ -86,7 +86,8 @@ func (s *seat) Ask(prompt string, options []string, answered func(string)) bool 
 	query := session.Query{Questions: []session.Question{{Prompt: prompt, Options: options}}}
 	s.post(letter{act: func() {
 		err := s.session.Ask(query, func(answers session.Answers, err error) {
-			if s.asking = false; err == nil && s.session != nil {
+			s.asking = false
+			if err == nil && s.session != nil {
 				answered(answers[0])
 				s.deliver()
 			}
@@ -113,7 +114,7 @@ func (s *seat) Save(c rules.Character) {
 
 func (s *seat) post(l letter) {
 	if len(s.mail) == 0 {
-		s.due = s.srv.now + s.srv.newsDelay()
+		s.due = s.srv.now + s.srv.batchDelay()
 		s.srv.posted = append(s.srv.posted, posting{s, s.due})
 	}
 	s.mail = append(s.mail, l)
@@ -141,10 +142,10 @@ func (s *seat) send(letters []letter) {
 	}
 }
 
-// newsDelay is how long the doings of others may wait for company. It grows with the
-// crowd, where it turns dozens of writes to a socket into one, and is too short to
-// notice among a few friends. The answer to a command doesn't wait.
-func (srv *Server) newsDelay() time.Duration {
+// batchDelay is how long messages about other players are held, to be sent together.
+// It grows with the number of players: in a crowd it turns dozens of socket writes into
+// one, and among a few it is too short to notice. The answer to a command doesn't wait.
+func (srv *Server) batchDelay() time.Duration {
 	const perPlayer, longest = 250 * time.Microsecond, 250 * time.Millisecond
 	return min(time.Duration(len(srv.seats))*perPlayer, longest)
 }

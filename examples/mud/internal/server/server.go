@@ -183,7 +183,8 @@ func (srv *Server) autosave() {
 // save calls saved on the loop, once the character is on disk. A server that can't
 // save would promise what it can't keep, so it stops.
 func (srv *Server) save(seat *seat, c rules.Character, saved func()) {
-	seat.account.Character, seat.nextSave = c, srv.now+saveEvery
+	seat.account.Character = c
+	seat.nextSave = srv.now + saveEvery
 	srv.saving++
 	srv.options.Store.Save(seat.account, func(err error) {
 		srv.loop.Do(func() {

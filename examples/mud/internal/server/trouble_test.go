@@ -58,7 +58,8 @@ func TestLagSpikesAreNoSpeedHack(t *testing.T) {
 				moves, options := 0, as("Ada")
 				options.OnMessage = func(m dusk.Message) {
 					if m.Name() == protocol.MSG_UPDATE_MAP {
-						if moves++; moves > 1 {
+						moves++
+						if moves > 1 {
 							longest = max(longest, time.Since(last))
 						}
 						last = time.Now()
@@ -158,7 +159,8 @@ func (d *slowDisk) Save(a store.Account, done func(error)) {
 	go func() {
 		defer close(this)
 		<-previous
-		if d.wait(); d.full.Load() {
+		d.wait()
+		if d.full.Load() {
 			done(errFull)
 		} else {
 			d.Store.Save(a, done)

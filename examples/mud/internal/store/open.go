@@ -143,11 +143,13 @@ func inspectHeaders(path string, pageSize int) error {
 	}
 	defer f.Close()
 	for page := range 2 {
-		header, hash := make([]byte, size+8), fnv.New64a()
+		header := make([]byte, size+8)
+		hash := fnv.New64a()
 		if _, err := f.ReadAt(header, int64(page*pageSize+start)); err != nil {
 			return fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
-		if hash.Write(header[:size]); hash.Sum64() != binary.NativeEndian.Uint64(header[size:]) {
+		hash.Write(header[:size])
+		if hash.Sum64() != binary.NativeEndian.Uint64(header[size:]) {
 			return fmt.Errorf("%w: the checksum of page %d is wrong", ErrDamaged, page)
 		}
 	}

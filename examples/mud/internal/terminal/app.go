@@ -66,7 +66,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case dialled:
 		return a, a.arrive(msg)
 	case left:
-		if a.leave(); farewell(msg.err) {
+		a.leave()
+		if isCleanQuit(msg.err) {
 			return a, tea.Quit
 		}
 		a.startOver("Disconnected. " + explain(msg.err))
@@ -83,7 +84,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // startOver shows the login form, and forgets all but the name.
 func (a *app) startOver(notice string) {
-	a.form, a.notice = newForm(credentials), notice
+	a.form = newForm(credentials)
+	a.notice = notice
 	a.form.fields[0].text.SetValue(a.who[askName])
 	a.who, a.answers = nil, session.Answers{}
 }
@@ -102,7 +104,8 @@ func (a *app) fillIn(msg tea.Msg) tea.Cmd {
 	default:
 		maps.Copy(a.answers, a.form.answers())
 	}
-	a.form, a.notice = nil, ""
+	a.form = nil
+	a.notice = ""
 	return dial(a.ctx, a.address, a.who, a.answers)
 }
 
@@ -151,7 +154,8 @@ func (a *app) View() tea.View {
 		lines = a.drawLogin()
 	}
 	view := tea.NewView(strings.Join(fit(lines, a.width, a.height), "\n"))
-	view.AltScreen, view.WindowTitle = true, "Lanternwick"
+	view.AltScreen = true
+	view.WindowTitle = "Lanternwick"
 	return view
 }
 

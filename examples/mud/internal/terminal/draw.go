@@ -30,11 +30,14 @@ func (g *game) draw(width, height int) []string {
 		body = g.drawCompact(width, max(height-2, 1))
 	}
 
-	command, keys := drawTextInput(&g.command, width), "Arrows: walk   Try: help   Ctrl-P: last command   PgUp: scroll   Ctrl-C: leave"
+	command := drawTextInput(&g.command, width)
+	keys := "Arrows: walk   Try: help   Ctrl-P: last command   PgUp: scroll   Ctrl-C: leave"
 	if g.form != nil {
-		command, keys = "", "↑↓: choose   Enter: answer   Esc: decline"
+		command = ""
+		keys = "↑↓: choose   Enter: answer   Esc: decline"
 	}
-	if keys = dim.Render(keys); g.notice != "" {
+	keys = dim.Render(keys)
+	if g.notice != "" {
 		keys = red.Render(g.notice)
 	}
 	return append(body, command, keys)
@@ -104,7 +107,8 @@ func (g *game) drawSquare(tile art.Tile, e *client.Entity) string {
 		}
 		return style.Foreground(lipgloss.Lighten(colour, 0.1)).Render(tile.Glyph + filler)
 	}
-	image, mood := art.ImageOf(e.Image), " "
+	image := art.ImageOf(e.Image)
+	mood := " "
 	if e.Flags&protocol.ENTITY_FLAG_SLEEPING != 0 {
 		mood = "z"
 	} else if e.Flags != 0 {
@@ -128,7 +132,8 @@ func (g *game) nearest() []*client.Entity {
 }
 
 func (g *game) drawStats() []string {
-	f, health := g.Figures, green
+	f := g.Figures
+	health := green
 	if f.HP <= f.MaxHP/3 {
 		health = red
 	}

@@ -95,7 +95,8 @@ func (f *form) update(msg tea.Msg) outcome {
 func (f *form) answers() session.Answers {
 	answers := session.Answers{}
 	for _, field := range f.fields {
-		if answers[field.Name] = field.text.Value(); len(field.Options) > 0 {
+		answers[field.Name] = field.text.Value()
+		if len(field.Options) > 0 {
 			answers[field.Name] = field.Options[field.choice]
 		}
 	}
@@ -106,7 +107,8 @@ func (f *form) answers() session.Answers {
 func (f *form) draw(width, height int) (lines []string) {
 	cursor := 0
 	for i := range f.fields {
-		field, style := &f.fields[i], plain
+		field := &f.fields[i]
+		style := plain
 		if i == f.focus {
 			style = amber
 		}

@@ -88,7 +88,8 @@ func (g *game) update(msg tea.Msg) tea.Cmd {
 		}
 		return nil
 	case tea.KeyPressMsg:
-		if g.notice = ""; g.form == nil && g.press(msg.String()) {
+		g.notice = ""
+		if g.form == nil && g.press(msg.String()) {
 			return nil
 		}
 	}

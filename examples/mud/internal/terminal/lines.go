@@ -50,7 +50,7 @@ func playLines(ctx context.Context, address string, in io.Reader, out io.Writer)
 			err = d.command(ctx)
 		}
 	}
-	if errors.Is(err, errNoInput) || farewell(err) {
+	if errors.Is(err, errNoInput) || isCleanQuit(err) {
 		return nil
 	}
 	return failure(ctx, "left the game", err)
@@ -98,7 +98,8 @@ func (d *dialogue) command(ctx context.Context) error {
 }
 
 func (d *dialogue) answer(ctx context.Context) error {
-	query, asked := d.client.Query, time.Now()
+	query := d.client.Query
+	asked := time.Now()
 	answers, err := d.ask(ctx, query.Questions)
 	if errors.Is(err, errAsked) {
 		return nil // a newer query has taken its place
@@ -134,7 +135,8 @@ func (d *dialogue) ask(ctx context.Context, questions []session.Question) (sessi
 			text = strings.TrimPrefix(text, "answer ") // as it would be typed with no query open
 		}
 		if answer, ok := choose(q.Options, text); ok {
-			answers[q.Name], questions = answer, questions[1:]
+			answers[q.Name] = answer
+			questions = questions[1:]
 		} else {
 			fmt.Fprintln(d.out, "Give one of those or its number, or an empty line to decline.")
 		}

@@ -46,8 +46,8 @@ const askName, askPass = 0, 1
 
 const tooLate = "The question went unanswered for too long."
 
-// farewell reports whether a session ended as it does after "quit".
-func farewell(err error) bool {
+// isCleanQuit reports whether a session ended as it does after "quit".
+func isCleanQuit(err error) bool {
 	_, kicked := errors.AsType[*session.Refusal](err)
 	return errors.Is(err, session.ErrQuit) && !kicked
 }

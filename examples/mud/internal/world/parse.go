@@ -78,10 +78,12 @@ func (w *World) readMap() error {
 	var rows [][]rune
 	for row := range strings.Lines(strings.TrimRight(w.Map, " \t\n")) {
 		if marks := []rune(strings.TrimRight(row, " \t\n")); len(marks) > 0 || len(rows) > 0 {
-			rows, w.Width = append(rows, marks), max(w.Width, len(marks))
+			rows = append(rows, marks)
+			w.Width = max(w.Width, len(marks))
 		}
 	}
-	if w.Height = len(rows); w.Height == 0 || max(w.Width, w.Height) > maxSide {
+	w.Height = len(rows)
+	if w.Height == 0 || max(w.Width, w.Height) > maxSide {
 		return fmt.Errorf("it is %d by %d, and each must be from 1 to %d", w.Width, w.Height, maxSide)
 	}
 
@@ -93,7 +95,8 @@ func (w *World) readMap() error {
 			if err != nil {
 				return fmt.Errorf("at %v: %w", at, err)
 			}
-			w.tiles[w.index(at)], w.open[w.index(at)] = tile, !art.TileOf(tile).Solid
+			w.tiles[w.index(at)] = tile
+			w.open[w.index(at)] = !art.TileOf(tile).Solid
 		}
 	}
 	return nil
