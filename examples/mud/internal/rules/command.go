@@ -149,5 +149,6 @@ func (g *Game) spend(p *Player, effort time.Duration) { p.busyUntil = max(p.busy
 
 func (g *Game) quit(p *Player, _ string) {
 	p.tell("Good night.")
-	p.quitting, p.unsaved = true, true
+	p.quitting = true
+	p.unsaved = true
 }

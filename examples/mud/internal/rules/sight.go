@@ -86,7 +86,8 @@ func (g *Game) remove(e *entity) {
 // updateSight tells players what has entered and left their view.
 func (g *Game) updateSight() {
 	for _, change := range g.sight.Update() {
-		client, e := change.Viewer.client, change.Entity
+		client := change.Viewer.client
+		e := change.Entity
 		if !change.Entered {
 			client.Send(protocol.MsgRemoveEntity{ID: e.id}.Encode())
 			continue
