@@ -23,7 +23,7 @@ func Path(t testing.TB, name string) string {
 	t.Helper()
 	root, err := os.Getwd()
 	require.NoError(t, err)
-	for !exists(filepath.Join(root, "internal", "duskztest")) && root != filepath.Dir(root) {
+	for !exists(filepath.Join(root, "internal", "testkit", "duskztest")) && root != filepath.Dir(root) {
 		root = filepath.Dir(root)
 	}
 	dir := filepath.Join(root, "..", "shared", "duskz")
