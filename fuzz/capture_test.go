@@ -19,6 +19,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/fuzz"
+	"github.com/duskmsg/duskmsg/internal/netwire/proxyheader"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -40,10 +41,12 @@ var errEnough = errors.New("enough events")
 func readCapture(t *testing.T, input io.Reader, options capture.Options) (r reading) {
 	events := 0
 	r.err = capture.Read(input, options, func(e capture.Event) error {
-		if events++; events > 10_000 {
+		events++
+		if events > 10_000 {
 			return errEnough
 		}
-		if requireInert(t, e.Note); e.Loss {
+		requireInert(t, e.Note)
+		if e.Loss {
 			r.losses = append(r.losses, e.Note)
 		}
 		if e.Note != "" {
@@ -73,10 +76,14 @@ func mayExpand(input []byte) bool {
 // FuzzCapture gives any file to capture.Read, which must find in it only
 // messages and notes that are safe to show, at a cost that follows its size.
 func FuzzCapture(f *testing.F) {
+	proxyHeaders := []string{"PROXY TCP6 ::7 ::1 4000 7423\r\n", proxyheader.SignatureV2 + "\x21\x11\x00\x0c" + "addressports"}
 	for i := range 12 {
 		streams := conversation(int64(i), 2)
 		if i%3 == 2 {
 			streams = overWebSocket(streams)
+		}
+		if i < len(proxyHeaders) {
+			streams[schema.FromClient] = append([]byte(proxyHeaders[i]), streams[schema.FromClient]...)
 		}
 		segments := segmentsOf(streams, []byte{byte(60 + 11*i), 63}, 0)
 		f.Add(captureFile(f, segments[i/6*3:], i%2 == 1), uint8(i))
@@ -207,7 +214,8 @@ func segmentsOf(streams [3][]byte, cuts []byte, firstSeq uint32) []segment {
 		for turn, rest := 0, string(streams[from]); rest != ""; turn++ {
 			cut := cuts[turn%len(cuts)]
 			s := segment{from, next[from], next[client+server-from], flagACK, rest[:min(len(rest), 1+int(cut&sizeBits))]}
-			next[from], rest = next[from]+uint32(len(s.data)), rest[len(s.data):]
+			next[from] = next[from] + uint32(len(s.data))
+			rest = rest[len(s.data):]
 			if cut&overtakeBit != 0 && turn > 0 {
 				all = slices.Insert(all, len(all)-1, s)
 			} else {

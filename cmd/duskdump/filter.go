@@ -48,8 +48,10 @@ type filter struct {
 
 func (f *filterFlags) filter(s *schema.Schema) (result filter, err error) {
 	result.keepsAll = reflect.ValueOf(*f).IsZero()
-	if result.Entity = (*int64)(f.Entity); f.Conn != nil {
-		if result.Conn = *f.Conn; result.Conn < 1 {
+	result.Entity = (*int64)(f.Entity)
+	if f.Conn != nil {
+		result.Conn = *f.Conn
+		if result.Conn < 1 {
 			return result, command.WrongCall("--conn counts from 1")
 		}
 	}
@@ -119,7 +121,8 @@ func (f *filter) apply(e *capture.Event) (bool, error) {
 		if first.IsZero() {
 			first = time.Unix(0, 0)
 		}
-		f.started, f.Since, f.Until = true, f.since(first), f.until(first)
+		f.started = true
+		f.Since, f.Until = f.since(first), f.until(first)
 	}
 	if e.Note == "" && e.Origin.Conn == 0 && e.Origin.Time.IsZero() {
 		if f.Conn != 0 || !f.Since.IsZero() || !f.Until.IsZero() {

@@ -1,10 +1,34 @@
 package main
 
 import (
+	"regexp"
+
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/internal/tool/command"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
+
+// flagHints say which flag helps with a problem. The libraries know no flags, and
+// their notes are plain text, so a problem is recognised by its words.
+var flagHints = []struct {
+	problem *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`the input was taken for [\w ]+`), "; --input overrides that"},
+	{regexp.MustCompile(`neither hex nor base64`), " (--input raw reads it as bytes)"},
+	{regexp.MustCompile(`the input is a dump already`), "; duskdump encode turns the text form and JSON Lines into bytes"},
+	{regexp.MustCompile(`found no connection that speaks Dusk`), "; --port N takes those of one port for Dusk"},
+	{regexp.MustCompile(`after the guess, which may be part of a secret`), "; --reveal shows them"},
+}
+
+// withFlagHints returns a library's error or note with a hint after each problem.
+func withFlagHints(text string) string {
+	for _, h := range flagHints {
+		text = h.problem.ReplaceAllString(text, "${0}"+h.hint)
+	}
+	return text
+}
 
 // hintSample is how many messages it takes to judge what protocol a stream is.
 const hintSample = 20
@@ -20,11 +44,11 @@ type schemaHint struct {
 
 // observe takes each message until h is settled.
 func (h *schemaHint) observe(m dusk.Message) {
-	_, entity := m.EntityID()
-	if _, t := h.schema.Scope(schema.Either).Enter(m.Name(), m.Type(), entity).Fit(); t == nil {
+	if _, t := scoped.Enter(h.schema.Scope(schema.Either), m).Fit(); t == nil {
 		h.misfits++
 	}
-	if h.seen++; h.seen == hintSample {
+	h.seen++
+	if h.seen == hintSample {
 		h.settle()
 	}
 }

@@ -48,13 +48,17 @@ var inputs = map[string]capture.Input{"auto": capture.Auto, "raw": capture.Raw, 
 // read gives each file's events to an inspector.
 func (f *inputFlags) read(in *inspector) error {
 	options := in.options
-	if options.Input = inputs[f.Input]; f.Port != nil {
-		if options.Port = *f.Port; options.Port == 0 {
+	options.Input = inputs[f.Input]
+	if f.Port != nil {
+		options.Port = *f.Port
+		if options.Port == 0 {
 			return command.WrongCall("--port must be from 1 to 65535")
 		}
 	}
 	return in.finish(eachInput(in.session, f.Files, func(file input) error {
-		if in.file, options.Idle = file.name+": ", nil; file.live {
+		in.file = file.name + ": "
+		options.Idle = nil
+		if file.live {
 			options.Idle = in.session.Out.Flush
 		}
 		if err := capture.Read(file, options, in.handle); err != nil {
@@ -85,7 +89,7 @@ func eachInput(session *command.Session, files []string, read func(input) error)
 		if command.IsWrongCall(err) {
 			return err
 		} else if err != nil {
-			session.Report(err)
+			session.Warn("%s", withFlagHints(err.Error()))
 			result = command.ErrReported
 		}
 	}

@@ -57,7 +57,7 @@ func (in *inspector) handle(e capture.Event) error {
 		}
 	}
 	if e.Note != "" {
-		in.session.Warn("%s%s", in.file, e.Note)
+		in.session.Warn("%s%s", in.file, withFlagHints(e.Note))
 		in.lost = in.lost || e.Loss
 		return nil
 	}
@@ -96,7 +96,8 @@ func (in *inspector) validate(e capture.Event) {
 
 // finish returns the command's result, given that of its reading.
 func (in *inspector) finish(err error) error {
-	if in.hint.settle(); err == nil && (in.lost || in.violated) {
+	in.hint.settle()
+	if err == nil && (in.lost || in.violated) {
 		return command.ErrReported
 	}
 	return err

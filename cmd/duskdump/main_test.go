@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gopacket/gopacket"
+	"github.com/gopacket/gopacket/layers"
+	"github.com/gopacket/gopacket/pcapgo"
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -35,7 +38,8 @@ const chatText = "MSG_CHAT=7 string \"hi\"\n"
 
 // The test binary is also the command, for tests that need a process.
 func TestMain(m *testing.M) {
-	if time.Local = time.UTC; os.Getenv("BE_DUSKDUMP") != "" {
+	time.Local = time.UTC
+	if os.Getenv("BE_DUSKDUMP") != "" {
 		main()
 	}
 	os.Exit(m.Run())
@@ -137,19 +141,47 @@ func TestBadInputExitsWith1AfterWhatWasGood(t *testing.T) {
 		rest string
 		args []string
 	}{
-		"the input ends inside a message":  {rest: chat.Wire()[:5]},
-		"byte 6: unknown type code":        {rest: "\x33\x01"},
-		"06 07 00 02 68 ff":                {rest: "\x00\x01\x00\x01\x06\x07\x00\x02h\xff"},
-		"missing.bin":                      {args: []string{"missing.bin", "-"}},
-		"too large":                        {login.Wire(), []string{"--max-size", "10"}},
-		"too deep":                         {nest.Wire(), []string{"--max-depth", "2"}},
-		"the input was taken for raw byte": {rest: "\x06"},
+		"the input ends inside a message": {rest: chat.Wire()[:5]},
+		"byte 6: unknown type code":       {rest: "\x33\x01"},
+		"06 07 00 02 68 ff":               {rest: "\x00\x01\x00\x01\x06\x07\x00\x02h\xff"},
+		"missing.bin":                     {args: []string{"missing.bin", "-"}},
+		"too large":                       {login.Wire(), []string{"--max-size", "10"}},
+		"too deep":                        {nest.Wire(), []string{"--max-depth", "2"}},
 	} {
 		o := duskdump(chat.Wire()+test.rest, test.args...)
 		require.Equal(t, 1, o.code, want)
 		require.Equal(t, chatText, o.stdout, want)
 		require.Contains(t, o.stderr, want)
 	}
+}
+
+// The hints depend on the libraries' words, so each is tried on a real problem.
+func TestAProblemNamesTheFlagThatHelps(t *testing.T) {
+	for want, input := range map[string]string{
+		"(the input was taken for raw bytes; --input overrides that)": "\x06",
+		"neither hex nor base64 (--input raw reads it as bytes)":      "Hello there, world!\n",
+		"a dump already; duskdump encode turns":                       chatText,
+		"speaks Dusk; --port N takes":                                 onePacket(t, 22, "SSH-2.0-OpenSSH\r\n"),
+		"part of a secret; --reveal shows them":                       onePacket(t, 7423, login.Wire()[4:]+strings.Repeat(dusk.Int(77, 1).Wire(), 9)),
+	} {
+		require.Contains(t, duskdump(input).stderr, want)
+	}
+}
+
+// onePacket returns a capture of some data on its way to a port, with no handshake.
+func onePacket(t *testing.T, port layers.TCPPort, data string) string {
+	loopback := []byte{127, 0, 0, 1}
+	ip := &layers.IPv4{Version: 4, Protocol: layers.IPProtocolTCP, SrcIP: loopback, DstIP: loopback}
+	tcp := &layers.TCP{SrcPort: 50000, DstPort: port}
+	buffer := gopacket.NewSerializeBuffer()
+	require.NoError(t, gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, ip, tcp, gopacket.Payload(data)))
+	packet := buffer.Bytes()
+
+	var file strings.Builder
+	w := pcapgo.NewWriter(&file)
+	require.NoError(t, w.WriteFileHeader(65535, layers.LinkTypeRaw))
+	require.NoError(t, w.WritePacket(gopacket.CaptureInfo{CaptureLength: len(packet), Length: len(packet)}, packet))
+	return file.String()
 }
 
 func TestEncodeNamesTheLineAndColumn(t *testing.T) {

@@ -119,7 +119,8 @@ func TestProxy(t *testing.T) {
 // Each command in a console block of the cookbook is run, and gives the output below it.
 func TestCookbook(t *testing.T) {
 	const page = "../../docs/duskdump.md"
-	self, bin := process(t), t.TempDir()
+	self := process(t)
+	bin := t.TempDir()
 	require.NoError(t, os.Symlink(self.Path, filepath.Join(bin, "duskdump")))
 	blocks := regexp.MustCompile("(?s)```console\n.*?```")
 	golden.Require(t, page, blocks.ReplaceAllStringFunc(content(t, page), func(block string) string {
@@ -127,7 +128,8 @@ func TestCookbook(t *testing.T) {
 		for line := range strings.Lines(block) {
 			if command, ok := strings.CutPrefix(line, "$ "); ok {
 				shell := exec.Command("sh", "-c", command)
-				shell.Dir, shell.Env = filepath.Dir(page), append(self.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+				shell.Dir = filepath.Dir(page)
+				shell.Env = append(self.Env, "PATH="+bin+":"+os.Getenv("PATH"))
 				out, _ := shell.CombinedOutput() // some show a failure
 				session += line + string(out)
 			}

@@ -16,6 +16,7 @@ package capture
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -42,10 +43,6 @@ const (
 	Hex                 // digits with any separators, or the rows of xxd, hexdump -C or Wireshark
 	Base64              // either alphabet
 	Pcap                // pcap or pcapng
-
-	recorded
-	gzipped
-	unknownText
 )
 
 const (
@@ -104,31 +101,25 @@ func Read(input io.Reader, options Options, handle func(Event) error) error {
 	source := &source{input: input, idle: options.Idle}
 	r := reading{options, source, handle}
 	buffered := bufio.NewReaderSize(source, bufferSize)
-	kind, taken := r.detect(buffered), ""
-	if kind == gzipped {
-		var err error
+	found := r.detect(buffered)
+	wrapping := ""
+	var err error
+	if found == gzipFormat {
 		if buffered, err = unzip(buffered); err != nil {
 			return err
 		}
-		kind, taken = r.detect(buffered), "gzipped "
+		found = r.detect(buffered)
+		wrapping = "gzipped "
 	}
-
-	var err error
-	switch kind {
-	case unknownText:
-		return describeText(buffered)
-	case Hex:
-		taken, err = taken+"hex", r.spelled(pasted.Hex(buffered))
-	case Base64:
-		taken, err = taken+"base64", r.spelled(pasted.Base64(buffered))
-	case Raw:
-		taken, err = taken+"raw bytes", r.messages(buffered)
-	default:
-		return r.binary(kind, buffered)
+	if found.decode != nil {
+		err = r.decoded(found.decode(buffered))
+	} else {
+		err = found.read(r, buffered)
 	}
-	_, broken := errors.AsType[*dusk.Error](err)
-	if _, misspelled := errors.AsType[*pasted.Error](err); options.Input == Auto && (broken || misspelled) {
-		return fmt.Errorf("%w\n  (the input was taken for %s; --input overrides that)", err, taken)
+	_, badMessage := errors.AsType[*dusk.Error](err)
+	_, badText := errors.AsType[*pasted.Error](err)
+	if options.Input == Auto && found.name != "" && (badMessage || badText) {
+		return fmt.Errorf("%w\n  (the input was taken for %s%s)", err, wrapping, found.name)
 	}
 	return err
 }
@@ -159,30 +150,19 @@ func (r gzipReader) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// spelled reads what text decoded to, which may itself be a file.
-func (r reading) spelled(decoded io.Reader) (err error) {
-	buffered := bufio.NewReader(decoded)
-	if signed(buffered) == gzipped {
+// decoded reads the bytes that pasted text stands for, which may be a whole file.
+func (r reading) decoded(input io.Reader) (err error) {
+	buffered := bufio.NewReader(input)
+	if bySignature(buffered) == gzipFormat {
 		if buffered, err = unzip(buffered); err != nil {
 			return err
 		}
 	}
-	return r.binary(signed(buffered), buffered)
+	return cmp.Or(bySignature(buffered), rawFormat).read(r, buffered)
 }
 
-func (r reading) binary(kind Input, input *bufio.Reader) error {
-	switch kind {
-	case Pcap:
-		return r.packets(input)
-	case recorded:
-		return r.recording(input)
-	case gzipped:
-		return errors.New("the input is gzipped twice")
-	}
-	return r.messages(input)
-}
-
-func (r reading) messages(input io.Reader) error {
+// messages reads a bare stream.
+func (r reading) messages(input *bufio.Reader) error {
 	reader := dusk.NewReader(input)
 	reader.SetLimits(r.Limits)
 	var previous dusk.Message
@@ -203,8 +183,9 @@ func (r reading) messages(input io.Reader) error {
 	}
 }
 
-func (r reading) recording(input io.Reader) error {
-	for reader := recording.NewReader(input, r.Limits); ; {
+func (r reading) recording(input *bufio.Reader) error {
+	reader := recording.NewReader(input, r.Limits)
+	for {
 		record, err := reader.Read()
 		if err == io.EOF {
 			return nil

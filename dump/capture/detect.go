@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/pasted"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/textfile"
-	"github.com/duskmsg/duskmsg/internal/netwire/recording"
 )
 
 // sampleSize is how much of a text is tried each way.
@@ -23,34 +22,38 @@ const sampleSize = 4096
 
 // detect says what the input is. Since it may be live, it waits for no byte that
 // it can do without.
-func (r reading) detect(input *bufio.Reader) Input {
+func (r reading) detect(input *bufio.Reader) *format {
 	if r.Input == Raw {
-		return Raw
+		return rawFormat
 	}
-	if kind := signed(input); kind == gzipped || r.Input == Auto && kind != Auto {
-		return kind
-	} else if r.Input != Auto {
-		return r.Input
+	if found := bySignature(input); found == gzipFormat || found != nil && r.Input == Auto {
+		return found
+	}
+	for _, f := range formats {
+		if r.Input != Auto && f.option == r.Input {
+			return f
+		}
 	}
 
 	for size := 1; ; size++ {
 		_, err := input.Peek(size)
 		sample, _ := input.Peek(min(input.Buffered(), sampleSize))
 		text, ok := asText(sample)
-		if size = len(sample); !ok {
-			return Raw
+		if !ok {
+			return rawFormat
 		}
+		size = len(sample)
 		if last := err != nil || size == sampleSize; last || r.Idle != nil && bytes.HasSuffix(text, []byte("\n")) {
-			if kind, merit := judgeText(sample, text, err != nil); last || merit >= allMessages {
-				return kind
+			if found, score := judgeText(sample, text, err != nil); last || score >= allMessages {
+				return found
 			}
 		}
 	}
 }
 
-// signed returns the kind of file whose signature starts the input, or Auto.
-func signed(input *bufio.Reader) Input {
-	has := func(signature string) bool {
+// bySignature returns the format whose signature starts the input, or nil.
+func bySignature(input *bufio.Reader) *format {
+	matches := func(signature string) bool {
 		for i := range len(signature) {
 			if start, err := input.Peek(i + 1); err != nil || start[i] != signature[i] && signature[i] != '?' {
 				return false
@@ -58,18 +61,12 @@ func signed(input *bufio.Reader) Input {
 		}
 		return true
 	}
-	for _, signature := range packet.Signatures {
-		if has(signature) {
-			return Pcap
+	for _, f := range formats {
+		if slices.ContainsFunc(f.signatures, matches) {
+			return f
 		}
 	}
-	switch {
-	case has("\x1f\x8b\x08"):
-		return gzipped
-	case has(recording.Magic):
-		return recorded
-	}
-	return Auto
+	return nil
 }
 
 // asText returns a sample as UTF-8, if it is the start of a text file.
@@ -88,24 +85,24 @@ func asText(sample []byte) (text []byte, ok bool) {
 	return text, true
 }
 
-// A merit says how well one way of reading a sample turns out.
-type merit uint8
+// A score says how well one way of reading a sample turns out.
+type score uint8
 
 const (
-	misspelled  merit = iota
-	spellsBytes       // but not a message
+	undecodable score = iota
+	onlyBytes         // it decodes, but not to a message
 	startsWell        // with a message, and then goes wrong
 	allMessages       // though the first is of a custom type, as nearly any bytes are
 	convincing
 )
 
-// meritOf judges decoded bytes. Unless the input has ended, they may stop anywhere.
-func meritOf(decoded io.Reader, ended bool) merit {
+// scoreOf judges decoded bytes. Unless the input has ended, they may stop anywhere.
+func scoreOf(decoded io.Reader, ended bool) score {
 	data, err := io.ReadAll(io.LimitReader(decoded, 2*sampleSize))
 	if !ended && len(data) >= sampleSize/8 {
 		err = nil
 	}
-	if signed(bufio.NewReader(bytes.NewReader(data))) != Auto {
+	if bySignature(bufio.NewReader(bytes.NewReader(data))) != nil {
 		return convincing
 	}
 	_, rest, fault := dusk.Cut(data)
@@ -122,9 +119,9 @@ func meritOf(decoded io.Reader, ended bool) merit {
 	case first && !custom:
 		return startsWell
 	case err == nil && len(data) > 0:
-		return spellsBytes
+		return onlyBytes
 	}
-	return misspelled
+	return undecodable
 }
 
 var (
@@ -132,41 +129,56 @@ var (
 	dumpStart = regexp.MustCompile(`^(?:\s*#.*\n)*\s*(?:\{\s*"|(?:MSG_\S+|\d+) (?:@\S+ )?(?:list|notify|byte|short|int|long|float|double|string|map|entity|transaction|custom|\w+Message))`)
 )
 
-// judgeText decides on a sample that is text, and says how sure that is. Messages
-// can be text too: a custom type whose name, length and payload are printable.
-func judgeText(sample, text []byte, ended bool) (Input, merit) {
-	hex := meritOf(pasted.Hex(bytes.NewReader(sample)), ended)
-	base64 := meritOf(pasted.Base64(bytes.NewReader(sample)), ended)
-	raw := meritOf(bytes.NewReader(sample), ended)
-	words := bytes.TrimSpace(text)
-	switch {
-	case hex >= allMessages || hex == startsWell && hexStart.Match(text):
-		return Hex, hex
-	case dumpStart.Match(text):
-		return unknownText, convincing
-	case base64 >= allMessages || base64 == startsWell && !ended:
-		return Base64, base64
-	case hexStart.Match(text) || len(words) == 0 && bytes.Contains(text, []byte("\n")) && len(sample) > 1:
-		return Hex, hex
-	case raw >= allMessages && (ended || max(hex, base64) == misspelled):
-		return Raw, misspelled
-	case hex > misspelled && hex >= base64:
-		return Hex, hex
-	case base64 == startsWell || base64 > misspelled && !bytes.Contains(words, []byte(" ")):
-		return Base64, base64
-	case len(sample) < scan.HeaderSize+scan.IDSize:
-		return Raw, misspelled
-	}
-	return unknownText, misspelled
+func claimsHex(text []byte, decoded score, _ bool) bool {
+	return decoded >= allMessages || decoded == startsWell && hexStart.Match(text)
 }
 
-// describeText says why a text can't be read.
-func describeText(input *bufio.Reader) error {
+func claimsBase64(text []byte, decoded score, ended bool) bool {
+	return !dumpStart.Match(text) && (decoded >= allMessages || decoded == startsWell && !ended)
+}
+
+// judgeText decides on a sample that is text, and says how sure that is.
+func judgeText(sample, text []byte, ended bool) (*format, score) {
+	scores := map[*format]score{}
+	for _, f := range formats {
+		if f.decode == nil {
+			continue
+		}
+		scores[f] = scoreOf(f.decode(bytes.NewReader(sample)), ended)
+		if f.claims(text, scores[f], ended) {
+			return f, scores[f]
+		}
+	}
+
+	// No form claims it. It may be damaged, and then the nearest form gives the best
+	// error. Or it is messages: a custom type's name, length and payload can be printable.
+	hex, base64 := scores[hexFormat], scores[base64Format]
+	raw := scoreOf(bytes.NewReader(sample), ended)
+	words := bytes.TrimSpace(text)
+	switch {
+	case dumpStart.Match(text):
+		return unknownText, convincing
+	case hexStart.Match(text) || len(words) == 0 && bytes.Contains(text, []byte("\n")) && len(sample) > 1:
+		return hexFormat, hex
+	case raw >= allMessages && (ended || max(hex, base64) == undecodable):
+		return rawFormat, undecodable
+	case hex > undecodable && hex >= base64:
+		return hexFormat, hex
+	case base64 == startsWell || base64 > undecodable && !bytes.Contains(words, []byte(" ")):
+		return base64Format, base64
+	case len(sample) < scan.HeaderSize+scan.IDSize:
+		return rawFormat, undecodable
+	}
+	return unknownText, undecodable
+}
+
+// refuseText says why a text can't be read.
+func refuseText(_ reading, input *bufio.Reader) error {
 	sample, _ := input.Peek(min(input.Buffered(), sampleSize))
 	if text, _ := asText(sample); dumpStart.Match(text) {
-		return errors.New("the input is a dump already; duskdump encode turns the text form and JSON Lines into bytes")
+		return errors.New("the input is a dump already")
 	}
-	const cause = "the input is text, but neither hex nor base64 (--input raw reads it as bytes)"
+	const cause = "the input is text, but neither hex nor base64"
 	if _, err := io.CopyN(io.Discard, pasted.Hex(bytes.NewReader(sample)), sampleSize); err != nil && err != io.EOF {
 		return fmt.Errorf("%s; as hex, %w", cause, err)
 	}

@@ -77,10 +77,12 @@ func (f *film) dial(conn int, from, to string) *call {
 func (c *call) add(side int, s packet.Segment) {
 	s.Time = opening.Add(time.Duration(c.taken) * time.Millisecond)
 	s.Source, s.Destination, s.Seq, s.Ack = c.ends[side], c.ends[1-side], c.seq[side], c.seq[1-side]
-	if c.seq[side] += uint32(len(s.Data)); s.SYN || s.FIN {
+	c.seq[side] += uint32(len(s.Data))
+	if s.SYN || s.FIN {
 		c.seq[side]++
 	}
-	c.segments, c.taken = append(c.segments, s), c.taken+1
+	c.segments = append(c.segments, s)
+	c.taken = c.taken + 1
 }
 
 func (c *call) write(side int, data []byte) { c.add(side, packet.Segment{ACK: true, Data: data}) }
@@ -155,9 +157,11 @@ type result struct {
 
 func (r *result) add(e capture.Event) error {
 	if e.Note != "" {
-		r.notes, r.loss = r.notes+e.Note+"\n", r.loss || e.Loss
+		r.notes = r.notes + e.Note + "\n"
+		r.loss = r.loss || e.Loss
 	} else {
-		r.events, r.lines = append(r.events, e), append(r.lines, line(e.Origin.Conn, e.Origin.From, e.Message))
+		r.events = append(r.events, e)
+		r.lines = append(r.lines, line(e.Origin.Conn, e.Origin.From, e.Message))
 	}
 	return nil
 }

@@ -46,7 +46,8 @@ func segmentsOf(t *testing.T, file []byte) (all []packet.Segment) {
 func (f *film) packets(t *testing.T) (all [][]byte) {
 	for file := f.pcap(t)[fileHeader:]; len(file) > 0; {
 		end := recordHeader + binary.LittleEndian.Uint32(file[8:])
-		all, file = append(all, file[recordHeader:end]), file[end:]
+		all = append(all, file[recordHeader:end])
+		file = file[end:]
 	}
 	return all
 }
@@ -118,7 +119,8 @@ func TestEveryKindOfCaptureFile(t *testing.T) {
 		raw       layers.LinkType
 	}{game: {"\x08\x00", layers.LinkTypeIPv4}, "[2001:db8::1]:7423": {"\x86\xdd", layers.LinkTypeIPv6}} {
 		f := party(address, 5)
-		packets, ip := f.packets(t), version.etherType
+		packets := f.packets(t)
+		ip := version.etherType
 		want := f.requireAll(t, duskz)
 		for name, file := range map[string][]byte{
 			"Ethernet, padded":        format{link: layers.LinkTypeEthernet, header: macs + ip, pad: 90}.file(packets),
@@ -233,14 +235,14 @@ func TestAutoTellsTheInputsApart(t *testing.T) {
 
 func TestAnErrorSaysWhatTheInputWasTakenFor(t *testing.T) {
 	for input, want := range map[string]string{
-		"\x06\x17\x00\x05no":              "taken for raw bytes; --input overrides that",
+		"\x06\x17\x00\x05no":              "taken for raw bytes)",
 		"06 17 00 05 6e\n":                "taken for hex",
 		"06 17 00 01 6\n":                 "line 1, column 13: an odd number of hex digits",
 		"BhcAAW4GFwAFbm8=\n":              "taken for base64",
 		string(zip([]byte("06 17 00\n"))): "taken for gzipped hex",
 		string(zip(zip([]byte{1, 1}))):    "gzipped twice",
-		"MSG_CHAT=7 string \"hi\"\n":      "a dump already; duskdump encode",
-		`{"type":"notify","name":1}`:      "a dump already; duskdump encode",
+		"MSG_CHAT=7 string \"hi\"\n":      "a dump already",
+		`{"type":"notify","name":1}`:      "a dump already",
 		"Dear reader, this is prose.\n":   "neither hex nor base64",
 	} {
 		require.ErrorContains(t, read([]byte(input), duskz).err, want, "%q", input)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 const (
 	streamBudget = 64 << 20
 	queueBudget  = 8 << 20
-	eventSize    = 288
+	eventSize    = 288 // roughly what a report takes, beyond its message and note
 )
 
 // A queue puts events in order of time. They come out of order when a stream has
@@ -76,6 +77,7 @@ func (q *queue) release(keep int) {
 	q.events = slices.Delete(q.events, 0, n)
 }
 
+// packets reads a pcap or pcapng file.
 func (r reading) packets(input *bufio.Reader) error {
 	segments, err := packet.NewReader(input, r.Port)
 	if err != nil {
@@ -84,7 +86,10 @@ func (r reading) packets(input *bufio.Reader) error {
 	q := new(queue)
 	t := newTraffic(r.Options, q.add)
 	q.handle = func(e *report) error { return r.handle(t.roster.complete(e)) }
-	assembler := tcp.NewAssembler(int(min(max(streamBudget, 4*int64(t.limits.MaxSize)), 1<<30)), t.accept)
+	budget := int(min(max(streamBudget, 4*int64(t.limits.MaxSize)), 1<<30))
+	assembler := tcp.NewAssembler(budget, func(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
+		return t.newConversation(ends, handshake)
+	})
 	r.source.waited = func(silence time.Duration) error {
 		assembler.Silence(silence)
 		q.release(0)
@@ -96,7 +101,8 @@ func (r reading) packets(input *bufio.Reader) error {
 			break
 		}
 		t.now = tcp.Arrival{Time: s.Time, Packet: t.now.Packet + 1}
-		if assembler.Add(s); q.size > queueBudget*3/4 {
+		assembler.Add(s)
+		if q.size > queueBudget*3/4 {
 			assembler.Hurry()
 			q.release(queueBudget / 2)
 		}
@@ -104,7 +110,8 @@ func (r reading) packets(input *bufio.Reader) error {
 	assembler.Close()
 	q.release(0)
 	t.summarize(segments.Skipped)
-	if q.release(0); q.err != nil {
+	q.release(0)
+	if q.err != nil {
 		return q.err
 	} else if err == io.EOF {
 		return nil
@@ -131,7 +138,7 @@ func (t *traffic) summarize(skipped packet.Skipped) {
 	case t.Port != 0:
 		t.say(t.leftOut > 0, "found no message on TCP port %d", t.Port)
 	case t.leftOut > 0:
-		t.say(true, "found no connection that speaks Dusk; --port N takes those of one port for Dusk")
+		t.say(true, "found no connection that speaks Dusk")
 	default:
 		t.say(false, "found no message in the capture")
 	}

@@ -30,10 +30,10 @@ type Proxy struct {
 }
 
 const (
-	dialTimeout = 10 * time.Second
-	settleAfter = time.Second     // of silence, before a weak guess is taken
-	lastWords   = 2 * time.Second // for passing on what a peer sent before it failed
-	relaySize   = 16 << 10
+	dialTimeout  = 10 * time.Second
+	settleAfter  = time.Second     // of silence, before a weak guess is taken
+	drainTimeout = 2 * time.Second // for passing on what a peer sent before it failed
+	relaySize    = 16 << 10
 )
 
 // Serve relays the listener's connections until ctx ends, or until the listener,
@@ -99,7 +99,8 @@ func (t *tap) locked(do func()) {
 	defer t.mutex.Unlock()
 	t.now.Time = time.Now()
 	t.leftOut = 0 // there is no end at which to sum up, so every one is listed
-	if do(); t.Idle != nil {
+	do()
+	if t.Idle != nil {
 		t.fail(t.Idle())
 	}
 }
@@ -124,8 +125,10 @@ type turn struct{ previous, done chan struct{} }
 func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn turn) {
 	defer client.Close()
 	server, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
-	if <-turn.previous; err != nil {
-		if close(turn.done); ctx.Err() == nil {
+	<-turn.previous
+	if err != nil {
+		close(turn.done)
+		if ctx.Err() == nil {
 			t.warn("turned away %v: %v", client.RemoteAddr(), err)
 		}
 		return
@@ -140,7 +143,7 @@ func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn t
 		}
 	}
 	t.locked(func() {
-		r.conversation = t.converse(r.ends, true)
+		r.conversation = t.newConversation(r.ends, true)
 		r.conversation.admit()
 		r.write(0, packet.Segment{SYN: true})
 		r.write(1, packet.Segment{SYN: true, ACK: true})
@@ -172,7 +175,7 @@ func (r *relay) forward(from tcp.Side) {
 			if _, err := destination.Write(buffer[:n]); err != nil {
 				// The other direction carries what is left, and then meets the same end. But
 				// a source that is no longer read may stop reading too.
-				source.SetWriteDeadline(time.Now().Add(lastWords))
+				source.SetWriteDeadline(time.Now().Add(drainTimeout))
 				return
 			}
 		}
@@ -202,7 +205,8 @@ func (r *relay) observe(from tcp.Side, data []byte) {
 	if _, undecided := r.conversation.Held(); undecided && r.settle == nil {
 		r.settle = time.AfterFunc(settleAfter, func() {
 			r.locked(func() {
-				if r.settle = nil; r.conversation != nil {
+				r.settle = nil
+				if r.conversation != nil {
 					r.conversation.Settle()
 				}
 			})
@@ -215,11 +219,15 @@ func (r *relay) write(from tcp.Side, s packet.Segment) {
 	if r.record == nil || r.err != nil {
 		return
 	}
-	s.Time, s.Source, s.Destination, s.Seq = r.now.Time, r.ends[from], r.ends[1-from], r.seq[from]
+	s.Time = r.now.Time
+	s.Source = r.ends[from]
+	s.Destination = r.ends[1-from]
+	s.Seq = r.seq[from]
 	if s.ACK {
 		s.Ack = r.seq[1-from]
 	}
-	if r.seq[from] += uint32(len(s.Data)); s.SYN || s.FIN {
+	r.seq[from] += uint32(len(s.Data))
+	if s.SYN || s.FIN {
 		r.seq[from]++
 	}
 	if err := r.record.Write(&s); err != nil {

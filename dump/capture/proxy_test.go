@@ -173,7 +173,9 @@ func TestProxyOutlivesAServerThatIsDown(t *testing.T) {
 }
 
 func TestProxyStopsWhenItsHandlerFails(t *testing.T) {
-	server, listener, full := listen(t), listen(t), errors.New("full")
+	server := listen(t)
+	listener := listen(t)
+	full := errors.New("full")
 	dial(t, listener.Addr().String()).Write(wire(command("n")))
 	proxy := capture.Proxy{Server: server.Addr().String()}
 	require.ErrorIs(t, proxy.Serve(t.Context(), listener, func(capture.Event) error { return full }), full)

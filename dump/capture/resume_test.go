@@ -33,7 +33,8 @@ func visit(t *testing.T) (sides [2][]dusk.Message) {
 	for range 2 {
 		for m, err := range dump.NewReader(strings.NewReader(text), duskz.Schema).All() {
 			require.NoError(t, err)
-			sides[client], sides[server] = append(sides[client], command("north")), append(sides[server], m, move(195))
+			sides[client] = append(sides[client], command("north"))
+			sides[server] = append(sides[server], m, move(195))
 		}
 	}
 	return sides
@@ -56,7 +57,8 @@ func requireResumes(t *testing.T, side, size int, messages []dusk.Message, secre
 	stream := wire(messages...)
 	for cut, start := 0, 0; len(messages) > 3; cut++ {
 		if cut > start {
-			start, messages = start+len(messages[0].Wire()), messages[1:]
+			start = start + len(messages[0].Wire())
+			messages = messages[1:]
 		}
 		c := new(film).dial(1, "10.0.0.2:51234", game)
 		c.segments = nil
@@ -65,7 +67,8 @@ func requireResumes(t *testing.T, side, size int, messages []dusk.Message, secre
 		for part := range slices.Chunk(stream[cut:start+len(wire(next...))], size) {
 			c.write(side, part)
 		}
-		if c.expect(side, next...); cut < start && messages[0].Type() == dusk.TypeList && messages[0].Len() == 0 {
+		c.expect(side, next...)
+		if cut < start && messages[0].Type() == dusk.TypeList && messages[0].Len() == 0 {
 			c.sent = c.sent[1:] // too little to resume at
 			skipped += len(messages[0].Wire())
 		}
@@ -174,7 +177,7 @@ func TestTheRestOfALoginIsWithheldUnlessRevealed(t *testing.T) {
 	}
 	r := read(c.pcap(t), duskz)
 	require.NotContains(t, r.String(), password)
-	require.Contains(t, r.notes, "may be part of a secret; --reveal shows them")
+	require.Contains(t, r.notes, "may be part of a secret")
 	require.Contains(t, read(c.pcap(t), capture.Options{Schema: duskz.Schema, Reveal: true}).String(), password)
 }
 

@@ -27,7 +27,7 @@ func (r *roster) enter() *entry {
 	return e
 }
 
-func (r *roster) strike(e *entry) {
+func (r *roster) remove(e *entry) {
 	if e.place != nil {
 		r.waiting.Remove(e.place)
 		e.place = nil
@@ -35,14 +35,15 @@ func (r *roster) strike(e *entry) {
 }
 
 // number gives e its number, after those of the entries before it. One of those
-// that is still in doubt loses its turn.
+// that is not yet known to be Dusk is passed over, and may get a later number.
 func (r *roster) number(e *entry) int {
 	for e.number == 0 {
 		next := e
 		if e.place != nil {
 			next = r.waiting.Front().Value.(*entry)
 		}
-		if r.strike(next); next.admitted || next == e {
+		r.remove(next)
+		if next.admitted || next == e {
 			r.numbered++
 			next.number = r.numbered
 		}
@@ -57,10 +58,12 @@ type report struct {
 	packet int64  // orders those of the same time
 }
 
+// complete returns the event of a report, with its connection's number.
 func (r *roster) complete(report *report) Event {
 	e := report.Event
 	if report.entry != nil {
-		if e.Origin.Conn = r.number(report.entry); e.Note != "" {
+		e.Origin.Conn = r.number(report.entry)
+		if e.Note != "" {
 			e.Note = fmt.Sprintf("conn %d, %s", e.Origin.Conn, e.Note)
 		}
 	}

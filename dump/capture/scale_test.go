@@ -62,7 +62,8 @@ func watch(t testing.TB, players int, handshakes bool) (peak int) {
 	input, feed := io.Pipe()
 	defer input.Close()
 	go func() { feed.CloseWithError(crowd(feed, players, handshakes)) }()
-	messages, before := 0, liveHeap()
+	messages := 0
+	before := liveHeap()
 	require.NoError(t, capture.Read(input, duskz, func(e capture.Event) error {
 		if e.Note != "" {
 			require.False(t, e.Loss, e.Note)
@@ -71,7 +72,8 @@ func watch(t testing.TB, players int, handshakes bool) (peak int) {
 		if id, ok := e.Message.Get(0).EntityID(); ok && id != int64(e.Origin.Conn) {
 			return fmt.Errorf("connection %d is numbered %d", id, e.Origin.Conn)
 		}
-		if messages++; messages%players == 0 {
+		messages++
+		if messages%players == 0 {
 			peak = max(peak, liveHeap()-before)
 		}
 		return nil
@@ -95,10 +97,12 @@ func TestUnfinishedMessagesShareOneBudget(t *testing.T) {
 	const players, segments, size = 200, 16, 60_000 // three times the budget
 	input, feed := io.Pipe()
 	defer input.Close()
-	before, peak := liveHeap(), 0
+	before := liveHeap()
+	peak := 0
 	go func() {
 		w, _ := packet.NewWriter(feed)
-		start, rest := []byte("\x80\x01\x80\x80\x80\x01"), make([]byte, size) // a custom type of 2 MiB
+		start := []byte("\x80\x01\x80\x80\x80\x01") // a custom type of 2 MiB
+		rest := make([]byte, size)
 		for i := range players {
 			c := new(film).dial(i+1, fmt.Sprint("10.0.0.2:", 2000+i), game)
 			c.write(client, start)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/resync"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
@@ -23,7 +23,7 @@ const (
 	inMessage              // a message
 	inHeader               // an HTTP header
 	inFrame                // a WebSocket frame
-	adrift                 // anything
+	lost                   // unknown: the stream has lost its place
 )
 
 // A stream is what one side of a conversation sends.
@@ -32,31 +32,27 @@ type stream struct {
 	side  tcp.Side
 	state state
 
-	data   []byte // not read yet
-	offset int64  // of data
-	marks  []mark // of the segments in data
-	latest tcp.Arrival
+	data     []byte           // not read yet
+	offset   int64            // of data
+	segments []resync.Segment // those that hold data
+	latest   tcp.Arrival      // of the last segment
 
 	scanner  *scan.Scanner // set while a message is unfinished
 	previous dusk.Message
 	payload  []byte // of the WebSocket frames of an unfinished message
 	text     bool   // and whether it is JSON
 
-	joined  bool              // the capture lacks its start
-	tried   int               // the size of data at the last judgement that came to nothing
-	settled bool              // and whether that was forced
-	barren  [placeTests]int64 // what had been received when each test last found no place
+	joined  bool // the capture lacks its start
+	tried   int  // the size of data when it was last judged without a result
+	settled bool // that judgement was forced, and nothing has arrived since
 	loss    loss
-	doubt   doubt
+
+	misses     resync.Misses
+	quarantine resync.Quarantine
+	withheld   int // bytes that the quarantine kept back, and no note has counted yet
 }
 
-// A mark is the start of a segment.
-type mark struct {
-	offset int64
-	time   tcp.Arrival
-}
-
-// A loss is what an adrift stream has missed and skipped, and not yet reported.
+// A loss is what a lost stream has missed and skipped, and not yet reported.
 type loss struct {
 	skipped, missing int64
 	gaps             int
@@ -72,46 +68,43 @@ func (s *stream) from() schema.Direction {
 func (s *stream) received() int64 { return s.offset + int64(len(s.data)) }
 
 func (s *stream) footprint() int {
-	const markSize = 32
-	return cap(s.data) + cap(s.payload) + markSize*cap(s.marks) + len(s.previous.Wire())
+	const segmentSize = 32
+	return cap(s.data) + cap(s.payload) + segmentSize*cap(s.segments) + len(s.previous.Wire())
 }
 
 func (s *stream) undecided() bool {
-	return len(s.data) > 0 && !s.settled && (s.state == adrift || s.state == unproven)
-}
-
-// markOf returns the segment that holds data[i], and whether it starts there.
-func (s *stream) markOf(i int) (index int, start bool) {
-	index, start = slices.BinarySearchFunc(s.marks, s.offset+int64(i), func(m mark, offset int64) int { return int(min(max(m.offset-offset, -1), 1)) })
-	if !start {
-		index = max(index-1, 0)
-	}
-	return index, start
+	return len(s.data) > 0 && !s.settled && (s.state == lost || s.state == unproven)
 }
 
 // discard drops n bytes, and returns when the last of them arrived.
 func (s *stream) discard(n int) tcp.Arrival {
 	at := s.latest
-	if s.offset += int64(n); n > 0 {
-		for len(s.marks) > 1 && s.marks[1].offset < s.offset {
-			s.marks = s.marks[1:]
+	s.offset += int64(n)
+	if n > 0 {
+		for len(s.segments) > 1 && s.segments[1].Offset < s.offset {
+			s.segments = s.segments[1:]
 		}
-		at = s.marks[0].time
+		at = s.segments[0].Arrival
 	}
-	if s.data, s.tried = s.data[n:], 0; len(s.data) == 0 {
-		s.data, s.marks = nil, nil
+	s.data = s.data[n:]
+	s.tried = 0
+	if len(s.data) == 0 {
+		s.data, s.segments = nil, nil
 	}
 	return at
 }
 
 func (s *stream) add(data []byte, at tcp.Arrival) {
 	if s.state == inMessage || s.state == inFrame || s.state == inHeader {
-		s.marks = s.marks[:0] // whatever is completed, this segment completes it
+		s.segments = s.segments[:0] // whatever is completed, this segment completes it
 	}
-	s.marks = append(s.marks, mark{s.received(), at})
-	s.data, s.latest, s.settled = append(s.data, data...), at, false
+	s.segments = append(s.segments, resync.Segment{Offset: s.received(), Arrival: at})
+	s.data = append(s.data, data...)
+	s.latest = at
+	s.settled = false
 	before := s.offset
-	if s.advance(false); s.offset > before && len(s.data) < int(s.offset-before) {
+	s.advance(false)
+	if s.offset > before && len(s.data) < int(s.offset-before) {
 		s.data = bytes.Clone(s.data) // a short rest mustn't keep a long buffer alive
 	}
 }
@@ -130,24 +123,25 @@ func (s *stream) advance(force bool) {
 		case inFrame:
 			more = s.readFrame()
 		case unproven:
-			more = s.admitted || s.due(force) && s.prove(force)
+			more = s.admitted || s.judgementDue(force) && s.judgeStart(force)
 			if more {
 				s.state = inMessage
 			}
-		case adrift:
-			more = s.due(force) && s.guess(force)
+		case lost:
+			more = s.judgementDue(force) && s.resume(force)
 		}
 	}
 }
 
-// due reports whether enough has arrived for another judgement. Since each reads
+// judgementDue reports whether enough has arrived for another judgement. Since each reads
 // all of data, they grow rarer as it grows.
-func (s *stream) due(force bool) bool {
+func (s *stream) judgementDue(force bool) bool {
 	grown := len(s.data) > s.tried+s.tried/4
-	if !grown && !(force && len(s.data) < shortData) && !(force && !s.settled) {
+	if !grown && !(force && len(s.data) < resync.ShortData) && !(force && !s.settled) {
 		return false
 	}
-	s.tried, s.settled = len(s.data), force
+	s.tried = len(s.data)
+	s.settled = force
 	return true
 }
 
@@ -162,7 +156,8 @@ func (s *stream) readMessage() bool {
 		s.fault()
 	case size > 0:
 		m, _ := s.Limits.Parse(s.data[:size])
-		s.scanner, s.previous = nil, m
+		s.scanner = nil
+		s.previous = m
 		offset := s.offset
 		s.deliver(m, offset, s.discard(size))
 	case s.scanner == nil:
@@ -177,25 +172,31 @@ func (s *stream) readMessage() bool {
 // publish emits e, which is about the stream at this offset.
 func (s *stream) publish(e Event, offset int64, at tcp.Arrival) {
 	e.Origin = dump.Origin{Offset: offset, Time: at.Time, From: s.from(), Source: s.ends[s.side], Destination: s.ends[1-s.side]}
-	s.heard = true
+	s.published = true
 	s.emit(report{e, s.entry, at.Packet})
 }
 
+// deliver publishes a message, unless the quarantine withholds it.
 func (s *stream) deliver(m dusk.Message, offset int64, at tcp.Arrival) {
-	const sample = 64
+	const scoredMessages = 64
 	e := Event{Message: m}
 	err := s.open(&e)
-	if m, s.spoke = e.Message, true; s.doubt.left > 0 && s.withholds(m) {
-		s.doubt.withheld += e.Size
+	s.spoke = true
+	if s.quarantine.Active() && s.quarantine.Withholds(e.Message, s.sender()) {
+		s.withheld += e.Size
 		return
 	}
 	s.reportWithheld(at)
-	if s.messages++; s.messages <= sample && gradeOf(m, s.Schema, schema.Either) >= hollow {
-		s.harmony++
-	} else if s.messages <= sample {
-		s.harmony--
+	s.messages++
+	if s.messages <= scoredMessages {
+		if resync.GradeOf(e.Message, s.Schema, schema.Either) >= resync.WeakFit {
+			s.schemaScore++
+		} else {
+			s.schemaScore--
+		}
 	}
-	if s.publish(e, offset, at); err != nil {
+	s.publish(e, offset, at)
+	if err != nil {
 		s.noteAt(at, true, "byte %d: %v", offset, err)
 	}
 }
@@ -204,6 +205,7 @@ func (s *stream) note(loss bool, format string, args ...any) {
 	s.noteAt(s.latest, loss, format, args...)
 }
 
+// noteAt publishes a note, or keeps it until the connection is taken for Dusk.
 func (s *stream) noteAt(at tcp.Arrival, loss bool, format string, args ...any) {
 	offset := s.offset
 	say := func() {
@@ -223,26 +225,31 @@ func (s *stream) brokenMessage(data []byte, offset int64) (text string, at int) 
 	_, _, err := s.Limits.Cut(data)
 	cause, _ := errors.AsType[*dusk.Error](err)
 	e := *cause
-	at, e.Offset = int(e.Offset), e.Offset+offset
-	if s.doubt.left > 0 || errors.Is(err, io.ErrUnexpectedEOF) && !s.Reveal {
+	at = int(e.Offset)
+	e.Offset = e.Offset + offset
+	if s.quarantine.Active() || errors.Is(err, io.ErrUnexpectedEOF) && !s.Reveal {
 		data = nil // after a guess, nothing says which of them are secret
 	}
 	return s.explain(&e, dump.Fragment{Offset: offset, Bytes: data, Previous: s.previous}).Error(), at
 }
 
-// fault reports the broken message that starts data, and passes its good part.
+// fault reports the broken message that starts data, and skips to where it breaks.
 func (s *stream) fault() {
 	text, at := s.brokenMessage(s.data, s.offset)
 	skip := max(at, 1)
 	when := s.discard(skip)
 	s.noteAt(when, true, "%s", text)
-	s.drift()
+	s.losePlace()
 	s.loss.skipped = int64(skip)
 }
 
-func (s *stream) drift() {
+func (s *stream) losePlace() {
 	s.reportWithheld(s.latest)
-	s.state, s.scanner, s.payload, s.previous, s.settled = adrift, nil, nil, dusk.Message{}, false
+	s.state = lost
+	s.scanner = nil
+	s.payload = nil
+	s.previous = dusk.Message{}
+	s.settled = false
 }
 
 func (s *stream) gap(size int64, cause tcp.Cause) {
@@ -251,7 +258,7 @@ func (s *stream) gap(size int64, cause tcp.Cause) {
 		return
 	}
 	s.advance(true)
-	if s.state == adrift {
+	if s.state == lost {
 		s.loss.gaps++
 		s.loss.missing += size
 	} else if cause == tcp.Snapped {
@@ -259,7 +266,7 @@ func (s *stream) gap(size int64, cause tcp.Cause) {
 	} else {
 		s.note(true, "byte %d: a gap of %s in the capture", s.received(), count(size, "byte"))
 	}
-	s.drift()
+	s.losePlace()
 	s.loss.skipped += int64(len(s.data))
 	s.discard(len(s.data))
 	s.offset += size
@@ -271,18 +278,21 @@ func (s *stream) reportLoss(at tcp.Arrival, outcome string) {
 	if s.joined {
 		text = "the capture starts after this stream did; "
 	}
-	if text += "skipped " + count(s.loss.skipped, "byte"); s.loss.gaps > 0 {
+	text += "skipped " + count(s.loss.skipped, "byte")
+	if s.loss.gaps > 0 {
 		text += fmt.Sprintf(" (around %s of %s in all)", count(s.loss.gaps, "further gap"), count(s.loss.missing, "byte"))
 	}
 	s.noteAt(at, s.loss.gaps > 0, "%s %s", text, outcome)
-	s.loss, s.joined = loss{}, false
+	s.loss = loss{}
+	s.joined = false
 }
 
 func (s *stream) end() {
 	s.reportWithheld(s.latest)
 	switch left := int64(len(s.data) + len(s.payload)); {
-	case s.state == adrift || s.state == opening && s.joined:
-		if s.loss.skipped += left; s.loss != (loss{}) {
+	case s.state == lost || s.state == opening && s.joined:
+		s.loss.skipped += left
+		if s.loss != (loss{}) {
 			s.reportLoss(s.latest, "and found no message up to the end")
 		}
 	case left == 0:
@@ -293,5 +303,7 @@ func (s *stream) end() {
 		s.note(true, "byte %d: the stream ends inside a header or frame", s.received())
 	}
 	s.discard(len(s.data))
-	s.payload, s.previous, s.scanner = nil, dusk.Message{}, nil
+	s.payload = nil
+	s.previous = dusk.Message{}
+	s.scanner = nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/resync"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
@@ -27,19 +28,20 @@ type traffic struct {
 	emit    func(report)
 	now     tcp.Arrival
 	scanner scan.Scanner // at the start of a message, for guesses to copy
-	secrets [schema.FromServer + 1]*secrets
+	secrets [schema.FromServer + 1]*resync.Secrets
 
 	servers  map[netip.AddrPort]bool // that were seen to speak plain Dusk
 	unjudged list.List               // of *conversation, oldest first
 	roster   roster
 	messages int64
-	// harmony is how many more of the first messages fit the schema than don't.
-	harmony int
+	// schemaScore is how many more of the first messages fit the schema than don't.
+	schemaScore int
 
 	leftOut  int
 	unlisted []unlisted
 }
 
+// An unlisted counts the connections left out for one reason, past maxListed.
 type unlisted struct {
 	what        string
 	connections int
@@ -73,30 +75,29 @@ type conversation struct {
 	oriented bool // client is more than a guess
 
 	*entry
-	judging *list.Element // in unjudged
-	notes   []func()      // that wait for it to be admitted
-	heard   bool          // it has had an event
-	spoke   bool          // a message has been read
-	framed  bool          // it is a WebSocket
-	ignored bool
+	judging   *list.Element // in unjudged
+	notes     []func()      // that wait for it to be admitted
+	published bool          // it has had an event
+	spoke     bool          // a message has been read
+	framed    bool          // it is a WebSocket
+	ignored   bool
 }
 
-func (t *traffic) accept(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
-	return t.converse(ends, handshake)
-}
-
-func (t *traffic) converse(ends [2]netip.AddrPort, handshake bool) *conversation {
+func (t *traffic) newConversation(ends [2]netip.AddrPort, handshake bool) *conversation {
 	c := &conversation{traffic: t, ends: ends, oriented: handshake, entry: t.roster.enter()}
 	for side := range c.streams {
 		c.streams[side] = stream{conversation: c, side: tcp.Side(side), latest: t.now}
 	}
 	if !handshake {
+		// The server is the end that is expected to be one, or else the lower port.
 		first, second := t.expects(ends[0]), t.expects(ends[1])
-		if c.oriented = first != second; c.oriented && first || !c.oriented && ends[0].Port() < ends[1].Port() {
+		c.oriented = first != second
+		if c.oriented && first || !c.oriented && ends[0].Port() < ends[1].Port() {
 			c.client = 1
 		}
 	}
-	if c.judging = t.unjudged.PushBack(c); t.Port != 0 || t.expects(c.server()) {
+	c.judging = t.unjudged.PushBack(c)
+	if t.Port != 0 || t.expects(c.server()) {
 		c.admit()
 	}
 	return c
@@ -114,7 +115,8 @@ func (c *conversation) admit() {
 		c.servers[server] = true
 		for place := c.unjudged.Front(); place != nil; {
 			other := place.Value.(*conversation)
-			if place = place.Next(); !other.oriented && other.ends[other.client] == server {
+			place = place.Next()
+			if !other.oriented && other.ends[other.client] == server {
 				other.client = 1 - other.client
 			}
 			if other.server() == server {
@@ -136,20 +138,24 @@ func (c *conversation) leaveOut(what string) {
 	if c.ignored {
 		return
 	}
-	if c.ignored, c.notes = true, nil; !c.heard {
-		c.roster.strike(c.entry)
+	c.ignored = true
+	c.notes = nil
+	if !c.published {
+		c.roster.remove(c.entry)
 	}
 	c.unjudged.Remove(c.judging)
 	for i := range c.streams {
 		c.streams[i].discard(len(c.streams[i].data))
 	}
-	if c.leftOut++; c.leftOut <= maxListed {
+	c.leftOut++
+	if c.leftOut <= maxListed {
 		c.say(false, "left out %v > %v: %s", c.ends[c.client], c.server(), what)
 		return
 	}
 	i := slices.IndexFunc(c.unlisted, func(u unlisted) bool { return u.what == what })
 	if i < 0 {
-		i, c.unlisted = len(c.unlisted), append(c.unlisted, unlisted{what: what})
+		i = len(c.unlisted)
+		c.unlisted = append(c.unlisted, unlisted{what: what})
 	}
 	c.unlisted[i].connections++
 }
@@ -158,7 +164,8 @@ func (c *conversation) leaveOut(what string) {
 func (c *conversation) Data(from tcp.Side, data []byte, at tcp.Arrival) {
 	if !c.ignored {
 		judged := c.admitted
-		if c.streams[from].add(data, at); !judged {
+		c.streams[from].add(data, at)
+		if !judged {
 			c.streams[1-from].advance(false)
 		}
 	}
@@ -172,7 +179,8 @@ func (c *conversation) Gap(from tcp.Side, size int64, cause tcp.Cause) {
 
 func (c *conversation) End(from tcp.Side) {
 	// The other side may yet show what the connection is.
-	if c.streams[from].advance(true); c.spoke {
+	c.streams[from].advance(true)
+	if c.spoke {
 		c.streams[from].end()
 	}
 }
@@ -198,14 +206,15 @@ func (c *conversation) Close(evicted bool) {
 	if !c.admitted && !silent {
 		c.leaveOut(notDusk)
 	}
-	if c.unjudged.Remove(c.judging); evicted && !silent {
+	c.unjudged.Remove(c.judging)
+	if evicted && !silent {
 		unfinished := slices.ContainsFunc(c.streams[:], func(s stream) bool { return len(s.data)+len(s.payload) > 0 })
 		c.streams[c.client].note(unfinished, "too much is unfinished at once, so this connection is dropped; if it goes on, it gets a new number")
 	} else {
 		c.streams[0].end()
 		c.streams[1].end()
 	}
-	if !c.heard {
-		c.roster.strike(c.entry)
+	if !c.published {
+		c.roster.remove(c.entry)
 	}
 }

@@ -68,7 +68,8 @@ func TestShuffledSegmentsGiveEachStreamInOrder(t *testing.T) {
 		for i := handshakes; i < len(f.segments); i++ {
 			other := min(i+random.IntN(6), len(f.segments)-1)
 			a, b := &f.segments[i], &f.segments[other]
-			if *a, *b = *b, *a; seed%2 == 0 {
+			*a, *b = *b, *a
+			if seed%2 == 0 {
 				a.Time, b.Time = b.Time, a.Time
 			}
 			if random.IntN(5) == 0 {
@@ -202,8 +203,16 @@ func TestACaptureWithNoDuskSaysSo(t *testing.T) {
 	f.dial(0, "10.0.0.5:2000", "10.0.0.1:22").write(server, []byte("SSH-2.0\r\n"))
 	r := read(f.pcap(t), duskz)
 	require.True(t, r.loss)
-	require.Contains(t, r.notes, "found no connection that speaks Dusk; --port N")
+	require.Contains(t, r.notes, "found no connection that speaks Dusk")
 	require.Equal(t, "found no message on TCP port 9\n", f.requireAll(t, capture.Options{Port: 9}).notes)
+}
+
+func TestAConnectionWithABadPROXYHeaderIsLeftOut(t *testing.T) {
+	c := new(film).dial(1, "10.0.0.9:2000", game)
+	c.write(client, append([]byte("PROXY TCP4 192.0.2.7 junk 4000 7423\r\n"), wire(login("ada"))...))
+	r := read(c.pcap(t), duskz)
+	require.Empty(t, r.lines)
+	require.Contains(t, r.notes, "a PROXY header with a bad address or port")
 }
 
 func TestAPROXYHeaderGivesTheClientsAddress(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/duskmsg/duskmsg/dump/capture/internal/resync"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
@@ -52,7 +54,8 @@ func cutFrame(data []byte) (f frame, ok bool) {
 		f.start, f.length = 10, int64(min(binary.BigEndian.Uint64(header[2:]), math.MaxInt64/2))
 	}
 	if header[1]&masked != 0 {
-		if f.start += 4; f.start <= len(data) {
+		f.start += 4
+		if f.start <= len(data) {
 			f.mask = data[f.start-4 : f.start]
 		}
 	}
@@ -64,7 +67,8 @@ func (f frame) size() int               { return f.start + int(f.length) }
 
 func (f frame) appendPayload(dst, data []byte) []byte {
 	start := len(dst)
-	if dst = append(dst, data[f.start:f.size()]...); f.mask != nil {
+	dst = append(dst, data[f.start:f.size()]...)
+	if f.mask != nil {
 		for i := range dst[start:] {
 			dst[start+i] ^= f.mask[i%4]
 		}
@@ -81,37 +85,44 @@ func (s *stream) readFrame() bool {
 		s.leaveOut(deflated)
 	case !knownFrame(f.first) || opcode == continuation && s.payload == nil:
 		s.note(true, "byte %d: not the start of a WebSocket frame", s.offset)
-		s.drift()
+		s.losePlace()
 	case ok && f.length+int64(len(s.payload)) > limit:
 		s.note(true, "byte %d: a WebSocket message of more than %d bytes", s.offset, limit)
-		s.drift()
+		s.losePlace()
 	case !ok || !f.within(s.data):
 		return false
 	case opcode >= closeFrame:
 		s.discard(f.size())
 	default:
 		if opcode != continuation {
-			s.payload, s.text = []byte{}, opcode == textFrame
+			s.payload = []byte{}
+			s.text = opcode == textFrame
 		}
 		s.payload = f.appendPayload(s.payload, s.data)
 		offset := s.offset + int64(f.size()-len(s.payload))
-		if at := s.discard(f.size()); f.first&finalBit != 0 {
-			payload := s.payload
-			s.payload = nil
-			problem := s.unpack(payload, s.text, offset, func(m dusk.Message, offset int64) {
-				s.admit()
-				s.previous = m
-				s.deliver(m, offset, at)
-			})
-			if problem != nil && !s.admitted {
-				s.leaveOut("a WebSocket that doesn't carry Dusk")
-			} else if problem != nil {
-				s.noteAt(at, true, "%s", problem())
-			}
-			s.previous = dusk.Message{} // no secret runs on into another WebSocket message
+		at := s.discard(f.size())
+		if f.first&finalBit != 0 {
+			s.deliverPayload(offset, at)
 		}
 	}
 	return true
+}
+
+// deliverPayload delivers the messages in a WebSocket message that is now whole.
+func (s *stream) deliverPayload(offset int64, at tcp.Arrival) {
+	payload := s.payload
+	s.payload = nil
+	problem := s.unpack(payload, s.text, offset, func(m dusk.Message, offset int64) {
+		s.admit()
+		s.previous = m
+		s.deliver(m, offset, at)
+	})
+	if problem != nil && !s.admitted {
+		s.leaveOut("a WebSocket that doesn't carry Dusk")
+	} else if problem != nil {
+		s.noteAt(at, true, "%s", problem())
+	}
+	s.previous = dusk.Message{} // no secret runs on into another WebSocket message
 }
 
 // unpack calls found for each message in a payload at this offset. If the rest is
@@ -136,15 +147,33 @@ func (s *stream) unpack(payload []byte, text bool, offset int64, found func(dusk
 			found(m, offset)
 			rest = after
 		}
-		offset, payload = offset+int64(len(payload)-len(rest)), rest
+		offset = offset + int64(len(payload)-len(rest))
+		payload = rest
 	}
 	return nil
 }
 
+// findFrame returns where a frame of messages starts in a lost stream, or -1. Unless
+// the connection is known to be a WebSocket, that takes a frame at the start of a
+// segment, or two in a row.
+func (s *stream) findFrame(search *resync.Search) int {
+	if s.spoke && !s.framed {
+		return -1
+	}
+	i := search.First(!s.framed, func(i int) bool { return s.frameAt(search, i) })
+	if i >= 0 || s.framed {
+		return i
+	}
+	return search.First(false, func(i int) bool {
+		f, _ := cutFrame(s.data[i:])
+		return s.frameAt(search, i) && i+f.size() < len(s.data) && s.frameAt(search, i+f.size())
+	})
+}
+
 // frameAt reports whether a frame of nothing but messages starts at data[i]. Since
 // frames hold whole messages, no secret can be cut from its name this way.
-func (g *search) frameAt(i int) bool {
-	data := g.data[i:]
+func (s *stream) frameAt(search *resync.Search, i int) bool {
+	data := s.data[i:]
 	if data[0] != finalBit|textFrame && data[0] != finalBit|binaryFrame {
 		return false
 	}
@@ -152,20 +181,15 @@ func (g *search) frameAt(i int) bool {
 	if !ok || !f.within(data) || f.size() < len(data) && !knownFrame(data[f.size()]) {
 		return false
 	}
-	g.effort -= f.size()
+	search.Spend(f.size())
 	// On a connection not known to be a WebSocket, a custom type looks the same.
-	least, telling := foreign, false
-	if !g.framed && g.harmony > 0 {
-		least = fitting
+	least := resync.UnknownName
+	if !s.framed && s.schemaScore > 0 {
+		least = resync.Fit
 	}
-	problem := g.unpack(f.appendPayload(nil, data), f.first&opcodeBits == textFrame, 0, func(m dusk.Message, _ int64) {
-		telling = telling || gradeOf(m, g.Schema, g.sender()) >= least
+	convincing := false
+	problem := s.unpack(f.appendPayload(nil, data), f.first&opcodeBits == textFrame, 0, func(m dusk.Message, _ int64) {
+		convincing = convincing || resync.GradeOf(m, s.Schema, s.sender()) >= least
 	})
-	return problem == nil && telling
-}
-
-// framesAt asks for two such frames in a row, which chance makes nowhere.
-func (g *search) framesAt(i int) bool {
-	f, _ := cutFrame(g.data[i:])
-	return g.frameAt(i) && i+f.size() < len(g.data) && g.frameAt(i+f.size())
+	return problem == nil && convincing
 }

@@ -123,7 +123,8 @@ func TestAWebSocketThatIsJoinedAtAnyOffset(t *testing.T) {
 				if first == finalText {
 					payload, _ = m.MarshalJSON()
 				}
-				starts, stream = append(starts, len(stream)), append(stream, frame(side, first, payload)...)
+				starts = append(starts, len(stream))
+				stream = append(stream, frame(side, first, payload)...)
 			}
 			for cut := range starts[6] {
 				c := new(film).dial(1, "10.0.0.2:51234", "10.0.0.1:8080")

@@ -27,7 +27,8 @@ func (t *Table) Print(dst io.Writer, options dump.Options) error {
 	}
 	lines := [][]string{{"message", "from", "count", "bytes", "repeats", "share"}}
 	for _, row := range rows {
-		name, from := strconv.Itoa(int(row.Name)), "-"
+		name := strconv.Itoa(int(row.Name))
+		from := "-"
 		if symbol := row.symbol(options.Schema); symbol != "" {
 			name = symbol + "=" + name
 		}
@@ -73,7 +74,7 @@ func (t *Table) Print(dst io.Writer, options dump.Options) error {
 }
 
 func (r Row) symbol(s *schema.Schema) string {
-	// The names that no schema declares, and a scope knows, are a relay's lists.
+	// A relay's lists are in no schema's messages, but a scope knows them.
 	for _, entity := range []bool{false, true} {
 		if symbol, _ := s.Scope(r.From).Enter(r.Name, dusk.TypeList, entity).Fit(); symbol != "" {
 			return symbol
@@ -127,7 +128,8 @@ func (t *Table) report(s *schema.Schema) report {
 	}
 	r := report{Messages: make([]reportRow, len(rows)), Total: figuresOf(sum), Counts: t.Counts()}
 	for i, row := range rows {
-		if r.Messages[i] = (reportRow{Name: uint8(row.Name), Symbol: row.symbol(s), figures: figuresOf(row)}); row.From != schema.Either {
+		r.Messages[i] = reportRow{Name: uint8(row.Name), Symbol: row.symbol(s), figures: figuresOf(row)}
+		if row.From != schema.Either {
 			r.Messages[i].From = row.From.String()
 		}
 	}

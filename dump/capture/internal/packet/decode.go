@@ -3,6 +3,7 @@ package packet
 import (
 	"encoding/binary"
 	"net/netip"
+	"slices"
 
 	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
@@ -18,6 +19,29 @@ const (
 	malformed
 	unknownLink
 )
+
+// A linkHeader is what comes before the IP packet on one type of link.
+type linkHeader struct {
+	link        layers.LinkType
+	size        int
+	etherTypeAt int
+}
+
+const noEtherType = -1
+
+// linkHeaders has every type of link that can be read.
+var linkHeaders = []linkHeader{
+	{layers.LinkTypeEthernet, 14, 12},
+	{layers.LinkTypeLinuxSLL, 16, 14},
+	{layers.LinkTypeLinuxSLL2, 20, 0},
+	{layers.LinkTypeNull, 4, noEtherType},
+	{layers.LinkTypeLoop, 4, noEtherType},
+	{layers.LinkTypeRaw, 0, noEtherType},
+	{layers.LinkTypeIPv4, 0, noEtherType},
+	{layers.LinkTypeIPv6, 0, noEtherType},
+	{12, 0, noEtherType}, // raw IP, as most BSDs number it
+	{14, 0, noEtherType}, // and as OpenBSD does
+}
 
 // A decoder peels frames down to their segment.
 type decoder struct {
@@ -37,29 +61,18 @@ type datagram struct {
 
 // decode fills in d.segment.
 func (d *decoder) decode(f frame) content {
-	const rawOfBSD, rawOfOpenBSD = 12, 14
-	// Of a link's header, only its size and the place of its EtherType matter.
-	size, typeAt := 0, -1
-	switch f.link {
-	case layers.LinkTypeEthernet:
-		size, typeAt = 14, 12
-	case layers.LinkTypeLinuxSLL:
-		size, typeAt = 16, 14
-	case layers.LinkTypeLinuxSLL2:
-		size, typeAt = 20, 0
-	case layers.LinkTypeNull, layers.LinkTypeLoop:
-		size = 4
-	case layers.LinkTypeRaw, layers.LinkTypeIPv4, layers.LinkTypeIPv6, rawOfBSD, rawOfOpenBSD:
-	default:
+	i := slices.IndexFunc(linkHeaders, func(h linkHeader) bool { return h.link == f.link })
+	if i < 0 {
 		return unknownLink
 	}
-	for typeAt >= 0 && size < len(f.data) {
+	size, typeAt := linkHeaders[i].size, linkHeaders[i].etherTypeAt
+	for typeAt != noEtherType && size < len(f.data) {
 		const oldQinQ = 0x9100
 		switch layers.EthernetType(binary.BigEndian.Uint16(f.data[typeAt:])) {
 		case layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ, oldQinQ:
 			size, typeAt = size+4, size+2
 		case layers.EthernetTypeIPv4, layers.EthernetTypeIPv6:
-			typeAt = -1
+			typeAt = noEtherType
 		default:
 			return other
 		}
@@ -134,7 +147,8 @@ func (d *decoder) transport(g datagram) content {
 	} else if len(g.data) < portsSize {
 		return malformed
 	}
-	s, t := &d.segment, &d.tcp
+	s := &d.segment
+	t := &d.tcp
 	s.Source = netip.AddrPortFrom(g.source.Unmap(), binary.BigEndian.Uint16(g.data))
 	s.Destination = netip.AddrPortFrom(g.destination.Unmap(), binary.BigEndian.Uint16(g.data[2:]))
 	if g.protocol == layers.IPProtocolUDP {
@@ -147,6 +161,7 @@ func (d *decoder) transport(g datagram) content {
 		return malformed
 	}
 	s.Seq, s.Ack, s.SYN, s.ACK, s.FIN, s.RST = t.Seq, t.Ack, t.SYN, t.ACK, t.FIN, t.RST
-	s.Data, s.Cut = g.data[min(header, len(g.data)):], g.cut-max(0, header-len(g.data))
+	s.Data = g.data[min(header, len(g.data)):]
+	s.Cut = g.cut - max(0, header-len(g.data))
 	return tcp
 }

@@ -45,7 +45,8 @@ func (f *fragments) join(g *datagram, id uint32, offset int, more bool) (complet
 		if len(*f) == maxUnfinished {
 			*f = slices.Delete(*f, 0, 1)
 		}
-		i, *f = len(*f), append(*f, &unfinished{key: key})
+		i = len(*f)
+		*f = append(*f, &unfinished{key: key})
 	}
 	u := (*f)[i]
 	at, repeated := slices.BinarySearchFunc(u.pieces, offset, func(p piece, offset int) int { return p.offset - offset })

@@ -26,8 +26,8 @@ const (
 	maxInterfaces = 1 << 16
 )
 
-// A pcapng reads a file of that format. Gopacket's reader holds no length against
-// that of its block, so one wrong byte has it swallow, or buffer, the packets that
+// A pcapng reads a file of that format. Gopacket's reader doesn't check lengths against
+// that of their block, so one wrong byte has it skip, or buffer, the packets that
 // follow; and it keeps every name record.
 type pcapng struct {
 	input      *bufio.Reader
@@ -86,7 +86,8 @@ func (f *pcapng) readBlock() (kind uint32, body []byte, err error) {
 	kind, size := f.order.Uint32(head), f.order.Uint32(head[4:])
 	wanted := kind == sectionBlock || kind == packetBlock || interfaceBlock <= kind && kind <= simplePacketBlock
 	var dst io.Writer = &f.block
-	switch f.block.Reset(); {
+	f.block.Reset()
+	switch {
 	case size < blockFrame || size%4 != 0:
 		return 0, nil, errBlock
 	case !wanted:
@@ -103,7 +104,8 @@ func (f *pcapng) readBlock() (kind uint32, body []byte, err error) {
 	} else if f.order.Uint32(tail) != size {
 		return 0, nil, errBlock
 	}
-	if f.input.Discard(len(tail)); wanted {
+	f.input.Discard(len(tail))
+	if wanted {
 		body = f.block.Bytes()[8:]
 	}
 	return kind, body, nil
@@ -129,7 +131,8 @@ func (f *pcapng) addInterface(body []byte) error {
 	added := captureInterface{link: layers.LinkType(f.order.Uint16(body)), snapLength: f.order.Uint32(body[4:]), ticksPerSecond: 1e6}
 	for options := body[8:]; len(options) > 0 && f.order.Uint16(options) != endOfOptions; {
 		code, size := f.order.Uint16(options), int(f.order.Uint16(options[2:]))
-		switch options = options[4:]; {
+		options = options[4:]
+		switch {
 		case size > len(options):
 			return errBlock
 		case code == offset && size == 8:
@@ -175,18 +178,23 @@ func (f *pcapng) packet(kind uint32, body []byte) (frame, error) {
 	p := frame{link: on.link}
 	var kept, sent uint32
 	if kind == simplePacketBlock {
-		sent, body = f.order.Uint32(body), body[simpleHeadSize:]
-		if kept = sent; on.snapLength > 0 {
+		sent = f.order.Uint32(body)
+		body = body[simpleHeadSize:]
+		kept = sent
+		if on.snapLength > 0 {
 			kept = min(sent, on.snapLength)
 		}
 	} else {
 		p.time = on.time(uint64(f.order.Uint32(body[4:]))<<32 | uint64(f.order.Uint32(body[8:])))
-		kept, sent, body = f.order.Uint32(body[12:]), f.order.Uint32(body[16:]), body[headSize:]
+		kept = f.order.Uint32(body[12:])
+		sent = f.order.Uint32(body[16:])
+		body = body[headSize:]
 	}
 	if kept > uint32(len(body)) {
 		return frame{}, errBlock
 	}
-	p.data, p.cut = body[:kept], int(min(sent-min(sent, kept), maxPacket))
+	p.data = body[:kept]
+	p.cut = int(min(sent-min(sent, kept), maxPacket))
 	return p, nil
 }
 

@@ -78,7 +78,8 @@ func TestEveryKindOfPcapngBlock(t *testing.T) {
 }
 
 func TestABrokenPcapngBlockIsRefusedWhereItStands(t *testing.T) {
-	s, good := little, little.packet(0, "good")
+	s := little
+	good := little.packet(0, "good")
 	for want, blocks := range map[string][][]byte{
 		"contradict each other": {
 			s.block(packetBlock, s.words(0, 0, 0, 40, 40), []byte("less")),

@@ -37,7 +37,8 @@ func (d *hexDecoder) decode(dst []byte, l *lines) ([]byte, int, error) {
 		if !d.started && l.whole && firstRow.Match(l.text) {
 			d.rows = new(rows)
 		}
-		if d.started = true; d.rows != nil {
+		d.started = true
+		if d.rows != nil {
 			dst, err := d.rows.decode(dst, l)
 			return dst, len(l.text), err
 		}
@@ -59,8 +60,8 @@ func (d *hexDecoder) finish(dst []byte, l *lines) ([]byte, error) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f' }
 
-// run returns how many digits text starts with, up to limit or the next prefix.
-func run(text []byte, limit int) (n int) {
+// countDigits returns how many digits text starts with, up to limit or the next prefix.
+func countDigits(text []byte, limit int) (n int) {
 	for n < min(limit, len(text)) && isDigit(text[n]) && !hasPrefix(text[n:]) {
 		n++
 	}
@@ -77,10 +78,11 @@ func (d *hexDecoder) digits(dst []byte, l *lines, i int) ([]byte, int, error) {
 	for i < len(l.text) && (l.whole || i+lookahead < len(l.text)) {
 		rest := l.text[i:]
 		r, size := utf8.DecodeRune(rest)
-		switch n := run(rest, 2); {
+		switch n := countDigits(rest, 2); {
 		case d.commentEnd != "":
 			if bytes.HasPrefix(rest, []byte(d.commentEnd)) {
-				size, d.commentEnd = len(d.commentEnd), ""
+				size = len(d.commentEnd)
+				d.commentEnd = ""
 			}
 		case n == 2:
 			dst, _ = hex.AppendDecode(dst, rest[:2])
@@ -88,7 +90,8 @@ func (d *hexDecoder) digits(dst []byte, l *lines, i int) ([]byte, int, error) {
 		case n == 1:
 			return dst, i, l.errorAt(i, "an odd number of hex digits: a byte takes two")
 		case hasPrefix(rest):
-			switch size = 2; run(rest[2:], 2) {
+			size = 2
+			switch countDigits(rest[2:], 2) {
 			case 0:
 				return dst, i, l.errorAt(i+2, "no hex digit follows the prefix")
 			case 1:
@@ -98,7 +101,8 @@ func (d *hexDecoder) digits(dst []byte, l *lines, i int) ([]byte, int, error) {
 		case r == '#' || bytes.HasPrefix(rest, []byte("//")):
 			d.commentEnd = "\n"
 		case bytes.HasPrefix(rest, []byte("/*")):
-			size, d.commentEnd = 2, "*/"
+			size = 2
+			d.commentEnd = "*/"
 		case r == '\\' && len(bytes.TrimSpace(rest)) == 1: // the line is continued
 		case r == '-' && (i == 0 || !isDigit(l.text[i-1])) && l.before == 0 && len(rest) > 1 && isDigit(rest[1]):
 			return dst, i, l.errorAt(i, "a negative number: these are not hex bytes")

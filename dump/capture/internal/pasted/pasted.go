@@ -47,13 +47,16 @@ func (l *lines) errorAt(i int, format string, args ...any) error {
 func (l *lines) advance(used int) error {
 	afterCR := l.whole && bytes.HasSuffix(l.text, []byte("\r"))
 	if l.whole {
-		l.line, l.before, l.text = l.line+1, 0, l.text[:0]
+		l.line = l.line + 1
+		l.before = 0
+		l.text = l.text[:0]
 	} else {
 		l.before += utf8.RuneCount(l.text[:used])
 		l.text = append(l.text[:0], l.text[used:]...)
 	}
 	const partSize = 4096
-	for l.whole = false; !l.whole && len(l.text) < partSize; afterCR = false {
+	l.whole = false
+	for ; !l.whole && len(l.text) < partSize; afterCR = false {
 		if _, err := l.source.Peek(1); err != nil {
 			l.whole = true
 			return err
@@ -64,7 +67,8 @@ func (l *lines) advance(used int) error {
 			continue
 		}
 		if end := bytes.IndexAny(ready, "\r\n"); end >= 0 {
-			ready, l.whole = ready[:end+1], true
+			ready = ready[:end+1]
+			l.whole = true
 		}
 		l.text = append(l.text, ready...)
 		l.source.Discard(len(ready))
@@ -98,7 +102,8 @@ func (r *reader) Read(b []byte) (int, error) {
 		if r.err == nil && end == io.EOF {
 			r.buffer, r.err = r.decoder.finish(r.buffer, &r.lines)
 		}
-		if r.ready = r.buffer; r.err == nil || end != nil && end != io.EOF {
+		r.ready = r.buffer
+		if r.err == nil || end != nil && end != io.EOF {
 			r.err = end
 		}
 	}

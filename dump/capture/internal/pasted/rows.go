@@ -27,9 +27,9 @@ type rows struct {
 	started   bool
 	base      int // of the offsets
 	indent    int
-	next      uint64
-	last      []byte
-	repeating bool
+	next      uint64 // the offset that the next row should have
+	last      []byte // the row before
+	repeating bool   // a * has come since then
 }
 
 func (r *rows) decode(dst []byte, l *lines) ([]byte, error) {
@@ -51,15 +51,19 @@ func (r *rows) decode(dst []byte, l *lines) ([]byte, error) {
 	}
 
 	// Seven digits are octal from od, and hex from hexdump.
-	if octal, err := strconv.ParseUint(digits, 8, 64); r.base == 0 && r.started {
-		if r.base = 16; err == nil && len(digits) == 7 && (octal == r.next || r.repeating) {
+	if r.base == 0 && r.started {
+		octal, err := strconv.ParseUint(digits, 8, 64)
+		r.base = 16
+		if err == nil && len(digits) == 7 && (octal == r.next || r.repeating) {
 			r.base = 8
 		}
 	}
 	offset, err := strconv.ParseUint(digits, max(r.base, 8), 64)
 	if !r.started {
 		offset, err = strconv.ParseUint(digits, 16, 64)
-		r.started, r.next, r.indent = true, offset, match[2]
+		r.started = true
+		r.next = offset
+		r.indent = match[2]
 	}
 	switch distance := offset - r.next; {
 	case offset == 0 && match[2] >= r.indent+4 || offset == 0 && match[2] <= r.indent-4:
@@ -72,7 +76,9 @@ func (r *rows) decode(dst []byte, l *lines) ([]byte, error) {
 	case err != nil || distance != 0:
 		return dst, l.errorAt(match[2], "the offset should be %s: a row is missing, repeated or of the wrong length", strconv.FormatUint(r.next, r.base))
 	}
-	r.next, r.last, r.repeating = offset+uint64(len(row)), row, false
+	r.next = offset + uint64(len(row))
+	r.last = row
+	r.repeating = false
 	return append(dst, row...), nil
 }
 
@@ -88,15 +94,15 @@ func splitRow(text []byte) (row []byte, groupSize int, swapped bool) {
 			return row, groupSize, false
 		}
 		if len(row) > 0 && (len(space) > 1 || bytes.Contains(space, []byte("\t")) || rest[0] == '|') {
-			if depicts(rest, row) {
+			if showsAsText(rest, row) {
 				return row, groupSize, false
-			} else if groupSize > 1 && depicts(rest, swap(row, groupSize)) {
+			} else if groupSize > 1 && showsAsText(rest, swapGroups(row, groupSize)) {
 				return nil, groupSize, true
 			} else if middle := len(space) == 2 && groupSize == 1 && len(row) == 8 && isDigit(rest[0]); plausible < 0 && !middle {
 				plausible = len(row)
 			}
 		}
-		n := run(rest, len(rest))
+		n := countDigits(rest, len(rest))
 		if n == 0 || n%2 == 1 || n < len(rest) && !unicode.IsSpace(rune(rest[n])) {
 			break
 		}
@@ -115,8 +121,8 @@ func splitRow(text []byte) (row []byte, groupSize int, swapped bool) {
 	return row[:plausible], groupSize, false
 }
 
-// depicts reports whether column shows row as characters, give or take spaces.
-func depicts(column, row []byte) bool {
+// showsAsText reports whether column shows row as characters, give or take spaces.
+func showsAsText(column, row []byte) bool {
 	shown := slices.DeleteFunc(bytes.Runes(column), unicode.IsSpace)
 	row = bytes.ReplaceAll(row, []byte(" "), nil)
 	if len(shown) == len(row)+2 && (shown[0] == '|' || shown[0] == '>') {
@@ -127,7 +133,7 @@ func depicts(column, row []byte) bool {
 	})
 }
 
-func swap(row []byte, groupSize int) []byte {
+func swapGroups(row []byte, groupSize int) []byte {
 	row = slices.Clone(row)
 	for group := range slices.Chunk(row, groupSize) {
 		slices.Reverse(group)

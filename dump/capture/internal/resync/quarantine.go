@@ -1,45 +1,49 @@
-package capture
+package resync
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// Secrecy follows the path of names, and a gap may cut the start off a path. What
-// is left of a login then parses as top-level messages, which nothing hides.
-
-// mostElements is how many elements a secret list, such as the answers to hidden
+// maxSecretElements is how many elements a secret list, such as the answers to hidden
 // questions, is taken to have. They can have any name, and without a bound no
 // string could be told from one.
-const mostElements = 16
+const maxSecretElements = 16
 
-// secrets is where one side's messages have them.
-type secrets struct {
-	holders []schema.Scope        // the lists that have one at any depth
+// Secrets is where the messages of one side have their secrets.
+type Secrets struct {
+	schema *schema.Schema
+
+	holders []schema.Scope        // the lists that hold a secret at any depth
+	fields  int                   // how many fields the holders have in all
 	headers []string              // the type code and name of each secret that isn't a list
-	fields  int                   // of all holders
-	holds   map[schema.Scope]bool // of each list that has been searched
+	visited map[schema.Scope]bool // each list that was collected, and whether it is a holder
 }
 
-func findSecrets(s *schema.Schema, from schema.Direction) *secrets {
-	found := &secrets{holds: map[schema.Scope]bool{}}
-	// A relay's envelopes need no search: they hold the game's messages, though
+// FindSecrets collects the secrets of the messages that one side sends.
+func FindSecrets(s *schema.Schema, from schema.Direction) *Secrets {
+	const firstOfGame = 4 // names below it are the session's
+	found := &Secrets{schema: s, visited: map[schema.Scope]bool{}}
+	// A relay's envelopes need no visit: they hold the game's messages, though
 	// those of either side.
-	for name := range dusk.Name(firstNetcode) {
+	for name := range netwire.First {
 		if name == firstOfGame {
 			from = schema.Either
 		}
-		found.search(s.Scope(from), name)
+		found.collect(s.Scope(from), name)
 	}
 	return found
 }
 
-// search reports whether outer has a field of this name, and whether that holds a secret.
-func (s *secrets) search(outer schema.Scope, name dusk.Name) (exists, holds bool) {
+// collect adds the holders and headers under a name. It reports whether outer has
+// a field of that name, and whether that holds a secret. It asks scopes, not fields,
+// since a place is secret if either side's message says so.
+func (s *Secrets) collect(outer schema.Scope, name dusk.Name) (exists, holds bool) {
 	t := outer.Enter(name, dusk.TypeInvalid, false).Want()
 	if t == nil {
 		return false, false
@@ -51,91 +55,91 @@ func (s *secrets) search(outer schema.Scope, name dusk.Name) (exists, holds bool
 		}
 		return true, inner.Secret()
 	}
-	if holds, seen := s.holds[inner]; seen {
+	if holds, seen := s.visited[inner]; seen {
 		return true, holds
 	}
-	s.holds[inner] = true // of a list that holds itself, assume the worst
+	s.visited[inner] = true // of a list that holds itself, assume the worst
 	fields := 0
 	for name := range 256 {
-		if exists, secret := s.search(inner, dusk.Name(name)); exists {
-			fields, holds = fields+1, holds || secret
+		if exists, secret := s.collect(inner, dusk.Name(name)); exists {
+			fields++
+			holds = holds || secret
 		}
 	}
-	if s.holds[inner] = holds; holds {
-		s.holders, s.fields = append(s.holders, inner), s.fields+min(fields, 4*mostElements)
+	s.visited[inner] = holds
+	if holds {
+		s.holders = append(s.holders, inner)
+		s.fields += min(fields, 4*maxSecretElements)
 	}
 	return true, holds
 }
 
-// doubt is a stream's distrust of the messages that follow a guess.
-type doubt struct {
-	*secrets
-	left     int         // messages that may still be fields of a cut one
-	anchored bool        // one has been seen that can hardly be
-	withheld int         // bytes, not yet reported
-	names    []dusk.Name // of those that fit the schema and were withheld
+// A Quarantine screens the messages after a guess, for as long as they could be
+// fields of a list whose start was lost. The zero Quarantine is over.
+type Quarantine struct {
+	secrets *Secrets
+	left    int // messages still to screen
+
+	// confirmed says that a message has come which is very unlikely to be such a
+	// field. From then on, those that fit the schema pass.
+	confirmed bool
+	names     []dusk.Name // of the messages that fit the schema, and could be secret fields too
 }
 
-func (s *stream) beginDoubt() {
-	from := s.sender()
-	if s.secrets[from] == nil {
-		s.secrets[from] = findSecrets(s.Schema, from)
-	}
-	if found := s.secrets[from]; len(found.headers)+len(found.holders) > 0 && !s.Reveal {
-		const unknownFields = 8 // that a newer peer may have added
-		s.doubt = doubt{secrets: found, left: found.fields + unknownFields}
+// Begin starts q anew, unless there are no secrets to guard.
+func (q *Quarantine) Begin(s *Secrets) {
+	const unknownFields = 8 // that a newer peer may have added
+	if len(s.headers)+len(s.holders) > 0 {
+		*q = Quarantine{secrets: s, left: s.fields + unknownFields}
 	}
 }
 
-// withholds reports whether m may show a secret.
-func (s *stream) withholds(m dusk.Message) bool {
-	d := &s.doubt
-	d.left--
-	secret, field := d.asField(m)
-	if gradeOf(m, s.Schema, s.sender()) < hollow {
-		return secret || !d.anchored
-	} else if d.anchored {
+// Active reports whether the next message must be screened.
+func (q *Quarantine) Active() bool { return q.left > 0 }
+
+// Withholds screens the next message, and reports whether it may show a secret.
+func (q *Quarantine) Withholds(m dusk.Message, from schema.Direction) bool {
+	q.left--
+	secret, fitsAsField := q.asField(m)
+	switch {
+	case GradeOf(m, q.secrets.schema, from) < WeakFit:
+		return secret || !q.confirmed
+	case q.confirmed:
 		return false
-	} else if d.swallows(m) {
+	case q.secrets.mayBeMisread(m):
 		return true
-	} else if secret {
-		// A name comes once in the list that was cut, and once in the one around it.
-		first := slices.Index(d.names, m.Name())
-		d.anchored = first >= 0 && slices.Contains(d.names[first+1:], m.Name())
-		d.names = append(d.names, m.Name())
-		return !d.anchored
+	case secret:
+		// A name comes once in the list that was cut, and once in the one around
+		// it. The third time, it is a message's.
+		first := slices.Index(q.names, m.Name())
+		q.confirmed = first >= 0 && slices.Contains(q.names[first+1:], m.Name())
+		q.names = append(q.names, m.Name())
+		return !q.confirmed
 	}
-	d.anchored = !field
+	q.confirmed = !fitsAsField
 	return false
 }
 
-// asField reports whether m, as a field of a holder, would show a secret, and
+// asField reports whether m, as a field of some holder, would show a secret, and
 // whether it would fit there.
-func (d *doubt) asField(m dusk.Message) (secret, fits bool) {
-	element := !d.anchored && m.Name() < mostElements
-	for _, holder := range d.holders {
-		if holder.Secret() && !element {
+func (q *Quarantine) asField(m dusk.Message) (secret, fits bool) {
+	mayBeElement := !q.confirmed && m.Name() < maxSecretElements
+	for _, holder := range q.secrets.holders {
+		_, t := scoped.Enter(holder, m).Fit()
+		if holder.Secret() && (!mayBeElement || t == nil) {
 			continue
 		}
-		scopes := []schema.Scope{holder}
-		for depth, field := range m.Walk() {
-			_, entity := field.EntityID()
-			scope := scopes[depth].Enter(field.Name(), field.Type(), entity)
-			scopes = append(scopes[:depth+1], scope)
-			if _, t := scope.Fit(); depth == 0 && t != nil {
-				fits = true
-			} else if depth == 0 && holder.Secret() {
-				break
-			}
-			secret = secret || scope.Secret() && field.Type() != dusk.TypeNotify
+		fits = fits || t != nil
+		for place := range scoped.Walk(holder, m) {
+			secret = secret || place.Secret() && place.Message.Type() != dusk.TypeNotify
 		}
 	}
 	return secret, fits
 }
 
-// swallows reports whether m may be a secret's own bytes, misread: it has a
-// secret's header inside it, or has text where a message has none.
-func (s *secrets) swallows(m dusk.Message) bool {
+// mayBeMisread reports whether m may be made of a secret's own bytes: it has a
+// secret's header inside it, or has text where its type has none.
+func (s *Secrets) mayBeMisread(m dusk.Message) bool {
 	if m.Type() == dusk.TypeList {
 		return false
 	}
@@ -148,21 +152,15 @@ func (s *secrets) swallows(m dusk.Message) bool {
 	if m.Type() == dusk.TypeString || m.Type() == dusk.TypeStrings || m.Type() == dusk.TypeTransaction {
 		return false
 	}
-	const span, telling = 12, 3
+	const bytesChecked, shortestText = 12, 3
 	letters := 0
-	for _, c := range []byte(wire[:min(len(wire), span)]) {
-		if letters++; c < ' ' {
+	for _, c := range []byte(wire[:min(len(wire), bytesChecked)]) {
+		letters++
+		if c < ' ' {
 			letters = 0
-		} else if letters == telling {
+		} else if letters == shortestText {
 			return true
 		}
 	}
 	return false
-}
-
-func (s *stream) reportWithheld(at tcp.Arrival) {
-	if s.doubt.withheld > 0 {
-		s.noteAt(at, false, "withheld %s after the guess, which may be part of a secret; --reveal shows them", count(s.doubt.withheld, "byte"))
-		s.doubt.withheld = 0
-	}
 }

@@ -1,336 +1,291 @@
-package capture
+package resync
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
+	"slices"
 
+	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 const (
-	several      = 3  // messages in a row, to be taken for more than chance
-	longestRun   = 16 // messages looked at from one place
-	searchWindow = 256 << 10
-	shortData    = 1024 // is searched again at no cost worth saving
-	placeTests   = 6
-	firstOfGame  = 4   // names below it are the session's
-	firstNetcode = 240 // names from here on may be missing from any schema
+	// Window is how much data is worth keeping for a search.
+	Window = 256 << 10
+	// ShortData is a size below which searching again costs nothing worth saving.
+	ShortData = 1024
 
-	zeros = "\x00\x00\x00\x00" // an empty list named 0
+	goodRun    = 3  // messages in a row, to be taken for more than chance
+	certainRun = 8  // and to be certain without a schema
+	longestRun = 16 // messages read from one place
+	passCount  = 6
 )
 
-// A grade says how unlikely it is that a message parsed by chance.
-type grade uint8
-
-const (
-	blank   grade = iota // zeros, which fill maps and make an empty list
-	opaque               // a custom type, which nearly any bytes make
-	foreign              // a name that the schema lacks
-	misfit               // a name that the schema has for another container
-	hollow               // it fits, but says nothing; or it is netcode's
-	fitting
-)
-
-func gradeOf(m dusk.Message, s *schema.Schema, from schema.Direction) grade {
-	if m.Wire() == zeros {
-		return blank
-	}
-	scopes := append(make([]schema.Scope, 0, 4), s.Scope(from))
-	known, unknown := 0, 0
-	for depth, field := range m.Walk() {
-		_, entity := field.EntityID()
-		scopes = append(scopes[:depth+1], scopes[depth].Enter(field.Name(), field.Type(), entity))
-		_, t := scopes[depth+1].Fit()
-		switch {
-		case t != nil:
-			known++
-		case depth > 0 && scopes[depth+1].Want() == nil:
-			unknown++
-		case depth == 0 && s != nil && m.Name() >= firstNetcode && m.Type() < scan.FirstCustom:
-			return hollow
-		case scan.IsCustom(byte(m.Type())):
-			return opaque
-		case depth == 0 && (s == nil || s.Message(m.Name(), schema.Either) == nil):
-			return foreign
-		default:
-			return misfit
-		}
-	}
-	if m.Type() == dusk.TypeList && known == 1 {
-		if unknown > 0 {
-			return misfit
-		}
-		return hollow
-	}
-	return fitting
+// A Segment is where a TCP segment starts in its stream. Senders tend to start
+// a message there.
+type Segment struct {
+	Offset  int64
+	Arrival tcp.Arrival
 }
 
-// A search looks for a message's start in a stream's data.
-type search struct {
-	*stream
-	effort int // the bytes that may still be scanned
+// A Search looks at the unread bytes of one direction of a connection.
+type Search struct {
+	Data     []byte
+	Offset   int64     // of Data in the stream
+	Segments []Segment // those that hold Data
+
+	Limits  dusk.Limits
+	Scanner scan.Scanner // for those limits, at the start of a message
+	Schema  *schema.Schema
+	From    schema.Direction
+
+	// KnownDusk says that the connection is taken for Dusk already.
+	KnownDusk bool
+	// SchemaScore is how many more of the capture's first messages fit Schema than don't.
+	SchemaScore int
+
+	budget int // the bytes that this pass may still scan
 }
 
-func (s *stream) search() *search { return &search{s, 64*len(s.data) + 4096} }
+// Misses has, for each pass of [Search.Find], where the stream ended when that
+// pass last found nothing.
+type Misses [passCount]int64
 
-// sender is who sends the stream, as far as that is known.
-func (s *stream) sender() schema.Direction {
-	if s.oriented {
-		return s.from()
+// Find returns the likeliest start of a message in Data, or -1. Without force it
+// takes only strong evidence.
+func (s *Search) Find(force bool, misses *Misses) int {
+	fits := func(least int) func(int) bool {
+		return func(i int) bool { return s.countFitting(i) >= least }
 	}
-	return schema.Either
+	parses := func(least int, anywhere bool) func(int) bool {
+		return func(i int) bool {
+			count, aligned, end := s.countParsing(i)
+			return count >= least && (aligned || anywhere) && (count >= goodRun || end == endOfData)
+		}
+	}
+	// Where the schema has been seen to fit, what parses without fitting is the
+	// rest of a list.
+	withoutSchema := force && (s.SchemaScore <= 0 || len(s.Data) >= Window)
+	received := s.Offset + int64(len(s.Data))
+	for n, pass := range [passCount]struct {
+		enabled, segmentsOnly bool
+		accepts               func(int) bool
+	}{
+		{s.Schema != nil && s.SchemaScore >= 0, false, fits(goodRun)},
+		{withoutSchema, true, parses(certainRun, false)},
+		{s.Schema != nil && force && (s.KnownDusk || s.SchemaScore >= 0), !s.KnownDusk, fits(1)},
+		{withoutSchema, true, parses(goodRun, false)},
+		{withoutSchema && s.KnownDusk, true, parses(1, false)},
+		{withoutSchema && s.KnownDusk, false, parses(goodRun, true)},
+	} {
+		// A pass that found nothing is not repeated on a long rest of the same
+		// bytes, or each of many faults in them would cost a search of them all.
+		if !pass.enabled || misses[n] == received && len(s.Data) > ShortData {
+			continue
+		}
+		if i := s.First(pass.segmentsOnly, pass.accepts); i >= 0 {
+			return i
+		}
+		misses[n] = received
+	}
+	return -1
+}
+
+// First makes one pass over Data, or only over the starts of its segments. It
+// returns the first place that is accepted, or -1 if none is within the budget.
+func (s *Search) First(segmentsOnly bool, accepts func(i int) bool) int {
+	s.budget = 64*len(s.Data) + 4096
+	segments := s.Segments
+	for i := 0; i < len(s.Data) && s.budget > 0; i++ {
+		if segmentsOnly {
+			for len(segments) > 0 && segments[0].Offset < s.Offset+int64(i) {
+				segments = segments[1:]
+			}
+			if len(segments) == 0 {
+				break
+			}
+			i = int(segments[0].Offset - s.Offset)
+		}
+		rest := s.Data[i:]
+		if scan.Plain(rest[0]) != scan.Invalid && !bytes.HasPrefix(rest, []byte(zeros)) && accepts(i) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Spend takes bytes that were scanned from the budget of the present pass.
+func (s *Search) Spend(size int) { s.budget -= size }
+
+// SegmentOf returns the index of the segment that holds Data[i], and whether it starts there.
+func (s *Search) SegmentOf(i int) (index int, start bool) {
+	index, start = slices.BinarySearchFunc(s.Segments, s.Offset+int64(i), func(segment Segment, offset int64) int {
+		return cmp.Compare(segment.Offset, offset)
+	})
+	if !start {
+		index = max(index-1, 0)
+	}
+	return index, start
 }
 
 // An ending says why a run of messages stops.
 type ending uint8
 
 const (
-	broken     ending = iota
-	unfinished        // the data ends inside a message
-	exact             // the data ends with a message
-	enough
+	broken     ending = iota // at bytes that are no message
+	unfinished               // the data ends inside a message
+	endOfData                // the data ends with a message
+	stopped                  // by the visitor, or at longestRun
 )
 
-// run calls visit for the messages from data[i] on, until it has had enough.
-func (g *search) run(i int, visit func(m dusk.Message, start, end int) (more bool)) (_ ending, at int) {
+// readRun calls visit for the messages from Data[i] on, and returns why and where it stopped.
+func (s *Search) readRun(i int, visit func(m dusk.Message, start, end int) (more bool)) (_ ending, at int) {
 	for range longestRun {
-		if i == len(g.data) {
-			return exact, i
+		rest := s.Data[i:]
+		if len(rest) == 0 {
+			return endOfData, i
 		}
-		// Growing steps show what a failure cost.
-		scanner, size := g.traffic.scanner, 0
-		for step, rest := 16, g.data[i:]; size == 0; step *= 2 {
+		// A scanner doesn't say how far it got. Feeding it in growing steps lets
+		// a failure be charged for about what it cost.
+		scanner := s.Scanner
+		size := 0
+		for step := 16; size == 0; step *= 2 {
 			var ok bool
 			if size, ok = scanner.Scan(rest[:min(step, len(rest))]); !ok {
 				return broken, i
 			} else if size == 0 && step >= len(rest) {
 				return unfinished, i
 			}
-			g.effort -= min(step, len(rest)) / 4
+			s.Spend(min(step, len(rest)) / 4)
 		}
-		g.effort -= size
-		m, _ := g.Limits.Parse(g.data[i : i+size])
-		e := Event{Message: m}
-		_ = g.open(&e) // a broken container is judged as it is
-		if i += size; !visit(e.Message, i-size, i) {
+		s.Spend(size)
+		i += size
+		if !visit(s.open(rest[:size]), i-size, i) {
 			break
 		}
 	}
-	return enough, i
+	return stopped, i
+}
+
+// open returns a scanned message, or the one that is compressed in it. A broken
+// container is judged as it is.
+func (s *Search) open(wire []byte) dusk.Message {
+	if dusk.Type(wire[0]) == netwire.TypeCompressed {
+		if inner, err := compressed.Open(wire, s.Limits); err == nil {
+			return inner
+		}
+	}
+	m, _ := s.Limits.Parse(wire)
+	return m
 }
 
 // headerFits reports whether data starts as a message of the schema does.
-func (g *search) headerFits(data []byte) bool {
+func (s *Search) headerFits(data []byte) bool {
 	if len(data) < scan.HeaderSize {
 		return false
 	}
-	_, t := g.Schema.Scope(g.sender()).Enter(dusk.Name(data[1]), dusk.Type(scan.Plain(data[0])), scan.HasID(data[0])).Fit()
+	_, t := s.Schema.Scope(s.From).Enter(dusk.Name(data[1]), dusk.Type(scan.Plain(data[0])), scan.HasID(data[0])).Fit()
 	return t != nil
 }
 
-// fits counts the messages that fit the schema from data[i] on, up to several.
-// It counts fewer only if the data ends first, and none if any contradicts it.
-func (g *search) fits(i int) (count int) {
-	if !g.headerFits(g.data[i:]) {
+// countFitting counts the messages that fit the schema from Data[i] on, up to goodRun.
+// It counts fewer only if the data ends first, and none if any contradicts the schema.
+func (s *Search) countFitting(i int) (count int) {
+	if !s.headerFits(s.Data[i:]) {
 		return 0
 	}
-	end, at := g.run(i, func(m dusk.Message, start, _ int) bool {
-		switch grade := gradeOf(m, g.Schema, g.sender()); {
-		case grade == fitting:
+	end, at := s.readRun(i, func(m dusk.Message, start, _ int) bool {
+		switch grade := GradeOf(m, s.Schema, s.From); {
+		case grade == Fit:
 			count++
-		case grade == hollow && start == 0:
+		case grade == WeakFit && start == 0:
 			count++ // further in, the last tiles of a map look the same
-		case start == i || grade != hollow && grade != foreign:
+		case start == i || grade != WeakFit && grade != UnknownName:
 			count = 0
 		}
-		return 0 < count && count < several
+		return 0 < count && count < goodRun
 	})
-	if end == broken || end == unfinished && (at-i == scan.HeaderSize || at+1 < len(g.data) && !g.headerFits(g.data[at:])) {
+	if end == broken || end == unfinished && (at-i == scan.HeaderSize || at+1 < len(s.Data) && !s.headerFits(s.Data[at:])) {
 		return 0
 	}
 	return count
 }
 
-// parses counts the messages from data[i] on that chance would hardly make, with
-// no help from the schema. It counts none if the run breaks or starts badly.
-func (g *search) parses(i int) (count int, aligned bool, end ending) {
+// countParsing counts the messages from Data[i] on that chance would hardly make,
+// with no help from the schema. It counts none if the run breaks or starts badly.
+// The run is aligned if one of its messages ends where a segment does.
+func (s *Search) countParsing(i int) (count int, aligned bool, end ending) {
 	others := 0
-	end, _ = g.run(i, func(m dusk.Message, start, end int) bool {
-		first, startsSegment := g.markOf(start)
-		last, _ := g.markOf(end - 1)
-		_, endsSegment := g.markOf(end)
-		endsSegment = endsSegment || end == len(g.data)
+	end, _ = s.readRun(i, func(m dusk.Message, start, end int) bool {
+		first, startsSegment := s.SegmentOf(start)
+		last, _ := s.SegmentOf(end - 1)
+		_, endsSegment := s.SegmentOf(end)
+		endsSegment = endsSegment || end == len(s.Data)
 		aligned = aligned || endsSegment
-		if grade := gradeOf(m, nil, schema.Either); grade > opaque || grade == opaque && startsSegment && endsSegment && first == last {
+		fillsSegment := startsSegment && endsSegment && first == last
+		if grade := GradeOf(m, nil, schema.Either); grade > CustomType || grade == CustomType && fillsSegment {
 			count += weightOf(m)
 		} else {
 			others++
 		}
 		return count > 0
 	})
-	if end == broken || others > count && !g.admitted {
+	if end == broken || others > count && !s.KnownDusk {
 		return 0, false, end
 	}
 	return count, aligned, end
 }
 
-// weightOf counts a list as the plain values in it. Else a place inside it, where
-// each of those passes for a message, would look better than its start.
-func weightOf(m dusk.Message) (weight int) {
-	for _, field := range m.Walk() {
-		if t := field.Type(); t != dusk.TypeList && !t.IsCustom() {
-			weight++
-		}
-	}
-	return max(weight, 1)
+// A Verdict says whether a stream is Dusk. One that is in doubt may have no field set.
+type Verdict struct {
+	Certain  bool // it is
+	Likely   bool // it is, if nothing speaks against that
+	Hopeless bool // more of its bytes won't make it certain
 }
 
-// prove decides whether a stream that is seen from its start is Dusk.
-func (s *stream) prove(force bool) bool {
-	g := s.search()
-	fits := false
-	first, _ := g.run(0, func(m dusk.Message, _, _ int) bool {
-		fits = gradeOf(m, s.Schema, s.sender()) == fitting
+// JudgeStart judges a stream whose Data is its very first bytes.
+func (s *Search) JudgeStart() Verdict {
+	firstFits := false
+	s.readRun(0, func(m dusk.Message, _, _ int) bool {
+		firstFits = GradeOf(m, s.Schema, s.From) == Fit
 		return false
 	})
-	count, aligned, end := g.parses(0)
-	plausible := count >= several || count > 0 && aligned && end == exact && !scan.IsCustom(scan.Plain(s.data[0]))
-	switch {
-	case fits && (s.data[0] != scan.Notify || end != broken), count >= longestRun/2, force && plausible && !s.streams[1-s.side].startsBadly():
-		s.admit()
-		return true
-	case first == broken || end == broken || end == enough && len(s.data) > searchWindow:
-		// Unless the other side has shown it to be Dusk by then.
-		if force || len(s.data) > searchWindow {
-			s.leaveOut(notDusk)
-		}
+	count, aligned, end := s.countParsing(0)
+	return Verdict{
+		Certain:  firstFits && (s.Data[0] != scan.Notify || end != broken) || count >= certainRun,
+		Likely:   count >= goodRun || count > 0 && aligned && end == endOfData && !scan.IsCustom(scan.Plain(s.Data[0])),
+		Hopeless: end == broken || end == stopped && len(s.Data) > Window,
 	}
-	return false
 }
 
-func (s *stream) startsBadly() bool {
-	if s.state != unproven {
-		return false
-	}
-	_, _, end := s.search().parses(0)
+// StartsBroken reports whether the run of messages at the start of Data breaks.
+func (s *Search) StartsBroken() bool {
+	_, _, end := s.countParsing(0)
 	return end == broken
 }
 
-// first returns the first place that passes a test, or -1.
-func (g *search) first(segmentsOnly bool, test func(i int) bool) int {
-	g.effort = g.search().effort
-	for i, m := 0, 0; i < len(g.data) && g.effort > 0; i++ {
-		if segmentsOnly {
-			for m < len(g.marks) && g.marks[m].offset < g.offset+int64(i) {
-				m++
-			}
-			if m == len(g.marks) {
-				break
-			}
-			i = int(g.marks[m].offset - g.offset)
+// Sender returns the side whose messages, by the schema, fit those from Data[i] on
+// best. It returns [schema.Either] for a tie.
+func (s *Search) Sender(i int) schema.Direction {
+	clientLead := 0
+	s.readRun(i, func(m dusk.Message, _, _ int) bool {
+		if GradeOf(m, s.Schema, schema.FromClient) == Fit {
+			clientLead++
 		}
-		if rest := g.data[i:]; scan.Plain(rest[0]) != scan.Invalid && !bytes.HasPrefix(rest, []byte(zeros)) && test(i) {
-			return i
-		}
-	}
-	return -1
-}
-
-// place returns the likeliest start of a message, or -1. Without force it takes
-// only strong evidence.
-func (g *search) place(force bool) int {
-	fits := func(least int) func(int) bool { return func(i int) bool { return g.fits(i) >= least } }
-	parses := func(least int, anywhere bool) func(int) bool {
-		return func(i int) bool {
-			count, aligned, end := g.parses(i)
-			return count >= least && (aligned || anywhere) && (count >= several || end == exact)
-		}
-	}
-	// Where the schema has been seen to fit, what parses without fitting is the
-	// rest of a list.
-	full := len(g.data) >= searchWindow
-	blind := force && (g.harmony <= 0 || full)
-	for n, try := range [placeTests]struct {
-		when, segmentsOnly bool
-		test               func(int) bool
-	}{
-		{g.Schema != nil && g.harmony >= 0, false, fits(several)},
-		{blind, true, parses(longestRun/2, false)},
-		{g.Schema != nil && force && (g.admitted || g.harmony >= 0), !g.admitted, fits(1)},
-		{blind, true, parses(several, false)},
-		{blind && g.admitted, true, parses(1, false)},
-		{blind && g.admitted, false, parses(several, true)},
-	} {
-		// A test that found nothing is not repeated on a long rest of the same
-		// bytes, or each of many faults in them would cost a search of them all.
-		if !try.when || g.barren[n] == g.received() && len(g.data) > shortData {
-			continue
-		}
-		if i := g.first(try.segmentsOnly, try.test); i >= 0 {
-			return i
-		}
-		g.barren[n] = g.received()
-	}
-	return -1
-}
-
-// guess looks for a place to resume, and reports whether it found one.
-func (s *stream) guess(force bool) bool {
-	full := len(s.data) >= searchWindow
-	g, i, next := s.search(), -1, inFrame
-	if s.framed || !s.spoke {
-		i = g.first(!s.framed, g.frameAt)
-	}
-	if i < 0 && !s.framed && !s.spoke {
-		i = g.first(false, g.framesAt)
-	}
-	if i < 0 && !s.framed {
-		i, next = g.place(force || full), inMessage
-	}
-	if i < 0 {
-		if full && !s.admitted {
-			s.leaveOut(notDusk)
-		} else if full {
-			s.loss.skipped += int64(len(s.data) / 2)
-			s.discard(len(s.data) / 2)
-			s.tried = len(s.data)
-		}
-		return false
-	}
-
-	if next == inFrame {
-		f, _ := cutFrame(s.data[i:])
-		s.framed = true
-		s.orient(f.mask != nil)
-	} else {
-		g.orientBy(i)
-		s.beginDoubt()
-	}
-	s.admit()
-	s.loss.skipped += int64(i)
-	index, _ := s.markOf(i)
-	at := s.marks[index].time
-	s.discard(i)
-	s.reportLoss(at, fmt.Sprintf("and resumed at byte %d, which is a guess", s.offset))
-	s.state = next
-	return true
-}
-
-// orientBy lets the messages from data[i] on say who sends them, where the ports can't.
-func (g *search) orientBy(i int) {
-	lead := 0
-	g.run(i, func(m dusk.Message, _, _ int) bool {
-		if gradeOf(m, g.Schema, schema.FromClient) == fitting {
-			lead++
-		}
-		if gradeOf(m, g.Schema, schema.FromServer) == fitting {
-			lead--
+		if GradeOf(m, s.Schema, schema.FromServer) == Fit {
+			clientLead--
 		}
 		return true
 	})
-	if lead != 0 && !g.spoke {
-		g.orient(lead > 0)
+	switch {
+	case clientLead > 0:
+		return schema.FromClient
+	case clientLead < 0:
+		return schema.FromServer
 	}
+	return schema.Either
 }

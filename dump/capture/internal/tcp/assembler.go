@@ -58,9 +58,9 @@ const (
 	farAway = 1 << 26
 
 	// A wait ends when both enough time and enough packets have passed.
-	patience           = 2 * time.Second
-	retransmitPatience = 30 * time.Second
-	patienceInPackets  = 64
+	shortWait      = 2 * time.Second
+	retransmitWait = 30 * time.Second
+	waitInPackets  = 64
 )
 
 // A moment is a place in the capture, by a clock that never goes back.
@@ -115,7 +115,8 @@ func keyOf(a, b netip.AddrPort) [2]netip.AddrPort {
 func (a *Assembler) Add(s *packet.Segment) {
 	a.now.packets++
 	if step := s.Time.Sub(a.latest); step > 0 || step < -time.Minute {
-		a.now.clock, a.latest = a.now.clock+min(max(step, 0), time.Minute), s.Time
+		a.now.clock = a.now.clock + min(max(step, 0), time.Minute)
+		a.latest = s.Time
 	}
 	if c := a.connectionOf(s); c != nil {
 		a.apply(c, s)
@@ -125,10 +126,10 @@ func (a *Assembler) Add(s *packet.Segment) {
 		a.close(a.open.Front().Value.(*connection), true)
 	}
 	if a.size > a.budget {
-		a.shed()
+		a.freeMemory()
 	}
-	if a.now.clock-a.swept.clock >= patience/4 && a.now.packets-a.swept.packets >= int64(len(a.watched)/4) {
-		a.sweep(0, patienceInPackets)
+	if a.now.clock-a.swept.clock >= shortWait/4 && a.now.packets-a.swept.packets >= int64(len(a.watched)/4) {
+		a.sweep(0, waitInPackets)
 	}
 }
 
@@ -147,14 +148,14 @@ func (a *Assembler) connectionOf(s *packet.Segment) *connection {
 		own, peer := old.flowsOf(s)
 		switch open := old.receiver != nil; {
 		case s.SYN && !s.RST:
-			if open && !old.reset && own.admits(s.Seq+1) && (!s.ACK || !peer.anchored || peer.covers(s.Ack, 1<<20)) {
+			if open && !old.reset && own.mayStartAt(s.Seq+1) && (!s.ACK || !peer.anchored || peer.covers(s.Ack, 1<<20)) {
 				return old
 			}
 		case !open:
 			if own.covers(s.Seq, 1) && own.position(s.Seq)+int64(len(s.Data)) <= own.next+1 {
 				return nil
 			}
-		case old.previous != nil && !own.covers(s.Seq, 1) && old.previous.had(s):
+		case old.previous != nil && !own.covers(s.Seq, 1) && old.previous.hasDelivered(s):
 			return nil
 		case !own.anchored || own.covers(s.Seq, farAway):
 			return old
@@ -175,11 +176,12 @@ func (a *Assembler) connectionOf(s *packet.Segment) *connection {
 	}
 	c.receiver = a.accept(c.ends, s.SYN)
 	c.flows = [2]flow{{side: 0, receiver: c.receiver}, {side: 1, receiver: c.receiver}}
-	c.place, a.connections[key] = a.open.PushBack(c), c
+	c.place = a.open.PushBack(c)
+	a.connections[key] = c
 	return c
 }
 
-func (c *connection) had(s *packet.Segment) bool {
+func (c *connection) hasDelivered(s *packet.Segment) bool {
 	own, _ := c.flowsOf(s)
 	return own.covers(s.Seq, 1)
 }
@@ -189,13 +191,15 @@ func (a *Assembler) apply(c *connection, s *packet.Segment) {
 	own, peer := c.flowsOf(s)
 	if s.RST {
 		// Data may still be on its way, in either direction.
-		c.reset, c.since = true, a.now
+		c.reset = true
+		c.since = a.now
 		return
 	}
 	seq := s.Seq
 	if s.SYN {
 		seq++
-		if own.open(seq, a.now); s.ACK && peer.admits(s.Ack) {
+		own.open(seq, a.now)
+		if s.ACK && peer.mayStartAt(s.Ack) {
 			peer.open(s.Ack, a.now)
 		}
 	}
@@ -205,12 +209,14 @@ func (a *Assembler) apply(c *connection, s *packet.Segment) {
 	if c.reset && len(s.Data) > 0 {
 		c.since = a.now
 	}
-	for own.add(seq, s, a.now); own.earlySize > maxEarly; {
+	own.add(seq, s, a.now)
+	for own.earlySize > maxEarly {
 		own.skip()
 	}
 }
 
-// review brings the books up to date after anything has happened to c.
+// review follows any change to c: it closes c if that has ended, and otherwise
+// counts its memory, and watches it if it waits for something.
 func (a *Assembler) review(c *connection) {
 	if c.flows[0].ended && c.flows[1].ended {
 		a.close(c, false)
@@ -223,8 +229,10 @@ func (a *Assembler) review(c *connection) {
 	if undecided && !c.undecided && !c.reset {
 		c.since = a.now
 	}
-	if c.undecided = undecided; !c.watched && (undecided || early > 0 || c.reset) {
-		c.watched, a.watched = true, append(a.watched, c)
+	c.undecided = undecided
+	if !c.watched && (undecided || early > 0 || c.reset) {
+		c.watched = true
+		a.watched = append(a.watched, c)
 	}
 }
 
@@ -234,19 +242,21 @@ func (a *Assembler) sweep(extra time.Duration, packets int64) {
 		return a.now.clock+extra-since.clock >= limit && a.now.packets-since.packets >= packets
 	}
 	watched := a.watched
-	a.watched, a.swept = nil, a.now
+	a.watched = nil
+	a.swept = a.now
 	for _, c := range watched {
-		if c.watched = false; c.receiver == nil {
+		c.watched = false
+		if c.receiver == nil {
 			continue
 		}
 		skipped := false
 		for i := range c.flows {
-			for f := &c.flows[i]; len(f.early) > 0 && (over(f.waiting, retransmitPatience) || f.hopeless() && over(f.waiting, patience)); {
+			for f := &c.flows[i]; len(f.early) > 0 && (over(f.waiting, retransmitWait) || f.lostForGood() && over(f.waiting, shortWait)); {
 				f.skip()
 				skipped = true
 			}
 		}
-		if due := over(c.since, patience); due && c.reset {
+		if due := over(c.since, shortWait); due && c.reset {
 			a.close(c, false)
 			continue
 		} else if skipped || due && c.undecided {
@@ -258,25 +268,27 @@ func (a *Assembler) sweep(extra time.Duration, packets int64) {
 
 // Silence says that a live capture has brought nothing for so long.
 func (a *Assembler) Silence(length time.Duration) {
-	if length >= patience/2 {
-		a.sweep(length+patience/2, 0)
+	if length >= shortWait/2 {
+		a.sweep(length+shortWait/2, 0)
 	}
 }
 
 // Hurry ends the waits that are not for a retransmission, unless they have just begun.
-func (a *Assembler) Hurry() { a.sweep(patience, patienceInPackets) }
+func (a *Assembler) Hurry() { a.sweep(shortWait, waitInPackets) }
 
-// shed frees a quarter of the budget.
-func (a *Assembler) shed() {
+// freeMemory frees a quarter of the budget.
+func (a *Assembler) freeMemory() {
 	for place := a.open.Front(); place != nil && a.size > a.budget-a.budget/4; {
 		c := place.Value.(*connection)
-		if place = place.Next(); c.size == 0 {
+		place = place.Next()
+		if c.size == 0 {
 			continue
 		}
 		c.flows[0].flush()
 		c.flows[1].flush()
 		c.receiver.Settle()
-		if a.review(c); c.size > 0 {
+		a.review(c)
+		if c.size > 0 {
 			a.close(c, true)
 		}
 	}
@@ -294,9 +306,11 @@ func (a *Assembler) close(c *connection, evicted bool) {
 	}
 	c.receiver.Close(evicted)
 	a.size -= c.size
-	c.size, c.receiver, c.flows[0].receiver, c.flows[1].receiver = 0, nil, nil, nil
+	c.size = 0
+	c.receiver, c.flows[0].receiver, c.flows[1].receiver = nil, nil, nil
 	a.open.Remove(c.place)
-	if a.closed.PushBack(c); a.closed.Len() > maxClosed {
+	a.closed.PushBack(c)
+	if a.closed.Len() > maxClosed {
 		oldest := a.closed.Remove(a.closed.Front()).(*connection)
 		if key := keyOf(oldest.ends[0], oldest.ends[1]); a.connections[key] == oldest {
 			delete(a.connections, key)

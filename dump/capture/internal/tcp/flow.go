@@ -46,8 +46,8 @@ func (f *flow) covers(seq uint32, margin int64) bool {
 	return f.anchored && f.first-margin <= at && at <= f.next+margin
 }
 
-// admits reports whether the flow's bytes may start at seq.
-func (f *flow) admits(seq uint32) bool {
+// mayStartAt reports whether the flow's bytes may start at seq.
+func (f *flow) mayStartAt(seq uint32) bool {
 	const window = 1 << 20
 	if f.started {
 		return uint32(f.first) == seq
@@ -58,19 +58,24 @@ func (f *flow) admits(seq uint32) bool {
 
 func (f *flow) anchor(seq uint32) {
 	if !f.anchored {
-		f.anchored, f.first, f.next, f.acked = true, int64(seq), int64(seq), int64(seq)
+		f.anchored = true
+		f.first, f.next, f.acked = int64(seq), int64(seq), int64(seq)
 	}
 }
 
 // open starts the flow where the handshake says.
 func (f *flow) open(seq uint32, now moment) {
-	if f.anchor(seq); !f.started {
+	f.anchor(seq)
+	if !f.started {
 		f.start(f.position(seq))
 		f.drain(now)
 	}
 }
 
-func (f *flow) start(position int64) { f.started, f.first, f.next = true, position, position }
+func (f *flow) start(position int64) {
+	f.started = true
+	f.first, f.next = position, position
+}
 
 func (f *flow) acknowledge(seq uint32) {
 	if f.covers(seq, farAway) {
@@ -104,7 +109,8 @@ func (f *flow) deliver(c chunk) {
 	if f.ended || end < f.next || end == f.next && !c.fin {
 		return
 	}
-	if f.latest.Packet = max(f.latest.Packet, c.arrival.Packet); c.arrival.After(f.latest.Time) {
+	f.latest.Packet = max(f.latest.Packet, c.arrival.Packet)
+	if c.arrival.After(f.latest.Time) {
 		f.latest.Time = c.arrival.Time
 	}
 	if captured > f.next {
@@ -137,8 +143,8 @@ func (f *flow) drain(now moment) {
 	}
 }
 
-// hopeless reports whether no sender has a reason to repeat what f waits for.
-func (f *flow) hopeless() bool { return !f.started || f.acked >= f.early[0].position }
+// lostForGood reports whether no sender has a reason to repeat what f waits for.
+func (f *flow) lostForGood() bool { return !f.started || f.acked >= f.early[0].position }
 
 // skip gives up waiting for what comes before the first early chunk.
 func (f *flow) skip() {
@@ -159,7 +165,8 @@ func (f *flow) flush() {
 }
 
 func (f *flow) finish() {
-	if f.flush(); f.ended {
+	f.flush()
+	if f.ended {
 		return
 	}
 	// One more may be the number of a FIN.
@@ -183,6 +190,7 @@ func (h chunks) Less(i, j int) bool {
 func (h *chunks) Pop() any {
 	last := len(*h) - 1
 	c := (*h)[last]
-	(*h)[last], *h = chunk{}, (*h)[:last]
+	(*h)[last] = chunk{}
+	*h = (*h)[:last]
 	return c
 }
