@@ -33,17 +33,17 @@ func (c Change) String() string {
 // It takes servers to be upgraded before their clients: a client's message may
 // widen its bounds, with a note. Nothing else depends on the order of upgrades.
 func Compare(old, new *Schema) []Change {
-	c := &comparison{old: old, new: new, paired: map[pairing]bool{}, reported: map[string]bool{}}
+	c := &comparison{old: old, new: new, compared: map[pairing]bool{}, reached: map[*Decl]bool{}, reported: map[string]bool{}}
 	c.messages()
 	c.entityKinds()
 	// A type that no message uses may still be stored, or sent by hand.
 	for _, before := range old.Lists {
-		if i := slices.IndexFunc(new.Lists, func(l *List) bool { return l.Name == before.Name }); i >= 0 && !c.reached(before) {
+		if i := slices.IndexFunc(new.Lists, func(l *List) bool { return l.Name == before.Name }); i >= 0 && !c.reached[&before.Decl] {
 			c.lists(before, new.Lists[i], site{wrap: unwrapped, toOld: true})
 		}
 	}
 	for _, before := range old.Packed {
-		if i := slices.IndexFunc(new.Packed, func(p *Packed) bool { return p.Name == before.Name }); i >= 0 && !c.reached(before) {
+		if i := slices.IndexFunc(new.Packed, func(p *Packed) bool { return p.Name == before.Name }); i >= 0 && !c.reached[&before.Decl] {
 			after := new.Packed[i]
 			c.types(&Type{Kind: KindPacked, Packed: before}, &Type{Kind: KindPacked, Packed: after},
 				site{label: after.Name, pos: after.Pos, wrap: unwrapped, toOld: true})
@@ -52,31 +52,35 @@ func Compare(old, new *Schema) []Change {
 	return c.changes
 }
 
+// A comparison walks two schemas side by side, from each message down to its numbers
+// and strings. At each step it matches the old parts with the new, by number or, in a
+// packed type or a kind, by place. It then asks whether one version can send something
+// that the other refuses or misreads.
+//
+// If so, it builds a small value that shows it, such as the first number outside the
+// new range. The walk carries a [site], which knows how to wrap that value in all the
+// lists around it, so that the report has a whole message.
 type comparison struct {
 	old, new *Schema
 	changes  []Change
-	paired   map[pairing]bool
-	reported map[string]bool
+	compared map[pairing]bool // so that the walk ends, though a list may hold itself
+	reached  map[*Decl]bool   // the old types that the walk has come to
+	reported map[string]bool  // so that a type in many messages gives each change once
 }
 
-// A pairing is two versions of a list, enum or packed type that have been compared.
+// A pairing is two versions of a list, enum or packed type, and who receives them.
 type pairing struct {
 	old, new *Decl
 	toOld    bool
 }
 
-// first reports whether a pair has not been compared yet.
-func (c *comparison) first(old, new *Decl, at site) bool {
-	p := pairing{old, new, at.toOld}
-	defer func() { c.paired[p], c.paired[pairing{old: old}] = true, true }()
-	return !c.paired[p]
+// visit records that a pair is being compared, and reports whether it is the first time.
+func (c *comparison) visit(p pairing) (first bool) {
+	first = !c.compared[p]
+	c.compared[p] = true
+	c.reached[p.old] = true
+	return first
 }
-
-func (c *comparison) reached(old interface{ decl() *Decl }) bool {
-	return c.paired[pairing{old: old.decl()}]
-}
-
-func (d *Decl) decl() *Decl { return d }
 
 // A site is a place in a message that both versions have.
 type site struct {
@@ -95,12 +99,14 @@ func unwrapped(m dusk.Message) dusk.Message { return m }
 func (s site) inside(t *Type, name dusk.Name) site {
 	inner := s
 	inner.name = name
-	inner.wrap = func(m dusk.Message) dusk.Message { return s.wrap(t.holding(s.name, m)) }
+	inner.wrap = func(m dusk.Message) dusk.Message { return s.wrap(t.exampleHolding(s.name, m)) }
 	return inner
 }
 
+// about returns s with the label and position that a report gives.
 func (s site) about(label string, pos Position) site {
-	s.label, s.pos = label, pos
+	s.label = label
+	s.pos = pos
 	return s
 }
 
@@ -115,6 +121,7 @@ func (c *comparison) report(at site, breaks bool, sender *Schema, example dusk.M
 	}
 }
 
+// messages compares what the server sends, and then what the client does.
 func (c *comparison) messages() {
 	for _, from := range []Direction{FromServer, FromClient} {
 		sent := func(s *Schema) []*Field {
@@ -125,11 +132,11 @@ func (c *comparison) messages() {
 		}
 		old := slices.DeleteFunc(sent(c.old), func(m *Field) bool {
 			other := c.new.Message(m.Number, Either)
-			turned := other != nil && c.new.Message(m.Number, from) == nil
-			if turned {
+			lostDirection := other != nil && c.new.Message(m.Number, from) == nil
+			if lostDirection {
 				c.report(top(other), true, c.old, m.Type.example(m.Number), "the %v may no longer send it; a new peer refuses this from an old one", from)
 			}
-			return turned
+			return lostDirection
 		})
 		c.fields(old, sent(c.new), c.old.Reserved, c.new.Reserved, top)
 	}
@@ -144,7 +151,8 @@ func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, 
 		return all
 	}
 	c.numbers(entries(old), entries(new), oldReserved, newReserved, func(i, j int) {
-		before, after, at := old[i], new[j], siteOf(new[j])
+		before, after := old[i], new[j]
+		at := siteOf(after)
 		if before.Secret && !after.Secret {
 			c.report(at, false, nil, dusk.Message{}, "it is no longer secret, so dumps and logs show it")
 		}
@@ -161,11 +169,14 @@ type entry struct {
 }
 
 // numbers checks that no number changes its meaning, and calls same with the
-// indexes of each that both versions have.
+// indexes of each that both versions have. A number with a new name counts as renamed,
+// unless either name has another number in the other version: then it is reused.
 func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, same func(i, j int)) {
-	byNumber, byName := map[int64]int{}, map[string]int{}
+	byNumber := map[int64]int{}
+	byName := map[string]int{}
 	for j, e := range new {
-		byNumber[e.number], byName[e.name] = j, j
+		byNumber[e.number] = j
+		byName[e.name] = j
 	}
 	oldNames := map[string]bool{}
 	for _, e := range old {
@@ -180,7 +191,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 				"number %d is reused: it was %s; a new peer takes this, from an old one, for %s", before.number, before.name, new[j].name)
 		case kept:
 			same(i, j)
-		case !holds(newReserved, before.number):
+		case !isReserved(newReserved, before.number):
 			at := before.site
 			if named {
 				at = at.about(new[moved].site.label, new[moved].site.pos)
@@ -192,7 +203,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 		}
 	}
 	for _, after := range new {
-		if holds(oldReserved, after.number) {
+		if isReserved(oldReserved, after.number) {
 			c.report(after.site, true, c.new, after.example,
 				"number %d is reused: it was reserved; an older peer takes this for what the number once meant", after.number)
 		}
@@ -201,7 +212,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 
 // lists compares two versions of the list at a site. The site's wrap takes the plain variant.
 func (c *comparison) lists(old, new *List, at site) {
-	if !c.first(&old.Decl, &new.Decl, at) {
+	if !c.visit(pairing{&old.Decl, &new.Decl, at.toOld}) {
 		return
 	}
 	t := &Type{Kind: KindList, List: new}
@@ -214,10 +225,10 @@ func (c *comparison) lists(old, new *List, at site) {
 			continue
 		}
 		here := at.about(new.Name+"."+after.Name, after.Pos)
-		c.defaults(before, after, here, t.holding(at.name))
-		for _, rival := range old.Fields[:i] {
-			if other := new.Field(rival.Number); other != nil {
-				c.oneofs([2]*Field{rival, before}, [2]*Field{other, after}, here)
+		c.defaults(before, after, here, t.exampleHolding(at.name))
+		for _, earlier := range old.Fields[:i] {
+			if other := new.Field(earlier.Number); other != nil {
+				c.oneofs([2]*Field{earlier, before}, [2]*Field{other, after}, here)
 			}
 		}
 	}

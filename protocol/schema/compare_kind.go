@@ -14,21 +14,22 @@ func (c *comparison) entityKinds() {
 		named := slices.IndexFunc(c.new.Kinds, func(k *EntityKind) bool { return k.Name == old.Name })
 		switch {
 		case named >= 0 && named != numbered:
-			c.ofKind(c.new.Kinds[named], nil, true, "it moved from %d to %d; an old mirror misses it, or takes another kind for it", old.Number, c.new.Kinds[named].Number)
+			c.reportKind(c.new.Kinds[named], nil, true, "it moved from %d to %d; an old mirror misses it, or takes another kind for it", old.Number, c.new.Kinds[named].Number)
 		case numbered >= 0:
 			c.entityKind(old, c.new.Kinds[numbered])
 		case old.Create != ByAuthority:
-			c.ofKind(old, nil, true, "it is gone; a new authority distrusts an old mirror that creates one")
+			c.reportKind(old, nil, true, "it is gone; a new authority distrusts an old mirror that creates one")
 		default:
-			c.ofKind(old, nil, false, "it is gone; give no other kind the number %d while old mirrors remain", old.Number)
+			c.reportKind(old, nil, false, "it is gone; give no other kind the number %d while old mirrors remain", old.Number)
 		}
 	}
 }
 
+// entityKind compares who may create and destroy, and then the fields by their places.
 func (c *comparison) entityKind(old, new *EntityKind) {
 	narrowed := func(f *Field, verb string, before, after Access) {
 		if after < before {
-			c.ofKind(new, f, true, "%s narrowed from %v to %v; a new authority distrusts an old mirror that tries it", verb, before, after)
+			c.reportKind(new, f, true, "%s narrowed from %v to %v; a new authority distrusts an old mirror that tries it", verb, before, after)
 		}
 	}
 	narrowed(nil, "create", old.Create, new.Create)
@@ -36,32 +37,32 @@ func (c *comparison) entityKind(old, new *EntityKind) {
 
 	const refused = "; a new authority refuses an old mirror"
 	for i, before := range old.Fields {
-		if j := slices.IndexFunc(new.Fields, func(f *Field) bool { return f.Name == before.Name }); j >= 0 && j != i {
-			c.ofKind(new, new.Fields[j], true, "it moved from place %d to %d, but the field of a kind keeps its place for good", i+1, j+1)
+		if j := indexOfField(new.Fields, before.Name); j >= 0 && j != i {
+			c.reportKind(new, new.Fields[j], true, "it moved from place %d to %d, but the field of a kind keeps its place for good", i+1, j+1)
 			return
 		}
 		if i >= len(new.Fields) {
-			c.ofKind(old, before, true, "it is gone, but the field of a kind keeps its place for good"+refused)
+			c.reportKind(old, before, true, "it is gone, but the field of a kind keeps its place for good"+refused)
 			return
 		}
 		after := new.Fields[i]
 		switch a, b := before.Type, after.Type; {
 		case a.layout() != b.layout() || a.MaxLen != b.MaxLen || (a.Enum == nil) != (b.Enum == nil):
-			c.ofKind(new, after, true, "its bits changed from %v to %v"+refused, a, b)
+			c.reportKind(new, after, true, "its bits changed from %v to %v"+refused, a, b)
 		case before.absentValue() != after.absentValue():
-			c.ofKind(new, after, true, "the default changed from %s to %s"+refused, before.defaultText(), after.defaultText())
+			c.reportKind(new, after, true, "the default changed from %s to %s"+refused, before.defaultText(), after.defaultText())
 		case a.Enum != nil:
 			c.enums(a, b, site{wrap: func(dusk.Message) dusk.Message { return dusk.Message{} }})
 		}
 		narrowed(after, "write", before.Write, after.Write)
 		if before.Private && !after.Private {
-			c.ofKind(new, after, false, "it is no longer the owner's alone, so every viewer gets it")
+			c.reportKind(new, after, false, "it is no longer the owner's alone, so every viewer gets it")
 		}
 	}
 }
 
-// ofKind reports a change to k, or to its field f. No message shows such a one.
-func (c *comparison) ofKind(k *EntityKind, f *Field, breaks bool, format string, args ...any) {
+// reportKind reports a change to k, or to its field f. It has no example message.
+func (c *comparison) reportKind(k *EntityKind, f *Field, breaks bool, format string, args ...any) {
 	at := site{label: "kind " + k.Name, pos: k.Pos}
 	if f != nil {
 		at = at.about(k.Name+"."+f.Name, f.Pos)

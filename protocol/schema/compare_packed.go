@@ -1,23 +1,24 @@
 package schema
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// packed compares by position, since a packed type has no numbers. It stops at
-// the first field that shifts the bits after it.
+// packed compares fields by their places, since a packed type has no numbers. A field
+// that moved, went or changed its layout shifts all the bits after it, so that is the
+// last report. A payload may end before a field that has a default, so only such a
+// field can be added, and it must keep its default.
 func (c *comparison) packed(oldType, newType *Type, at site) {
 	old, new := oldType.Packed, newType.Packed
-	if !c.first(&old.Decl, &new.Decl, at) {
+	if !c.visit(pairing{&old.Decl, &new.Decl, at.toOld}) {
 		return
 	}
 	about := func(f *Field) site { return at.about(new.Name+"."+f.Name, f.Pos) }
 	fromOld := oldType.example(at.name)
 	for i, before := range old.Fields {
-		if j := slices.IndexFunc(new.Fields, func(f *Field) bool { return f.Name == before.Name }); j >= 0 && j != i {
+		if j := indexOfField(new.Fields, before.Name); j >= 0 && j != i {
 			c.report(about(new.Fields[j]), true, c.old, fromOld, "it moved from place %d to %d; a new peer reads other bits of this, from an old one", i+1, j+1)
 			return
 		}
@@ -32,7 +33,7 @@ func (c *comparison) packed(oldType, newType *Type, at site) {
 		}
 		c.packedValues(oldType, newType, i, about(after))
 		if before.Default != nil {
-			shorter := oldType.variant((&Packed{Code: old.Code, Fields: old.Fields[:i]}).example(at.name, (*Type).usual))
+			shorter := oldType.withEntityID((&Packed{Code: old.Code, Fields: old.Fields[:i]}).example(at.name, (*Type).sampleValue))
 			if after.Default == nil {
 				c.narrowed(about(after), shorter, "it lost its default")
 			} else {
@@ -49,12 +50,12 @@ func (c *comparison) packed(oldType, newType *Type, at site) {
 
 // layout returns what decides the bits of a packed field, and their meaning.
 func (t *Type) layout() Type {
-	l := Type{Kind: t.Kind, Ranged: t.Ranged, Min: t.Min, Max: t.Max, Low: t.Low, High: t.High, Step: t.Step, Fixed: t.Fixed}
-	if t.Fixed {
+	l := Type{Kind: t.Kind, Ranged: t.Ranged, Min: t.Min, Max: t.Max, Low: t.Low, High: t.High, Step: t.Step}
+	switch packing, _ := t.Packing(); packing {
+	case PackFixed:
 		l.MaxLen = t.MaxLen
-	}
-	if t.Ranged && t.Kind.IsInteger() {
-		l.Kind = KindLong
+	case PackRanged:
+		l.Kind = KindLong // the range alone decides the bits
 	}
 	return l
 }
@@ -63,15 +64,15 @@ func (t *Type) layout() Type {
 func (c *comparison) packedValues(oldType, newType *Type, i int, at site) {
 	old, new := oldType.Packed.Fields[i].Type, newType.Packed.Fields[i].Type
 	with := func(t *Type, v Value) dusk.Message {
-		return t.variant(t.Packed.example(at.name, func(field *Type) Value {
+		return t.withEntityID(t.Packed.example(at.name, func(field *Type) Value {
 			if field == t.Packed.Fields[i].Type {
 				return v
 			}
-			return field.usual()
+			return field.sampleValue()
 		}))
 	}
 	longer := func(than int) Value { return Value{Text: strings.Repeat("x", than+1)} }
-	switch before, after := old.longest(), new.longest(); {
+	switch before, after := old.maxLength(), new.maxLength(); {
 	case after < before:
 		c.narrowed(at, with(oldType, longer(after)), "the greatest length narrowed from %d to %d", before, after)
 	case after > before:

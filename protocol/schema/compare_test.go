@@ -102,7 +102,8 @@ func TestCompare(t *testing.T) {
 			if c.outcome == noted {
 				return
 			}
-			from, receiver := schema.Either, old
+			from := schema.Either
+			receiver := old
 			if change.Sender == old {
 				receiver = new
 			}
@@ -111,7 +112,8 @@ func TestCompare(t *testing.T) {
 			}
 			_, err := change.Sender.Validate(change.Example, from)
 			require.NoError(t, err, "its sender allows the example")
-			if _, err = receiver.Validate(change.Example, from); c.outcome != confused {
+			_, err = receiver.Validate(change.Example, from)
+			if c.outcome != confused {
 				require.Error(t, err, "its receiver refuses the example")
 			}
 		})

@@ -25,7 +25,7 @@ func (t *Type) readsLike(other *Type) bool {
 		return false
 	case t.family() == KindLong:
 		// The upper half of a ulong is negative on the wire.
-		return !(t.wide() && other.Min < 0 || other.wide() && t.Min < 0)
+		return !(t.isFullUlong() && other.Min < 0 || other.isFullUlong() && t.Min < 0)
 	case t.Container() != other.Container():
 		return false
 	case t.Kind == KindRepeated && t.Container() == dusk.TypeBytes:
@@ -34,13 +34,16 @@ func (t *Type) readsLike(other *Type) bool {
 	return true
 }
 
+// types compares two versions of the type at a site. If the container or its meaning
+// changed, that is the one report. Otherwise it compares their limits, and then what
+// is inside them.
 func (c *comparison) types(old, new *Type, at site) {
 	if !old.readsLike(new) {
 		example := old.example(at.name)
-		if old.family() == KindLong && (old.wide() || old.Min < 0) {
-			example = old.ofValue(at.name, Value{Int: min(old.Max, -1)})
+		if old.family() == KindLong && (old.isFullUlong() || old.Min < 0) {
+			example = old.exampleWithValue(at.name, Value{Int: min(old.Max, -1)})
 		}
-		c.report(at, true, c.old, example, "the container changed from %s to %s; a new peer refuses or misreads this from an old one", old.carried(), new.carried())
+		c.report(at, true, c.old, example, "the container changed from %s to %s; a new peer refuses or misreads this from an old one", old.nameAndContainer(), new.nameAndContainer())
 		return
 	}
 	if old.Enum != nil && new.Enum != nil {
@@ -48,21 +51,19 @@ func (c *comparison) types(old, new *Type, at site) {
 	}
 	c.lengths(old, new, at)
 	switch {
-	case old.family() == KindLong:
-		c.integers(old, new, at)
-	case old.Kind.IsFloat():
-		c.floats(old, new, at)
+	case old.family() == KindLong || old.Kind.IsFloat():
+		c.ranges(old, new, at)
 	case old.Kind == KindList:
 		outer := at.wrap
-		at.wrap = func(m dusk.Message) dusk.Message { return outer(new.variant(m)) }
+		at.wrap = func(m dusk.Message) dusk.Message { return outer(new.withEntityID(m)) }
 		c.lists(old.List, new.List, at)
 	case old.Kind == KindPacked:
 		c.packed(old, new, at)
 	case old.Kind == KindKeyValue:
 		key, value := at, at
 		key.name, value.name = 0, 1
-		key.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.holding(at.name, m, old.Elem.example(1))) }
-		value.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.holding(at.name, old.Key.example(0), m)) }
+		key.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.exampleHolding(at.name, m, old.Elem.example(1))) }
+		value.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.exampleHolding(at.name, old.Key.example(0), m)) }
 		c.types(old.Key, new.Key, key)
 		c.types(old.Elem, new.Elem, value)
 	case old.Elem != nil:
@@ -70,20 +71,20 @@ func (c *comparison) types(old, new *Type, at site) {
 	}
 }
 
-// carried names t, and its container if that isn't plain from the name.
-func (t *Type) carried() string {
-	return t.String() + when(t.Packed != nil || t.List != nil || t.Enum != nil, " (%v)", t.Container())
+// nameAndContainer names t, and also its container if t is a declared type.
+func (t *Type) nameAndContainer() string {
+	return t.String() + textIf(t.Packed != nil || t.List != nil || t.Enum != nil, " (%v)", t.Container())
 }
 
 func (c *comparison) enums(old, new *Type, at site) {
-	if !c.first(&old.Enum.Decl, &new.Enum.Decl, site{toOld: true}) {
+	if !c.visit(pairing{old: &old.Enum.Decl, new: &new.Enum.Decl}) {
 		return
 	}
 	entries := func(t *Type) (all []entry) {
 		for _, v := range t.Enum.Values {
-			example := t.ofValue(at.name, Value{Int: v.Number})
+			example := t.exampleWithValue(at.name, Value{Int: v.Number})
 			if t.Kind == KindIndexed {
-				example = t.holding(at.name, t.Elem.example(dusk.Name(v.Number)))
+				example = t.exampleHolding(at.name, t.Elem.example(dusk.Name(v.Number)))
 			}
 			all = append(all, entry{v.Name, v.Number, at.about(t.Enum.Name+"."+v.Name, v.Pos), example})
 		}
@@ -92,30 +93,37 @@ func (c *comparison) enums(old, new *Type, at site) {
 	c.numbers(entries(old), entries(new), old.Enum.Reserved, new.Enum.Reserved, func(int, int) {})
 }
 
-func (c *comparison) integers(old, new *Type, at site) {
-	if v, ok := old.beyond(new); ok {
-		c.narrowed(at, old.ofValue(at.name, v), "the range narrowed from %s to %s", old.bounds(), new.bounds())
-	} else if v, ok := new.beyond(old); ok && old.Ranged {
-		c.widened(at, new.ofValue(at.name, v), "the range widened from %s to %s", old.bounds(), new.bounds())
+func (c *comparison) ranges(old, new *Type, at site) {
+	if v, ok := old.valueOutside(new); ok {
+		c.narrowed(at, old.exampleWithValue(at.name, v), "the range narrowed from %s to %s", old.rangeText(), new.rangeText())
+	} else if v, ok := new.valueOutside(old); ok && old.Ranged {
+		c.widened(at, new.exampleWithValue(at.name, v), "the range widened from %s to %s", old.rangeText(), new.rangeText())
 	} else if ok {
-		c.report(at, false, c.new, new.ofValue(at.name, v), "it widened from %v to %v; old readers refuse values outside %s, such as this", old.Kind, new.Kind, old.bounds())
+		c.report(at, false, c.new, new.exampleWithValue(at.name, v), "it widened from %v to %v; old readers refuse values outside %s, such as this", old.Kind, new.Kind, old.rangeText())
 	}
 }
 
-// beyond returns an integer that t allows and other doesn't, if there is one.
-func (t *Type) beyond(other *Type) (Value, bool) {
+// valueOutside returns a number that t allows and other doesn't, if there is one.
+func (t *Type) valueOutside(other *Type) (Value, bool) {
 	switch {
+	case t.Kind.IsFloat():
+		for _, v := range []Value{{Float: t.High}, {Float: t.Low}, {Float: math.Inf(1)}} {
+			if t.checkRange(v) == nil && other.checkRange(v) != nil {
+				return v, true
+			}
+		}
+		return Value{}, false
 	case t.Max > other.Max:
 		return Value{Int: max(other.Max+1, t.Min)}, true
 	case t.Min < other.Min:
 		return Value{Int: min(other.Min-1, t.Max)}, true
 	}
-	return Value{Int: math.MinInt64}, t.wide() && !other.wide()
+	return Value{Int: math.MinInt64}, t.isFullUlong() && !other.isFullUlong()
 }
 
-func (t *Type) bounds() string {
+func (t *Type) rangeText() string {
 	switch {
-	case t.wide():
+	case t.isFullUlong():
 		return fmt.Sprintf("0..%d", uint64(math.MaxUint64))
 	case !t.Kind.IsFloat():
 		return fmt.Sprintf("%d..%d", t.Min, t.Max)
@@ -125,45 +133,29 @@ func (t *Type) bounds() string {
 	return "any number"
 }
 
-func (c *comparison) floats(old, new *Type, at site) {
-	beyond := func(t, other *Type) (Value, bool) {
-		for _, v := range []Value{{Float: t.High}, {Float: t.Low}, {Float: math.Inf(1)}} {
-			if t.checkRange(v) == nil && other.checkRange(v) != nil {
-				return v, true
-			}
-		}
-		return Value{}, false
-	}
-	if v, ok := beyond(old, new); ok {
-		c.narrowed(at, old.ofValue(at.name, v), "the range narrowed from %s to %s", old.bounds(), new.bounds())
-	} else if v, ok := beyond(new, old); ok {
-		c.widened(at, new.ofValue(at.name, v), "the range widened from %s to %s", old.bounds(), new.bounds())
-	}
-}
-
 func (c *comparison) lengths(old, new *Type, at site) {
-	before, after := old.longest(), new.longest()
+	before, after := old.maxLength(), new.maxLength()
 	switch {
 	case new.Fixed && (!old.Fixed || before != after):
 		length := before
 		if !old.Fixed {
 			length = 0
 		}
-		c.narrowed(at, old.ofLength(at.name, length), "the length changed from %v to %v", old, new)
+		c.narrowed(at, old.exampleWithLength(at.name, length), "the length changed from %v to %v", old, new)
 	case after < before && old.Fixed:
 		c.narrowed(at, old.example(at.name), "the length changed from %v to %v", old, new)
 	case after < before:
-		c.narrowed(at, old.ofLength(at.name, after+1), "the greatest length narrowed from %d to %d", before, after)
+		c.narrowed(at, old.exampleWithLength(at.name, after+1), "the greatest length narrowed from %d to %d", before, after)
 	case after > before:
-		c.widened(at, new.ofLength(at.name, before+1), "the greatest length widened from %d to %d", before, after)
+		c.widened(at, new.exampleWithLength(at.name, before+1), "the greatest length widened from %d to %d", before, after)
 	case old.Fixed && !new.Fixed:
-		c.widened(at, new.ofLength(at.name, 0), "the length changed from %v to %v", old, new)
+		c.widened(at, new.exampleWithLength(at.name, 0), "the length changed from %v to %v", old, new)
 	}
 }
 
-// longest returns the greatest length of t that the schema, the format and the
+// maxLength returns the greatest length of t that the schema, the format and the
 // default limit allow.
-func (t *Type) longest() int {
+func (t *Type) maxLength() int {
 	limit := scan.MaxItems
 	switch container := t.Container(); {
 	case container == dusk.TypeString || container == dusk.TypeStrings:

@@ -21,11 +21,11 @@ func (s *Schema) Example(m *Field) dusk.Message {
 			fields = append(fields, f.Type.example(f.Number))
 		}
 	}
-	return t.holding(m.Number, fields...)
+	return t.exampleHolding(m.Number, fields...)
 }
 
-// usual returns a value that t allows, other than zero if it can.
-func (t *Type) usual() Value {
+// sampleValue returns a value that t allows, other than zero if it can.
+func (t *Type) sampleValue() Value {
 	if t.Ranged && t.Kind.IsFloat() {
 		return Value{Float: min(max(1, t.Low), t.High)}
 	}
@@ -35,13 +35,13 @@ func (t *Type) usual() Value {
 func (t *Type) example(name dusk.Name) dusk.Message {
 	switch {
 	case t.Fixed:
-		return t.ofLength(name, t.MaxLen)
+		return t.exampleWithLength(name, t.MaxLen)
 	case t.Elem != nil || t.Kind == KindBytes || t.Kind == KindTransaction:
-		return t.ofLength(name, 1)
+		return t.exampleWithLength(name, 1)
 	case t.Kind == KindPacked:
-		return t.variant(t.Packed.example(name, (*Type).usual))
+		return t.withEntityID(t.Packed.example(name, (*Type).sampleValue))
 	}
-	return t.ofValue(name, t.usual())
+	return t.exampleWithValue(name, t.sampleValue())
 }
 
 func (p *Packed) example(name dusk.Name, value func(*Type) Value) dusk.Message {
@@ -52,8 +52,8 @@ func (p *Packed) example(name dusk.Name, value func(*Type) Value) dusk.Message {
 	return c.Message(name, p.Code)
 }
 
-// ofValue returns a t that holds v, if it holds a single value.
-func (t *Type) ofValue(name dusk.Name, v Value) (m dusk.Message) {
+// exampleWithValue returns a t that holds v, if it holds a single value.
+func (t *Type) exampleWithValue(name dusk.Name, v Value) (m dusk.Message) {
 	switch t.Container() {
 	case dusk.TypeNotify:
 		m = dusk.Notify(name)
@@ -78,16 +78,16 @@ func (t *Type) ofValue(name dusk.Name, v Value) (m dusk.Message) {
 	default:
 		m = dusk.List(name)
 	}
-	return t.variant(m)
+	return t.withEntityID(m)
 }
 
-// ofLength returns a t of n bytes or elements.
-func (t *Type) ofLength(name dusk.Name, n int) dusk.Message {
+// exampleWithLength returns a t of n bytes or elements.
+func (t *Type) exampleWithLength(name dusk.Name, n int) dusk.Message {
 	switch t.Kind {
 	case KindString:
-		return t.ofValue(name, Value{Text: strings.Repeat("x", n)})
+		return t.exampleWithValue(name, Value{Text: strings.Repeat("x", n)})
 	case KindBytes:
-		return t.variant(dusk.Bytes(name, make([]byte, n)))
+		return t.withEntityID(dusk.Bytes(name, make([]byte, n)))
 	case KindTransaction:
 		return dusk.Transaction(name, slices.Repeat([]dusk.Item{{Name: "x"}}, n)...)
 	}
@@ -98,16 +98,16 @@ func (t *Type) ofLength(name dusk.Name, n int) dusk.Message {
 			fields = append(fields, t.Elem.example(dusk.Name(i)))
 		case KindKeyValue:
 			key := Value{Int: t.Key.Min + int64(i), Text: string(rune('0' + i))}
-			fields = append(fields, t.Key.ofValue(0, key), t.Elem.example(1))
+			fields = append(fields, t.Key.exampleWithValue(0, key), t.Elem.example(1))
 		default:
 			fields = append(fields, t.Elem.example(0))
 		}
 	}
-	return t.holding(name, fields...)
+	return t.exampleHolding(name, fields...)
 }
 
-// holding returns a t with these fields or elements.
-func (t *Type) holding(name dusk.Name, inside ...dusk.Message) dusk.Message {
+// exampleHolding returns a t with these fields or elements.
+func (t *Type) exampleHolding(name dusk.Name, inside ...dusk.Message) dusk.Message {
 	switch t.Container() {
 	case dusk.TypeStrings:
 		var texts []string
@@ -115,19 +115,19 @@ func (t *Type) holding(name dusk.Name, inside ...dusk.Message) dusk.Message {
 			text, _ := m.Text()
 			texts = append(texts, text)
 		}
-		return t.variant(dusk.Strings(name, texts...))
+		return t.withEntityID(dusk.Strings(name, texts...))
 	case dusk.TypeBytes:
 		// Each number ends its message, big-endian, in a container at least as wide.
 		var array []byte
 		for _, m := range inside {
 			array = append(array, m.Wire()[len(m.Wire())-t.Elem.Kind.Bits()/8:]...)
 		}
-		return t.variant(dusk.Bytes(name, array))
+		return t.withEntityID(dusk.Bytes(name, array))
 	}
-	return t.variant(dusk.List(name, inside...))
+	return t.withEntityID(dusk.List(name, inside...))
 }
 
-func (t *Type) variant(m dusk.Message) dusk.Message {
+func (t *Type) withEntityID(m dusk.Message) dusk.Message {
 	if t.Entity {
 		return m.For(1)
 	}

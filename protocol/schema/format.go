@@ -10,7 +10,7 @@ import (
 // String returns the schema in the .dusk language, as one file without comments.
 func (s *Schema) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "protocol %s%s\n", s.Name, when(s.Version > 0, " version %d", s.Version))
+	fmt.Fprintf(&b, "protocol %s%s\n", s.Name, textIf(s.Version > 0, " version %d", s.Version))
 	for _, e := range s.Enums {
 		fmt.Fprintf(&b, "enum %s : %v {\n", e.Name, e.Base)
 		for _, v := range e.Values {
@@ -19,43 +19,63 @@ func (s *Schema) String() string {
 		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", e.Reserved))
 	}
 	for _, l := range s.Lists {
-		fmt.Fprintf(&b, "list %s%s {\n", l.Name, when(l.group != "", " in %s", l.group))
+		fmt.Fprintf(&b, "list %s%s {\n", l.Name, textIf(l.group != "", " in %s", l.group))
 		for i, f := range l.Fields {
-			b.WriteString(when(f.Oneof != "" && (i == 0 || l.Fields[i-1].Oneof != f.Oneof), "  oneof %s {\n", f.Oneof))
-			fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.describe())
-			b.WriteString(when(f.Oneof != "" && (i == len(l.Fields)-1 || l.Fields[i+1].Oneof != f.Oneof), "  }\n"))
+			b.WriteString(textIf(f.Oneof != "" && (i == 0 || l.Fields[i-1].Oneof != f.Oneof), "  oneof %s {\n", f.Oneof))
+			fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.definition())
+			b.WriteString(textIf(f.Oneof != "" && (i == len(l.Fields)-1 || l.Fields[i+1].Oneof != f.Oneof), "  }\n"))
 		}
 		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", l.Reserved))
 	}
 	for _, p := range s.Packed {
 		fmt.Fprintf(&b, "packed %s = %d {\n", p.Name, p.Code)
-		for _, f := range p.Fields {
-			fmt.Fprintf(&b, "  %s %s\n", f.Name, f.describe())
-		}
-		b.WriteString("}\n")
+		b.WriteString(unnumberedLines(p.Fields) + "}\n")
 	}
 	for _, k := range s.Kinds {
-		k.format(&b)
+		fmt.Fprintf(&b, "kind %s = %d%s {\n", k.Name, k.Number, k.optionsText())
+		b.WriteString(unnumberedLines(k.Fields) + "}\n")
 	}
 	for _, m := range s.Messages {
-		fmt.Fprintf(&b, "message %s = %d %s\n", m.Name, m.Number, m.describe())
+		b.WriteString(m.messageLine() + "\n")
 	}
 	return b.String() + reservedLines("", s.Reserved)
+}
+
+func (f *Field) messageLine() string {
+	return fmt.Sprintf("message %s = %d %s", f.Name, f.Number, f.definition())
+}
+
+// optionsText returns what follows a kind's number.
+func (k *EntityKind) optionsText() string {
+	var position []string
+	for _, f := range k.At {
+		position = append(position, f.Name)
+	}
+	return textIf(position != nil, " at %s", strings.Join(position, ", ")) +
+		textIf(k.Create != ByAuthority, " create %v", k.Create) +
+		textIf(k.Destroy != ByAuthority, " destroy %v", k.Destroy) +
+		textIf(k.Priority != 1, " priority %d", k.Priority)
+}
+
+func unnumberedLines(fields []*Field) string {
+	var b strings.Builder
+	for _, f := range fields {
+		fmt.Fprintf(&b, "  %s %s\n", f.Name, f.definition())
+	}
+	return b.String()
 }
 
 func reservedLines(indent string, spans []Span) string {
 	var b strings.Builder
 	for _, s := range spans {
-		fmt.Fprintf(&b, "%sreserved %d%s\n", indent, s.First, when(s.Last != s.First, " to %d", s.Last))
+		fmt.Fprintf(&b, "%sreserved %d%s\n", indent, s.First, textIf(s.Last != s.First, " to %d", s.Last))
 	}
 	return b.String()
 }
 
-// describe returns what follows a field's name and number.
-func (f *Field) describe() string {
-	return when(f.Optional && f.Oneof == "", "optional ") + f.Type.String() +
-		when(f.Default != nil, " default %s", f.defaultText()) + when(f.Secret, " secret") +
-		when(f.From != Either, " from %v", f.From) + when(f.Unreliable, " unreliable")
+// definition returns what follows a field's name and number.
+func (f *Field) definition() string {
+	return textIf(f.Optional && f.Oneof == "", "optional ") + f.Type.String() + f.attributeText()
 }
 
 // absentValue returns what f holds when it isn't sent.
@@ -67,7 +87,8 @@ func (f *Field) absentValue() Value {
 }
 
 func (f *Field) defaultText() string {
-	switch v, kind := f.absentValue(), f.Type.Kind; {
+	v := f.absentValue()
+	switch kind := f.Type.Kind; {
 	case kind == KindBool:
 		return strconv.FormatBool(v.Int != 0)
 	case kind == KindDuration:
@@ -90,7 +111,8 @@ func (t *Type) String() string {
 		if strings.Contains(elem, " ") {
 			elem = "(" + elem + ")"
 		}
-		if text += " " + elem; t.Enum != nil {
+		text += " " + elem
+		if t.Enum != nil {
 			text += " by " + t.Enum.Name
 		}
 	case t.Kind == KindKeyValue:
@@ -104,13 +126,11 @@ func (t *Type) String() string {
 	case t.Fixed:
 		text = fmt.Sprintf("bytes[%d]", t.MaxLen)
 	}
-	return when(t.Entity, "entity ") + text +
-		when(t.Ranged && t.Kind.IsInteger(), " range %d %d", t.Min, t.Max) +
-		when(t.Ranged && t.Kind.IsFloat(), " range %v %v", t.Low, t.High) +
-		when(t.Step != 0, " step %v", t.Step) + when(t.MaxLen > 0 && !t.Fixed, " max %d", t.MaxLen)
+	return textIf(t.Entity, "entity ") + text + t.constraintText()
 }
 
-func when(condition bool, format string, args ...any) string {
+// textIf is fmt.Sprintf if the condition holds, and otherwise "".
+func textIf(condition bool, format string, args ...any) string {
 	if !condition {
 		return ""
 	}

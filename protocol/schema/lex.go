@@ -51,7 +51,8 @@ func lex(file, source string) ([]token, map[int]comment) {
 		}
 		kind, size := l.measure()
 		pos := l.pos
-		if tokens = append(tokens, token{kind, l.take(size), pos}); kind == endOfFile {
+		tokens = append(tokens, token{kind, l.take(size), pos})
+		if kind == endOfFile {
 			return tokens, l.comments
 		}
 	}
@@ -92,8 +93,10 @@ func (l *lexer) measure() (tokenKind, int) {
 
 func (l *lexer) take(n int) (text string) {
 	text, l.rest = l.rest[:n], l.rest[n:]
-	if l.pos.Column += utf8.RuneCountInString(text); text == "\n" {
-		l.pos.Line, l.pos.Column = l.pos.Line+1, 1
+	l.pos.Column += utf8.RuneCountInString(text)
+	if text == "\n" {
+		l.pos.Line++
+		l.pos.Column = 1
 	}
 	return text
 }

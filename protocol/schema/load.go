@@ -76,8 +76,9 @@ type loader struct {
 	errs   []*Error
 
 	// What can't be understood until all types have been declared.
-	uses     []use
-	defaults map[*Field]token
+	types     map[string]Type // the enums, lists and packed types, by name
+	postponed []func()        // see [parser.later]
+	defaults  map[*Field]token
 }
 
 func (l *loader) load(file, source string) (*Schema, error) {
@@ -86,8 +87,9 @@ func (l *loader) load(file, source string) (*Schema, error) {
 	l.resolve()
 	if len(l.errs) == 0 {
 		s := l.schema
+		s.hasSession = s.hasSession || s.declaresSession()
 		for _, list := range s.Lists {
-			list.plan()
+			list.planSteps()
 		}
 		return &s, nil
 	}
@@ -102,7 +104,8 @@ func (l *loader) load(file, source string) (*Schema, error) {
 }
 
 func (l *loader) parseFile(file, source string) {
-	l.files, l.chain = append(l.files, file), append(l.chain, file)
+	l.files = append(l.files, file)
+	l.chain = append(l.chain, file)
 	p := parser{loader: l}
 	p.tokens, p.comments = lex(file, source)
 	p.file()
@@ -126,6 +129,7 @@ func (l *loader) include(pos Position, name string) {
 	case len(l.files) >= maxFiles:
 		l.errorf(pos, "a schema has at most %d files", maxFiles)
 	case file == sessionFile:
+		l.schema.hasSession = true
 		l.parseFile(file, sessionSource)
 	default:
 		source, err := l.read(file)

@@ -7,42 +7,42 @@ import (
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
 //go:embed relay.dusk
 var relaySource string
 
-var (
-	relayOnce   sync.Once
-	relaySchema *Schema
-)
+// relayEnvelopes are the messages of relay.dusk that carry a game's own messages.
+var relayEnvelopes = []string{"relay_forward", "relay_datagram", "relay_checkpoint"}
 
-func relay() *Schema {
-	relayOnce.Do(func() { relaySchema = MustParse("relay.dusk", relaySource) })
-	return relaySchema
-}
+var relay = sync.OnceValue(func() *Schema {
+	s := MustParse("relay.dusk", relaySource)
+	for _, m := range s.Messages {
+		m.envelope = slices.Contains(relayEnvelopes, m.Name)
+	}
+	return s
+})
 
-// declared returns a message as each side sends it, and whether its fields are
-// top-level messages again. The relay's messages stand in for names that s leaves
-// free, so that wrapping a game's message uncovers none of its secrets.
-func (s *Schema) declared(name dusk.Name) (sides [2]*Field, carries bool) {
-	const firstNetcode = 240
-	if sides = s.byName[name]; name < firstNetcode || sides != [2]*Field{} {
-		return sides, false
+// messagesNamed returns a message as the client sends it, and as the server does. The
+// relay's messages stand in for names that s leaves free, so that wrapping a game's
+// message uncovers none of its secrets.
+func (s *Schema) messagesNamed(name dusk.Name) [2]*Field {
+	if sides := s.byName[name]; name < netwire.First || sides != [2]*Field{} {
+		return sides
 	}
 	if m := s.Message(name, Either); m != nil {
-		return [2]*Field{m, m}, false
+		return [2]*Field{m, m}
 	}
-	sides = relay().byName[name]
-	return sides, sides[0] != nil && sides[0].Type.List.Name == "Carried"
+	return relay().byName[name]
 }
 
 // replicaMessages are those of package replica, which a schema with kinds implies.
 // Their payloads are not laid out as any packed type's, so these have no fields.
 var replicaMessages = [...]*Field{
-	replicaMessage("replica_update", 250, 96),
-	replicaMessage("replica_report", 251, 97),
-	replicaMessage("replica_checkpoint", 252, 98),
+	replicaMessage("replica_update", netwire.MsgUpdate, netwire.TypeUpdate),
+	replicaMessage("replica_report", netwire.MsgReport, netwire.TypeReport),
+	replicaMessage("replica_checkpoint", netwire.MsgCheckpoint, netwire.TypeCheckpoint),
 }
 
 func replicaMessage(name string, number dusk.Name, code dusk.Type) *Field {
@@ -52,26 +52,44 @@ func replicaMessage(name string, number dusk.Name, code dusk.Type) *Field {
 
 // probeMessages time a session's round trip. A schema that includes session
 // implies them, without declaring types and handlers that no game may use.
-var probeMessages = [...]*Field{probeMessage("session_probe", 240), probeMessage("session_echo", 241)}
+var probeMessages = [...]*Field{probeMessage("session_probe", netwire.MsgProbe), probeMessage("session_echo", netwire.MsgEcho)}
 
 func probeMessage(name string, number dusk.Name) *Field {
 	return &Field{Decl: Decl{Name: name}, Number: number, Symbol: symbolOf("msg", name), Type: &Type{Kind: KindInt, Min: math.MinInt32, Max: math.MaxInt32}}
 }
 
-// implied returns the message of package session or replica that is chosen, if s implies it.
+// implied returns the message of package session or replica that chosen picks, if s implies it.
 func (s *Schema) implied(chosen func(*Field) bool) *Field {
 	if i := slices.IndexFunc(replicaMessages[:], chosen); i >= 0 && len(s.Kinds) > 0 {
 		return replicaMessages[i]
 	}
-	if i := slices.IndexFunc(probeMessages[:], chosen); i >= 0 && s.includesSession() {
+	if i := slices.IndexFunc(probeMessages[:], chosen); i >= 0 && s.hasSession {
 		return probeMessages[i]
 	}
 	return nil
 }
 
-func (s *Schema) includesSession() bool {
-	_, ok := s.symbols["AUTH_LOGIN_INCOMPLETE"]
-	return ok
+// sessionDeclarations are the messages of version 1 of session.dusk, as [Schema.String]
+// prints them. Generated code embeds that text, which has no include line, so these
+// are its only sign of a session. They stay as they are if session.dusk grows.
+var sessionDeclarations = []string{
+	"message auth = 0 Login from client",
+	"message auth = 0 LoginReply from server",
+	"message ping = 1 notify",
+	"message quit = 2 notify",
+	"message query = 3 entity indexed Query from server",
+	"message query = 3 entity QueryReply from client",
+}
+
+// declaresSession reports whether s has every one of sessionDeclarations.
+func (s *Schema) declaresSession() bool {
+	found := 0
+	for _, m := range s.Messages {
+		if m.Number <= 3 && slices.Contains(sessionDeclarations, m.messageLine()) {
+			found++
+		}
+	}
+	return found == len(sessionDeclarations)
 }
 
 // netcodeName returns the name that a symbol of netcode stands for.

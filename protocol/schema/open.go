@@ -16,7 +16,7 @@ import (
 // integer is within t's range.
 func (t *Type) Meaning(v int64) (text string, inRange bool) {
 	switch {
-	case t.wide() && v < 0:
+	case t.isFullUlong() && v < 0:
 		return strconv.FormatUint(uint64(v), 10), true
 	case v < t.Min || v > t.Max:
 		return "", false
@@ -48,17 +48,17 @@ func (t *Type) Open(payload []byte, show func(name, value string)) error {
 }
 
 func (t *Type) openArray(array []byte, show func(name, value string)) error {
-	const mostShown = 256
+	const maxShown = 256
 	count, err := t.arrayLen(array)
 	if err != nil {
 		return err
 	}
 	var texts []string
-	for i := range min(count, mostShown) {
+	for i := range min(count, maxShown) {
 		texts = append(texts, t.show(t.element(array, i)))
 	}
-	if count > mostShown {
-		texts = append(texts, fmt.Sprintf("and %d more", count-mostShown))
+	if count > maxShown {
+		texts = append(texts, fmt.Sprintf("and %d more", count-maxShown))
 	}
 	show("values", "["+strings.Join(texts, ", ")+"]")
 	return nil

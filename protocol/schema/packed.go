@@ -8,19 +8,6 @@ import (
 	"github.com/duskmsg/duskmsg/dusk/packed"
 )
 
-// checkPackedType refuses what the field of a packed type can't be.
-func (l *loader) checkPackedType(t *Type) {
-	switch k := t.Kind; {
-	case k == unresolved:
-	case t.Entity || k.Bits() == 0 && k != KindBool && k != KindString && k != KindBytes:
-		l.errorf(t.pos, "a packed field is a bool, number, enum, duration, string or bytes; put this one in a list")
-	case k.IsFloat() && t.Ranged != (t.Step != 0):
-		l.errorf(t.pos, "a packed %v has both a range and a step, or neither", k)
-	case k.IsFloat() && t.Ranged && t.floatRange().Err() != nil:
-		l.errorf(t.pos, "the step is too small for this range; make it larger, or remove both")
-	}
-}
-
 // parse reads a payload, and calls visit for each field that it has. It returns
 // the number of bits that follow them.
 func (p *Packed) parse(payload []byte, visit func(*Field, Value)) (rest int64, err error) {
@@ -30,7 +17,8 @@ func (p *Packed) parse(payload []byte, visit func(*Field, Value)) (rest int64, e
 		if f.Default != nil && parser.AtEnd() {
 			continue
 		}
-		v := f.Type.parsePacked(&parser)
+		packing, width := f.Type.Packing()
+		v := f.Type.parsePacked(&parser, packing, width)
 		if parser.Err() != nil {
 			break
 		}
@@ -47,8 +35,9 @@ func (p *Packed) open(payload []byte, show func(name, value string)) error {
 	return err
 }
 
-func (t *Type) parsePacked(p *packed.Parser) (v Value) {
-	switch packing, width := t.Packing(); {
+// parsePacked reads a t, given what [Type.Packing] says of it.
+func (t *Type) parsePacked(p *packed.Parser, packing Packing, width int) (v Value) {
+	switch {
 	case packing == PackWhole:
 		var bits uint64
 		p.Bits(&bits, width)

@@ -14,6 +14,12 @@ const (
 	PackFixed                  // bytes[N], with no length
 )
 
+// canBePacked reports whether the field of a packed type or a kind may be a t.
+func (t *Type) canBePacked() bool {
+	k := t.Kind
+	return !t.Entity && (k.Bits() > 0 || k == KindBool || k == KindString || k == KindBytes)
+}
+
 // Packing returns how a t is laid out in a packed type, and how many bits it takes
 // there. For [PackCounted] that varies, and the width is 0.
 func (t *Type) Packing() (p Packing, width int) {

@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
 func (p *parser) file() {
-	for p.lines(p.declaration); p.peek().kind != endOfFile; p.lines(p.declaration) {
-		p.errorf(p.next().pos, `this "}" closes nothing; remove it`)
+	p.lines(p.declaration)
+	for p.peek().kind != endOfFile {
+		brace := p.next()
+		p.errorf(brace.pos, `this "}" closes nothing; remove it`)
+		p.lines(p.declaration)
 	}
 	if len(p.chain) == 1 && p.schema.Name == "" && len(p.errs) == 0 {
 		p.errorf(Position{p.chain[0], 1, 1}, `start the file with "protocol NAME version 1"`)
@@ -34,7 +38,8 @@ func (p *parser) declaration() {
 	case p.accept("kind"):
 		p.entityKind()
 	case p.accept("message"):
-		if m := p.field("message"); !p.failed {
+		m := p.numberedField("message", inMessage)
+		if !p.failed {
 			m.Symbol = symbolOf("msg", m.Name)
 			s.Messages = append(s.Messages, m)
 		}
@@ -46,7 +51,8 @@ func (p *parser) declaration() {
 }
 
 func (p *parser) protocol() {
-	d, version := p.decl("protocol"), int64(0)
+	d := p.decl("protocol")
+	var version int64
 	if p.accept("version") {
 		version = p.integer("the version", 1, math.MaxInt32)
 	}
@@ -55,7 +61,9 @@ func (p *parser) protocol() {
 	case s.Name != "":
 		p.fail(d.Pos, "the protocol has a name already; remove this line")
 	default:
-		s.Name, s.Doc, s.Version = d.Name, d.Doc, int(version)
+		s.Name = d.Name
+		s.Doc = d.Doc
+		s.Version = int(version)
 	}
 }
 
@@ -68,7 +76,8 @@ func (p *parser) includeLine() {
 		p.unexpected(`a name, or a file in quotes`)
 		return
 	}
-	if p.next(); p.at(".") {
+	p.next()
+	if p.at(".") {
 		p.fail(t.pos, "leave out the extension, or put the file's name in quotes")
 		return
 	}
@@ -94,7 +103,8 @@ func (p *parser) enum() {
 		}
 		v := &EnumValue{Decl: p.decl("value")}
 		p.expect("=", " and a number")
-		if v.Number = p.integer("the value", lo, hi); !p.failed {
+		v.Number = p.integer("the value", lo, hi)
+		if !p.failed {
 			v.Symbol = symbolOf(e.Name, v.Name)
 			e.Values = append(e.Values, v)
 		}
@@ -108,9 +118,11 @@ func (p *parser) list() {
 	}
 	p.schema.Lists = append(p.schema.Lists, l)
 	field := func(oneof string) {
-		if f := p.field("field"); !p.failed {
+		f := p.numberedField("field", inList)
+		if !p.failed {
 			f.Symbol = symbolOf("field", cmp.Or(l.group, l.Name), f.Name)
-			f.Oneof, f.Optional = oneof, f.Optional || oneof != ""
+			f.Oneof = oneof
+			f.Optional = f.Optional || oneof != ""
 			l.Fields = append(l.Fields, f)
 		}
 	}
@@ -137,63 +149,103 @@ func (p *parser) packed() {
 	p.expect("=", " and a type code")
 	t.Code = dusk.Type(p.integer("the type code", scan.FirstCustom, scan.LastCustom))
 	p.schema.Packed = append(p.schema.Packed, t)
+	t.Fields = p.unnumberedFields("packed type", inPacked)
+}
+
+func (p *parser) entityKind() {
+	k := &EntityKind{Decl: p.decl("kind"), Priority: 1}
+	p.expect("=", " and a number")
+	k.Number = uint8(p.integer("the number", 0, math.MaxUint8))
+	var position []token
+	p.distinctWords(func() {
+		switch {
+		case p.accept("at"):
+			position = append(position, p.take(word, "the field that holds x"))
+			p.expect(",", " and the field that holds y")
+			position = append(position, p.take(word, "the field that holds y"))
+			if p.accept(",") {
+				position = append(position, p.take(word, "the field that holds the layer"))
+			}
+		case p.accept("create"):
+			k.Create = p.access(ByAnyone)
+		case p.accept("destroy"):
+			k.Destroy = p.access(ByOwner, ByAnyone)
+		case p.accept("priority"):
+			k.Priority = int(p.integer("the priority", 1, 1000))
+		default:
+			p.unexpected(`at, create, destroy, priority or "{"`)
+		}
+	})
+	if !p.failed {
+		p.schema.Kinds = append(p.schema.Kinds, k)
+	}
+	errsBefore := len(p.errs)
+	k.Fields = p.unnumberedFields("kind", inKind)
+	for _, name := range position {
+		if i := indexOfField(k.Fields, name.text); i >= 0 {
+			k.At = append(k.At, k.Fields[i])
+		} else if !p.failed && len(p.errs) == errsBefore { // otherwise the field's own line may be what is wrong
+			p.fail(name.pos, "%s has no field %s; declare it", k.Name, name.text)
+		}
+	}
+}
+
+// access reads "authority" or one of others.
+func (p *parser) access(others ...Access) Access {
+	var words []string
+	for _, a := range append(others, ByAuthority) {
+		if p.accept(a.String()) {
+			return a
+		}
+		words = append(words, a.String())
+	}
+	p.unexpected(strings.Join(words, " or "))
+	return ByAuthority
+}
+
+// unnumberedFields reads the block of a packed type or a kind, where a line is NAME TYPE.
+func (p *parser) unnumberedFields(owner string, where place) (fields []*Field) {
 	p.block(func() {
 		f := &Field{Decl: p.decl("field")}
 		if p.at("=") {
-			p.fail(p.peek().pos, "the fields of a packed type have no numbers; write NAME TYPE")
+			p.fail(p.peek().pos, "the fields of a %s have no numbers; write NAME TYPE", owner)
 		}
-		if p.typeAndAttributes(f, "packed"); !p.failed {
-			t.Fields = append(t.Fields, f)
+		p.typeAndAttributes(f, where)
+		if !p.failed {
+			fields = append(fields, f)
 		}
 	})
+	return fields
 }
 
-// field reads NAME = NUMBER TYPE and what follows, for a message or a field.
-func (p *parser) field(what string) *Field {
+// numberedField reads NAME = NUMBER TYPE and what follows, for a message or a list.
+func (p *parser) numberedField(what string, where place) *Field {
 	f := &Field{Decl: p.decl(what)}
 	p.expect("=", " and a number")
 	f.Number = dusk.Name(p.integer("the number", 0, math.MaxUint8))
-	p.typeAndAttributes(f, what)
+	p.typeAndAttributes(f, where)
 	return f
 }
 
-func (p *parser) typeAndAttributes(f *Field, what string) {
-	if p.at("optional") && what != "field" {
+func (p *parser) typeAndAttributes(f *Field, where place) {
+	if p.at("optional") && where != inList {
 		p.fail(p.peek().pos, "only the field of a list can be optional")
 	}
 	f.Optional = p.accept("optional")
 	f.Type = p.typ(0)
-	for given := map[string]bool{}; !p.failed && p.peek().kind == word; {
+	p.distinctWords(func() { p.attribute(f, where) })
+}
+
+// distinctWords calls read for as long as a word is next, and refuses a word that comes twice.
+func (p *parser) distinctWords(read func()) {
+	given := map[string]bool{}
+	for !p.failed && p.peek().kind == word {
 		t := p.peek()
 		if given[t.text] {
 			p.fail(t.pos, "%s is given twice; remove one", t.text)
 		}
 		given[t.text] = true
-		switch {
-		case p.constraint(f.Type):
-		case what == "kind" && p.sharing(&f.Sharing):
-		case p.accept("secret"):
-			f.Secret = true
-		case what != "message" && p.accept("default"):
-			if p.atLineEnd() {
-				p.unexpected("a value")
-			} else {
-				p.defaults[f] = p.next()
-			}
-		case what == "message" && p.accept("unreliable"):
-			f.Unreliable = true
-		case what == "message" && p.accept("from"):
-			if f.From = FromClient; !p.accept("client") {
-				f.From = FromServer
-				p.expect("server", ` or "client"`)
-			}
-		case what == "kind":
-			p.unexpected("range, step, max, default, interpolate, threshold, read, write or the end of the line")
-		case what == "message":
-			p.unexpected("range, max, secret, from, unreliable or the end of the line")
-		default:
-			p.unexpected("range, step, max, default, secret or the end of the line")
-		}
+		read()
 	}
 }
 

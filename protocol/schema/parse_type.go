@@ -5,15 +5,6 @@ import "math"
 // maxNesting bounds how many times repeated, indexed and map wrap one type.
 const maxNesting = 8
 
-// A use is a type and the words that qualify it, which mean nothing until every
-// declaration has been read.
-type use struct {
-	typ        *Type
-	name       token // of a declared type, or of the enum after "by"
-	low, high  token
-	step, size token
-}
-
 func builtIn(word string) (Kind, bool) {
 	for k := range KindList {
 		if kinds[k].word == word {
@@ -36,28 +27,36 @@ func (p *parser) typ(nesting int) *Type {
 	}
 	name := p.take(word, "a type")
 	kind, known := builtIn(name.text)
-	switch t.Kind = kind; {
+	t.Kind = kind
+	switch {
 	case p.failed:
 	case name.text == "strings":
-		t.Kind, t.Elem = KindRepeated, &Type{Kind: KindString, pos: t.pos}
+		t.Kind = KindRepeated
+		t.Elem = &Type{Kind: KindString, pos: t.pos}
 	case name.text == "repeated":
-		t.Kind, t.Elem = KindRepeated, p.typ(nesting+1)
+		t.Kind = KindRepeated
+		t.Elem = p.typ(nesting + 1)
 	case name.text == "indexed":
-		if t.Kind, t.Elem = KindIndexed, p.typ(nesting+1); p.accept("by") {
-			p.use(use{typ: t, name: p.take(word, "an enum")})
+		t.Kind = KindIndexed
+		t.Elem = p.typ(nesting + 1)
+		if p.accept("by") {
+			enum := p.take(word, "an enum")
+			p.later(t, func() { p.resolveName(t, enum) })
 		}
 	case kind == KindTileMap && p.accept("<"):
-		t.Kind, t.Key = KindKeyValue, p.constrained(nesting+1)
+		t.Kind = KindKeyValue
+		t.Key = p.constrained(nesting + 1)
 		p.expect(",", " and the type of the values")
 		t.Elem = p.constrained(nesting + 1)
 		p.expect(">", "")
 	case kind == KindBytes && p.accept("["):
-		t.Fixed, t.MaxLen = true, int(p.integer("the length", 1, math.MaxUint16))
+		t.Fixed = true
+		t.MaxLen = int(p.integer("the length", 1, math.MaxUint16))
 		p.expect("]", "")
 	case known:
 		t.Min, t.Max = kinds[kind].min, kinds[kind].max
 	default:
-		p.use(use{typ: t, name: name})
+		p.later(t, func() { p.resolveName(t, name) })
 	}
 	return t
 }
@@ -70,28 +69,15 @@ func (p *parser) constrained(nesting int) *Type {
 	return t
 }
 
-// constraint reads a range, step or max for t, if one is next. A range on a
-// collection is for its elements.
-func (p *parser) constraint(t *Type) bool {
-	element := t
-	for element.Elem != nil {
-		element = element.Elem
+// later puts resolve off until every declaration has been read, since t may be a
+// name that is declared further down. It is dropped if t turns out to be unknown.
+func (p *parser) later(t *Type, resolve func()) {
+	if p.failed {
+		return
 	}
-	switch {
-	case p.accept("range"):
-		p.use(use{typ: element, low: p.take(number, "the lowest value"), high: p.take(number, "the highest value")})
-	case p.accept("step"):
-		p.use(use{typ: element, step: p.take(number, "the size of a step")})
-	case p.accept("max"):
-		p.use(use{typ: t, size: p.take(number, "the greatest length")})
-	default:
-		return false
-	}
-	return true
-}
-
-func (p *parser) use(u use) {
-	if !p.failed {
-		p.uses = append(p.uses, u)
-	}
+	p.postponed = append(p.postponed, func() {
+		if t.Kind != unresolved {
+			resolve()
+		}
+	})
 }

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -34,8 +33,8 @@ type step struct {
 	oneof   uint64 // a bit that it shares with the other members of its oneof; or else 0
 }
 
-// plan gives l its steps, once its types are resolved.
-func (l *List) plan() {
+// planSteps gives l its steps, once its types are resolved.
+func (l *List) planSteps() {
 	for _, f := range l.Fields {
 		t := f.Type
 		s := step{head: uint16(t.Container())<<8 | uint16(f.Number)}
@@ -45,7 +44,7 @@ func (l *List) plan() {
 			s.oneof = 1 << (first % 64)
 		case t.Entity:
 		case t.Kind == KindString:
-			s.maxText = uint16(min(cmp.Or(t.MaxLen, scan.MaxStringSize), scan.MaxStringSize))
+			s.maxText = uint16(t.maxLength())
 		case t.takesAnyValue():
 			s.size = uint16(scan.HeaderSize + t.Kind.Bits()/8)
 		}
@@ -56,7 +55,7 @@ func (l *List) plan() {
 // takesAnyValue reports whether t is a number that fills its container.
 func (t *Type) takesAnyValue() bool {
 	signed := t.Kind.Bits() > 0 && t.Min < 0
-	return !t.Ranged && (signed || t.Kind.IsFloat() || t.wide())
+	return !t.Ranged && (signed || t.Kind.IsFloat() || t.isFullUlong())
 }
 
 func (t *Type) pass(data []byte) int {
@@ -88,13 +87,14 @@ func (t *Type) passList(data []byte) (size int) {
 	return size
 }
 
-// firstField is where the fields of a list start, after its count.
-const firstField = scan.HeaderSize + 2
+// countedHead is the size of a list's header and count, or a string's header and length.
+const countedHead = scan.HeaderSize + 2
 
-// passFields looks a field up, and passes at once those that follow it as declared.
+// passFields passes the fields of a list. Most come in the order of their declarations,
+// so it looks one up by its name, and lets passSimple go on from there while it can.
 func (l *List) passFields(data []byte, count int) int {
 	var oneofs uint64
-	pos := firstField
+	pos := countedHead
 	for count > 0 {
 		i := int(l.index[data[pos+1]]) - 1
 		if i < 0 {
@@ -118,7 +118,6 @@ func (l *List) passFields(data []byte, count int) int {
 // passSimple passes numbers with no range and short ASCII strings, for as long as
 // they match the steps. It makes no call, so that its loop stays in registers.
 func passSimple(data []byte, steps []step) (passed, size int) {
-	const textHead = scan.HeaderSize + 2
 	for i := range steps {
 		s := &steps[i]
 		start, ok := view.Uint32(data, size)
@@ -127,8 +126,8 @@ func passSimple(data []byte, steps []step) (passed, size int) {
 			return i, size
 		case s.size > 0:
 			size += int(s.size)
-		case s.maxText > 0 && length <= int(s.maxText) && mutf8.ShortASCII(data, size+textHead+length, length):
-			size += textHead + length
+		case s.maxText > 0 && length <= int(s.maxText) && mutf8.ShortASCII(data, size+countedHead+length, length):
+			size += countedHead + length
 		default:
 			return i, size
 		}
@@ -137,7 +136,7 @@ func passSimple(data []byte, steps []step) (passed, size int) {
 }
 
 func (t *Type) passElements(data []byte, count int) int {
-	pos := firstField
+	pos := countedHead
 	for range count {
 		size := t.pass(data[pos:])
 		if size == undecided {
@@ -156,7 +155,7 @@ func (t *Type) allows(container dusk.Type, msg []byte) bool {
 		return true
 	case dusk.TypeByte, dusk.TypeShort, dusk.TypeInt, dusk.TypeLong:
 		v, _ := scan.Integer(msg)
-		return t.Min <= v && v <= t.Max || t.wide() && container == dusk.TypeLong
+		return t.Min <= v && v <= t.Max || t.isFullUlong() && container == dusk.TypeLong
 	case dusk.TypeFloat:
 		return t.checkRange(Value{Float: float64(math.Float32frombits(uint32(body.Int32())))}) == nil
 	case dusk.TypeDouble:
@@ -231,16 +230,16 @@ func hasLoneSurrogate(text []byte) bool {
 	}
 }
 
-// allows is [Packed.parse] that keeps no string.
+// allows reads a payload as [Packed.parse] does, but allocates no string.
 func (p *Packed) allows(payload []byte) bool {
 	var parser packed.Parser
 	parser.Reset(payload)
 	for _, f := range p.Fields {
-		switch t := f.Type; {
+		switch packing, width := f.Type.Packing(); {
 		case f.Default != nil && parser.AtEnd():
-		case t.Kind != KindString && t.Kind != KindBytes:
-			t.parsePacked(&parser)
-		case !t.allowsPackedContent(&parser):
+		case packing != PackCounted && packing != PackFixed:
+			f.Type.parsePacked(&parser, packing, width)
+		case !f.Type.allowsPackedContent(&parser, packing):
 			return false
 		}
 	}
@@ -248,10 +247,10 @@ func (p *Packed) allows(payload []byte) bool {
 }
 
 // allowsPackedContent reads a string or bytes, unless it is too long for the stack.
-func (t *Type) allowsPackedContent(parser *packed.Parser) bool {
+func (t *Type) allowsPackedContent(parser *packed.Parser, packing Packing) bool {
 	var room [256]byte
 	length := uint64(t.MaxLen)
-	if !t.Fixed {
+	if packing == PackCounted {
 		parser.Uvarint(&length)
 	}
 	if length > uint64(len(room)) {

@@ -15,24 +15,11 @@ const unresolved = KindKeyValue + 1
 
 // resolve gives meaning to what was parsed, and checks it.
 func (l *loader) resolve() {
-	types := l.declaredTypes()
-	for _, u := range l.uses {
-		switch {
-		case u.typ.Kind == unresolved:
-		case u.name.text != "":
-			l.resolveName(u, types)
-		case u.low.text != "":
-			l.resolveRange(u)
-		case u.step.text != "":
-			u.typ.Step = l.float(u.step, KindDouble)
-			if !u.typ.Kind.IsFloat() || u.typ.Step <= 0 {
-				l.errorf(u.step.pos, "a step is above zero, and belongs to a float or double")
-			}
-		default:
-			l.resolveMax(u)
-		}
+	l.types = l.declaredTypes()
+	for _, resolve := range l.postponed {
+		resolve()
 	}
-	l.number()
+	l.indexNumbers()
 	s := &l.schema
 	for _, m := range s.Messages {
 		l.checkType(m.Type)
@@ -49,7 +36,7 @@ func (l *loader) resolve() {
 			l.resolveDefault(f)
 		}
 	}
-	l.checkKinds(types)
+	l.checkKinds()
 	l.checkContainment()
 }
 
@@ -86,50 +73,26 @@ var foreignTypes = map[string]string{
 	"float32": "float", "float64": "double", "boolean": "bool", "uuid": "bytes[16]", "timestamp": "time",
 }
 
-func (l *loader) resolveName(u use, types map[string]Type) {
-	found, ok := types[u.name.text]
+// resolveName makes t the declared type of this name, or gives an indexed t its enum.
+func (l *loader) resolveName(t *Type, name token) {
+	found, ok := l.types[name.text]
 	switch {
-	case u.typ.Kind == KindIndexed:
-		if u.typ.Enum = found.Enum; found.Enum == nil || found.Kind != KindUbyte {
-			l.errorf(u.name.pos, "the indexes of a list are from 0 to 255; declare enum %s : ubyte", u.name.text)
+	case t.Kind == KindIndexed:
+		t.Enum = found.Enum
+		if found.Enum == nil || found.Kind != KindUbyte {
+			l.errorf(name.pos, "the indexes of a list are from 0 to 255; declare enum %s : ubyte", name.text)
 		}
 	case ok:
-		found.Entity, found.pos = u.typ.Entity, u.typ.pos
-		*u.typ = found
+		found.Entity = t.Entity
+		found.pos = t.pos
+		*t = found
 	default:
-		u.typ.Kind = unresolved
+		t.Kind = unresolved
 		advice := "declare it as a list, enum or packed type"
-		if ours, ok := foreignTypes[strings.ToLower(u.name.text)]; ok {
+		if ours, ok := foreignTypes[strings.ToLower(name.text)]; ok {
 			advice = "write " + ours
 		}
-		l.errorf(u.name.pos, "unknown type %s; %s", u.name.text, advice)
-	}
-}
-
-func (l *loader) resolveRange(u use) {
-	t := u.typ
-	switch {
-	case t.Kind.IsInteger():
-		t.Min, t.Max = l.integer(u.low, t), l.integer(u.high, t)
-	case t.Kind.IsFloat():
-		t.Low, t.High = l.float(u.low, t.Kind), l.float(u.high, t.Kind)
-	default:
-		l.errorf(u.low.pos, "only a number has a range; a length has max")
-		return
-	}
-	if t.Ranged = t.Min <= t.Max && t.Low <= t.High; !t.Ranged {
-		l.errorf(u.low.pos, "the range is empty; put the lowest value first")
-	}
-}
-
-func (l *loader) resolveMax(u use) {
-	switch t := u.typ; {
-	case t.Fixed:
-		l.errorf(u.size.pos, "bytes[%d] has one length; remove max", t.MaxLen)
-	case t.Kind == KindString || t.Kind == KindBytes || t.Kind == KindTransaction || t.Elem != nil:
-		t.MaxLen = int(l.integer(u.size, &Type{Min: 1, Max: math.MaxInt32}))
-	default:
-		l.errorf(u.size.pos, "only something with a length has max; a number has range")
+		l.errorf(name.pos, "unknown type %s; %s", name.text, advice)
 	}
 }
 
@@ -138,8 +101,10 @@ func (l *loader) resolveDefault(f *Field) {
 	if !ok || f.Type.Kind == unresolved {
 		return
 	}
-	v, t := new(Value), f.Type
-	switch f.Default = v; {
+	t := f.Type
+	v := new(Value)
+	f.Default = v
+	switch {
 	case f.Optional:
 		l.errorf(given.pos, "an optional field has no default, since its absence shows; remove one of the two")
 	case t.Entity:
@@ -155,16 +120,19 @@ func (l *loader) resolveDefault(f *Field) {
 	case t.Kind.IsInteger():
 		v.Int = l.integer(given, t)
 	case t.Kind.IsFloat():
-		if v.Float = l.float(given, t.Kind); t.Ranged && (v.Float < t.Low || v.Float > t.High) {
+		v.Float = l.float(given, t.Kind)
+		if t.Ranged && (v.Float < t.Low || v.Float > t.High) {
 			l.errorf(given.pos, "want a number from %v to %v", t.Low, t.High)
 		}
 	case t.Kind == KindBool:
-		if v.Int = int64(slices.Index([]string{"false", "true"}, given.text)); v.Int < 0 {
+		v.Int = int64(slices.Index([]string{"false", "true"}, given.text))
+		if v.Int < 0 {
 			l.errorf(given.pos, "want true or false")
 		}
 	case t.Kind == KindDuration:
 		d, err := time.ParseDuration(given.text)
-		if v.Int = int64(d); err != nil {
+		v.Int = int64(d)
+		if err != nil {
 			l.errorf(given.pos, "want a duration, such as 250ms or 1h30m")
 		}
 	case t.Kind == KindString:

@@ -1,21 +1,31 @@
 package schema
 
 import (
+	"math"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// number indexes everything by its number and symbol, and refuses clashes.
-func (l *loader) number() {
+// Limits that let an entity's changes be one 64-bit mask, and fit a message.
+const (
+	maxKindFields = 63
+	maxKindLength = math.MaxUint16
+)
+
+// indexNumbers indexes everything by its number and symbol, and refuses clashes.
+func (l *loader) indexNumbers() {
 	s := &l.schema
 	s.symbols = map[string]int64{}
 	owners := map[string]Decl{}
+	// A shared symbol may be declared again under the same name: a message for its
+	// other direction, or a field in another list of its group.
 	define := func(d Decl, symbol string, value int64, shared bool) {
 		first, taken := owners[symbol]
 		switch {
 		case !taken:
-			owners[symbol], s.symbols[symbol] = d, value
+			owners[symbol] = d
+			s.symbols[symbol] = value
 		case s.symbols[symbol] != value:
 			l.errorf(d.Pos, "%s is %d here, but %d at %v; rename one, or make them agree", symbol, value, s.symbols[symbol], first.Pos)
 		case !shared || first.Name != d.Name:
@@ -31,17 +41,19 @@ func (l *loader) number() {
 	for _, list := range s.Lists {
 		group := groups[list.group]
 		if group == nil {
-			if group = map[dusk.Name]*Field{}; list.group != "" {
+			group = map[dusk.Name]*Field{}
+			if list.group != "" {
 				groups[list.group] = group
 			}
 		}
 		for i, f := range list.Fields {
 			if other := group[f.Number]; other != nil && (other.Name != f.Name || list.index[f.Number] > 0) {
-				l.taken(f.Decl, int64(f.Number), other.Decl)
+				l.reportTaken(f.Decl, int64(f.Number), other.Decl)
 				continue
 			}
-			group[f.Number], list.index[f.Number] = f, uint16(i+1)
-			l.notReserved(f.Decl, int64(f.Number), list.Reserved)
+			group[f.Number] = f
+			list.index[f.Number] = uint16(i + 1)
+			l.checkNotReserved(f.Decl, int64(f.Number), list.Reserved)
 			define(f.Decl, f.Symbol, int64(f.Number), list.group != "")
 		}
 	}
@@ -49,11 +61,11 @@ func (l *loader) number() {
 		e.byNumber = map[int64]*EnumValue{}
 		for _, v := range e.Values {
 			if other := e.byNumber[v.Number]; other != nil {
-				l.taken(v.Decl, v.Number, other.Decl)
+				l.reportTaken(v.Decl, v.Number, other.Decl)
 				continue
 			}
 			e.byNumber[v.Number] = v
-			l.notReserved(v.Decl, v.Number, e.Reserved)
+			l.checkNotReserved(v.Decl, v.Number, e.Reserved)
 			define(v.Decl, v.Symbol, v.Number, false)
 		}
 	}
@@ -61,11 +73,11 @@ func (l *loader) number() {
 }
 
 func (l *loader) numberMessage(m *Field) {
-	l.notReserved(m.Decl, int64(m.Number), l.schema.Reserved)
+	l.checkNotReserved(m.Decl, int64(m.Number), l.schema.Reserved)
 	sides := &l.schema.byName[m.Number]
 	for side, other := range sides {
 		if other != nil && (other.Name != m.Name || m.From.includes(side)) {
-			l.taken(m.Decl, int64(m.Number), other.Decl)
+			l.reportTaken(m.Decl, int64(m.Number), other.Decl)
 			return
 		}
 	}
@@ -80,30 +92,35 @@ func (l *loader) numberPacked() {
 	codes := map[dusk.Type]*Packed{}
 	for _, p := range l.schema.Packed {
 		if other := codes[p.Code]; other != nil && p.Code.IsCustom() {
-			l.taken(p.Decl, int64(p.Code), other.Decl)
+			l.reportTaken(p.Decl, int64(p.Code), other.Decl)
 		}
 		codes[p.Code] = p
-		names := map[string]bool{}
-		for _, f := range p.Fields {
-			if names[f.Name] {
-				l.errorf(f.Pos, "%s has a field %s already; rename one", p.Name, f.Name)
-			}
-			names[f.Name] = true
-		}
+		l.checkFieldNames(p.Name, p.Fields)
 	}
 }
 
-func (l *loader) taken(d Decl, number int64, by Decl) {
+// checkFieldNames refuses a name that a packed type or a kind has twice.
+func (l *loader) checkFieldNames(owner string, fields []*Field) {
+	names := map[string]bool{}
+	for _, f := range fields {
+		if names[f.Name] {
+			l.errorf(f.Pos, "%s has a field %s already; rename one", owner, f.Name)
+		}
+		names[f.Name] = true
+	}
+}
+
+func (l *loader) reportTaken(d Decl, number int64, by Decl) {
 	l.errorf(d.Pos, "number %d is taken by %s at %v; give %s another", number, by.Name, by.Pos, d.Name)
 }
 
-func (l *loader) notReserved(d Decl, number int64, reserved []Span) {
-	if holds(reserved, number) {
+func (l *loader) checkNotReserved(d Decl, number int64, reserved []Span) {
+	if isReserved(reserved, number) {
 		l.errorf(d.Pos, "number %d is reserved; give %s another", number, d.Name)
 	}
 }
 
-func holds(spans []Span, number int64) bool {
+func isReserved(spans []Span, number int64) bool {
 	return slices.ContainsFunc(spans, func(s Span) bool { return s.First <= number && number <= s.Last })
 }
 
@@ -145,5 +162,74 @@ func (l *loader) checkContainment() {
 		if _, seen := finished[list]; !seen {
 			visit(list)
 		}
+	}
+}
+
+// checkPackedType refuses what the field of a packed type can't be.
+func (l *loader) checkPackedType(t *Type) {
+	switch k := t.Kind; {
+	case k == unresolved:
+	case !t.canBePacked():
+		l.errorf(t.pos, "a packed field is a bool, number, enum, duration, string or bytes; put this one in a list")
+	case k.IsFloat() && t.Ranged != (t.Step != 0):
+		l.errorf(t.pos, "a packed %v has both a range and a step, or neither", k)
+	case k.IsFloat() && t.Ranged && t.floatRange().Err() != nil:
+		l.errorf(t.pos, "the step is too small for this range; make it larger, or remove both")
+	}
+}
+
+// checkKinds refuses what a kind can't be, once types are resolved.
+func (l *loader) checkKinds() {
+	numbers := map[uint8]*EntityKind{}
+	names := map[string]Position{}
+	for _, k := range l.schema.Kinds {
+		if other := numbers[k.Number]; other != nil {
+			l.reportTaken(k.Decl, int64(k.Number), other.Decl)
+		}
+		if t, ok := l.types[k.Name]; ok {
+			names[k.Name] = t.pos
+		}
+		if first, ok := names[k.Name]; ok {
+			l.errorf(k.Pos, "%s is declared at %v too; rename one", k.Name, first)
+		}
+		numbers[k.Number] = k
+		names[k.Name] = k.Pos
+		if len(k.Fields) > maxKindFields {
+			l.errorf(k.Fields[maxKindFields].Pos, "a kind has at most %d fields; split %s in two", maxKindFields, k.Name)
+			continue
+		}
+		l.checkFieldNames(k.Name, k.Fields)
+		for _, f := range k.Fields {
+			if f.Type.Kind != unresolved {
+				l.checkKindField(f, slices.Index(k.At, f))
+				l.resolveDefault(f)
+			}
+		}
+	}
+}
+
+// checkKindField checks f. Its axis is 0 for x, 1 for y, 2 for the layer, and otherwise -1.
+func (l *loader) checkKindField(f *Field, axis int) {
+	t := f.Type
+	isNumber := t.Kind.Bits() > 0 && t.Enum == nil
+	switch k := t.Kind; {
+	case !t.canBePacked():
+		l.errorf(t.pos, "the field of a kind is a bool, number, enum, duration, string or bytes; make this one a kind of its own")
+	case k.IsFloat() && t.Ranged != (t.Step != 0):
+		l.errorf(t.pos, "a %v in a kind has both a range and a step, or neither", k)
+	case (k == KindString || k == KindBytes) && (t.MaxLen == 0 || t.MaxLen > maxKindLength):
+		l.errorf(t.pos, "an entity has to fit in an update; give %s a max of up to %d", f.Name, maxKindLength)
+	case !isNumber && (f.Interpolation != Stepped || f.Threshold != 0):
+		l.errorf(t.pos, "only a number has interpolate or threshold; remove it")
+	case f.Interpolation == Angular && !t.Ranged:
+		l.errorf(t.pos, "an angle wraps around its range; give %s one", f.Name)
+	case f.Private && f.Write == ByAnyone:
+		l.errorf(t.pos, `only those who read a field may write it; change "write anyone" to "write owner"`)
+	case axis == 2 && !k.IsInteger():
+		l.errorf(t.pos, "%s is the layer of a position, so it is an integer or an enum", f.Name)
+	case (axis == 0 || axis == 1) && !isNumber:
+		l.errorf(t.pos, "%s is part of a position, so it is a number", f.Name)
+	default:
+		l.checkPackedType(t)
 	}
 }

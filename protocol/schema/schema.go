@@ -29,8 +29,9 @@ type Schema struct {
 	Packed   []*Packed
 	Kinds    []*EntityKind
 
-	byName  [256][2]*Field // from the client, and from the server
-	symbols map[string]int64
+	byName     [256][2]*Field // from the client, and from the server
+	symbols    map[string]int64
+	hasSession bool // it includes session.dusk, or is the printed form of a schema that does
 }
 
 // A Decl is what everything that a schema names has.
@@ -50,32 +51,6 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Lin
 
 // A Span is the numbers from First to Last.
 type Span struct{ First, Last int64 }
-
-// A Field is a message of the protocol, or a field of a list, packed type or kind.
-type Field struct {
-	Decl
-	Number dusk.Name // 0 in a packed type or kind
-	Symbol string    // MSG_CHAT or FIELD_PET_NAME; empty in a packed type or kind
-	Type   *Type
-	Secret bool
-
-	Optional bool   // absent differs from zero; true for each member of a oneof
-	Oneof    string // the name of the oneof that it belongs to, if any
-	Default  *Value // nil if there is none
-
-	From       Direction // of a message
-	Unreliable bool      // a message that may be lost
-
-	Sharing // in a kind
-}
-
-// A Value is a default. Its field's type says which part counts: Int for
-// integers, enums, bools (0 or 1) and durations, and so on.
-type Value struct {
-	Int   int64
-	Float float64
-	Text  string
-}
 
 // A List is a list whose fields are told apart by their names.
 type List struct {
@@ -123,6 +98,34 @@ type Packed struct {
 	Fields []*Field
 }
 
+// An EntityKind declares entities that package replica keeps in step. Its fields
+// are those of a packed type, known by their places.
+type EntityKind struct {
+	Decl
+	Number uint8
+	Fields []*Field
+
+	// At is the fields that hold x, y and perhaps a layer. An entity of a kind
+	// that has none is in range of every viewer.
+	At []*Field
+
+	Create, Destroy Access
+	Priority        int // how many times faster than 1 it nears the front of a queue
+}
+
+// An Access says who besides the authority may do something to an entity.
+type Access uint8
+
+// The levels of access, each wider than the last.
+const (
+	ByAuthority Access = iota
+	ByOwner
+	ByAnyone
+)
+
+// String returns "authority", "owner" or "anyone".
+func (a Access) String() string { return [...]string{"authority", "owner", "anyone"}[min(a, ByAnyone)] }
+
 // A Direction says who sends a message.
 type Direction uint8
 
@@ -166,7 +169,7 @@ func (s *Schema) Lookup(symbol string) (value int64, ok bool) {
 	if s == nil {
 		return 0, false
 	}
-	if value, ok = s.symbols[symbol]; ok {
+	if value, ok := s.symbols[symbol]; ok {
 		return value, true
 	}
 	name, ok := s.netcodeName(symbol)

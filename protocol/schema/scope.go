@@ -1,10 +1,6 @@
 package schema
 
-import (
-	"slices"
-
-	"github.com/duskmsg/duskmsg/dusk"
-)
+import "github.com/duskmsg/duskmsg/dusk"
 
 // A Scope is what a schema says of one place in a message. Start with
 // [Schema.Scope], and [Scope.Enter] each message on the way down.
@@ -19,6 +15,7 @@ type Scope struct {
 	sides  [2]side // as the client would send it, and as the server would
 }
 
+// A side is what the schema says of a place, supposing that one end sent the message.
 type side struct {
 	typ     *Type
 	symbol  string
@@ -37,8 +34,8 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 	next := Scope{secret: s.secret}
 	var messages [2]*Field
 	if s.top != nil {
-		var carries bool
-		if messages, carries = s.top.declared(name); carries {
+		messages = s.top.messagesNamed(name)
+		if m := messages[0]; m != nil && m.envelope {
 			next.top = s.top
 		}
 	}
@@ -54,20 +51,23 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 		case t.Kind == KindKeyValue && name == 0:
 			inner.typ = t.Key
 		default:
-			if inner.typ = t.Elem; t.Kind == KindIndexed && t.Enum != nil && t.Enum.Value(int64(name)) != nil {
+			inner.typ = t.Elem
+			if t.Kind == KindIndexed && t.Enum != nil && t.Enum.Value(int64(name)) != nil {
 				inner.symbol = t.Enum.Value(int64(name)).Symbol
 			}
 		}
 		if field != nil {
-			inner.typ, inner.symbol = field.Type, field.Symbol
+			inner.typ = field.Type
+			inner.symbol = field.Symbol
 			next.secret = next.secret || field.Secret
 		}
 		if inner.typ != nil && inner.typ.Packed != nil {
-			// One field can't be cut out of a payload.
-			next.secret = next.secret || slices.ContainsFunc(inner.typ.Packed.Fields, func(f *Field) bool { return f.Secret })
+			// One field can't be cut out of a payload, so a secret hides all of it.
+			next.secret = next.secret || inner.typ.holdsSecret(nil)
 		}
 		if inner.typ != nil && outer.fits {
-			inner.reached, inner.fits = true, inner.typ.fits(container, entity)
+			inner.reached = true
+			inner.fits = inner.typ.fits(container, entity)
 		}
 	}
 	if next.top != nil && next.sides[0].fits != next.sides[1].fits {

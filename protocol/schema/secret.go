@@ -3,24 +3,18 @@ package schema
 import "slices"
 
 // HoldsSecret reports whether f is marked secret, or anything that it may hold is.
-func (f *Field) HoldsSecret() bool { return f.holdsSecret(map[*List]bool{}) }
+func (f *Field) HoldsSecret() bool { return f.Secret || f.Type.holdsSecret(map[*List]bool{}) }
 
-// holdsSecret looks into each list once, since a list may hold itself.
-func (f *Field) holdsSecret(visited map[*List]bool) bool {
-	if f.Secret {
-		return true
-	}
-	t := f.Type
-	for t.Elem != nil {
-		t = t.Elem
-	}
+// holdsSecret reports whether a field inside t is marked secret. It looks into each
+// list once, since a list may hold itself. For a packed type, visited may be nil.
+func (t *Type) holdsSecret(visited map[*List]bool) bool {
 	var inside []*Field
-	switch {
-	case t.Packed != nil:
-		inside = t.Packed.Fields
-	case t.List != nil && !visited[t.List]:
-		visited[t.List] = true
-		inside = t.List.Fields
+	switch element := t.innermost(); {
+	case element.Packed != nil:
+		inside = element.Packed.Fields
+	case element.List != nil && !visited[element.List]:
+		visited[element.List] = true
+		inside = element.List.Fields
 	}
-	return slices.ContainsFunc(inside, func(inner *Field) bool { return inner.holdsSecret(visited) })
+	return slices.ContainsFunc(inside, func(f *Field) bool { return f.Secret || f.Type.holdsSecret(visited) })
 }

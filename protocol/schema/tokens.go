@@ -37,7 +37,7 @@ func (p *parser) accept(text string) bool {
 	return ok
 }
 
-// keyword accepts a word, unless it is the name of something being numbered.
+// keyword accepts a word, unless "=" follows: then it is the name of a field or value.
 func (p *parser) keyword(text string) bool {
 	return p.at(text) && p.tokens[1].text != "=" && p.accept(text)
 }
@@ -122,10 +122,11 @@ func (p *parser) lines(line func()) {
 		if p.peek().kind == endOfFile || p.at("}") {
 			return
 		}
-		if line(); !p.atLineEnd() && !p.at(",") {
+		line()
+		if !p.atLineEnd() && !p.at(",") {
 			p.unexpected("the end of the line")
 		}
-		// A block whose first line is wrong goes with it.
+		// After an error, skip the rest of the line, and any block that it opens.
 		for open := 0; p.failed && p.peek().kind != endOfFile && (open > 0 || !p.atLineEnd()); {
 			switch p.next().text {
 			case "{":
@@ -149,10 +150,12 @@ func (p *parser) block(line func()) {
 		p.next()
 	}
 	open := p.peek().pos
-	if p.expect("{", ""); p.failed {
+	p.expect("{", "")
+	if p.failed {
 		return
 	}
-	if p.lines(line); !p.accept("}") {
+	p.lines(line)
+	if !p.accept("}") {
 		p.fail(open, `this "{" is never closed; add "}"`)
 	}
 }

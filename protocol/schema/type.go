@@ -141,5 +141,13 @@ func (t *Type) fits(container dusk.Type, entity bool) bool {
 	return container == t.Container()
 }
 
-// wide reports whether t is a ulong whose values go beyond those of a long.
-func (t *Type) wide() bool { return t.Kind == KindUlong && !t.Ranged }
+// innermost returns the type of the elements inside all of t's collections, or t itself.
+func (t *Type) innermost() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
+}
+
+// isFullUlong reports whether t is a ulong whose values go beyond those of a long.
+func (t *Type) isFullUlong() bool { return t.Kind == KindUlong && !t.Ranged }

@@ -46,21 +46,24 @@ func (s *Schema) Validate(m dusk.Message, from Direction) (unknown []dusk.Path, 
 	case from != Either || client == nil || server == nil || client == server:
 		return validate(m, decl.Type)
 	}
-	lead := client.Type.knows(m) - server.Type.knows(m)
+	lead := client.Type.countKnownFields(m) - server.Type.countKnownFields(m)
 	likely, other := client, server
 	if lead < 0 {
 		likely, other = server, client
 	}
-	if unknown, err = validate(m, likely.Type); err != nil {
-		if unknown, err := validate(m, other.Type); lead == 0 || err == nil && len(unknown) == 0 {
-			return unknown, err
-		}
+	unknown, err = validate(m, likely.Type)
+	if err == nil {
+		return unknown, nil
+	}
+	otherUnknown, otherErr := validate(m, other.Type)
+	if lead == 0 || otherErr == nil && len(otherUnknown) == 0 {
+		return otherUnknown, otherErr
 	}
 	return unknown, err
 }
 
-// knows counts the fields of m that t declares.
-func (t *Type) knows(m dusk.Message) (count int) {
+// countKnownFields counts the fields of m that t declares.
+func (t *Type) countKnownFields(m dusk.Message) (count int) {
 	for f := range m.Fields() {
 		if t.List != nil && t.List.Field(f.Name()) != nil {
 			count++
@@ -72,7 +75,7 @@ func (t *Type) knows(m dusk.Message) (count int) {
 // A validator reads a message with the calls that a generated decoder makes.
 type validator struct {
 	wire.Cursor
-	unknown []dusk.Path // each from the innermost name outward, until the end
+	unknown []dusk.Path // each is built from its innermost name outward, and reversed at the end
 }
 
 func validate(m dusk.Message, t *Type) ([]dusk.Path, error) {
@@ -95,24 +98,24 @@ func diagnose(m dusk.Message, t *Type) ([]dusk.Path, error) {
 
 // field checks the next message, and returns its value if that can be a key.
 func (v *validator) field(name dusk.Name, t *Type) Value {
-	start, before := v.Offset(), len(v.unknown)
+	start := v.Offset()
+	unknownBefore := len(v.unknown)
 	if container, entity := v.Peek(); !t.fits(container, entity) {
-		v.Fail(start, &dusk.Error{Err: dusk.ErrType, Detail: fmt.Sprintf("want %v, found %s%v", t, when(entity, "entity "), container)})
+		v.Fail(start, &dusk.Error{Err: dusk.ErrType, Detail: fmt.Sprintf("want %v, found %s%v", t, textIf(entity, "entity "), container)})
 		return Value{}
 	}
 	value, length := v.value(t)
-	if t.MaxLen > 0 && t.Kind == KindString {
+	switch {
+	case t.Kind.IsFloat():
+		v.Check(start, t.checkRange(value))
+	case t.Fixed && length < t.MaxLen:
+		v.Fail(start, &dusk.Error{Err: dusk.ErrCount, Detail: fmt.Sprintf("want %d bytes, found %d", t.MaxLen, length)})
+	case t.MaxLen > 0 && t.Kind == KindString:
 		v.Check(start, wire.CheckText(name, value.Text, t.MaxLen))
-	} else if t.MaxLen > 0 {
+	case t.MaxLen > 0:
 		v.Check(start, wire.CheckLen(name, length, t.MaxLen))
 	}
-	if t.Fixed && length < t.MaxLen {
-		v.Fail(start, &dusk.Error{Err: dusk.ErrCount, Detail: fmt.Sprintf("want %d bytes, found %d", t.MaxLen, length)})
-	}
-	if t.Kind.IsFloat() {
-		v.Check(start, t.checkRange(value))
-	}
-	for i := before; i < len(v.unknown); i++ {
+	for i := unknownBefore; i < len(v.unknown); i++ {
 		v.unknown[i] = append(v.unknown[i], name)
 	}
 	return value
@@ -120,7 +123,7 @@ func (v *validator) field(name dusk.Name, t *Type) Value {
 
 func (v *validator) value(t *Type) (value Value, length int) {
 	switch start := v.Offset(); {
-	case t.wide():
+	case t.isFullUlong():
 		value.Int = int64(v.ConsumeUlong())
 	case t.Kind.takesAnyInteger():
 		value.Int = v.ConsumeInteger(t.Min, t.Max)
@@ -162,7 +165,8 @@ func (v *validator) list(l *List) {
 	for v.NextField(&r) {
 		f := l.Field(r.Name())
 		if f == nil {
-			if v.ConsumeMessage(); len(v.unknown) < maxUnknown {
+			v.ConsumeMessage()
+			if len(v.unknown) < maxUnknown {
 				v.unknown = append(v.unknown, dusk.Path{r.Name()})
 			}
 			continue
@@ -178,7 +182,8 @@ func (v *validator) list(l *List) {
 }
 
 func (v *validator) repeated(t *Type) (count int) {
-	start, elem := v.Offset(), t.Elem
+	start := v.Offset()
+	elem := t.Elem
 	switch t.Container() {
 	case dusk.TypeStrings:
 		texts := v.ConsumeStrings(nil)
@@ -204,7 +209,8 @@ func (v *validator) pairs(t *Type) (count int) {
 	var key Value
 	return v.ConsumePairs(func() bool {
 		before := key
-		if key = v.field(0, t.Key); t.Key.wide() {
+		key = v.field(0, t.Key)
+		if t.Key.isFullUlong() {
 			return uint64(before.Int) < uint64(key.Int)
 		}
 		return before.Int < key.Int || before.Text < key.Text
