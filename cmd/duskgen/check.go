@@ -21,7 +21,7 @@ func (c *checkCommand) Run(session *command.Session) error {
 	old, oldErr := schema.Load(c.Old)
 	new, newErr := schema.Load(c.New)
 	if err := errors.Join(oldErr, newErr); err != nil {
-		return located(session, err)
+		return reportSchemaErrors(session, err)
 	}
 	breaks := 0
 	for _, change := range schema.Compare(old, new) {
@@ -44,18 +44,22 @@ func (c *checkCommand) Run(session *command.Session) error {
 
 // printExample shows m indented, and abridged if it is about a great length.
 func printExample(w io.Writer, m dusk.Message, sender *schema.Schema) {
-	const mostLines, mostColumns, mostBytes = 24, 320, 256
+	const (
+		maxLines   = 24
+		maxColumns = 320
+		maxBytes   = 256
+	)
 	lines := strings.Split(strings.TrimSuffix(dump.String(m, dump.Options{Schema: sender, Reveal: true}), "\n"), "\n")
-	for _, line := range lines[:min(len(lines), mostLines)] {
-		if len(line) > mostColumns {
-			line = strings.ToValidUTF8(line[:mostColumns], "") + "..."
+	for _, line := range lines[:min(len(lines), maxLines)] {
+		if len(line) > maxColumns {
+			line = strings.ToValidUTF8(line[:maxColumns], "") + "..."
 		}
 		fmt.Fprintln(w, "    "+line)
 	}
-	if len(lines) > mostLines {
+	if len(lines) > maxLines {
 		fmt.Fprintln(w, "    ...")
 	}
-	if wire := m.Wire(); len(wire) <= mostBytes {
+	if wire := m.Wire(); len(wire) <= maxBytes {
 		fmt.Fprintf(w, "    # bytes: %x\n", wire)
 	} else {
 		fmt.Fprintf(w, "    # %d bytes\n", len(wire))

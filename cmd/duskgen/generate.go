@@ -25,12 +25,12 @@ func (c *generateCommand) Run(session *command.Session) error {
 	}
 	s, err := schema.Load(c.File)
 	if err != nil {
-		return located(session, err)
+		return reportSchemaErrors(session, err)
 	}
 	protocol := model.Resolve(s)
 	files, err := golang.Files(protocol, golang.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz})
 	if err != nil {
-		return located(session, err)
+		return reportSchemaErrors(session, err)
 	}
 	for _, warning := range protocol.Warnings() {
 		fmt.Fprintln(session.Stderr, warning)

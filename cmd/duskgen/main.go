@@ -42,8 +42,8 @@ func run(args []string, streams command.Streams) int {
 	return command.Run("duskgen", description, new(commands), args, streams)
 }
 
-// located prints errors in a schema bare, so that an editor can jump to them.
-func located(session *command.Session, err error) error {
+// reportSchemaErrors prints errors in a schema bare, so that an editor can jump to them.
+func reportSchemaErrors(session *command.Session, err error) error {
 	if _, ok := errors.AsType[*schema.Error](err); ok {
 		fmt.Fprintln(session.Stderr, err)
 		return command.ErrReported

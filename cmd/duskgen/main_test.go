@@ -66,7 +66,8 @@ func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
 
 	for _, verb := range []string{"vet", "test"} {
 		cmd := exec.Command("go", verb, "./...")
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=", "GOWORK="+filepath.Join(dir, "go.work"))
+		cmd.Dir = dir
+		cmd.Env = append(os.Environ(), "GOFLAGS=", "GOWORK="+filepath.Join(dir, "go.work"))
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 	}

@@ -10,25 +10,25 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// shortestLongField is the length of a string or bytes at which its varint takes a
+// twoByteLength is the length of a string or bytes at which its varint takes a
 // second byte.
-const shortestLongField = 128
+const twoByteLength = 128
 
 // bitsEncoder writes appendDusk, which falls back on appendFields.
 func (g *printer) bitsEncoder(layout *bitLayout) {
-	unusual := []string{"x.UnknownBits.Len() > 0"}
+	needsGeneral := []string{"x.UnknownBits.Len() > 0"}
 	for _, f := range layout.Fields {
 		switch f.Packing {
 		case schema.PackRanged:
-			unusual = append(unusual, outside(f.Type, fieldOfX(f)))
+			needsGeneral = append(needsGeneral, outside(f.Type, fieldOfX(f)))
 		case schema.PackStepped:
-			unusual = append(unusual, outside(surelyInside(f.Type), fieldOfX(f)))
+			needsGeneral = append(needsGeneral, outside(withInnerRange(f.Type), fieldOfX(f)))
 		case schema.PackCounted:
-			unusual = append(unusual, fmt.Sprintf("len(%s) > %d", fieldOfX(f), longestShort(f)))
+			needsGeneral = append(needsGeneral, fmt.Sprintf("len(%s) > %d", fieldOfX(f), maxShortLength(f)))
 		}
 	}
 	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", goName(layout.Name))
-	g.failIf(unusual, toGeneralEncoder)
+	g.failIf(needsGeneral, toGeneralEncoder)
 	if len(layout.groups) == 1 {
 		g.appendOnlyGroup(layout)
 	} else {
@@ -37,17 +37,18 @@ func (g *printer) bitsEncoder(layout *bitLayout) {
 	g.line("}\n")
 }
 
-func longestShort(f *model.Field) int {
+// maxShortLength returns the greatest length of f that straight-line code takes.
+func maxShortLength(f *model.Field) int {
 	if f.Type.LimitsLength() {
-		return min(f.Type.MaxLen, shortestLongField-1)
+		return min(f.Type.MaxLen, twoByteLength-1)
 	}
-	return shortestLongField - 1
+	return twoByteLength - 1
 }
 
-// surelyInside returns t with a range in which a value is quantised as it is. That
+// withInnerRange returns t with a range in which a value is quantised as it is. That
 // leaves out the float32 nearest to a bound, unless it is the bound: package packed
 // takes that one as the bound itself.
-func surelyInside(t *model.Type) *model.Type {
+func withInnerRange(t *model.Type) *model.Type {
 	if t.Kind != schema.KindFloat {
 		return t
 	}
@@ -198,7 +199,7 @@ func (f bitField) asBits() string {
 		return "wire.Bit(" + value + ")"
 	case t.Encoding == model.Float:
 		value = fmt.Sprintf("math.Float%dbits(%s)", f.Width, value)
-	case f.Packing == schema.PackWhole && t.Signed && f.Width < 64:
+	case f.Packing == schema.PackWhole && t.Min < 0 && f.Width < 64:
 		value = fmt.Sprintf("uint%d(%s)", f.Width, value)
 	}
 	return "uint64(" + value + ")"

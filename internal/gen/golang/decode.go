@@ -32,7 +32,7 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 	case model.Notify:
 		g.line("c.ConsumeNotify()")
 	case model.Integer:
-		g.line("%s = %s", target, convert(goType(t), "int64", fmt.Sprintf("c.ConsumeInteger(%s, %s)", bound(t.Min), bound(t.Max))))
+		g.line("%s = %s", target, convert(goType(t), "int64", fmt.Sprintf("c.ConsumeInteger(%s, %s)", intLiteral(t.Min), intLiteral(t.Max))))
 	case model.Float:
 		g.line("%s = c.Consume%s()", target, numbers[t.Container].word)
 	case model.FixedBytes:

@@ -81,8 +81,8 @@ func defaultOf(f *model.Field) string {
 	return fmt.Sprint(f.Default.Int)
 }
 
-// bound writes the limits of Go's integers by their names.
-func bound(v int64) string {
+// intLiteral returns v in Go, by its name if it is a limit of an integer type.
+func intLiteral(v int64) string {
 	for _, bits := range []int{8, 16, 32, 64} {
 		switch lowest := int64(-1) << (bits - 1); v {
 		case lowest:

@@ -18,8 +18,8 @@ import (
 // Nested lists are written out, so these bound the code of a flat list. Its levels
 // are also far within the default limit on depth, which UnmarshalBinary relies on.
 const (
-	mostFlatParts  = 256 + 64
-	mostFlatLevels = 4
+	maxFlatParts  = 256 + 64
+	maxFlatLevels = 4
 )
 
 // listHead is the size of the head of a list, and of a string.
@@ -57,12 +57,14 @@ func flatten(l *model.Struct) *flatList {
 	return flat
 }
 
+// add lays out the fields of l, whose struct is the expression value, and reports
+// whether the list is still flat.
 func (flat *flatList) add(l *model.Struct, value string, level int) bool {
 	flat.lists = append(flat.lists, value)
 	flat.levels = max(flat.levels, level)
 	for _, f := range l.Fields {
 		flat.parts++
-		if f.Optional || f.Type.Entity || flat.parts > mostFlatParts || level > mostFlatLevels {
+		if f.Optional || f.Type.Entity || flat.parts > maxFlatParts || level > maxFlatLevels {
 			return false
 		}
 		last := &flat.segments[len(flat.segments)-1]
@@ -94,15 +96,15 @@ func (flat *flatList) hasText() bool { return len(flat.segments) > 1 }
 func (g *printer) flatEncoder(flat *flatList) {
 	fixedSize := 0
 	lengths := ""
-	unusual := []string{fmt.Sprintf("!wire.FitsRun(size, depth, %d)", flat.levels)}
+	needsGeneral := []string{fmt.Sprintf("!wire.FitsRun(size, depth, %d)", flat.levels)}
 	for _, list := range flat.lists {
-		unusual = append(unusual, list+".UnknownFields.Len() > 0")
+		needsGeneral = append(needsGeneral, list+".UnknownFields.Len() > 0")
 	}
 	for _, s := range flat.segments {
 		fixedSize += s.size
 		for _, p := range s.parts {
 			if p.Type.Limit != model.NoLimit {
-				unusual = append(unusual, outside(p.Type, p.value))
+				needsGeneral = append(needsGeneral, outside(p.Type, p.value))
 			}
 		}
 		if s.text == nil {
@@ -110,20 +112,22 @@ func (g *printer) flatEncoder(flat *flatList) {
 		}
 		lengths += " + len(" + s.text.value + ")"
 		if s.text.Type.Limit != model.NoLimit {
-			unusual = append(unusual, fmt.Sprintf("len(%s) > %d", s.text.value, s.text.Type.MaxLen))
+			needsGeneral = append(needsGeneral, fmt.Sprintf("len(%s) > %d", s.text.value, s.text.Type.MaxLen))
 		}
 	}
 
 	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", goName(flat.Name))
 	g.line("size := %d%s", fixedSize, lengths)
-	g.failIf(unusual, toGeneralEncoder)
+	g.failIf(needsGeneral, toGeneralEncoder)
 	g.line("out, run := wire.AppendRun(b, size)")
 	var start offset
 	for i, s := range flat.segments {
 		// Numbers go into a part of constant length, which spares them tests of bounds.
-		run, base := "run", start
+		run := "run"
+		base := start
 		if len(s.parts) > 1 {
-			run, base = fmt.Sprint("run", i), offset{}
+			run = fmt.Sprint("run", i)
+			base = offset{}
 			g.line("%s := run[%v:][:%d]", run, start, s.size)
 		}
 		if i == 0 {
@@ -156,8 +160,8 @@ const toGeneralEncoder = "return x.appendFields(b, name, depth)"
 func endOfSegment(i int) offset { return offset{variable: fmt.Sprint("end", i+1)} }
 
 // flatDecoder writes exactDusk, which reads the list at the start of a wire.Span and
-// returns its size. If the list is not as declared, it returns the expression otherwise.
-func (g *printer) flatDecoder(flat *flatList, otherwise string) {
+// returns its size. If the list is not as declared, it returns the expression fallback.
+func (g *printer) flatDecoder(flat *flatList, fallback string) {
 	g.line("func (x *%s) exactDusk(in wire.Span) int {", goName(flat.Name))
 
 	// First, where each segment starts.
@@ -169,7 +173,7 @@ func (g *printer) flatDecoder(flat *flatList, otherwise string) {
 	}
 	last := len(starts) - 1
 	size := starts[last].plus(flat.segments[last].size)
-	g.line("if %v > len(in.Run) {\nreturn %s\n}", size, otherwise)
+	g.line("if %v > len(in.Run) {\nreturn %s\n}", size, fallback)
 
 	// Then the tests, and only after all of them the assignments.
 	mismatches := []string{fmt.Sprintf("run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != %d", len(flat.Fields))}
@@ -198,7 +202,7 @@ func (g *printer) flatDecoder(flat *flatList, otherwise string) {
 		mismatches = append(mismatches, fmt.Sprintf("!in.IsText(%v, %v)", from, to))
 		assignments = append(assignments, fmt.Sprintf("%s = text[%s:%s]", s.text.value, from.minus(firstText), to.minus(firstText)))
 	}
-	g.failIf(mismatches, "return "+otherwise)
+	g.failIf(mismatches, "return "+fallback)
 	if flat.hasText() {
 		g.line("text := in.Keep(%v, %v)", firstText, starts[last])
 	}

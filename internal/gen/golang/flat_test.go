@@ -16,6 +16,6 @@ func TestOnlyAFewLevelsOfListsAreFlat(t *testing.T) {
 		source += fmt.Sprintf("list L%d { inner = 0 L%d }\n", i+1, i)
 	}
 	for below, l := range model.Resolve(schema.MustParse("p.dusk", source)).Lists {
-		require.Equal(t, below < mostFlatLevels, flatten(l) != nil, l.Name)
+		require.Equal(t, below < maxFlatLevels, flatten(l) != nil, l.Name)
 	}
 }

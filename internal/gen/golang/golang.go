@@ -87,11 +87,7 @@ func (g *printer) declarations() {
 
 func (g *printer) embedSchema() {
 	p := g.protocol
-	g.line("// Schema returns protocol %s, for dumps, logs and validation.", p.Name)
-	if p.Doc != "" {
-		g.line("//")
-		g.doc(p.Doc)
-	}
+	g.typeDoc(schema.Decl{Doc: p.Doc}, "Schema returns protocol %s, for dumps, logs and validation.", p.Name)
 	g.line("func Schema() *schema.Schema { return duskSchema() }\n")
 	g.line("var duskSchema = sync.OnceValue(func() *schema.Schema {")
 	g.line("return schema.MustParse(%q, `", filepath.Base(g.options.Source))

@@ -25,9 +25,9 @@ func (g *printer) entityKinds() {
 		g.claim(collections, plural(goName(k.Name)), k.Decl)
 	}
 	g.line("// An Authority holds the entities of protocol %s, and sends each viewer what it sees.", g.protocol.Name)
-	g.end("Authority", "Options", "Table", "returns a world with no entities and no viewers")
+	g.replicaEnd("Authority", "Options", "Table", "returns a world with no entities and no viewers")
 	g.line("// A Mirror holds the entities of protocol %s that one viewer sees.", g.protocol.Name)
-	g.end("Mirror", "MirrorOptions", "View", "returns a mirror that waits for its first update")
+	g.replicaEnd("Mirror", "MirrorOptions", "View", "returns a mirror that waits for its first update")
 }
 
 func (g *printer) entityKind(k *model.Struct) {
@@ -43,8 +43,8 @@ func (g *printer) entityKind(k *model.Struct) {
 	g.constructor(k)
 }
 
-// end writes the Authority or the Mirror, with a collection for each kind.
-func (g *printer) end(name, options, collection, doc string) {
+// replicaEnd writes the Authority or the Mirror, with a collection for each kind.
+func (g *printer) replicaEnd(name, options, collection, doc string) {
 	g.line("type %s struct {\n*replica.%[1]s\n", name)
 	for _, k := range g.protocol.Kinds {
 		g.line("%s *replica.%s[%s]", plural(goName(k.Name)), collection, goName(k.Name))

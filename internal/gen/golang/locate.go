@@ -7,12 +7,14 @@ import (
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 )
 
-// fewestLocated is the fewest fields for which a table of offsets is worth its code.
-const fewestLocated = 4
+// minLocatedFields is the fewest fields for which a table of offsets is worth its code.
+const minLocatedFields = 4
 
 // isLocated reports whether a flat list gets a second decoder, for a peer that sends
 // its fields in another order, or knows more or fewer of them.
-func (flat *flatList) isLocated() bool { return flat.levels == 1 && len(flat.Fields) >= fewestLocated }
+func (flat *flatList) isLocated() bool {
+	return flat.levels == 1 && len(flat.Fields) >= minLocatedFields
+}
 
 // locatingDecoder writes locateDusk, which is called as exactDusk is. It has package
 // wire find the offset of each name in one pass, and then reads in a straight line.

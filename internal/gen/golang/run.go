@@ -10,8 +10,8 @@ import (
 
 // The general code of a list takes neighbouring numbers at once, as a wire.Run.
 
-// shortestRun is the fewest fields for which a run pays.
-const shortestRun = 3
+// minRunFields is the fewest fields for which a run pays.
+const minRunFields = 3
 
 // runOf returns the numbers at the start of fields and their size, if there are
 // enough with consecutive names in one block of 64.
@@ -24,7 +24,7 @@ func runOf(fields []*model.Field) (run []*model.Field, size int) {
 		run = append(run, f)
 		size += numberSize(f.Type)
 	}
-	if len(run) < shortestRun {
+	if len(run) < minRunFields {
 		return nil, 0
 	}
 	return run, size

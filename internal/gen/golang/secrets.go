@@ -6,14 +6,14 @@ import (
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 )
 
-func holdsSecret(fields []*model.Field) bool {
+func anyHoldsSecret(fields []*model.Field) bool {
 	return slices.ContainsFunc(fields, func(f *model.Field) bool { return f.HoldsSecret })
 }
 
 // redactMethods keeps the secrets of a struct with these fields out of prints and
 // logs. In a message that is marked secret, all of them are.
 func (g *printer) redactMethods(name string, fields []*model.Field, allSecret bool) {
-	if len(fields) == 0 || !allSecret && !holdsSecret(fields) {
+	if len(fields) == 0 || !allSecret && !anyHoldsSecret(fields) {
 		return
 	}
 	g.line("// Format prints x without its secrets.")

@@ -53,7 +53,7 @@ func (g *printer) flatListCodec(t *model.Type, flat *flatList) {
 // what is unknown comes after them.
 func (g *printer) structFields(t *model.Type, unknownField string) {
 	taken := []string{unknownField, "AppendDusk", "UnmarshalDusk", "MergeDusk"}
-	if holdsSecret(t.Struct.Fields) {
+	if anyHoldsSecret(t.Struct.Fields) {
 		taken = append(taken, "Format", "LogValue")
 	}
 	if slices.ContainsFunc(g.protocol.Messages, func(m *model.Message) bool { return structOf(m) == t.Struct }) {

@@ -26,7 +26,8 @@ func filler(seed int64) *fuzz.Fuzzer {
 			*m = dusk.TileMap{X: int16(c.Int()), Width: 2, Height: 1, Layers: 1, Tiles: []int16{int16(c.Int()), -1}}
 		},
 		func(o *Optionals, c fuzz.Continue) {
-			if c.FuzzNoCustom(o); o.Gold != nil || o.Meal != nil {
+			c.FuzzNoCustom(o)
+			if o.Gold != nil || o.Meal != nil {
 				o.Notes = nil
 			}
 			if o.Gold != nil {

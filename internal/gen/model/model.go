@@ -113,9 +113,9 @@ func Resolve(s *schema.Schema) *Protocol {
 		p.Messages = append(p.Messages, r.message(s, m))
 	}
 
-	surveyed := map[*Struct]bool{}
+	visited := map[*Struct]bool{}
 	for _, each := range slices.Concat(p.Lists, p.Packed, p.Kinds) {
-		findDefaults(each, surveyed)
+		findDefaults(each, visited)
 	}
 	return p
 }
@@ -183,14 +183,14 @@ func (r resolver) field(decl *schema.Field) *Field {
 
 // findDefaults sets HasDefaults, first in the structs that s always holds. Those
 // form no circle: package schema refuses one.
-func findDefaults(s *Struct, surveyed map[*Struct]bool) {
-	if surveyed[s] {
+func findDefaults(s *Struct, visited map[*Struct]bool) {
+	if visited[s] {
 		return
 	}
-	surveyed[s] = true
+	visited[s] = true
 	for _, f := range s.Fields {
 		if !f.Optional && f.Type.Struct != nil {
-			findDefaults(f.Type.Struct, surveyed)
+			findDefaults(f.Type.Struct, visited)
 		}
 	}
 	s.HasDefaults = slices.ContainsFunc(s.Fields, (*Field).StartsNonZero)

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
@@ -44,7 +43,6 @@ type Type struct {
 	Bounds
 
 	Kind   schema.Kind  // the word in the schema, which gives a number's own width
-	Signed bool         // of an Integer
 	Enum   *schema.Enum // names the values of an Integer
 	Struct *Struct      // of List and Packed
 	Key    *Type        // of KeyValue
@@ -112,7 +110,6 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 		Size:      numberSizes[decl.Container()],
 		Bounds:    boundsOf(decl),
 		Kind:      decl.Kind,
-		Signed:    slices.Contains(signedKinds, decl.Kind),
 		Key:       r.resolveType(decl.Key),
 		Elem:      r.resolveType(decl.Elem),
 	}
@@ -132,8 +129,6 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 var numberSizes = map[dusk.Type]int{
 	dusk.TypeByte: 1, dusk.TypeShort: 2, dusk.TypeInt: 4, dusk.TypeLong: 8, dusk.TypeFloat: 4, dusk.TypeDouble: 8,
 }
-
-var signedKinds = []schema.Kind{schema.KindByte, schema.KindShort, schema.KindInt, schema.KindLong, schema.KindDuration}
 
 // encodings has every kind but the integers.
 var encodings = map[schema.Kind]Encoding{
@@ -183,9 +178,11 @@ func boundsOf(t *schema.Type) Bounds {
 	case t.Ranged:
 		b.Limit = IntRange
 	case t.MaxLen > 0 && t.Kind == schema.KindString:
-		b.Limit, b.MaxLen = TextLength, t.MaxLen
+		b.Limit = TextLength
+		b.MaxLen = t.MaxLen
 	case t.MaxLen > 0 && !t.Fixed:
-		b.Limit, b.MaxLen = Count, t.MaxLen
+		b.Limit = Count
+		b.MaxLen = t.MaxLen
 	}
 	return b
 }
