@@ -27,8 +27,9 @@ var relay = sync.OnceValue(func() *Schema {
 // messagesNamed returns a message as the client sends it, and as the server does. The
 // relay's messages stand in for names that s leaves free, so that wrapping a game's
 // message uncovers none of its secrets.
-func (s *Schema) messagesNamed(name dusk.Name) [2]*Field {
-	if sides := s.byName[name]; name < netwire.First || sides != [2]*Field{} {
+func (s *Schema) messagesNamed(name dusk.Name) (sides [2]*Field) {
+	sides = s.byName[name]
+	if name < netwire.First || sides != [2]*Field{} {
 		return sides
 	}
 	if m := s.Message(name, Either); m != nil {

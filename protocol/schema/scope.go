@@ -63,7 +63,7 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 		}
 		if inner.typ != nil && inner.typ.Packed != nil {
 			// One field can't be cut out of a payload, so a secret hides all of it.
-			next.secret = next.secret || inner.typ.holdsSecret(nil)
+			next.secret = next.secret || inner.typ.Packed.holdsSecret()
 		}
 		if inner.typ != nil && outer.fits {
 			inner.reached = true

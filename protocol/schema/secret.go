@@ -3,18 +3,23 @@ package schema
 import "slices"
 
 // HoldsSecret reports whether f is marked secret, or anything that it may hold is.
-func (f *Field) HoldsSecret() bool { return f.Secret || f.Type.holdsSecret(map[*List]bool{}) }
+func (f *Field) HoldsSecret() bool { return f.holdsSecret(map[*List]bool{}) }
 
-// holdsSecret reports whether a field inside t is marked secret. It looks into each
-// list once, since a list may hold itself. For a packed type, visited may be nil.
-func (t *Type) holdsSecret(visited map[*List]bool) bool {
-	var inside []*Field
-	switch element := t.innermost(); {
-	case element.Packed != nil:
-		inside = element.Packed.Fields
-	case element.List != nil && !visited[element.List]:
-		visited[element.List] = true
-		inside = element.List.Fields
+// holdsSecret looks into each list once, since a list may hold itself.
+func (f *Field) holdsSecret(visited map[*List]bool) bool {
+	switch t := f.Type.innermost(); {
+	case f.Secret:
+		return true
+	case t.Packed != nil:
+		return t.Packed.holdsSecret()
+	case t.List != nil && !visited[t.List]:
+		visited[t.List] = true
+		return slices.ContainsFunc(t.List.Fields, func(inner *Field) bool { return inner.holdsSecret(visited) })
 	}
-	return slices.ContainsFunc(inside, func(f *Field) bool { return f.Secret || f.Type.holdsSecret(visited) })
+	return false
+}
+
+// holdsSecret looks no further than p's own fields, which hold no others.
+func (p *Packed) holdsSecret() bool {
+	return slices.ContainsFunc(p.Fields, func(f *Field) bool { return f.Secret })
 }
