@@ -23,6 +23,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/quic"
@@ -38,7 +39,7 @@ var linkLimits = dusk.Limits{MaxSize: 2000, MaxDepth: 8}
 func linkMessages(data []byte) (all []string, whole bool) {
 	for len(data) > 0 {
 		m, rest, err := linkLimits.Cut(data)
-		if err == nil && m.Type() == compressed.Code {
+		if err == nil && m.Type() == netwire.TypeCompressed {
 			m, err = compressed.Open([]byte(m.Wire()), linkLimits)
 		}
 		if err != nil {
@@ -98,7 +99,8 @@ func (c *choppedConn) Read(p []byte) (int, error) {
 	if len(c.data) == 0 {
 		return 0, io.EOF
 	}
-	if c.turn++; len(c.cuts) > 0 {
+	c.turn++
+	if len(c.cuts) > 0 {
 		p = p[:min(len(p), 1+int(c.cuts[c.turn%len(c.cuts)]))]
 	}
 	n := copy(p, c.data)
@@ -128,7 +130,7 @@ func FuzzLinkCompressed(f *testing.F) {
 		f.Add(packed[1], packed[2+n:])
 	}
 	f.Fuzz(func(t *testing.T, name byte, payload []byte) {
-		data := append(binary.AppendUvarint([]byte{compressed.Code, name}, uint64(len(payload))), payload...)
+		data := append(binary.AppendUvarint([]byte{byte(netwire.TypeCompressed), name}, uint64(len(payload))), payload...)
 		container, err := dusk.Parse(data)
 		require.NoError(t, err)
 		if m, err := compressed.Open(data, linkLimits); err != nil {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/netwire/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/stretchr/testify/require"
@@ -126,7 +126,7 @@ func contents(m *game.Mirror) (all []string) {
 func FuzzReplicaUpdates(f *testing.F) {
 	f.Add(joined(newMatch().play().updates...))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		updates := customs(data, replication.MsgUpdate, replication.TypeUpdate)
+		updates := customs(data, netwire.MsgUpdate, netwire.TypeUpdate)
 		replicaCost.check(t, len(data), func() {
 			mirror := succeed(game.NewMirror(replica.MirrorOptions{}))
 			for _, update := range updates {
@@ -156,7 +156,7 @@ func FuzzReplicaUpdates(f *testing.F) {
 func FuzzReplicaReports(f *testing.F) {
 	f.Add(joined(newMatch().play().reports...))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		reports := customs(data, replication.MsgReport, replication.TypeReport)
+		reports := customs(data, netwire.MsgReport, netwire.TypeReport)
 		replicaCost.check(t, len(data), func() {
 			m := newMatch()
 			for _, report := range reports {
@@ -172,7 +172,8 @@ func FuzzReplicaReports(f *testing.F) {
 				require.NoError(t, input.Err())
 			}
 			require.NoError(t, m.world.Tick(func(to replica.Peer, update dusk.Message) {
-				if require.NoError(t, update.Err()); to == 2 {
+				require.NoError(t, update.Err())
+				if to == 2 {
 					require.NoError(t, witness.Receive(update))
 				}
 			}))
@@ -193,7 +194,7 @@ func FuzzReplicaReports(f *testing.F) {
 func FuzzReplicaCheckpoint(f *testing.F) {
 	f.Add(joined(succeed(newMatch().play().world.Save(1 << 20))))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		checkpoints := customs(data, replication.MsgCheckpoint, replication.TypeCheckpoint)
+		checkpoints := customs(data, netwire.MsgCheckpoint, netwire.TypeCheckpoint)
 		if len(checkpoints) == 0 {
 			return
 		}
@@ -203,7 +204,8 @@ func FuzzReplicaCheckpoint(f *testing.F) {
 			world = succeed(game.NewAuthority(replica.Options{Epoch: 100}))
 			err = world.Restore(checkpoints[0])
 		})
-		if show(t, checkpoints); err != nil {
+		show(t, checkpoints)
+		if err != nil {
 			require.Zero(t, world.Ships.Len()+world.Crates.Len()+world.Beacons.Len()+world.Scores.Len())
 			return
 		}

@@ -34,7 +34,8 @@ func FuzzSession(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, stage uint8, choices, tail []byte) {
 		var stream []byte
-		if stage %= 3; stage > 0 {
+		stage %= 3
+		if stage > 0 {
 			stream = []byte(sessionLogin(stage == 2).Wire())
 		}
 		loginSize := len(stream)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
@@ -74,7 +75,7 @@ func (l *Link) next() (dusk.Message, error) {
 		l.settings.budget.charge(l, in.charged, in.decoder.held)
 		in.charged = in.decoder.held
 	}
-	if m.Wire() != "" && m.Wire()[0] == compressed.Code {
+	if m.Wire() != "" && m.Wire()[0] == byte(netwire.TypeCompressed) {
 		m, err = l.expand(m, limits)
 	}
 	if m.Wire() != "" {

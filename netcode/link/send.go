@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/internal/borrow"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
@@ -57,7 +57,7 @@ func (l *Link) SendPrepared(p *Prepared) error { return l.send(p.message, p.deli
 // send keeps no reference to a message of up to [borrow.MaxSize].
 func (l *Link) send(m dusk.Message, d Delivery, p *Prepared) error {
 	plain := m.Wire()
-	if plain == "" || plain[0] == compressed.Code || len(plain) > l.settings.Limits.MaxSize || !d.valid() {
+	if plain == "" || plain[0] == byte(netwire.TypeCompressed) || len(plain) > l.settings.Limits.MaxSize || !d.valid() {
 		return l.unsendable(m, d)
 	}
 	data := plain
@@ -95,8 +95,8 @@ func (l *Link) unsendable(m dusk.Message, d Delivery) error {
 		return m.Err()
 	case !d.valid():
 		return fmt.Errorf("link: no such delivery: mode %d, channel %d, priority %d", d.Mode, d.Channel, d.Priority)
-	case m.Wire()[0] == compressed.Code:
-		return fmt.Errorf("link: %w: code %d is for the link's own compression", dusk.ErrType, compressed.Code)
+	case m.Wire()[0] == byte(netwire.TypeCompressed):
+		return fmt.Errorf("link: %w: code %d is for the link's own compression", dusk.ErrType, netwire.TypeCompressed)
 	}
 	return tooLarge(len(m.Wire()), "the limit is", l.settings.Limits.MaxSize)
 }

@@ -187,7 +187,8 @@ func (r *roster[K]) recheck(key K) {
 func (r *roster[K]) settle() {
 	var none K
 	for _, i := range r.dirty {
-		if r.nodes[i].dirty = false; r.nodes[i].removed() {
+		r.nodes[i].dirty = false
+		if r.nodes[i].removed() {
 			r.nodes[i], r.keys[i] = node{}, none
 			r.free = append(r.free, i)
 		}

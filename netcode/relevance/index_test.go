@@ -162,7 +162,8 @@ func TestAgainstEveryPair(t *testing.T) {
 			for _, c := range x.Update() {
 				pair := [2]int{c.Viewer, c.Entity}
 				require.NotEqual(t, c.Entered, told[pair], "told twice: %v", c)
-				if told[pair] = true; !c.Entered {
+				told[pair] = true
+				if !c.Entered {
 					delete(told, pair)
 				}
 			}
@@ -207,7 +208,8 @@ func BenchmarkUpdate(b *testing.B) {
 			at := make([]point, n)
 			for i := range at {
 				at[i] = point{X: r.Float64() * side, Y: r.Float64() * side}
-				if x.Place(i, at[i]); i < 1000 {
+				x.Place(i, at[i])
+				if i < 1000 {
 					x.Watch(i, at[i])
 				}
 			}
@@ -216,7 +218,8 @@ func BenchmarkUpdate(b *testing.B) {
 				for i := 900; i < 1900; i++ {
 					at[i].X += r.Float64()*0.2 - 0.1
 					at[i].Y += r.Float64()*0.2 - 0.1
-					if x.Place(i, at[i]); i < 1000 {
+					x.Place(i, at[i])
+					if i < 1000 {
 						x.Watch(i, at[i])
 					}
 				}

@@ -26,11 +26,12 @@ func (m *Mirror) plan(p *packed.Parser, f *feed, base uint64) {
 		switch op.Verb {
 		case replication.Create:
 			id := ID(op.ID)
-			s.entity, s.new = m.entities.get(id), op.Over(op.Kind.Defaults)
+			s.entity = m.entities.get(id)
+			s.new = op.Over(op.Kind.Defaults)
 			if s.entity == nil {
 				s.entity = &remote{mirror: m, id: id, kind: op.Kind}
 			}
-			elsewhere := e == nil && s.entity.slotted && f == &m.feed
+			elsewhere := e == nil && s.entity.hasSlot && f == &m.feed
 			if created[id] || elsewhere || e != nil && e != s.entity || s.entity.kind != op.Kind {
 				p.Fail(dusk.ErrSyntax, fmt.Sprintf("entity %d clashes with one that is there", id))
 			}
@@ -45,7 +46,7 @@ func (m *Mirror) plan(p *packed.Parser, f *feed, base uint64) {
 			}
 			s.new = changed(p, e.baselines[e.baselines.find(base)].state, op.Patch)
 		}
-		if s.entity != nil { // or else it goes, and its coming was lost
+		if s.entity != nil { // nil is the removal of an entity whose creation was lost
 			s.old = s.entity.state
 			m.steps = append(m.steps, s)
 		}
@@ -71,10 +72,12 @@ func changed(p *packed.Parser, baseline state, change replication.Patch) state {
 func (m *Mirror) apply(h *replication.Header) {
 	gap := h.Number - m.latest
 	if !m.partial && h.Tick >= gap { // an authority is silent only while nothing changes
-		m.still = max(m.still, h.Tick-gap)
+		m.unchangedUntil = max(m.unchangedUntil, h.Tick-gap)
 	}
 	m.earlier = m.earlier<<gap | min(m.latest, 1)<<(gap-1)
-	m.latest, m.base, m.tick = h.Number, h.Base, max(m.tick, h.Tick)
+	m.latest = h.Number
+	m.base = h.Base
+	m.tick = max(m.tick, h.Tick)
 	m.clock.observe(h.Tick, h.Lag)
 	m.confirm(h.Applied)
 	if h.Seeds != nil {
@@ -91,25 +94,28 @@ func (m *Mirror) apply(h *replication.Header) {
 		if s.old == absent {
 			m.add(e)
 		}
-		m.slots[s.slot], e.slotted = e, true
+		m.slots[s.slot] = e
+		e.hasSlot = true
 		e.advance(s.new)
 	}
 	// Entities left from earlier streams go once they are known to be out of
 	// sight, or if a chain of hosts that never sync has made too many of them.
 	if h.Synced && !m.synced || len(m.entities.byID) > len(m.slots)+replication.MaxSlots {
 		for e := range m.entities.all() {
-			if !e.slotted {
+			if !e.hasSlot {
 				m.remove(e)
 				m.steps = append(m.steps, step{entity: e, old: e.state})
 			}
 		}
 	}
-	if m.synced, m.partial = m.synced || h.Synced, h.Partial; !h.Partial {
-		m.still = m.tick
+	m.synced = m.synced || h.Synced
+	m.partial = h.Partial
+	if !h.Partial {
+		m.unchangedUntil = m.tick
 	}
 
-	m.busy = true
-	defer func() { m.busy = false }()
+	m.inCallback = true
+	defer func() { m.inCallback = false }()
 	for _, s := range m.steps {
 		if v := m.views[s.entity.kind.Decl.Number]; v != nil {
 			v.announce(s)
@@ -119,13 +125,15 @@ func (m *Mirror) apply(h *replication.Header) {
 }
 
 func (m *Mirror) add(e *remote) {
-	if m.entities.add(e.id, e); m.views[e.kind.Decl.Number] != nil {
-		m.views[e.kind.Decl.Number].add(e)
+	m.entities.add(e.id, e)
+	if v := m.views[e.kind.Decl.Number]; v != nil {
+		v.add(e)
 	}
 }
 
 func (m *Mirror) remove(e *remote) {
-	if m.entities.remove(e.id); m.views[e.kind.Decl.Number] != nil {
-		m.views[e.kind.Decl.Number].remove(e)
+	m.entities.remove(e.id)
+	if v := m.views[e.kind.Decl.Number]; v != nil {
+		v.remove(e)
 	}
 }

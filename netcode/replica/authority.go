@@ -44,15 +44,17 @@ type Authority struct {
 	tables  [256]table
 	sight   *relevance.Index[*Viewer, *entity]
 
-	entities roll[entity]
+	entities orderedMap[entity]
 	owned    map[Peer]map[ID]*entity
 	edited   []*entity
-	viewers  roll[Viewer] // by peer
+	viewers  orderedMap[Viewer] // by peer
 
-	tick, created, joined uint64
-	seeds                 seeds
-	seedChanges           uint64
-	fault                 error // the first bad value since the last Tick
+	tick        uint64
+	created     uint64 // how many ids it has made
+	joined      uint64 // how many viewers have ever joined
+	seeds       seeds
+	seedChanges uint64
+	valueErr    error // the first bad value since the last Tick
 
 	// Whether any table has a Visible or a Redact. Asking each entity would cost
 	// a cache miss for every viewer.
@@ -84,7 +86,7 @@ func NewAuthority(s *schema.Schema, options Options) (*Authority, error) {
 		Range: options.Range, Margin: options.Margin, Shape: options.Shape,
 		Filter: func(v *Viewer, e *entity) bool { return !a.hides || e.typed.visibleTo(v.peer) },
 	})
-	if err = cmp.Or(err, a.checkBudget(options.Budget)); err != nil {
+	if err := cmp.Or(err, a.checkBudget(options.Budget)); err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -111,12 +113,12 @@ func (a *Authority) Tick(send func(to Peer, update dusk.Message)) error {
 	a.commit()
 	a.findHooks()
 	for v := range a.viewers.all() {
-		if e := v.avatar; e != nil && e.changed == a.tick && !e.destroyed {
+		if e := v.followed; e != nil && e.changed == a.tick && !e.destroyed {
 			v.watch(e.position())
 		}
 	}
 	for _, c := range a.sight.Update() {
-		c.Viewer.notice(c.Entity, c.Entered)
+		c.Viewer.sightChanged(c.Entity, c.Entered)
 	}
 	for v := range a.viewers.all() {
 		if m, ok := v.update(); ok {
@@ -124,8 +126,8 @@ func (a *Authority) Tick(send func(to Peer, update dusk.Message)) error {
 		}
 	}
 	a.tick++
-	err := a.fault
-	a.fault = nil
+	err := a.valueErr
+	a.valueErr = nil
 	return err
 }
 
@@ -134,7 +136,8 @@ func (a *Authority) findHooks() {
 	for _, k := range a.layout.Kinds {
 		if t := a.tables[k.Decl.Number]; t != nil {
 			hides, redacts := t.hooks()
-			a.hides, a.redacts = a.hides || hides, a.redacts || redacts
+			a.hides = a.hides || hides
+			a.redacts = a.redacts || redacts
 		}
 	}
 }
@@ -142,7 +145,8 @@ func (a *Authority) findHooks() {
 // commit gives each edited entity its new state.
 func (a *Authority) commit() {
 	for _, e := range a.edited {
-		if e.edited = false; !e.destroyed {
+		e.edited = false
+		if !e.destroyed {
 			e.commit()
 		}
 	}
@@ -158,7 +162,8 @@ func (a *Authority) Now() uint64 { return a.tick }
 // seed set for that tick or later, and the latest 8 are kept.
 func (a *Authority) SetSeed(seed, from uint64) error {
 	kept := slices.DeleteFunc(slices.Clone(a.seeds), func(s replication.Seed) bool { return s.From >= from })
-	switch full := len(kept) == replication.MaxSeeds; {
+	full := len(kept) == replication.MaxSeeds
+	switch {
 	case from < a.tick || from >= 1<<53:
 		return fail(dusk.ErrRange, "a seed can't start at tick %d, in tick %d", from, a.tick)
 	case full && kept[1].From > a.tick:

@@ -54,13 +54,15 @@ func (b *bed) tick() (messages int) {
 	b.t.Helper()
 	require.NoError(b.t, b.Tick(func(to replica.Peer, m dusk.Message) {
 		p := b.players[to-1]
-		if p.updates, messages = append(p.updates, m), messages+1; !p.losesUpdates {
+		p.updates, messages = append(p.updates, m), messages+1
+		if !p.losesUpdates {
 			require.NoError(b.t, p.Receive(m))
 		}
 	}))
 	for _, p := range b.players {
 		if report, ok := p.Flush(); ok {
-			if messages++; !p.losesReports {
+			messages++
+			if !p.losesReports {
 				require.NoError(b.t, p.viewer.Receive(report))
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -25,12 +26,14 @@ func bind[T any](l *replication.Layout, name string) (*kind, error) {
 	if at < 0 {
 		return nil, fail(ErrSchema, "the schema has no kind %s", name)
 	}
-	k, t := l.Kinds[at], reflect.TypeFor[T]()
+	k := l.Kinds[at]
+	t := reflect.TypeFor[T]()
 	if t.Kind() != reflect.Struct || t.NumField() != len(k.Decl.Fields) {
 		return nil, fail(ErrSchema, "%v is not a struct of %d fields, as kind %s is", t, len(k.Decl.Fields), name)
 	}
 	for i, f := range k.Decl.Fields {
-		have, want := t.Field(i), goKinds[f.Type.Kind]
+		have := t.Field(i)
+		want := goKinds[f.Type.Kind]
 		if f.Type.Fixed {
 			want = reflect.Array
 		}
@@ -74,10 +77,7 @@ func captureField(f *replication.Field, field reflect.Value, old replication.Val
 	case field.CanUint():
 		return f.FromInt(int64(field.Uint()))
 	case field.Kind() == reflect.Bool:
-		if field.Bool() {
-			v.N = 1
-		}
-		return v, true
+		return replication.Value{N: wire.Bit(field.Bool())}, true
 	case f.Form == replication.String:
 		v.Text = field.String()
 	default:
@@ -93,7 +93,9 @@ func captureField(f *replication.Field, field reflect.Value, old replication.Val
 func fill[T any](k *kind, x *T, s state, mask replication.Mask) {
 	fields := reflect.ValueOf(x).Elem()
 	for i := 1; i < len(k.Fields); i++ {
-		switch f, field, v := &k.Fields[i], fields.Field(i-1), k.Get(s, i); {
+		f := &k.Fields[i]
+		field := fields.Field(i - 1)
+		switch v := k.Get(s, i); {
 		case mask>>i&1 == 0:
 		case field.CanFloat():
 			field.SetFloat(f.Float(v))
@@ -133,7 +135,8 @@ func blend[T any](k *kind, x *T, from, to state, share float64) {
 			if f.Type.Kind.IsInteger() { // 359 is a step short of 0
 				low, turn = float64(f.Type.Min), float64(f.Top())+1
 			}
-			if v = a + math.Remainder(b-a, turn)*share; f.Type.Kind.IsInteger() {
+			v = a + math.Remainder(b-a, turn)*share
+			if f.Type.Kind.IsInteger() {
 				v = math.Round(v)
 			}
 			v = low + math.Mod(v-low+turn, turn)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
@@ -36,7 +37,7 @@ func (a *Authority) Restore(checkpoint dusk.Message) error {
 		return fail(ErrForbidden, "only a new authority can be restored")
 	}
 	var p packed.Parser
-	saved := a.layout.ParseCheckpoint(p.ResetMessage(checkpoint, replication.TypeCheckpoint))
+	saved := a.layout.ParseCheckpoint(p.ResetMessage(checkpoint, netwire.TypeCheckpoint))
 	if err := p.Err(); err != nil {
 		return fmt.Errorf("replica: bad checkpoint: %w", err)
 	}
@@ -48,11 +49,14 @@ func (a *Authority) Restore(checkpoint dusk.Message) error {
 		if maker, _ := replication.SplitID(e.ID); seen[e.ID] || maker.Epoch > saved.Epoch {
 			return fail(dusk.ErrSyntax, "the checkpoint has entity %d twice, or from a later epoch", e.ID)
 		}
-		if seen[e.ID] = true; a.tables[e.Kind.Decl.Number] == nil {
+		seen[e.ID] = true
+		if a.tables[e.Kind.Decl.Number] == nil {
 			return fail(ErrSchema, "kind %s has no table", e.Kind.Decl.Name)
 		}
 	}
-	a.tick, a.seeds, a.seedChanges = saved.Tick, saved.Seeds, a.seedChanges+1
+	a.tick = saved.Tick
+	a.seeds = saved.Seeds
+	a.seedChanges++
 	for _, e := range saved.Entities {
 		a.tables[e.Kind.Decl.Number].restore(ID(e.ID), e.Over(e.Kind.Defaults)).SetAlways(e.Always)
 	}

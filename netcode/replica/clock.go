@@ -22,7 +22,13 @@ func (m *Mirror) Shown() float64 {
 	return c.shown
 }
 
-// A clock follows the ticks of the updates as they arrive.
+// A clock estimates the authority's tick from the updates as they arrive.
+//
+// Each update has its tick in it, and between updates the estimate advances by the
+// local time. It is that of an update arriving now, so the authority itself is half
+// a round trip ahead (Now), and drawing stays a delay behind (Shown). An update
+// corrects a tenth of the error, so that jitter averages out. An error of over a
+// second, and over two ticks, resets the clock instead.
 type clock struct {
 	interval, delay time.Duration
 
@@ -52,15 +58,16 @@ func (c *clock) delayTicks() float64 {
 // reach returns how many ticks before the latest update Smooth may look.
 func (c *clock) reach() uint64 { return uint64(min(c.delayTicks(), 1000)) + 8 }
 
-// observe takes in an update. It corrects a tenth of the error, so that jitter
-// averages out, unless the error is gross.
+// observe corrects the estimate by an update that has just arrived.
 func (c *clock) observe(tick, lag uint64) {
 	estimate := c.arriving()
 	miss := float64(tick) - estimate
 	if c.at.IsZero() || math.Abs(miss) > max(c.ticks(time.Second), 2) {
-		c.tick, c.now, c.shown = float64(tick), 0, 0
+		c.tick = float64(tick)
+		c.now, c.shown = 0, 0
 	} else {
 		c.tick = estimate + miss/10
 	}
-	c.at, c.lag = time.Now(), float64(lag)
+	c.at = time.Now()
+	c.lag = float64(lag)
 }

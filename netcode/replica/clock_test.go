@@ -80,7 +80,8 @@ func TestTheClockIsWithinATickOfTheAuthoritys(t *testing.T) {
 			for _, f := range due[now] {
 				f()
 			}
-			if require.GreaterOrEqual(t, p.Now(), last); now > 200 {
+			require.GreaterOrEqual(t, p.Now(), last)
+			if now > 200 {
 				require.InDelta(t, 1000+float64(now)/10, p.Now(), 1)
 			}
 			last = p.Now()

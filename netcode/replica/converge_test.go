@@ -66,7 +66,8 @@ func TestEveryMirrorEndsEqualToTheRelevantState(t *testing.T) {
 					s.tick()
 				}
 				s.calm()
-				if s.compare(); raced {
+				s.compare()
+				if raced {
 					return
 				}
 			}
@@ -149,7 +150,8 @@ func (s *storm) play() {
 func (s *storm) newClient(peer replica.Peer) *client {
 	c := &client{Mirror: must(game.NewMirror(replica.MirrorOptions{})), peer: peer, told: map[replica.ID]game.Ship{}}
 	whole := func(e *remoteShip) {
-		if c.told[e.ID()] = e.Get(); !s.existed[shipState{e.ID(), e.Owner(), rounded(e.Get())}] {
+		c.told[e.ID()] = e.Get()
+		if !s.existed[shipState{e.ID(), e.Owner(), rounded(e.Get())}] {
 			s.t.Fatalf("peer %d has a state that entity %d never had: %+v", peer, e.ID(), e.Get())
 		}
 		if !e.Mine() && e.Get().Ammo != 0 {
@@ -200,7 +202,8 @@ func (s *storm) transmit(c *client, deliver func()) {
 		if s.chance(4) {
 			at += s.rand.IntN(6)
 		}
-		if s.due[at] = append(s.due[at], deliver); !s.chance(20) {
+		s.due[at] = append(s.due[at], deliver)
+		if !s.chance(20) {
 			return
 		}
 	}
@@ -249,7 +252,8 @@ func (s *storm) tick() {
 func (s *storm) calm() {
 	for quiet, start := 0, s.now; quiet < 20; quiet++ {
 		before := s.sent
-		if s.tick(); s.sent > before {
+		s.tick()
+		if s.sent > before {
 			quiet = 0
 		}
 		require.Less(s.t, s.now-start, 1000, "the traffic never stops")
@@ -262,12 +266,17 @@ func (s *storm) compare() {
 		require.True(s.t, c.Synced())
 		require.Empty(s.t, slices.Collect(c.Pending()))
 
-		ships, haveShips, avatar := map[replica.ID]game.Ship{}, map[replica.ID]game.Ship{}, s.world.Ships.Get(c.avatar)
+		ships, haveShips := map[replica.ID]game.Ship{}, map[replica.ID]game.Ship{}
+		avatar := s.world.Ships.Get(c.avatar)
 		for e := range s.world.Ships.All() {
-			seen, value := slices.Contains(slices.Collect(e.SeenBy()), c.peer), rounded(e.Get())
+			seen := slices.Contains(slices.Collect(e.SeenBy()), c.peer)
+			value := rounded(e.Get())
 			if e.Owner() == c.peer {
 				require.True(s.t, seen)
-			} else if value.Ammo = 0; avatar != nil {
+			} else {
+				value.Ammo = 0
+			}
+			if e.Owner() != c.peer && avatar != nil {
 				distance := math.Hypot(float64(value.X-avatar.Get().X), float64(value.Y-avatar.Get().Y))
 				require.False(s.t, seen && distance > stormRange+stormMargin+0.01 || !seen && distance < stormRange-0.01)
 			}

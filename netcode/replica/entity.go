@@ -39,15 +39,15 @@ type entity struct {
 
 	edited, always, destroyed bool
 
-	authority *Authority
-	typed     typed
-	id        ID
-	former    []Peer  // the last few owners, whose requests may still be on their way
-	pairs     []*pair // one for each viewer that sees it
-	changed   uint64  // the tick in which state last changed
+	authority    *Authority
+	typed        typed
+	id           ID
+	formerOwners []Peer  // the last few owners, whose requests may still be on their way
+	pairs        []*pair // one for each viewer that sees it
+	changed      uint64  // the tick in which state last changed
 }
 
-const maxFormer = 16
+const maxFormerOwners = 16
 
 // typed is what an entity needs of the Entity around it.
 type typed interface {
@@ -72,7 +72,8 @@ func (e *entity) SetOwner(owner Peer) {
 		return
 	}
 	a := e.authority
-	if delete(a.owned[e.owner], e.id); len(a.owned[e.owner]) == 0 {
+	delete(a.owned[e.owner], e.id)
+	if len(a.owned[e.owner]) == 0 {
 		delete(a.owned, e.owner)
 	}
 	a.sight.Unpin(a.Viewer(e.owner), e)
@@ -84,7 +85,7 @@ func (e *entity) SetOwner(owner Peer) {
 		a.owned[owner][e.id] = e
 	}
 	if e.owner != Nobody {
-		e.former = append(e.former[max(0, len(e.former)-maxFormer+1):], e.owner)
+		e.formerOwners = append(e.formerOwners[max(0, len(e.formerOwners)-maxFormerOwners+1):], e.owner)
 	}
 	e.owner = owner
 	e.touch()
@@ -93,7 +94,8 @@ func (e *entity) SetOwner(owner Peer) {
 // SetAlways says whether the entity is in range of every viewer. [Table.Visible]
 // can still hide it, so the two together show it to a team.
 func (e *entity) SetAlways(always bool) {
-	if e.always = always; !e.destroyed {
+	e.always = always
+	if !e.destroyed {
 		e.place()
 	}
 }
@@ -125,7 +127,8 @@ func (e *entity) Destroy() bool {
 	}
 	owner := e.owner
 	e.SetOwner(Nobody)
-	e.owner, e.destroyed = owner, true
+	e.owner = owner
+	e.destroyed = true
 	e.authority.sight.Remove(e)
 	e.authority.entities.remove(e.id)
 	e.typed.remove()
@@ -142,17 +145,19 @@ func (e *entity) touch() {
 func (e *entity) commit() {
 	a := e.authority
 	next, err := e.typed.capture(e.state)
-	if err != nil && a.fault == nil {
-		a.fault = fmt.Errorf("%w, in entity %d", err, e.id)
+	if err != nil && a.valueErr == nil {
+		a.valueErr = fmt.Errorf("%w, in entity %d", err, e.id)
 	}
 	if next != e.state {
-		e.become(next)
+		e.setState(next)
 		e.Recheck()
 	}
 }
 
-func (e *entity) become(s state) {
-	e.state, e.public, e.changed = s, e.kind.Without(s, e.kind.Private), e.authority.tick
+func (e *entity) setState(s state) {
+	e.state = s
+	e.public = e.kind.Without(s, e.kind.Private)
+	e.changed = e.authority.tick
 	e.place()
 }
 

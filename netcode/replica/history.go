@@ -10,32 +10,39 @@ import (
 // A history is the updates that a viewer has yet to acknowledge: at most
 // replication.Window of them.
 //
-// A mirror drops an update that arrives after a later one. So a report settles the
-// fate of every update up to its latest, and both ends then agree on what the
-// mirror had at that one, the base, without naming a baseline for each entity.
+// Acknowledgements work like this. Updates are numbered, and a report names the
+// latest that the mirror applied, with a bit for each one before it. A mirror drops
+// an update that arrives after a later one, so a clear bit means lost for good. The
+// state in an operation that arrived becomes its entity's baseline, and an entity
+// whose last operation was lost is queued again.
+//
+// The report's latest update is then the base, which each later update names. Both
+// ends know what the mirror had at the base, so no entity has to name its baseline.
 type history struct {
-	sent, base uint64
-	flights    []flight   // updates base+1 to sent
-	carried    []delivery // their operations, in order
-	taught     []int      // and the strings that they teach
-	strings    packed.StringSender
-	told       news    // as of the base
-	lag        float64 // in ticks
+	sent, base  uint64
+	inFlight    []sentUpdate    // updates base+1 to sent
+	operations  []sentOperation // their operations, in order
+	taught      []int           // and the strings that they teach
+	strings     packed.StringSender
+	ackedStatus status  // as of the base
+	lag         float64 // the round trip in ticks, smoothed
 }
 
-type flight struct {
-	tick            uint64
-	carried, taught int
-	news            news
+// A sentUpdate has the counts of its entries in history.operations and history.taught.
+type sentUpdate struct {
+	tick               uint64
+	operations, taught int
+	status             status
 }
 
-type delivery struct {
+type sentOperation struct {
 	pair  *pair
 	state state
 }
 
-// news is what an update says beside its operations, and must arrive.
-type news struct {
+// A status is what an update says beside its operations. Updates are sent until
+// the current one is acknowledged.
+type status struct {
 	applied, seedChanges uint64
 	synced               bool
 }
@@ -45,19 +52,20 @@ func (h *history) acknowledge(r *replication.Report, tick uint64) {
 	if r.Latest <= h.base {
 		return
 	}
-	settled := h.flights[:r.Latest-h.base]
-	var carried, taught int
+	settled := h.inFlight[:r.Latest-h.base]
+	var operations, taught int
 	for i, f := range settled {
 		number := h.base + 1 + uint64(i)
 		arrived := r.Has(number)
-		for _, d := range h.carried[carried:][:f.carried] {
+		for _, d := range h.operations[operations:][:f.operations] {
 			d.pair.resolve(number, d.state, arrived)
 		}
 		if arrived {
 			h.strings.Acknowledge(h.taught[taught:][:f.taught]...)
-			h.told = news{f.news.applied, f.news.seedChanges, f.news.synced || h.told.synced}
+			h.ackedStatus = status{f.status.applied, f.status.seedChanges, f.status.synced || h.ackedStatus.synced}
 		}
-		carried, taught = carried+f.carried, taught+f.taught
+		operations += f.operations
+		taught += f.taught
 	}
 	// An answer that comes before the next tick took less than one.
 	sample := float64(min(max(tick-settled[len(settled)-1].tick, 1)-1, replication.MaxLag))
@@ -66,5 +74,7 @@ func (h *history) acknowledge(r *replication.Report, tick uint64) {
 	}
 	h.lag += (sample - h.lag) / 8
 	h.base = r.Latest
-	h.flights, h.carried, h.taught = slices.Delete(h.flights, 0, len(settled)), slices.Delete(h.carried, 0, carried), slices.Delete(h.taught, 0, taught)
+	h.inFlight = slices.Delete(h.inFlight, 0, len(settled))
+	h.operations = slices.Delete(h.operations, 0, operations)
+	h.taught = slices.Delete(h.taught, 0, taught)
 }

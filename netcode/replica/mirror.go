@@ -6,6 +6,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -21,14 +22,14 @@ type MirrorOptions struct {
 // any number of reconnections and changes of host. A game that starts afresh, in
 // an epoch that is no higher, needs a new Mirror.
 type Mirror struct {
-	schema   *schema.Schema
-	layout   *replication.Layout
-	views    [256]collection
-	entities roll[remote]
-	seeds    seeds
-	clock    clock
-	steps    []step
-	busy     bool // in a callback
+	schema     *schema.Schema
+	layout     *replication.Layout
+	views      [256]collection
+	entities   orderedMap[remote]
+	seeds      seeds
+	clock      clock
+	steps      []step
+	inCallback bool
 
 	feed
 	outbox
@@ -44,12 +45,14 @@ type feed struct {
 	latest, base uint64
 	earlier      uint64 // bit i says that update latest-1-i was applied
 	tick         uint64 // of the latest
-	still        uint64 // the last tick at which an entity that no update mentioned was unchanged
 
-	differs bool // the authority has another schema
-	partial bool // the latest update left something out
-	synced  bool
-	owed    bool // a report is due
+	// An entity that no update has mentioned is known to be unchanged up to this tick.
+	unchangedUntil uint64
+
+	differs   bool // the authority has another schema
+	partial   bool // the latest update left something out
+	synced    bool
+	reportDue bool
 }
 
 // NewMirror returns a Mirror for the kinds of s. Each kind that is to be read
@@ -80,11 +83,11 @@ func (m *Mirror) Seed(tick uint64) (seed uint64, ok bool) { return m.seeds.at(ti
 // the callbacks. It ignores one that is repeated or overtaken, or that comes from
 // an earlier authority. After an error no entity has changed.
 func (m *Mirror) Receive(update dusk.Message) error {
-	if m.busy {
+	if m.inCallback {
 		return fail(ErrForbidden, "Receive was called from a callback")
 	}
 	var p packed.Parser
-	h := replication.ParseHeader(p.ResetMessage(update, replication.TypeUpdate))
+	h := replication.ParseHeader(p.ResetMessage(update, netwire.TypeUpdate))
 	if p.Err() != nil {
 		return fmt.Errorf("replica: bad update: %w", p.Err())
 	}
@@ -98,7 +101,7 @@ func (m *Mirror) Receive(update dusk.Message) error {
 			slots: map[int]*remote{}, strings: new(packed.StringReceiver),
 		}
 	case h.Number <= m.latest:
-		m.owed = m.owed || h.Number == m.latest
+		m.reportDue = m.reportDue || h.Number == m.latest
 		return nil
 	}
 	if h.Base < f.base || h.Base > f.latest {
@@ -106,27 +109,38 @@ func (m *Mirror) Receive(update dusk.Message) error {
 	}
 	// Until the authority knows of this mirror's schema, its operations can't be read.
 	readable := !f.differs || h.Base > 0 || p.AtEnd()
-	if m.steps = m.steps[:0]; readable {
-		if m.plan(&p, f, h.Base); p.Err() != nil {
+	m.steps = m.steps[:0]
+	if readable {
+		m.plan(&p, f, h.Base)
+		if p.Err() != nil {
 			return fmt.Errorf("replica: bad update: %w", p.Err())
 		}
 	}
 	if f != &m.feed {
 		m.follow(f, h.Interval)
 	}
-	if m.owed = true; readable {
+	m.reportDue = true
+	if readable {
 		m.apply(&h)
 	}
 	return nil
 }
 
-// follow turns to a new stream. Entities stay, without slots, until it is synced.
+// follow turns to a new stream, after a reconnection or a change of host.
+//
+// The new stream has no baselines, so it creates every entity in sight afresh.
+// Meanwhile the mirror keeps its entities, without slots. One that the stream creates
+// again stays the same Remote, so the game sees a change at most. Those that still
+// have no slot when the stream is synced leave. Pending requests are dropped.
 func (m *Mirror) follow(f *feed, interval time.Duration) {
 	if m.stream.Serial != 0 {
 		m.outbox = outbox{}
 	}
 	for e := range m.entities.all() {
-		e.slotted, e.baselines, e.samples = false, nil, nil
+		e.hasSlot = false
+		e.baselines, e.samples = nil, nil
 	}
-	m.feed, m.seeds, m.clock = *f, nil, clock{delay: m.clock.delay, interval: interval}
+	m.feed = *f
+	m.seeds = nil
+	m.clock = clock{delay: m.clock.delay, interval: interval}
 }

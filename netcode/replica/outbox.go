@@ -45,16 +45,17 @@ func (m *Mirror) Pending() iter.Seq[dusk.Message] {
 // Flush returns a report for [Viewer.Receive], if the mirror has anything to
 // acknowledge or to ask. Call it about once a tick.
 func (m *Mirror) Flush() (report dusk.Message, ok bool) {
-	if m.stream.Serial == 0 || !m.owed && len(m.requests) == 0 {
+	if m.stream.Serial == 0 || !m.reportDue && len(m.requests) == 0 {
 		return dusk.Message{}, false
 	}
-	m.owed = false
+	m.reportDue = false
 	r := replication.Report{
 		Stream: m.stream, Latest: m.latest, Earlier: m.earlier, Span: int(max(m.latest-m.base, 1) - 1),
 		First: m.applied + 1, Requests: m.requests,
 	}
 	if m.differs && m.base == 0 {
-		r.Differs, r.Vocabulary, r.Requests = true, m.layout.Vocabulary(), nil
+		r.Differs, r.Vocabulary = true, m.layout.Vocabulary()
+		r.Requests = nil
 	}
 	return r.Message(DefaultBudget), true
 }
@@ -82,6 +83,7 @@ func (o *outbox) enqueue(r replication.Request) error {
 func (o *outbox) confirm(applied uint64) {
 	if applied > o.applied {
 		n := min(applied-o.applied, uint64(len(o.requests)))
-		o.requests, o.applied = slices.Clone(o.requests[n:]), o.applied+n // a loop over Pending may hold the old
+		o.requests = slices.Clone(o.requests[n:]) // a loop over Pending may hold the old slice
+		o.applied += n
 	}
 }

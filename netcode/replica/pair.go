@@ -13,16 +13,19 @@ const noSlot = -1
 //
 // It fills two cache lines exactly, and a tick's time depends on that.
 type pair struct {
-	viewer *Viewer
-	entity *entity
-	since  uint64  // the tick at which it joined the queue
-	score  float32 // its claim on a full update
+	viewer   *Viewer
+	entity   *entity
+	since    uint64  // the tick at which it joined the queue
+	priority float32 // the highest go first when an update has no room for all
 
-	inSight, queued, lost, unsynced bool
+	inSight  bool
+	queued   bool // it is in the viewer's queue
+	lost     bool // the last operation didn't arrive, and has to be sent again
+	unsynced bool // it was in sight when the viewer joined, and has yet to be acknowledged
 
-	want  state // what the mirror should have, as of prepare
-	sent  state // what it has if the last operation arrived
-	acked state // the baseline: what it had at the viewer's base
+	want     state // what the mirror should have, as of prepare
+	sent     state // what it has if the last operation arrived
+	baseline state // what it had at the viewer's base, and what a change is relative to
 
 	// The numbers of updates.
 	sentFirst, sentLast uint64 // the first and the last to carry sent
@@ -35,7 +38,8 @@ type pair struct {
 }
 
 func (p *pair) attach() {
-	p.inSight, p.index = true, int32(len(p.entity.pairs))
+	p.inSight = true
+	p.index = int32(len(p.entity.pairs))
 	p.entity.pairs = append(p.entity.pairs, p)
 }
 
@@ -45,21 +49,25 @@ func (p *pair) detach() {
 	}
 	pairs := p.entity.pairs
 	last := len(pairs) - 1
-	pairs[p.index], pairs[last].index = pairs[last], p.index
+	pairs[last].index = p.index
+	pairs[p.index] = pairs[last]
 	pairs[last] = nil
-	p.inSight, p.died, p.entity.pairs = false, p.entity.destroyed, pairs[:last]
+	p.inSight = false
+	p.died = p.entity.destroyed
+	p.entity.pairs = pairs[:last]
 }
 
 func (p *pair) enqueue() {
 	if !p.queued {
 		v := p.viewer
-		p.queued, p.since = true, v.authority.tick
+		p.queued = true
+		p.since = v.authority.tick
 		v.queue = append(v.queue, p)
 	}
 }
 
-// settle stops the viewer's being synced from waiting on p.
-func (p *pair) settle() {
+// markSynced takes p off the count of pairs that the viewer needs to be synced.
+func (p *pair) markSynced() {
 	if p.unsynced {
 		p.unsynced = false
 		p.viewer.unsynced--
@@ -69,15 +77,17 @@ func (p *pair) settle() {
 // confirmed reports whether the mirror is known to have what was last sent.
 func (p *pair) confirmed() bool { return p.ackedIn >= p.sentFirst }
 
-// fetch starts p.want as the entity's state, without what its viewer may not read.
+// fetch sets p.want to the entity's state, without what its viewer may not read.
 func (p *pair) fetch(viewer Peer) {
-	if p.want = p.entity.public; p.entity.owner == viewer {
+	p.want = p.entity.public
+	if p.entity.owner == viewer {
 		p.want = p.entity.state
 	}
 }
 
-// prepare follows fetch. It finishes p.want, and reports whether the mirror needs
-// an operation to have that.
+// prepare is called after fetch. It removes from p.want what Redact hides and what
+// an older mirror doesn't know, and reports whether the mirror needs an operation.
+// A pair whose entity the mirror no longer has is deleted, and its slot freed.
 func (p *pair) prepare() bool {
 	v, e := p.viewer, p.entity
 	known := len(e.kind.Fields)
@@ -86,16 +96,18 @@ func (p *pair) prepare() bool {
 	}
 	switch {
 	case !p.inSight && (known == 0 || p.sent == absent && p.confirmed()):
-		p.settle()
-		if delete(v.pairs, e); p.slot != noSlot {
-			v.freeSlots, p.slot = append(v.freeSlots, p.slot), noSlot
+		p.markSynced()
+		delete(v.pairs, e)
+		if p.slot != noSlot {
+			v.freeSlots = append(v.freeSlots, p.slot)
+			p.slot = noSlot
 		}
 		return false
 	case !p.inSight:
 		p.want = absent
 		return p.sent != absent || p.lost
 	case known == 0:
-		p.settle()
+		p.markSynced()
 		return false
 	}
 	if v.authority.redacts {
@@ -107,7 +119,7 @@ func (p *pair) prepare() bool {
 	if p.sent == absent || p.lost {
 		return true
 	}
-	if e == v.avatar {
+	if e == v.followed {
 		return p.want != p.sent || !p.confirmed()
 	}
 	for i := range replication.Fields(e.kind.Differing(p.sent, p.want)) {
@@ -124,53 +136,61 @@ func (p *pair) write(w *replication.UpdateWriter) {
 	switch e := p.entity; {
 	case p.want == absent:
 		w.Remove(p.slot, p.died)
-	case p.acked == absent:
+	case p.baseline == absent:
 		w.Create(p.slot, int64(e.id), e.kind, p.want)
 	default:
-		w.Change(p.slot, e.kind, p.acked, p.want)
+		w.Change(p.slot, e.kind, p.baseline, p.want)
 	}
 }
 
 // wrote takes note that p's operation is in an update.
 func (p *pair) wrote(number uint64) {
-	if p.entity != p.viewer.avatar || p.want != p.sent {
+	if p.entity != p.viewer.followed || p.want != p.sent {
 		p.sentFirst = number
 	}
 	if p.want == absent {
-		p.acked, p.removedIn = absent, number
+		p.baseline = absent
+		p.removedIn = number
 	}
-	p.sent, p.sentLast, p.lost, p.queued = p.want, number, false, false
+	p.sent = p.want
+	p.sentLast = number
+	p.lost = false
+	p.queued = false
 }
 
 // resolve takes note of whether an update that gave p state s arrived.
 func (p *pair) resolve(number uint64, s state, arrived bool) {
 	if arrived {
-		if p.ackedIn = number; number > p.removedIn {
-			p.acked = s
+		p.ackedIn = number
+		if number > p.removedIn {
+			p.baseline = s
 		}
-		p.settle()
+		p.markSynced()
 	}
 	if number == p.sentLast {
-		if p.lost = !p.confirmed(); p.lost || !p.inSight {
+		p.lost = !p.confirmed()
+		if p.lost || !p.inSight {
 			p.enqueue()
 		}
 	}
 }
 
-// rank scores p for an update that has no room for all. A score grows with
-// waiting, so nothing starves.
-func (p *pair) rank() {
+// prioritize sets p's priority: the product of the ticks that it has waited, its
+// kind's priority, its nearness and the game's weight. Since that grows with waiting,
+// nothing starves.
+func (p *pair) prioritize() {
 	v, e := p.viewer, p.entity
-	if e == v.avatar {
-		p.score = math.MaxFloat32
+	if e == v.followed {
+		p.priority = math.MaxFloat32
 		return
 	}
 	nearness := 1.0 // and 4 at the viewer's own place
-	if reach, at := v.authority.options.Range, e.position(); e.owner == v.peer || e.kind.At == nil {
+	at := e.position()
+	if e.owner == v.peer || e.kind.At == nil {
 		nearness = 4
-	} else if share := math.Hypot(at.X-v.at.X, at.Y-v.at.Y) / reach; share < 1 {
+	} else if share := math.Hypot(at.X-v.at.X, at.Y-v.at.Y) / v.authority.options.Range; share < 1 {
 		nearness = 4 - 3*share
 	}
 	waited := float64(v.authority.tick - p.since + 1)
-	p.score = float32(waited * float64(e.kind.Decl.Priority) * nearness * e.typed.weight(v.peer))
+	p.priority = float32(waited * float64(e.kind.Decl.Priority) * nearness * e.typed.weight(v.peer))
 }

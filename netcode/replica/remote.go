@@ -14,7 +14,7 @@ type remote struct {
 	kind    *kind
 	id      ID
 	state   state
-	slotted bool // the current stream has told of it
+	hasSlot bool // the current stream has told of it
 
 	baselines timeline // by update, from the mirror's base on
 	samples   timeline // by tick, for as long as Smooth may need them
@@ -57,8 +57,8 @@ func (e *remote) advance(s state) {
 	e.baselines = e.baselines.since(m.base).with(m.latest, s)
 	// Something that sets off after standing still does so in the last tick, and
 	// not over all the time since it was last heard of.
-	if n := len(e.samples); n > 0 && e.samples[n-1].at < m.still {
-		e.samples = e.samples.with(m.still, e.state)
+	if n := len(e.samples); n > 0 && e.samples[n-1].at < m.unchangedUntil {
+		e.samples = e.samples.with(m.unchangedUntil, e.state)
 	}
 	e.samples = e.samples.since(m.tick-min(m.tick, m.clock.reach())).with(m.tick, s)
 	e.state = s

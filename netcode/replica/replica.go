@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 )
 
 // The names of the messages, for routing them.
 const (
-	MSG_UPDATE = replication.MsgUpdate // to Mirror.Receive
-	MSG_REPORT = replication.MsgReport // to Viewer.Receive
+	MSG_UPDATE = netwire.MsgUpdate // to Mirror.Receive
+	MSG_REPORT = netwire.MsgReport // to Viewer.Receive
 )
 
 // DefaultBudget is the most bytes in a report, and by default in an update. It

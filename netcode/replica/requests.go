@@ -8,7 +8,9 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -47,7 +49,9 @@ func (v *Viewer) Inputs() iter.Seq[dusk.Message] {
 	return func(yield func(dusk.Message) bool) {
 		for len(v.inputs) > 0 {
 			m := v.inputs[0].message
-			if v.inputs[0], v.inputs = (input{}), v.inputs[1:]; !yield(m) {
+			v.inputs[0] = input{}
+			v.inputs = v.inputs[1:]
+			if !yield(m) {
 				return
 			}
 		}
@@ -73,7 +77,7 @@ func (v *Viewer) Receive(report dusk.Message) error {
 		return v.suspect(fail(dusk.ErrTooLarge, "a report of %d bytes", size))
 	}
 	var p packed.Parser
-	r := v.authority.layout.ParseReport(p.ResetMessage(report, replication.TypeReport))
+	r := v.authority.layout.ParseReport(p.ResetMessage(report, netwire.TypeReport))
 	switch {
 	case p.Err() != nil:
 		return v.suspect(fmt.Errorf("replica: bad report: %w", p.Err()))
@@ -85,7 +89,8 @@ func (v *Viewer) Receive(report dusk.Message) error {
 		return v.suspect(fail(dusk.ErrRange, "requests from %d on don't follow %d, the last applied", r.First, v.applied()))
 	}
 	if r.Differs && v.base == 0 {
-		if v.refused = v.learn(r.Vocabulary); v.refused != nil {
+		v.refused = v.learn(r.Vocabulary)
+		if v.refused != nil {
 			return v.refused
 		}
 	}
@@ -144,7 +149,7 @@ func (v *Viewer) grant(r replication.Request) error {
 	case e.kind != r.Kind:
 		return fail(ErrForbidden, "entity %d is no %s", r.ID, r.Kind.Decl.Name)
 	}
-	if err := permit(r, e.owner == v.peer || slices.Contains(e.former, v.peer)); err != nil {
+	if err := permit(r, e.owner == v.peer || slices.Contains(e.formerOwners, v.peer)); err != nil {
 		return err
 	}
 	if p := v.pairs[e]; e.owner != v.peer && (p == nil || !p.inSight || permit(r, false) != nil) {
@@ -175,11 +180,8 @@ func checkInput(s *schema.Schema, input dusk.Message) error {
 	if _, err := s.Validate(input, schema.FromClient); err != nil {
 		return fmt.Errorf("replica: bad input: %w", err)
 	}
-	scopes := []schema.Scope{s.Scope(schema.FromClient)}
-	for depth, m := range input.Walk() {
-		if scopes = append(scopes[:depth+1], scopes[depth].Enter(m.Name(), m.Type(), false)); scopes[depth+1].Secret() {
-			return fail(ErrForbidden, "input %d holds a secret; send it as a message of its own", input.Name())
-		}
+	if scoped.HasSecret(s.Scope(schema.FromClient), input) {
+		return fail(ErrForbidden, "input %d holds a secret; send it as a message of its own", input.Name())
 	}
 	return nil
 }
@@ -209,10 +211,11 @@ func (a *Authority) mayHaveMade(id int64) bool {
 	return maker.Serial <= a.joined && (maker.Serial != 0 || count <= a.created)
 }
 
-// permit holds a request against the schema, for the entity's owner or for
+// permit checks a request against the schema, for the entity's owner or for
 // someone else. Both ends use it, so an honest mirror never sends what it refuses.
 func permit(r replication.Request, owner bool) error {
-	k, needs := r.Kind.Decl, schema.ByAnyone
+	k := r.Kind.Decl
+	needs := schema.ByAnyone
 	if owner {
 		needs = schema.ByOwner
 	}

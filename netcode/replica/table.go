@@ -31,7 +31,7 @@ type Table[T any] struct {
 
 	authority *Authority
 	kind      *kind
-	entities  roll[Entity[T]]
+	entities  orderedMap[Entity[T]]
 }
 
 // A table is what an Authority needs of a Table.
@@ -82,11 +82,12 @@ func (t *Table[T]) Len() int { return len(t.entities.byID) }
 func (t *Table[T]) All() iter.Seq[*Entity[T]] { return t.entities.all() }
 
 func (t *Table[T]) add(id ID, owner Peer, value T, s state) *Entity[T] {
-	a, e := t.authority, &Entity[T]{table: t, value: value}
+	a := t.authority
+	e := &Entity[T]{table: t, value: value}
 	e.entity = entity{authority: a, typed: e, kind: t.kind, id: id}
 	t.entities.add(id, e)
 	a.entities.add(id, &e.entity)
-	e.become(s)
+	e.setState(s)
 	e.SetOwner(owner)
 	return e
 }
@@ -98,8 +99,9 @@ func (t *Table[T]) restore(id ID, s state) *entity {
 }
 
 func (t *Table[T]) propose(by Peer, id ID, s state) {
-	if value := valueOf[T](t.kind, s); t.Approve == nil || t.Approve(by, nil, &value) {
-		// Tick reports a bad amendment. It falls back on the default, and not on what it amended.
+	value := valueOf[T](t.kind, s)
+	if t.Approve == nil || t.Approve(by, nil, &value) {
+		// If Approve set a bad value, the default stands in for it, and Tick reports the error.
 		s, _ = capture(t.kind, &value, by, t.kind.Defaults)
 		t.add(id, by, value, s).touch()
 	}
@@ -121,8 +123,8 @@ func (e *Entity[T]) redact(viewer Peer, s state) state {
 	e.table.Redact(viewer, e, &shown)
 	// A bad value falls back on the default, since the true one is being hidden.
 	redacted, err := capture(e.kind, &shown, ownerOf(s), e.kind.Defaults)
-	if e.authority.fault == nil {
-		e.authority.fault = err
+	if e.authority.valueErr == nil {
+		e.authority.valueErr = err
 	}
 	return redacted
 }
@@ -139,7 +141,8 @@ func (e *Entity[T]) weight(viewer Peer) float64 {
 
 func (e *Entity[T]) write(by Peer, s state, mask replication.Mask) {
 	proposed := e.value
-	if fill(e.kind, &proposed, s, mask); e.table.Approve == nil || e.table.Approve(by, e, &proposed) {
+	fill(e.kind, &proposed, s, mask)
+	if e.table.Approve == nil || e.table.Approve(by, e, &proposed) {
 		*e.Edit() = proposed
 	}
 }

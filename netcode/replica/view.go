@@ -18,7 +18,7 @@ type View[T any] struct {
 
 	mirror   *Mirror
 	kind     *kind
-	entities roll[Remote[T]]
+	entities orderedMap[Remote[T]]
 }
 
 // A collection is what a Mirror needs of a View.

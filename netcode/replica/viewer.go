@@ -23,7 +23,7 @@ type Viewer struct {
 	peer      Peer
 	options   ViewerOptions
 	stream    replication.Stream
-	avatar    *entity
+	followed  *entity // or nil
 	at        relevance.Point
 	left      bool
 
@@ -53,7 +53,7 @@ func (v *Viewer) Follow(id ID) bool {
 	if e == nil {
 		return false
 	}
-	v.avatar = e
+	v.followed = e
 	v.watch(e.position())
 	if p := v.pairs[e]; p != nil {
 		p.enqueue() // a threshold may be holding back a change
@@ -64,12 +64,13 @@ func (v *Viewer) Follow(id ID) bool {
 // MoveTo makes the viewer look from a point, and follow nothing. From
 // [relevance.Everywhere] it has all in range.
 func (v *Viewer) MoveTo(at relevance.Point) {
-	v.avatar = nil
+	v.followed = nil
 	v.watch(at)
 }
 
 func (v *Viewer) watch(at relevance.Point) {
-	if v.at = at; v.authority.options.Range == 0 {
+	v.at = at
+	if v.authority.options.Range == 0 {
 		at = relevance.Everywhere()
 	}
 	if !v.left {
@@ -102,15 +103,18 @@ func (v *Viewer) Leave() {
 	}
 	v.authority.sight.Unwatch(v)
 	v.authority.viewers.remove(ID(v.peer))
-	v.left, v.pairs, v.queue, v.history, v.inbox = true, nil, nil, history{}, inbox{}
+	v.left = true
+	v.pairs, v.queue = nil, nil
+	v.history, v.inbox = history{}, inbox{}
 }
 
-// notice takes note that e has entered or left the viewer's sight.
-func (v *Viewer) notice(e *entity, entered bool) {
+// sightChanged takes note that e has entered or left the viewer's sight.
+func (v *Viewer) sightChanged(e *entity, entered bool) {
 	p := v.pairs[e]
 	if p == nil {
 		p = &pair{viewer: v, entity: e, slot: noSlot, unsynced: v.sent == 0}
-		if v.pairs[e] = p; p.unsynced {
+		v.pairs[e] = p
+		if p.unsynced {
 			v.unsynced++
 		}
 	}

@@ -82,7 +82,8 @@ func DefineName(n *Node, name dusk.Name, mode link.Mode, body func(dusk.Message)
 }
 
 func define[T any](n *Node, codec codec[T], body func(T)) *Call[T] {
-	codec.unreliable = n.claim(codec.name, schema.FromServer, n.calls[codec.name] != nil) || codec.unreliable
+	unreliable := n.claim(codec.name, schema.FromServer, n.calls[codec.name] != nil)
+	codec.unreliable = codec.unreliable || unreliable
 	c := &Call[T]{n, codec, body}
 	n.calls[codec.name] = func(m dusk.Message) error {
 		value, err := codec.decode(m)
@@ -104,17 +105,17 @@ func define[T any](n *Node, codec codec[T], body func(T)) *Call[T] {
 // The authority's body gets the argument as the followers decode it, rounded to the
 // schema's steps. If that can't be encoded or sent, no node runs the call, and
 // [Options.OnError] hears why.
-func (c *Call[T]) Run(value T) { c.make(everyone, value) }
+func (c *Call[T]) Run(value T) { c.runOn(everyone, value) }
 
 // RunOn is [Call.Run] for one player's node, which may be the authority's own. If that
 // player has gone, it does nothing.
 func (c *Call[T]) RunOn(p Peer, value T) {
 	if p > Nobody {
-		c.make(p, value)
+		c.runOn(p, value)
 	}
 }
 
-func (c *Call[T]) make(to Peer, value T) {
+func (c *Call[T]) runOn(to Peer, value T) {
 	n := c.node
 	here := to == everyone || to == n.self
 	switch {

@@ -132,7 +132,8 @@ func TestUnreliableCallsAreLostOnlyIfADatagramHoldsThem(t *testing.T) {
 	networked(t, func(g table) {
 		g.network.Set(sim.Conditions{Lag: lag, Loss: 0.2})
 		for i := range 100 {
-			if g.authority.noise.Run(game.MsgNoise{Value: make([]byte, 1)}); i%10 == 0 {
+			g.authority.noise.Run(game.MsgNoise{Value: make([]byte, 1)})
+			if i%10 == 0 {
 				g.authority.noise.Run(game.MsgNoise{Value: make([]byte, 2000)})
 			}
 			g.run(5 * lag)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -23,7 +24,7 @@ func Follow(loop *session.Loop, options Options) *Node {
 	n.network = c
 	loop.OnJoin(c.join)
 	loop.OnLeave(c.leave)
-	for name := relayed.MSG_RELAY_HOST; name <= relayed.MSG_RELAY_VERDICT; name++ {
+	for name := netwire.FirstRelay; name <= netwire.LastRelay; name++ {
 		loop.HandleName(name, c.receiveRelayed)
 	}
 	return n
@@ -31,21 +32,23 @@ func Follow(loop *session.Loop, options Options) *Node {
 
 // Room returns the field of [session.ClientOptions.Fields] that picks a room at a relay.
 // The name has up to 64 bytes. A server ignores it.
-func Room(name string) dusk.Message { return dusk.String(relayed.FIELD_AUTH_ROOM, name) }
+func Room(name string) dusk.Message { return dusk.String(netwire.FieldAuthRoom, name) }
 
 // A client is the network of a node that has one session, with a server or a relay.
 type client struct {
 	node    *Node
 	session *session.Session // nil between sessions
 
-	inRoom    bool
-	host      Peer           // Nobody until the relay has said
-	inherited []dusk.Message // the checkpoint that comes just before a promotion
+	inRoom          bool
+	host            Peer           // Nobody until the relay has said
+	savedCheckpoint []dusk.Message // the checkpoint that comes just before a promotion
 }
 
 func (c *client) join(s *session.Session) {
 	c.leave(c.session, nil)
-	c.session, c.inRoom, c.node.self = s, s.Welcome().Has(relayed.FIELD_AUTH_ROOM), s.ID()
+	c.session = s
+	c.inRoom = s.Welcome().Has(netwire.FieldAuthRoom)
+	c.node.self = s.ID()
 	if !c.inRoom {
 		c.node.follow()
 	}
@@ -54,7 +57,9 @@ func (c *client) join(s *session.Session) {
 func (c *client) leave(s *session.Session, _ error) {
 	if n := c.node; s == c.session {
 		*c = client{node: n}
-		n.self, n.leads, n.players, n.term, n.limit = Nobody, false, nil, 0, 0
+		n.self = Nobody
+		n.term = 0
+		n.stepDown()
 	}
 }
 
@@ -77,8 +82,9 @@ func (c *client) receiveRelayed(s *session.Session, m dusk.Message) {
 	case relayed.MSG_RELAY_MEMBER:
 		err = c.changeMember(m)
 	case relayed.MSG_RELAY_CHECKPOINT:
-		if c.inherited = nil; m.Type() == dusk.TypeList {
-			c.inherited = slices.Collect(m.Fields())
+		c.savedCheckpoint = nil
+		if m.Type() == dusk.TypeList {
+			c.savedCheckpoint = slices.Collect(m.Fields())
 		} else {
 			err = dusk.ErrType
 		}
@@ -87,7 +93,7 @@ func (c *client) receiveRelayed(s *session.Session, m dusk.Message) {
 }
 
 // unwrap skips what comes from a former host, or a member that isn't known yet: a
-// datagram can overtake the news.
+// datagram can overtake the message that announces the change.
 func (c *client) unwrap(envelope dusk.Message) error {
 	from, ok := relayed.Address(envelope)
 	if !ok {
@@ -98,7 +104,7 @@ func (c *client) unwrap(envelope dusk.Message) error {
 		switch {
 		case n.isFollower(from):
 			if err := c.validate(m, schema.FromClient); err != nil {
-				n.Suspect(from, costViolation, err.Error())
+				n.Suspect(from, violationCost, err.Error())
 			} else {
 				n.receiveRequest(from, m)
 			}
@@ -125,8 +131,10 @@ func (c *client) changeHost(m dusk.Message) error {
 	if err := host.UnmarshalDusk(m); err != nil {
 		return err
 	}
-	checkpoint := c.inherited
-	c.host, c.inherited, c.node.term = host.ID, nil, int(host.Term)
+	checkpoint := c.savedCheckpoint
+	c.host = host.ID
+	c.savedCheckpoint = nil
+	c.node.term = int(host.Term)
 	if c.host != c.node.self {
 		c.node.follow()
 		return nil
@@ -135,7 +143,7 @@ func (c *client) changeHost(m dusk.Message) error {
 	for _, member := range host.Members {
 		players = append(players, playerOf(member))
 	}
-	c.node.limit = int(host.Limit)
+	c.node.checkpointLimit = int(host.Limit)
 	c.node.lead(players, checkpoint, c.admit)
 	return nil
 }
@@ -145,7 +153,8 @@ func (c *client) changeMember(m dusk.Message) error {
 	if err := member.UnmarshalDusk(m); err != nil {
 		return err
 	}
-	switch n, id := c.node, member.ID; {
+	n := c.node
+	switch id := member.ID; {
 	case !n.leads || id == n.self:
 	case member.Left != nil:
 		n.leave(id)
@@ -186,7 +195,8 @@ func clip(text string) string {
 	text = text[:min(len(text), most)]
 	for {
 		// On the wire some characters are longer.
-		if text = strings.ToValidUTF8(text, ""); len(dusk.String(0, text).Wire()) <= header+most {
+		text = strings.ToValidUTF8(text, "")
+		if len(dusk.String(0, text).Wire()) <= header+most {
 			return text
 		}
 		text = text[:len(text)-1]
@@ -197,7 +207,7 @@ func (c *client) call(to Peer, m dusk.Message, unreliable bool) error {
 	if to == everyone && len(c.node.players) == 1 || to != everyone && !c.node.isFollower(to) {
 		return nil
 	}
-	return send(c.session, relayed.Wrap(to, m, unreliable), sealed(unreliable))
+	return send(c.session, relayed.Wrap(to, m, unreliable), secretDelivery(unreliable))
 }
 
 func (c *client) request(m dusk.Message, unreliable bool) error {
@@ -207,13 +217,13 @@ func (c *client) request(m dusk.Message, unreliable bool) error {
 	case c.host == Nobody:
 		return nil
 	}
-	return send(c.session, relayed.Wrap(c.host, m, unreliable), sealed(unreliable))
+	return send(c.session, relayed.Wrap(c.host, m, unreliable), secretDelivery(unreliable))
 }
 
-func (c *client) checkpoint(m dusk.Message) error { return send(c.session, m, sealed(false)) }
+func (c *client) checkpoint(m dusk.Message) error { return send(c.session, m, secretDelivery(false)) }
 
-// sealed is the delivery of a game's wrapped messages, any of which may hold a secret.
-func sealed(unreliable bool) link.Delivery {
+// secretDelivery is the delivery of a game's wrapped messages, any of which may hold a secret.
+func secretDelivery(unreliable bool) link.Delivery {
 	d := delivery(unreliable)
 	d.Secret = true
 	return d

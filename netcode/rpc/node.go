@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -23,8 +24,8 @@ const Nobody Peer = 0
 
 const everyone Peer = relayed.Everyone
 
-// costViolation is the trust that a bad request costs: as much as a message that breaks the schema.
-const costViolation = 10
+// violationCost is the trust that a bad request costs: as much as a message that breaks the schema.
+const violationCost = 10
 
 // tooLargeReason is for a follower whose link takes less than the others' do.
 const tooLargeReason = "The game sent a message that is too large for your connection."
@@ -52,11 +53,11 @@ type Node struct {
 	options Options
 	network network
 
-	self    Peer
-	leads   bool
-	term    int
-	limit   int // of a host's checkpoint
-	players []Player
+	self            Peer
+	leads           bool
+	term            int
+	checkpointLimit int // 0 unless it is a host
+	players         []Player
 
 	calls    [256]func(dusk.Message) error
 	requests [256]func(Peer, dusk.Message) error
@@ -91,7 +92,9 @@ func newNode(loop *session.Loop, options Options) *Node {
 // loop just runs its OnLead and OnJoin functions.
 func Offline(loop *session.Loop, player string, options Options) *Node {
 	n := newNode(loop, options)
-	n.network, n.self, n.leads = &server{node: n}, 1, true
+	n.network = &server{node: n}
+	n.self = 1
+	n.leads = true
 	loop.Do(func() { n.lead([]Player{{ID: n.self, Name: player}}, nil, func(Peer) {}) })
 	return n
 }
@@ -145,19 +148,19 @@ func (n *Node) Drop(p Peer, reason string) {
 // functions of its successor. Past [Node.CheckpointLimit] the error wraps
 // [dusk.ErrTooLarge], and the last one stays. Any other node does nothing.
 func (n *Node) Checkpoint(state ...dusk.Message) error {
-	if n.limit == 0 {
+	if n.checkpointLimit == 0 {
 		return nil
 	}
 	m := dusk.List(relayed.MSG_RELAY_CHECKPOINT, state...)
-	if size := stateSize(m); size > n.limit {
-		return fmt.Errorf("rpc: %w: a checkpoint of %d bytes, and the relay keeps %d", dusk.ErrTooLarge, size, n.limit)
+	if size := stateSize(m); size > n.checkpointLimit {
+		return fmt.Errorf("rpc: %w: a checkpoint of %d bytes, and the relay keeps %d", dusk.ErrTooLarge, size, n.checkpointLimit)
 	}
 	return n.network.checkpoint(m)
 }
 
 // CheckpointLimit returns how many bytes of messages the relay keeps for this node, which
 // is 0 unless it is the host of a room.
-func (n *Node) CheckpointLimit() int { return n.limit }
+func (n *Node) CheckpointLimit() int { return n.checkpointLimit }
 
 // stateSize returns the bytes of the messages in a checkpoint.
 func stateSize(checkpoint dusk.Message) int {
@@ -173,7 +176,8 @@ func (n *Node) isFollower(p Peer) bool { return p != n.self && n.find(p) >= 0 }
 
 // lead makes n the authority over players, and calls admit just before each one's join.
 func (n *Node) lead(players []Player, checkpoint []dusk.Message, admit func(Peer)) {
-	n.leads, n.players = true, players
+	n.leads = true
+	n.players = players
 	for _, f := range n.onLead {
 		f(checkpoint)
 	}
@@ -183,8 +187,15 @@ func (n *Node) lead(players []Player, checkpoint []dusk.Message, admit func(Peer
 	}
 }
 
+// stepDown drops what only an authority has.
+func (n *Node) stepDown() {
+	n.leads = false
+	n.players = nil
+	n.checkpointLimit = 0
+}
+
 func (n *Node) follow() {
-	n.leads, n.players, n.limit = false, nil, 0
+	n.stepDown()
 	for _, f := range n.onFollow {
 		f()
 	}
@@ -215,7 +226,7 @@ func (n *Node) claim(name dusk.Name, from schema.Direction, taken bool) (unrelia
 	switch {
 	case taken:
 		panic(fmt.Sprintf("rpc: %s is defined twice", n.symbol(name)))
-	case relayed.MSG_RELAY_HOST <= name && name <= relayed.MSG_RELAY_VERDICT:
+	case netwire.FirstRelay <= name && name <= netwire.LastRelay:
 		panic(fmt.Sprintf("rpc: message %d belongs to the relay", name))
 	}
 	if s := n.options.Schema; s != nil && s.Message(name, schema.Either) != nil {

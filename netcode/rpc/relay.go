@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
@@ -59,7 +60,8 @@ func NewRelay(loop *session.Loop, options RelayOptions) *session.Server {
 	server := options.Server
 	setDefault(&server.Limits.Messages.PerSecond, 100*float64(options.RoomSize))
 	setDefault(&server.Limits.Messages.Burst, 500*options.RoomSize)
-	server.Login, server.MinVersion = r.login, max(server.MinVersion, 1)
+	server.Login = r.login
+	server.MinVersion = max(server.MinVersion, 1)
 
 	loop.OnLeave(r.leave)
 	loop.HandleName(relayed.MSG_RELAY_FORWARD, r.handler((*member).forward))
@@ -85,7 +87,7 @@ type relay struct {
 
 // login runs off the loop.
 func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome, err error) {
-	name, err := l.Message.Get(relayed.FIELD_AUTH_ROOM).Clone().Text()
+	name, err := l.Message.Get(netwire.FieldAuthRoom).Clone().Text()
 	if err != nil || len(name) > maxName {
 		return w, session.Refuse("This is a relay: name a room, in at most 64 bytes.")
 	}
@@ -99,17 +101,21 @@ func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome,
 		Member:   relayed.Member{Name: cmp.Or(w.Player, l.Player), Version: int32(l.Version)},
 		requests: rate.NewLimiter(min(rate.Limit(r.options.Requests.PerSecond), rate.Inf), r.options.Requests.Burst),
 	}
-	if m.news().Err() != nil {
+	if m.announcement().Err() != nil {
 		return w, session.Refuse("Your name is longer than 64 bytes.")
 	}
-	if busy := r.loop.Call(ctx, func() { err = r.reserve(m, name, key) }); busy != nil || err != nil {
-		return w, errors.Join(busy, err)
+	callErr := r.loop.Call(ctx, func() { err = r.reserve(m, name, key) })
+	if callErr != nil || err != nil {
+		return w, errors.Join(callErr, err)
 	}
 	join := w.Join
-	w.ID, w.Fields = m.ID, append([]dusk.Message{dusk.Notify(relayed.FIELD_AUTH_ROOM)}, w.Fields...)
+	w.ID = m.ID
+	w.Fields = append([]dusk.Message{dusk.Notify(netwire.FieldAuthRoom)}, w.Fields...)
 	w.Join = func(s *session.Session) {
-		m.session, r.members[s] = s, m
-		if m.room.enter(m); join != nil {
+		m.session = s
+		r.members[s] = m
+		m.room.enter(m)
+		if join != nil {
 			join(s)
 		}
 	}
@@ -133,7 +139,8 @@ func (r *relay) reserve(m *member, name string, key [sha256.Size]byte) error {
 	}
 	place.seats++
 	place.lastID++
-	m.room, m.ID = place, place.lastID
+	m.room = place
+	m.ID = place.lastID
 	return nil
 }
 
@@ -144,7 +151,8 @@ func (r *relay) leave(s *session.Session, _ error) {
 	}
 	delete(r.members, s)
 	m.room.exit(m)
-	if m.room.seats--; m.room.seats == 0 {
+	m.room.seats--
+	if m.room.seats == 0 {
 		delete(r.rooms, m.room.name)
 	}
 }
@@ -154,7 +162,7 @@ func (r *relay) handler(f func(*member, dusk.Message) error) func(*session.Sessi
 	return func(s *session.Session, m dusk.Message) {
 		if from := r.members[s]; from != nil {
 			if err := f(from, m); err != nil {
-				s.Suspect(costViolation, err.Error())
+				s.Suspect(violationCost, err.Error())
 			}
 		}
 	}

@@ -44,7 +44,8 @@ func AcceptName(n *Node, name dusk.Name, mode link.Mode, handler func(from Peer,
 }
 
 func accept[T any](n *Node, codec codec[T], handler func(Peer, T) error) *Request[T] {
-	codec.unreliable = n.claim(codec.name, schema.FromClient, n.requests[codec.name] != nil) || codec.unreliable
+	unreliable := n.claim(codec.name, schema.FromClient, n.requests[codec.name] != nil)
+	codec.unreliable = codec.unreliable || unreliable
 	n.requests[codec.name] = func(from Peer, m dusk.Message) error {
 		value, err := codec.decode(m)
 		if err != nil {
@@ -61,7 +62,8 @@ func accept[T any](n *Node, codec codec[T], handler func(Peer, T) error) *Reques
 // A node with no player does nothing, and a request on its way to a host that leaves
 // is lost. One that is over 16 KiB, or can't be encoded, goes to [Options.OnError].
 func (r *Request[T]) Send(value T) {
-	n, name := r.node, r.codec.name
+	n := r.node
+	name := r.codec.name
 	m := r.codec.encode(value)
 	switch err := checkRequest(m); {
 	case err != nil:
@@ -96,6 +98,6 @@ func (n *Node) receiveRequest(from Peer, m dusk.Message) {
 		err = fmt.Errorf("%w: only the authority makes this call", schema.ErrDirection)
 	}
 	if err != nil {
-		n.Suspect(from, costViolation, fmt.Sprintf("%s: %v", n.symbol(name), err))
+		n.Suspect(from, violationCost, fmt.Sprintf("%s: %v", n.symbol(name), err))
 	}
 }

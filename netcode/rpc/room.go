@@ -40,7 +40,7 @@ type member struct {
 	requests *rate.Limiter
 }
 
-func (m *member) news() dusk.Message { return relayed.MsgRelayMember(m.Member).Encode() }
+func (m *member) announcement() dusk.Message { return relayed.MsgRelayMember(m.Member).Encode() }
 
 func (m *member) isHost() bool { return m.room.members[0] == m }
 
@@ -52,13 +52,14 @@ func (r *room) find(id int64) *member {
 }
 
 func (r *room) enter(m *member) {
-	if r.members = append(r.members, m); m.isHost() {
+	r.members = append(r.members, m)
+	if m.isHost() {
 		r.promote()
 		return
 	}
 	host := r.members[0]
 	session.Send(m.session, relayed.MsgRelayHost{ID: host.ID, Term: r.term})
-	host.session.Send(m.news())
+	host.session.Send(m.announcement())
 }
 
 func (r *room) exit(m *member) {
@@ -70,28 +71,33 @@ func (r *room) exit(m *member) {
 		r.promote()
 	default:
 		m.Left = &struct{}{}
-		r.members[0].session.Send(m.news())
+		r.members[0].session.Send(m.announcement())
 	}
 }
 
-// promote tells everyone that the oldest member is the host. The checkpoint stays, in
-// case that one goes too before it has left its own.
+// promote makes the oldest member the host.
+//
+// In a change of host the term goes up, and each follower is told whom to follow. The
+// new host gets the last checkpoint, and then the list of members. A follower gets none
+// of its calls to everyone until the host admits it, which it does just before that
+// player's join, so the state that the join sends is followed by every later call.
+// The checkpoint stays, in case this host goes too before it has left its own.
 func (r *room) promote() {
 	host := r.members[0]
 	r.term++
-	news := relayed.MsgRelayHost{ID: host.ID, Term: r.term}
+	notice := relayed.MsgRelayHost{ID: host.ID, Term: r.term}
 	for _, m := range r.members[1:] {
 		m.admitted = false
-		session.Send(m.session, news)
+		session.Send(m.session, notice)
 	}
 	for _, m := range r.members {
-		news.Members = append(news.Members, m.Member)
+		notice.Members = append(notice.Members, m.Member)
 	}
 	if r.checkpoint.Err() == nil {
-		send(host.session, r.checkpoint, sealed(false))
+		send(host.session, r.checkpoint, secretDelivery(false))
 	}
-	news.Limit = int32(min(r.limit, 1<<31-1))
-	session.Send(host.session, news)
+	notice.Limit = int32(min(r.limit, 1<<31-1))
+	session.Send(host.session, notice)
 }
 
 // forward passes on an envelope, with its sender's id in place of its receiver's.
@@ -100,9 +106,9 @@ func (m *member) forward(envelope dusk.Message) error {
 	if !ok {
 		return errEnvelope
 	}
-	d := sealed(envelope.Name() == relayed.MSG_RELAY_DATAGRAM)
+	d := secretDelivery(envelope.Name() == relayed.MSG_RELAY_DATAGRAM)
 	if !m.isHost() {
-		host, err := m.petition(to, len(envelope.Wire()))
+		host, err := m.routeToHost(to, len(envelope.Wire()))
 		if host != nil {
 			err = send(host.session, envelope.For(m.ID), d)
 		}
@@ -120,8 +126,8 @@ func (m *member) forward(envelope dusk.Message) error {
 	return nil
 }
 
-// petition returns the host, if a follower's envelope of this size may go to it.
-func (m *member) petition(to int64, size int) (*member, error) {
+// routeToHost returns the host, if a follower's envelope of this size may go to it.
+func (m *member) routeToHost(to int64, size int) (*member, error) {
 	const wrapping = 12
 	switch host := m.room.members[0]; {
 	case size > maxRequest+wrapping:

@@ -13,7 +13,8 @@ import (
 func Serve(loop *session.Loop, options Options) *Node {
 	n := newNode(loop, options)
 	srv := &server{node: n, sessions: make(map[Peer]*session.Session)}
-	n.network, n.leads = srv, true
+	n.network = srv
+	n.leads = true
 	loop.Do(func() { n.lead(nil, nil, nil) })
 	loop.OnJoin(srv.join)
 	loop.OnLeave(func(s *session.Session, _ error) { srv.leave(s) })
@@ -66,7 +67,8 @@ func (srv *server) call(to Peer, m dusk.Message, unreliable bool) error {
 	)
 	for _, s := range srv.sessions {
 		if err := send(s, m, delivery(unreliable)); err != nil {
-			missed, failed = append(missed, s), err
+			missed = append(missed, s)
+			failed = err
 		}
 	}
 	if len(missed) == len(srv.sessions) {

@@ -16,7 +16,7 @@ func (p Position) minus(q Position) Position { return Position{p.X - q.X, p.Y - 
 func (p Position) dot(q Position) float64    { return p.X*q.X + p.Y*q.Y + p.Z*q.Z }
 
 // A Trail is the path that a player has lately taken, as the authority has it. A request
-// is some ticks old when it arrives, so the position in it is held against all of that.
+// is some ticks old when it arrives, so the position in it is checked against the whole path.
 type Trail struct {
 	points []Position // a ring, once it is full
 	oldest int

@@ -20,10 +20,8 @@ import (
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
-
-// Code is the container's type code.
-const Code = scan.FirstReserved
 
 // ErrBroken is wrapped by every error of [Open].
 var ErrBroken = errors.New("bad compressed message")
@@ -44,7 +42,7 @@ func Pack(m dusk.Message) string {
 	w.Reset(payload)
 	w.Write(view.Bytes(m.Wire())) // a Buffer takes every write
 	w.Close()
-	head := binary.AppendUvarint([]byte{Code, byte(m.Name())}, uint64(payload.Len()))
+	head := binary.AppendUvarint([]byte{byte(netwire.TypeCompressed), byte(m.Name())}, uint64(payload.Len()))
 	return string(head) + view.String(payload.Bytes())
 }
 
@@ -73,10 +71,11 @@ func open(container []byte, limits dusk.Limits) (m dusk.Message, err error) {
 	if err != nil {
 		return m, err
 	}
-	switch m, err = limits.Parse(expanded); {
+	m, err = limits.Parse(expanded)
+	switch {
 	case err != nil:
 		return m, err
-	case m.Type() == Code:
+	case m.Type() == netwire.TypeCompressed:
 		return m, errors.New("it holds another one")
 	case byte(m.Name()) != container[1]:
 		return m, fmt.Errorf("it is named %d, and holds a message named %d", container[1], m.Name())

@@ -10,12 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 )
 
 // container returns one named 7 with this payload.
 func container(payload string) []byte {
-	return append(binary.AppendUvarint([]byte{compressed.Code, 7}, uint64(len(payload))), payload...)
+	return append(binary.AppendUvarint([]byte{byte(netwire.TypeCompressed), 7}, uint64(len(payload))), payload...)
 }
 
 // stored returns a DEFLATE stream of one block that isn't compressed.

@@ -122,7 +122,8 @@ func (r *Reader) address() (netip.AddrPort, error) {
 func (r *Reader) take(n int) ([]byte, error) {
 	r.buf.Reset()
 	got, err := io.CopyN(&r.buf, r.source, int64(n))
-	if r.offset += got; err == io.EOF {
+	r.offset += got
+	if err == io.EOF {
 		err = io.ErrUnexpectedEOF
 	}
 	return r.buf.Bytes(), err

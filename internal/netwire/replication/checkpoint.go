@@ -3,6 +3,7 @@ package replication
 import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
 // A Seed is a shared random seed, and the tick from which it holds.
@@ -16,9 +17,10 @@ func composeSeeds(c *packed.Composer, seeds []Seed) {
 }
 
 func parseSeeds(p *packed.Parser) (seeds []Seed) {
-	for i := range small(p, MaxSeeds, "seeds") {
-		s := Seed{From: count(p)}
-		if p.Uint64(&s.Value); i > 0 && s.From <= seeds[i-1].From {
+	for i := range parseSmall(p, MaxSeeds, "seeds") {
+		s := Seed{From: parseCount(p)}
+		p.Uint64(&s.Value)
+		if i > 0 && s.From <= seeds[i-1].From {
 			p.Fail(dusk.ErrSyntax, "the seeds are out of order")
 		}
 		seeds = append(seeds, s)
@@ -43,26 +45,31 @@ type Saved struct {
 // Message returns k, for a reader whose kinds extend l's.
 func (k *Checkpoint) Message(l *Layout) dusk.Message {
 	var c packed.Composer
-	composeSeeds(c.Small(k.Epoch).Uvarint(k.Tick), k.Seeds)
+	c.Small(k.Epoch).Uvarint(k.Tick)
+	composeSeeds(&c, k.Seeds)
 	composeVocabulary(&c, l.Vocabulary())
 	for _, e := range k.Entities {
 		composeID(&c, e.ID)
-		e.Patch.compose(c.Bool(e.Always))
+		c.Bool(e.Always)
+		e.Patch.compose(&c)
 	}
-	return c.Message(MsgCheckpoint, TypeCheckpoint)
+	return c.Message(netwire.MsgCheckpoint, netwire.TypeCheckpoint)
 }
 
 // ParseCheckpoint reads a checkpoint. After an error, which is left in p, it
 // returns the entities that were whole.
 func (l *Layout) ParseCheckpoint(p *packed.Parser) (k Checkpoint) {
-	k.Epoch, k.Tick, k.Seeds = small(p, MaxEpoch, "epochs"), count(p), parseSeeds(p)
+	k.Epoch = parseSmall(p, MaxEpoch, "epochs")
+	k.Tick = parseCount(p)
+	k.Seeds = parseSeeds(p)
 	for _, term := range parseVocabulary(p) {
 		if kind := l.Kind(term.Kind); kind != nil && !kind.Extends(term) {
 			p.Fail(dusk.ErrType, "it was saved with other fields in kind "+kind.Decl.Name)
 		}
 	}
 	for !p.AtEnd() {
-		if e := (Saved{parseID(p), flag(p), l.parsePatch(p)}); p.Err() == nil {
+		e := Saved{ID: parseID(p), Always: parseBool(p), Patch: l.parsePatch(p)}
+		if p.Err() == nil {
 			k.Entities = append(k.Entities, e)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -22,7 +23,7 @@ const maxRemembered = 32 << 20
 // the mirror knows which updates arrived.
 type Describer struct {
 	layout     *Layout
-	streams    map[source]*recall
+	streams    map[source]*streamMemory
 	remembered int
 }
 
@@ -31,7 +32,8 @@ type source struct {
 	Stream
 }
 
-type recall struct {
+// A streamMemory is what a Describer has seen of one stream.
+type streamMemory struct {
 	latest uint64
 	ids    map[int]int64
 	texts  map[uint8]string
@@ -39,7 +41,7 @@ type recall struct {
 
 // NewDescriber returns a Describer for the kinds of s.
 func NewDescriber(s *schema.Schema) *Describer {
-	return &Describer{layout: NewLayout(s), streams: map[source]*recall{}}
+	return &Describer{layout: NewLayout(s), streams: map[source]*streamMemory{}}
 }
 
 // Describe calls line for each part of a payload of type t, which passed on a
@@ -47,12 +49,13 @@ func NewDescriber(s *schema.Schema) *Describer {
 // that is wrong.
 func (d *Describer) Describe(t dusk.Type, payload []byte, conn int, line func(string), input func(dusk.Message)) error {
 	var p packed.Parser
-	switch p.Reset(payload); t {
-	case TypeUpdate:
+	p.Reset(payload)
+	switch t {
+	case netwire.TypeUpdate:
 		d.update(&p, conn, line)
-	case TypeReport:
+	case netwire.TypeReport:
 		d.report(&p, line, input)
-	case TypeCheckpoint:
+	case netwire.TypeCheckpoint:
 		d.checkpoint(&p, line)
 	}
 	return p.Err()
@@ -73,13 +76,14 @@ func (d *Describer) update(p *packed.Parser, conn int, line func(string)) {
 	}
 	describeSeeds(h.Seeds, line)
 
-	r := d.recall(source{conn, h.Stream}, h.Number)
+	r := d.memoryOf(source{conn, h.Stream}, h.Number)
 	learned := func(p *packed.Parser, text *string) { d.learned(p, r, text) }
 	d.layout.ParseOperations(p, learned, func(op Operation) {
 		id, known := r.ids[op.Slot]
 		switch {
 		case op.Verb == Create:
-			id, known, r.ids[op.Slot] = op.ID, true, op.ID
+			id, known = op.ID, true
+			r.ids[op.Slot] = op.ID
 			d.remembered += 32
 		case op.Verb != Change:
 			delete(r.ids, op.Slot)
@@ -88,44 +92,49 @@ func (d *Describer) update(p *packed.Parser, conn int, line func(string)) {
 	})
 }
 
-// recall returns what is known of a stream. An update that was overtaken may be
+// memoryOf returns what is known of a stream. An update that was overtaken may be
 // about a slot's earlier entity, so it gets no ids.
-func (d *Describer) recall(s source, number uint64) *recall {
+func (d *Describer) memoryOf(s source, number uint64) *streamMemory {
 	if d.remembered > maxRemembered {
-		d.streams, d.remembered = map[source]*recall{}, 0
+		d.streams = map[source]*streamMemory{}
+		d.remembered = 0
 	}
 	r := d.streams[s]
 	if r == nil {
-		r = &recall{ids: map[int]int64{}, texts: map[uint8]string{}}
-		d.streams[s], d.remembered = r, d.remembered+256
+		r = &streamMemory{ids: map[int]int64{}, texts: map[uint8]string{}}
+		d.streams[s] = r
+		d.remembered += 256
 	}
 	if number < r.latest {
-		return &recall{ids: map[int]int64{}, texts: r.texts}
+		return &streamMemory{ids: map[int]int64{}, texts: r.texts}
 	}
 	r.latest = number
 	return r
 }
 
-// learned reads what packed.Parser.Learned does, but can go on without an entry.
-// It gives such a one as a lone byte that no text has.
-func (d *Describer) learned(p *packed.Parser, r *recall, text *string) {
+// learned reads a string as packed.Parser.Learned does, but gives unknownText for
+// an entry of the table that was taught before the dump began.
+func (d *Describer) learned(p *packed.Parser, r *streamMemory, text *string) {
 	var id uint8
 	switch {
-	case flag(p):
+	case parseBool(p):
 		p.Uint8(&id)
 		var known bool
 		if *text, known = r.texts[id]; !known {
 			*text = unknownText
 		}
-	case flag(p):
-		if p.Uint8(&id).String(text); p.Err() == nil {
-			r.texts[id], d.remembered = *text, d.remembered+32+len(*text)
+	case parseBool(p):
+		p.Uint8(&id).String(text)
+		if p.Err() == nil {
+			r.texts[id] = *text
+			d.remembered += 32 + len(*text)
 		}
 	default:
 		p.String(text)
 	}
 }
 
+// unknownText is not UTF-8, so no real string equals it.
 const unknownText = "\xff"
 
 func (d *Describer) report(p *packed.Parser, line func(string), input func(dusk.Message)) {
@@ -184,7 +193,8 @@ func (p Patch) describe(id int64, hasID, differences bool) string {
 	separator := ": "
 	for i, v := range p.All() {
 		f := &p.Kind.Fields[i]
-		switch b.WriteString(separator + f.Name); {
+		b.WriteString(separator + f.Name)
+		switch {
 		case !differences || !f.Relative:
 			b.WriteString(" = " + f.show(v))
 		case int64(v.N) < 0:

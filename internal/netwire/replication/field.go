@@ -10,6 +10,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -60,7 +61,7 @@ func newField(decl *schema.Field) Field {
 	case k == schema.KindString:
 		f.Form = String
 	case k.IsFloat() && t.Ranged:
-		f.Form, f.top = Stepped, f.steps(t.High)
+		f.Form, f.top = Stepped, wire.Steps(t.High, t.Low, t.Step)
 	case k == schema.KindFloat:
 		f.Form, f.top = Float, math.MaxUint32
 	case k == schema.KindDouble:
@@ -96,13 +97,12 @@ func (f *Field) initial() (v Value) {
 	return v
 }
 
-// signature returns all that decides f's bits and their meaning.
+// signature returns the bytes that stand for f in a fingerprint: everything that
+// decides its encoding, and what that means.
 func (f *Field) signature() []byte {
-	t, initial := f.Type, f.initial()
-	b := []byte{byte(f.Form), 0}
-	if f.Relative {
-		b[1] = 1
-	}
+	t := f.Type
+	initial := f.initial()
+	b := []byte{byte(f.Form), byte(wire.Bit(f.Relative))}
 	for _, n := range []uint64{uint64(f.min), f.top, math.Float64bits(t.Low), math.Float64bits(t.Step), uint64(t.MaxLen), initial.N} {
 		b = binary.BigEndian.AppendUint64(b, n)
 	}
@@ -133,15 +133,13 @@ func (f *Field) FromFloat(v float64) (Value, bool) {
 	case f.Form == Double:
 		return Value{N: math.Float64bits(v)}, true
 	case v >= t.Low && v <= t.High:
-		return Value{N: f.steps(v)}, true
+		return Value{N: wire.Steps(v, t.Low, t.Step)}, true
 	case v > t.High:
 		return Value{N: f.top}, t.Kind == schema.KindFloat && float32(v) == float32(t.High)
 	default:
 		return Value{}, t.Kind == schema.KindFloat && float32(v) == float32(t.Low)
 	}
 }
-
-func (f *Field) steps(v float64) uint64 { return uint64(int64((v-f.Type.Low)/f.Type.Step*2)+1) / 2 }
 
 // Float returns any number as a float64.
 func (f *Field) Float(v Value) float64 {
@@ -150,8 +148,8 @@ func (f *Field) Float(v Value) float64 {
 		return float64(math.Float32frombits(uint32(v.N)))
 	case Double:
 		return math.Float64frombits(v.N)
-	case Stepped: // the conversion forbids a fused multiply-add
-		return min(f.Type.Low+float64(float64(v.N)*f.Type.Step), f.Type.High)
+	case Stepped:
+		return wire.Stepped(v.N, f.Type.Low, f.Type.High, f.Type.Step)
 	case Unsigned:
 		return float64(v.N)
 	}
@@ -211,7 +209,7 @@ func (f *Field) parse(p *packed.Parser, learned TextReader) (v Value) {
 		p.Bytes(&b)
 		v.Text = view.String(b)
 	case f.Form == Fixed:
-		b := make([]byte, min(int64(f.Type.MaxLen), p.Len()/8+1)) // one too many fails
+		b := make([]byte, min(int64(f.Type.MaxLen), p.Len()/8+1)) // capped by the input; Raw fails if that is short
 		p.Raw(b)
 		v.Text = view.String(b)
 	default:
@@ -232,13 +230,13 @@ func composeDifference(c *packed.Composer, d int64) {
 
 func parseDifference(p *packed.Parser) Value {
 	var low uint64
-	high := small(p, math.MaxUint64>>2, "steps")
+	high := parseSmall(p, math.MaxUint64>>2, "steps")
 	p.Bits(&low, 2)
 	zigzag := high<<2 | low + 1
 	return Value{N: zigzag>>1 ^ -(zigzag & 1)}
 }
 
-// maxBits returns the most that a value or a difference takes.
+// maxBits returns the most bits that a value or a difference takes.
 func (f *Field) maxBits() int {
 	switch {
 	case f.Form >= String:

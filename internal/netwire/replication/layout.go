@@ -8,20 +8,8 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/protocol/schema"
-)
-
-// The messages, and the custom type of each.
-const (
-	MsgUpdate     dusk.Name = 250
-	MsgReport     dusk.Name = 251
-	MsgCheckpoint dusk.Name = 252
-
-	TypeUpdate     dusk.Type = 96
-	TypeReport     dusk.Type = 97
-	TypeCheckpoint dusk.Type = 98
 )
 
 // The limits of the protocol.
@@ -48,9 +36,9 @@ type Kind struct {
 	Fields   []Field
 	Defaults State
 	Private  Mask
-	At       []int // the fields of its position
-	texts    Mask
-	sums     []uint32 // of each number of leading declared fields
+	At       []int    // the fields of its position
+	texts    Mask     // the fields that are strings or bytes
+	sums     []uint32 // sums[n] is the checksum of the first n declared fields
 }
 
 // OwnerField is the index of the field that every Kind has.
@@ -81,7 +69,8 @@ func newKind(decl *schema.EntityKind) *Kind {
 	k := &Kind{Decl: decl, Fields: []Field{newField(owner)}, sums: []uint32{0}}
 	for i, declared := range decl.Fields {
 		f := newField(declared)
-		k.Fields, k.sums = append(k.Fields, f), append(k.sums, crc32.Update(k.sums[i], crc32.IEEETable, f.signature()))
+		k.Fields = append(k.Fields, f)
+		k.sums = append(k.sums, crc32.Update(k.sums[i], crc32.IEEETable, f.signature()))
 		if declared.Private {
 			k.Private |= 2 << i
 		}
@@ -126,7 +115,7 @@ func composeVocabulary(c *packed.Composer, terms []Term) {
 }
 
 func parseVocabulary(p *packed.Parser) []Term {
-	terms := make([]Term, small(p, 256, "kinds"))
+	terms := make([]Term, parseSmall(p, 256, "kinds"))
 	for i := range terms {
 		var fields uint64
 		p.Uint8(&terms[i].Kind).Bits(&fields, 6).Uint32(&terms[i].Sum)

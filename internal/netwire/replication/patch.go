@@ -40,11 +40,12 @@ func (p Patch) All() iter.Seq2[int, Value] {
 
 // Over returns s with p's values.
 func (p Patch) Over(s State) State {
-	return p.Kind.Build(func(i int) (v Value) {
+	return p.Kind.Build(func(i int) Value {
 		if p.Mask>>i&1 == 0 {
 			return p.Kind.Get(s, i)
 		}
-		v, p.Values = p.Values[0], p.Values[1:]
+		v := p.Values[0]
+		p.Values = p.Values[1:]
 		return v
 	})
 }
@@ -59,7 +60,8 @@ func (p Patch) compose(c *packed.Composer) {
 }
 
 func (l *Layout) parsePatch(p *packed.Parser) (patch Patch) {
-	if patch.Kind = l.parseKind(p); patch.Kind != nil {
+	patch.Kind = l.parseKind(p)
+	if patch.Kind != nil {
 		patch.Mask = parseMask(p, patch.Kind)
 		patch.parseValues(p, nil, false)
 	}
@@ -79,7 +81,7 @@ func (p *Patch) parseValues(parser *packed.Parser, learned TextReader, differenc
 
 // parseKind returns nil after an error.
 func (l *Layout) parseKind(p *packed.Parser) *Kind {
-	number := uint8(small(p, 255, "kinds"))
+	number := uint8(parseSmall(p, 255, "kinds"))
 	if l.Kind(number) == nil {
 		p.Fail(dusk.ErrUnknownType, fmt.Sprintf("the schema has no kind %d", number))
 	}
@@ -93,13 +95,14 @@ func (l *Layout) parseKind(p *packed.Parser) *Kind {
 // added to a kind don't change the encoding of the others.
 func composeMask(c *packed.Composer, m Mask) {
 	n := bits.Len64(m)
-	if c.Small(uint64(n)); n > 0 {
+	c.Small(uint64(n))
+	if n > 0 {
 		c.Bits(m&^(1<<(n-1)), n-1)
 	}
 }
 
 func parseMask(p *packed.Parser, k *Kind) (m Mask) {
-	n := int(small(p, uint64(len(k.Fields)), "fields"))
+	n := int(parseSmall(p, uint64(len(k.Fields)), "fields"))
 	if n == 0 {
 		return 0
 	}

@@ -1,9 +1,12 @@
 package replication
 
 import (
+	"slices"
+
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
 // A Report is what a mirror sends to its authority.
@@ -43,7 +46,8 @@ func (r *Report) Message(budget int) dusk.Message {
 	var c packed.Composer
 	r.Stream.compose(&c)
 	c.Uvarint(r.Latest).Small(uint64(r.Span)).Bits(r.Earlier&(1<<r.Span-1), r.Span)
-	if c.Bool(r.Differs); r.Differs {
+	c.Bool(r.Differs)
+	if r.Differs {
 		composeVocabulary(&c, r.Vocabulary)
 	}
 	if len(r.Requests) > 0 {
@@ -51,12 +55,13 @@ func (r *Report) Message(budget int) dusk.Message {
 	}
 	for i := range r.Requests {
 		before := c.Len()
-		if r.Requests[i].compose(&c); i > 0 && messageSize(&c) > budget {
+		r.Requests[i].compose(&c)
+		if i > 0 && messageSize(&c) > budget {
 			c.Truncate(before)
 			break
 		}
 	}
-	return c.Message(MsgReport, TypeReport)
+	return c.Message(netwire.MsgReport, netwire.TypeReport)
 }
 
 // Size returns the bytes that r takes in a report.
@@ -67,11 +72,7 @@ func (r *Request) Size() int {
 }
 
 func (r *Request) compose(c *packed.Composer) {
-	for code, verb := range requestVerbs {
-		if verb == r.Verb {
-			c.Bits(uint64(code), 2)
-		}
-	}
+	c.Bits(uint64(slices.Index(requestVerbs[:], r.Verb)), 2)
 	if r.Verb == Input {
 		c.Bytes(view.Bytes(r.Input.Wire()))
 		return
@@ -83,16 +84,19 @@ func (r *Request) compose(c *packed.Composer) {
 // ParseReport reads a report. After an error, which is left in p, it returns the
 // requests that were whole.
 func (l *Layout) ParseReport(p *packed.Parser) (r Report) {
-	r.Stream, r.Latest = parseStream(p), count(p)
-	r.Span = int(small(p, Window-1, "updates"))
+	r.Stream = parseStream(p)
+	r.Latest = parseCount(p)
+	r.Span = int(parseSmall(p, Window-1, "updates"))
 	p.Bits(&r.Earlier, r.Span)
-	if r.Differs = flag(p); r.Differs {
+	r.Differs = parseBool(p)
+	if r.Differs {
 		r.Vocabulary = parseVocabulary(p)
 	}
 	if p.AtEnd() {
 		return r
 	}
-	if r.First = count(p); r.First == 0 {
+	r.First = parseCount(p)
+	if r.First == 0 {
 		p.Fail(dusk.ErrRange, "requests count from 1")
 	}
 	for !p.AtEnd() {
@@ -109,8 +113,10 @@ func (l *Layout) ParseReport(p *packed.Parser) (r Report) {
 func (l *Layout) parseRequest(p *packed.Parser) (r Request) {
 	var code uint64
 	p.Bits(&code, 2)
-	if r.Verb = requestVerbs[code]; r.Verb != Input {
-		r.ID, r.Patch = parseID(p), l.parsePatch(p)
+	r.Verb = requestVerbs[code]
+	if r.Verb != Input {
+		r.ID = parseID(p)
+		r.Patch = l.parsePatch(p)
 		return r
 	}
 	var wire []byte

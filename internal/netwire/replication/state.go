@@ -23,7 +23,10 @@ const maxFields = 64
 // Fields yields the index of each field in m.
 func Fields(m Mask) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for rest := m; rest != 0 && yield(bits.TrailingZeros64(rest)); rest &= rest - 1 {
+		for rest := m; rest != 0; rest &= rest - 1 {
+			if !yield(bits.TrailingZeros64(rest)) {
+				return
+			}
 		}
 	}
 }
@@ -50,7 +53,8 @@ func (k *Kind) Build(value func(i int) Value) State {
 	for i := range k.Fields {
 		v := value(i)
 		if k.texts>>i&1 != 0 {
-			v.N, b = uint64(len(b))<<32|uint64(len(v.Text)), append(b, v.Text...)
+			v.N = uint64(len(b))<<32 | uint64(len(v.Text))
+			b = append(b, v.Text...)
 		}
 		binary.LittleEndian.PutUint64(b[8*i:], v.N)
 	}

@@ -38,7 +38,8 @@ func (s Stream) ID(n uint64) int64 {
 
 // SplitID is the inverse of Stream.ID.
 func SplitID(id int64) (s Stream, n uint64) {
-	s.Epoch, n = uint64(id)>>epochShift, uint64(id)&MaxAuthorityIDs
+	s.Epoch = uint64(id) >> epochShift
+	n = uint64(id) & MaxAuthorityIDs
 	if id&mirrorFlag != 0 {
 		s.Serial, n = n>>countBits, n&MaxMirrorIDs
 	}
@@ -48,7 +49,7 @@ func SplitID(id int64) (s Stream, n uint64) {
 func (s Stream) compose(c *packed.Composer) { c.Small(s.Epoch).Small(s.Serial) }
 
 func parseStream(p *packed.Parser) Stream {
-	return Stream{small(p, MaxEpoch, "epochs"), small(p, MaxSerial, "viewers")}
+	return Stream{parseSmall(p, MaxEpoch, "epochs"), parseSmall(p, MaxSerial, "viewers")}
 }
 
 func composeID(c *packed.Composer, id int64) {
@@ -58,7 +59,8 @@ func composeID(c *packed.Composer, id int64) {
 }
 
 func parseID(p *packed.Parser) int64 {
-	s, n := parseStream(p), count(p)
+	s := parseStream(p)
+	n := parseCount(p)
 	if n == 0 || n > MaxAuthorityIDs || s.Serial != 0 && n > MaxMirrorIDs {
 		p.Fail(dusk.ErrRange, "no entity has such an id")
 	}

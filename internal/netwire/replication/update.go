@@ -5,6 +5,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
 // The bounds of a tick's length.
@@ -39,23 +40,33 @@ const maxHeaderBits = 8*(2+3+1) + (31 + 51) + 3*64 + 13 + 17 + 2 + (7 + MaxSeeds
 
 func (h *Header) compose(c *packed.Composer) {
 	h.Stream.compose(c)
-	c.Uvarint(h.Number).Small(h.Number - h.Base - 1).Uvarint(h.Tick).Uvarint(h.Applied).Small(h.Lag).Bool(h.Synced).Bool(h.Partial)
-	if composeSeeds(c, h.Seeds); h.Base == 0 {
+	c.Uvarint(h.Number).Small(h.Number - h.Base - 1)
+	c.Uvarint(h.Tick).Uvarint(h.Applied).Small(h.Lag)
+	c.Bool(h.Synced).Bool(h.Partial)
+	composeSeeds(c, h.Seeds)
+	if h.Base == 0 {
 		c.Uint32(h.Fingerprint).Uvarint(h.Peer).Uvarint(uint64(h.Interval))
 	}
 }
 
 // ParseHeader reads the start of an update. Any error is left in p.
 func ParseHeader(p *packed.Parser) (h Header) {
-	h.Stream, h.Number = parseStream(p), count(p)
+	h.Stream = parseStream(p)
+	h.Number = parseCount(p)
 	if h.Number == 0 || h.Stream.Serial == 0 {
 		p.Fail(dusk.ErrRange, "updates and viewers count from 1")
 	}
-	h.Base = h.Number - 1 - small(p, min(Window, h.Number)-1, "updates since the base")
-	h.Tick, h.Applied, h.Lag, h.Synced, h.Partial = count(p), count(p), small(p, MaxLag, "ticks of lag"), flag(p), flag(p)
-	if h.Seeds = parseSeeds(p); h.Base == 0 {
+	h.Base = h.Number - 1 - parseSmall(p, min(Window, h.Number)-1, "updates since the base")
+	h.Tick = parseCount(p)
+	h.Applied = parseCount(p)
+	h.Lag = parseSmall(p, MaxLag, "ticks of lag")
+	h.Synced = parseBool(p)
+	h.Partial = parseBool(p)
+	h.Seeds = parseSeeds(p)
+	if h.Base == 0 {
 		p.Uint32(&h.Fingerprint).Uvarint(&h.Peer)
-		if h.Interval = time.Duration(count(p)); h.Interval < MinInterval || h.Interval > MaxInterval {
+		h.Interval = time.Duration(parseCount(p))
+		if h.Interval < MinInterval || h.Interval > MaxInterval {
 			p.Fail(dusk.ErrRange, "a tick lasts from a millisecond to an hour")
 		}
 	}
@@ -74,7 +85,8 @@ const (
 	Input // only in a report
 )
 
-// The symbols of the operations' code, whose lengths are 1, 2, 3, 4, 5 and 5 bits.
+// Each operation starts with one of these symbols, in a Huffman code. They take 1,
+// 2, 3, 4, 5 and 5 bits.
 const (
 	changeSameFields = iota // as the last change
 	changeSameKind
@@ -106,7 +118,9 @@ type UpdateWriter struct {
 
 // Reset begins an update whose strings go through table.
 func (w *UpdateWriter) Reset(h *Header, table *packed.StringSender) {
-	w.table, w.next, w.kind = table, 0, nil
+	w.table = table
+	w.next = 0
+	w.kind = nil
 	h.compose(w.c.Reset())
 }
 
@@ -165,8 +179,11 @@ func (w *UpdateWriter) Size() int { return messageSize(&w.c) }
 func (w *UpdateWriter) AppendTaught(ids []int) []int { return w.table.AppendTaught(ids, &w.c) }
 
 // Message returns the update.
-func (w *UpdateWriter) Message() dusk.Message { return w.c.Message(MsgUpdate, TypeUpdate) }
+func (w *UpdateWriter) Message() dusk.Message {
+	return w.c.Message(netwire.MsgUpdate, netwire.TypeUpdate)
+}
 
+// messageSize returns the size of c's message: a type, a name, a varint length and the payload.
 func messageSize(c *packed.Composer) int {
 	size := 2 + 1 + c.Size()
 	for n := c.Size(); n >= 0x80; n >>= 7 {
@@ -190,18 +207,22 @@ type Operation struct {
 func (l *Layout) ParseOperations(p *packed.Parser, learned TextReader, visit func(Operation)) {
 	var last Patch // the last change
 	for next := 0; !p.AtEnd(); {
-		op, symbol := Operation{Slot: next + int(small(p, MaxSlots, "slots"))}, leave
-		if next = op.Slot + 1; next > MaxSlots {
+		op := Operation{Slot: next + int(parseSmall(p, MaxSlots, "slots"))}
+		symbol := leave
+		next = op.Slot + 1
+		if next > MaxSlots {
 			p.Fail(dusk.ErrRange, "too many slots")
 		}
-		switch p.Symbol(&symbol, operations); symbol {
+		p.Symbol(&symbol, operations)
+		switch symbol {
 		case leave:
 			op.Verb = Leave
 		case destroy:
 			op.Verb = Destroy
 		case create:
 			op.ID = parseID(p)
-			if op.Kind = l.parseKind(p); op.Kind == nil {
+			op.Kind = l.parseKind(p)
+			if op.Kind == nil {
 				return
 			}
 			op.Mask = parseMask(p, op.Kind)
@@ -217,7 +238,8 @@ func (l *Layout) ParseOperations(p *packed.Parser, learned TextReader, visit fun
 			if symbol != changeSameFields {
 				last.Mask = parseMask(p, last.Kind)
 			}
-			op.Verb, op.Patch = Change, last
+			op.Verb = Change
+			op.Patch = last
 			op.parseValues(p, learned, true)
 		}
 		if p.Err() == nil {

@@ -5,10 +5,6 @@ import "github.com/duskmsg/duskmsg/dusk"
 
 //go:generate go run ../../../../cmd/duskgen --package relayed --out . ../../../../protocol/schema/relay.dusk
 
-// FIELD_AUTH_ROOM names the room in a login. In the reply it is a notify, by which
-// a client knows a relay from a server.
-const FIELD_AUTH_ROOM dusk.Name = 244
-
 // Everyone is the receiver of what a host sends to all whom it has admitted.
 const Everyone = -1
 
