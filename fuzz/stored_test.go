@@ -33,7 +33,7 @@ func FuzzCompressed(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, name byte, payload []byte, maxSize uint16) {
-		container := exact(node{code: byte(netwire.TypeCompressed), name: name, payload: payload}.encode())
+		container := exact(node{code: int(netwire.TypeCompressed), name: name, payload: payload}.encode())
 		var m dusk.Message
 		var err error
 		compressedCost.check(t, len(container), func() { m, err = compressed.Open(container, dusk.Limits{MaxSize: int(maxSize)}) })
@@ -42,7 +42,7 @@ func FuzzCompressed(f *testing.F) {
 			return
 		}
 		n := nodeOf(t, m)
-		require.True(t, n.name == name && n.code != byte(netwire.TypeCompressed), "it opens to %v", m)
+		require.True(t, n.name == name && n.code != int(netwire.TypeCompressed), "it opens to %v", m)
 		require.True(t, maxSize == 0 || len(m.Wire()) <= int(maxSize), "it opens to %d bytes", len(m.Wire()))
 
 		deflated, ok := bytes.CutPrefix(payload, binary.AppendUvarint(nil, uint64(len(m.Wire()))))

@@ -57,7 +57,8 @@ func newBed(t *testing.T, tr transport, network *sim.Network) *bed {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
 	t.Cleanup(cancel)
 	b := &bed{T: t, transport: tr, ctx: ctx, network: network}
-	if b.options.Transports = []link.Transport{tr.Transport}; network != nil {
+	b.options.Transports = []link.Transport{tr.Transport}
+	if network != nil {
 		b.options.Network = network
 	} else {
 		b.options.HandshakeTimeout, b.options.CloseTimeout = patience, patience
@@ -148,7 +149,8 @@ func (b *bed) rawPair() (client carrier.Conn, server *link.Link) {
 	if b.network == nil {
 		config.Network = carrier.System{}
 	}
-	if u.Fragment = ""; b.secure() {
+	u.Fragment = ""
+	if b.secure() {
 		config.TLS = &tls.Config{InsecureSkipVerify: true}
 	}
 	client, err = b.Dial(b.ctx, u, config)

@@ -50,7 +50,8 @@ func (b *budget) charge(l *Link, from, to int) {
 	}
 	h := place.Value.(*holding)
 	b.used += int64(to - h.size)
-	for h.size = to; b.used > b.limit; {
+	h.size = to
+	for b.used > b.limit {
 		oldest := b.remove(b.holders.Front())
 		oldest.link.Abort(fmt.Errorf("%w: this link held %d of the %d that all may", ErrOverBudget, oldest.size, b.limit))
 	}

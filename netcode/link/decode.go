@@ -50,7 +50,8 @@ func (p *partial) recycle() {
 func (d *decoder) ready() bool { return len(d.chunk.Data) > 0 || d.chunk.End }
 
 func (d *decoder) feed(c carrier.Chunk) {
-	for d.chunk = c; len(d.lanes) <= int(c.Lane); {
+	d.chunk = c
+	for len(d.lanes) <= int(c.Lane) {
 		d.lanes = append(d.lanes, lane{})
 	}
 }
@@ -69,9 +70,10 @@ func (d *decoder) next(limits dusk.Limits, json bool) (m dusk.Message, err error
 			m, size, err = d.cut(l, limits)
 		}
 		if err != nil {
-			return dusk.Message{}, l.place(err)
+			return dusk.Message{}, l.locate(err)
 		}
-		if l.offset += int64(size); m.Wire() != "" {
+		l.offset += int64(size)
+		if m.Wire() != "" {
 			return m, nil
 		}
 	}
@@ -85,23 +87,27 @@ func (d *decoder) cut(l *lane, limits dusk.Limits) (m dusk.Message, size int, er
 		d.chunk = carrier.Chunk{}
 		return m, 0, nil
 	}
-	if size = scan.FixedSize(data); 0 < size && size <= limits.MaxSize {
+	size = scan.FixedSize(data)
+	if 0 < size && size <= limits.MaxSize {
 		d.chunk.Data = data[size:]
 		m, err = dusk.Parse(data[:size])
 		return m, size, err
 	}
-	if m, d.chunk.Data, err = limits.Cut(data); errors.Is(err, io.ErrUnexpectedEOF) {
-		l.partial, err = partials.Get().(*partial), nil
+	m, d.chunk.Data, err = limits.Cut(data)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		l.partial = partials.Get().(*partial)
+		err = nil
 	}
 	return m, len(m.Wire()), err
 }
 
-// resume adds to a gathered message. It doesn't know how much that needs, so it
-// doubles it, and leaves in the chunk what turns out to follow.
+// resume adds to a gathered message. The message's size isn't known yet, so each step
+// doubles what is gathered. Bytes that turn out to follow the message stay in the chunk.
 func (d *decoder) resume(l *lane, limits dusk.Limits) (m dusk.Message, size int, err error) {
 	p := l.partial
 	if p.limits != limits {
-		p.scanner, p.limits = scan.NewScanner(limits.MaxSize, limits.MaxDepth), limits
+		p.scanner = scan.NewScanner(limits.MaxSize, limits.MaxDepth)
+		p.limits = limits
 	}
 	before := len(p.data)
 	step := min(len(d.chunk.Data), max(before, 256))
@@ -113,7 +119,8 @@ func (d *decoder) resume(l *lane, limits dusk.Limits) (m dusk.Message, size int,
 		p.recycle()
 		return m, size, err
 	}
-	if d.chunk.Data = d.chunk.Data[step:]; !ok || d.chunk.End && len(d.chunk.Data) == 0 {
+	d.chunk.Data = d.chunk.Data[step:]
+	if !ok || d.chunk.End && len(d.chunk.Data) == 0 {
 		m, err = limits.Parse(d.release(l))
 	}
 	return m, 0, err
@@ -122,10 +129,12 @@ func (d *decoder) resume(l *lane, limits dusk.Limits) (m dusk.Message, size int,
 // line takes one line of JSON, or what the chunk has of it.
 func (d *decoder) line(l *lane, limits dusk.Limits) (m dusk.Message, size int, err error) {
 	text, rest, whole := bytes.Cut(d.chunk.Data, []byte("\n"))
-	if d.chunk.Data = rest; whole {
+	d.chunk.Data = rest
+	if whole {
 		size = 1
 	} else {
-		whole, d.chunk.End = d.chunk.End, false
+		whole = d.chunk.End
+		d.chunk.End = false
 	}
 	if !whole || l.partial != nil {
 		if l.partial == nil {
@@ -159,8 +168,8 @@ func (d *decoder) release(l *lane) []byte {
 	return data
 }
 
-// place makes the offset of an error count from the start of the lane.
-func (l *lane) place(err error) error {
+// locate makes the offset of an error count from the start of the lane.
+func (l *lane) locate(err error) error {
 	if e, ok := err.(*dusk.Error); ok {
 		placed := *e
 		placed.Offset += l.offset
@@ -174,9 +183,9 @@ func (d *decoder) finish(limits dusk.Limits) error {
 	for _, l := range d.lanes {
 		if l.partial != nil {
 			if _, err := limits.Parse(l.partial.data); errors.Is(err, io.ErrUnexpectedEOF) {
-				return l.place(err)
+				return l.locate(err)
 			}
-			return l.place(&dusk.Error{Offset: int64(len(l.partial.data)), Err: io.ErrUnexpectedEOF})
+			return l.locate(&dusk.Error{Offset: int64(len(l.partial.data)), Err: io.ErrUnexpectedEOF})
 		}
 	}
 	return io.EOF

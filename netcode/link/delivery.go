@@ -56,7 +56,9 @@ func (d Delivery) valid() bool {
 func (d Delivery) route(multiplexed bool) carrier.Route {
 	r := carrier.Route{Rank: uint8(Urgent - d.Priority)}
 	if multiplexed {
-		r.Channel, r.Datagram, r.Latest = d.Channel, d.Mode != Reliable, d.Mode == Latest
+		r.Channel = d.Channel
+		r.Datagram = d.Mode != Reliable
+		r.Latest = d.Mode == Latest
 	}
 	return r
 }

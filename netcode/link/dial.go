@@ -23,7 +23,7 @@ func Dial(ctx context.Context, address string, options Options) (*Link, error) {
 	s := newSettings(options)
 	conn, err := s.dial(ctx, address)
 	if err != nil {
-		return nil, fmt.Errorf("link: dial %s: %w", shown(address), err)
+		return nil, fmt.Errorf("link: dial %s: %w", withoutSecrets(address), err)
 	}
 	return newLink(conn, s, false), nil
 }
@@ -74,8 +74,8 @@ func (s *settings) resolve(address string) (u *url.URL, t Transport, secure bool
 	return nil, nil, false, err
 }
 
-// shown returns a URL without the parts that may hold a password or a token.
-func shown(address string) string {
+// withoutSecrets returns a URL without the parts that may hold a password or a token.
+func withoutSecrets(address string) string {
 	address, _, _ = strings.Cut(address, "?")
 	if at := strings.LastIndex(address, "@"); at >= 0 {
 		scheme, _, _ := strings.Cut(address[:at], ":")
@@ -96,7 +96,7 @@ type Listener struct {
 func Listen(address string, options Options) (*Listener, error) {
 	l, err := newSettings(options).listen(address)
 	if err != nil {
-		return nil, fmt.Errorf("link: listen on %s: %w", shown(address), err)
+		return nil, fmt.Errorf("link: listen on %s: %w", withoutSecrets(address), err)
 	}
 	return l, nil
 }

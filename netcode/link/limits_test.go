@@ -86,7 +86,8 @@ func TestTheDeadlineCountsNeitherOtherMessagesNorABusyReader(t *testing.T) {
 			b.send(client, m)
 		}
 		for i := range 20 {
-			if b.expect(server, m); i == 15 {
+			b.expect(server, m)
+			if i == 15 {
 				time.Sleep(time.Minute)
 			}
 		}

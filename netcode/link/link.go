@@ -46,9 +46,9 @@ type Link struct {
 	observedRTT  atomic.Int64
 	tap          atomic.Pointer[tap]
 
-	done     chan struct{}
-	hurry    context.CancelFunc // cuts the ending short; guarded by out.mu
-	closeErr error              // set before done is closed
+	done        chan struct{}
+	cancelClose context.CancelFunc // cuts the ending short; guarded by out.mu
+	closeErr    error              // set before done is closed
 
 	out sender
 	_   [64]byte // keeps the two directions out of each other's cache lines
@@ -142,12 +142,12 @@ func (l *Link) endLocked(reason error, abort bool) {
 	if l.reason.CompareAndSwap(nil, &reason) {
 		l.out.refusal = closedBy(reason)
 		var ctx context.Context
-		ctx, l.hurry = context.WithTimeout(context.Background(), l.settings.CloseTimeout)
-		defer func() { go l.finish(ctx) }() // once hurry has had its say
+		ctx, l.cancelClose = context.WithTimeout(context.Background(), l.settings.CloseTimeout)
+		defer func() { go l.finish(ctx) }() // deferred, so that an abort below comes first
 	}
 	if abort {
 		l.out.discard(closedBy(reason))
-		l.hurry()
+		l.cancelClose()
 	}
 }
 

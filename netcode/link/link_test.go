@@ -187,7 +187,8 @@ func TestReceiveLosesNothingToItsContext(t *testing.T) {
 		for timeouts := 0; ; timeouts++ {
 			ctx, cancel := context.WithTimeout(b.ctx, 30*time.Millisecond)
 			m, err := server.Receive(ctx)
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				require.True(b, m.Equal(want))
 				require.Greater(b, timeouts, 20)
 				return

@@ -64,7 +64,8 @@ func (o *outlet) addReliable(route carrier.Route, data string) {
 	if b == nil || b.shared != "" || len(b.gathered)+len(data) > batchSize {
 		busy := b != nil
 		b = batches.Get().(*batch)
-		if b.route = route; busy && cap(b.gathered) < batchSize {
+		b.route = route
+		if busy && cap(b.gathered) < batchSize {
 			b.gathered = make([]byte, 0, batchSize) // it is likely to fill too
 		}
 		o.push(b)
@@ -78,7 +79,8 @@ func (o *outlet) addUnreliable(route carrier.Route, data string, maxSize int) {
 	if b == nil || len(b.gathered)+len(data) > maxSize {
 		// A batch from the pool could hold many times the memory that is counted.
 		b = &batch{route: route, queuedAt: time.Now()}
-		if o.push(b); o.open == nil {
+		o.push(b)
+		if o.open == nil {
 			o.open = map[carrier.Route]*batch{}
 		}
 		o.open[route] = b

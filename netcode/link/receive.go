@@ -68,7 +68,8 @@ func (l *Link) Receive(ctx context.Context) (dusk.Message, error) {
 
 // next returns a message whose bytes have arrived, if there is one.
 func (l *Link) next() (dusk.Message, error) {
-	in, limits := &l.in, l.limits()
+	in := &l.in
+	limits := l.limits()
 	in.mu.Lock()
 	m, err := in.decoder.next(limits, l.traits.JSON)
 	if in.decoder.held != in.charged {
@@ -110,7 +111,9 @@ func (l *Link) fill(ctx context.Context) error {
 	}
 
 	in.mu.Lock()
-	ready, waited, started := in.decoder.ready(), in.decoder.longestWait(), in.decoder.held > 0
+	ready := in.decoder.ready()
+	waited := in.decoder.longestWait()
+	started := in.decoder.held > 0
 	if !ready {
 		in.decoder.chunk = carrier.Chunk{} // or an idle link would keep its last buffer alive
 	}
@@ -127,7 +130,8 @@ func (l *Link) fill(ctx context.Context) error {
 		deadline = start.Add(l.settings.MessageTimeout - waited)
 	}
 	// An ending interrupts after it sets the reason, so one of the two is seen.
-	if l.conn.SetReadDeadline(deadline); l.Err() != nil {
+	l.conn.SetReadDeadline(deadline)
+	if l.Err() != nil {
 		return nil
 	}
 	stop := l.interruptOn(ctx)
@@ -177,7 +181,8 @@ func (l *Link) drain() {
 	in.turn <- struct{}{}
 	in.mu.Lock()
 	l.settings.budget.charge(l, in.charged, 0)
-	in.decoder, in.charged = decoder{}, 0
+	in.decoder = decoder{}
+	in.charged = 0
 	in.mu.Unlock()
 	l.conn.SetReadDeadline(time.Time{})
 	<-in.turn // whoever takes it next sees that the link has ended

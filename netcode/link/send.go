@@ -17,9 +17,9 @@ type sender struct {
 	refusal error // what Send returns once the link takes no more
 	failure error // why reliable messages were lost, if any were
 
-	outlets     []*outlet // by outletIndex, made on first use
+	outlets     []*outlet // made on first use: see Link.outlet
 	queued      int       // reliable bytes that no write has finished with
-	loose       int       // likewise unreliable ones
+	unreliable  int       // likewise unreliable ones
 	peak        int
 	maxDatagram int
 	empty       chan struct{} // made by Flush, and closed when nothing is queued
@@ -80,7 +80,7 @@ func (l *Link) send(m dusk.Message, d Delivery, p *Prepared) error {
 	if err == nil {
 		out.names.add(plain)
 		out.encoded += uint64(len(data))
-		out.peak = max(out.peak, out.queued+out.loose)
+		out.peak = max(out.peak, out.queued+out.unreliable)
 		if t := l.tap.Load(); t != nil {
 			t.record(t.sent, m)
 		}
@@ -106,7 +106,8 @@ func tooLarge(size int, bound string, limit int) error {
 }
 
 func (l *Link) queueReliable(route carrier.Route, data string) error {
-	out, limit := &l.out, l.settings.QueueLimit
+	out := &l.out
+	limit := l.settings.QueueLimit
 	if len(data) > limit {
 		return tooLarge(len(data), "the queue holds", limit)
 	}
@@ -123,14 +124,15 @@ func (l *Link) queueReliable(route carrier.Route, data string) error {
 func (l *Link) queueUnreliable(route carrier.Route, data string) error {
 	out := &l.out
 	if len(data) > out.maxDatagram {
-		if out.maxDatagram = l.conn.MaxDatagram(); len(data) > out.maxDatagram {
+		out.maxDatagram = l.conn.MaxDatagram()
+		if len(data) > out.maxDatagram {
 			return tooLarge(len(data), "a datagram holds", out.maxDatagram)
 		}
 	}
-	out.loose += len(data)
+	out.unreliable += len(data)
 	o := l.outlet(route)
 	o.addUnreliable(route, data, out.maxDatagram)
-	for out.loose > max(l.settings.QueueLimit/4, 2*out.maxDatagram) {
+	for out.unreliable > max(l.settings.QueueLimit/4, 2*out.maxDatagram) {
 		b := o.takeLeastUrgent()
 		if b == nil {
 			break
@@ -143,7 +145,8 @@ func (l *Link) queueUnreliable(route carrier.Route, data string) error {
 // outlet returns the outlet of a route, with its writer running. Each reliable
 // lane of QUIC has its own, so that one that is stalled holds up no other.
 func (l *Link) outlet(route carrier.Route) *outlet {
-	out, i := &l.out, 0
+	out := &l.out
+	i := 0
 	if l.traits.Multiplexed && !route.Datagram {
 		i = 1 + int(route.Lane())
 	}
@@ -195,10 +198,10 @@ func (l *Link) write(o *outlet) {
 	o.writing = false
 }
 
-// release takes a batch off the books, whether it was written or lost.
+// release stops counting a batch as queued, whether it was written or lost.
 func (out *sender) release(b *batch, lost bool) {
 	if b.route.Datagram {
-		out.loose -= len(b.bytes())
+		out.unreliable -= len(b.bytes())
 	} else {
 		out.queued -= len(b.bytes())
 	}
@@ -206,7 +209,7 @@ func (out *sender) release(b *batch, lost bool) {
 		out.dropped += uint64(b.messages)
 	}
 	b.recycle()
-	if out.queued+out.loose == 0 && out.empty != nil {
+	if out.queued+out.unreliable == 0 && out.empty != nil {
 		close(out.empty)
 		out.empty = nil
 	}
@@ -234,7 +237,7 @@ func (l *Link) Flush(ctx context.Context) error {
 	out := &l.out
 	out.mu.Lock()
 	defer out.mu.Unlock()
-	if out.queued+out.loose == 0 || out.failure != nil {
+	if out.queued+out.unreliable == 0 || out.failure != nil {
 		return out.failure
 	}
 	if out.empty == nil {
@@ -248,7 +251,8 @@ func (l *Link) Flush(ctx context.Context) error {
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if out.mu.Lock(); out.failure != nil {
+	out.mu.Lock()
+	if out.failure != nil {
 		return out.failure
 	}
 	return err

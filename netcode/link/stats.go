@@ -42,7 +42,9 @@ func (l *Link) Stats() Stats {
 
 	l.out.mu.Lock()
 	s.Sent = l.out.names.traffic(l.out.encoded)
-	s.Queued, s.PeakQueued, s.Dropped = l.out.queued+l.out.loose, l.out.peak, l.out.dropped
+	s.Queued = l.out.queued + l.out.unreliable
+	s.PeakQueued = l.out.peak
+	s.Dropped = l.out.dropped
 	l.out.mu.Unlock()
 
 	l.in.mu.Lock()
@@ -65,7 +67,8 @@ func (l *Link) RTT() time.Duration {
 // [Link.RTT] an eighth of the way towards itself.
 func (l *Link) ObserveRTT(sample time.Duration) {
 	for sample > 0 {
-		old, smoothed := l.observedRTT.Load(), int64(sample)
+		old := l.observedRTT.Load()
+		smoothed := int64(sample)
 		if old > 0 {
 			smoothed = old + (smoothed-old)/8
 		}
@@ -92,7 +95,8 @@ func (t *tally) add(message string) {
 	i := int(t.index[name])
 	if i >= len(t.counts) || t.counts[i].name != name {
 		i = len(t.counts)
-		t.index[name], t.counts = uint8(i), append(t.counts, namedCount{name: name})
+		t.index[name] = uint8(i)
+		t.counts = append(t.counts, namedCount{name: name})
 	}
 	c := &t.counts[i]
 	c.Messages++

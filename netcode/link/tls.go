@@ -85,7 +85,7 @@ func DevTLS(path string) (*tls.Config, error) {
 	text, err := os.ReadFile(path)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		if text, err = generateCertificate(); err == nil && path != "" {
-			text, err = keep(path, text)
+			text, err = writeOnce(path, text)
 		}
 	}
 	if err == nil {
@@ -101,8 +101,8 @@ func DevTLS(path string) (*tls.Config, error) {
 	return &tls.Config{Certificates: []tls.Certificate{pair}}, nil
 }
 
-// keep writes a file whole or not at all, so that a crash leaves no half of a key.
-func keep(path string, text []byte) ([]byte, error) {
+// writeOnce writes a file whole or not at all, so that a crash leaves no half of a key.
+func writeOnce(path string, text []byte) ([]byte, error) {
 	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
 		return nil, err

@@ -75,7 +75,8 @@ func (g *grid) keyOf(p Point) cellKey {
 func (g *grid) add(p Point) int32 {
 	i := int32(len(g.nodes))
 	if last := len(g.free) - 1; last >= 0 {
-		i, g.free = g.free[last], g.free[:last]
+		i = g.free[last]
+		g.free = g.free[:last]
 	} else {
 		g.nodes = append(g.nodes, node{})
 	}
@@ -88,7 +89,8 @@ func (g *grid) move(i int32, p Point) {
 	switch {
 	case n.at == p:
 	case n.cell.key == g.keyOf(p):
-		n.at, n.cell.occupants[n.slot] = p, occupant{p.X, p.Y, i}
+		n.at = p
+		n.cell.occupants[n.slot] = occupant{p.X, p.Y, i}
 		g.touch(i)
 	default:
 		g.leave(i)
@@ -104,17 +106,22 @@ func (g *grid) enter(i int32, p Point) {
 		g.cells[key] = c
 	}
 	n := &g.nodes[i]
-	n.at, n.cell, n.slot = p, c, int32(len(c.occupants))
+	n.at = p
+	n.cell = c
+	n.slot = int32(len(c.occupants))
 	c.occupants = append(c.occupants, occupant{p.X, p.Y, i})
 	g.touch(i)
 }
 
 func (g *grid) leave(i int32) {
 	n := &g.nodes[i]
-	c, last := n.cell, len(n.cell.occupants)-1
+	c := n.cell
+	last := len(n.cell.occupants) - 1
 	moved := c.occupants[last]
-	c.occupants[n.slot], g.nodes[moved.node].slot = moved, n.slot
-	c.occupants, n.cell = c.occupants[:last], nil
+	c.occupants[n.slot] = moved
+	g.nodes[moved.node].slot = n.slot
+	c.occupants = c.occupants[:last]
+	n.cell = nil
 	if last == 0 {
 		delete(g.cells, c.key)
 	}
@@ -146,18 +153,18 @@ func (g *grid) drop(i, at int32, other *grid) {
 	n.links = n.links[:last]
 }
 
-// A roster is a grid whose nodes have keys.
-type roster[K comparable] struct {
+// A keyedGrid is a grid whose nodes have keys.
+type keyedGrid[K comparable] struct {
 	grid
 	index map[K]int32
 	keys  []K // by node
 }
 
-func newRoster[K comparable](reach float64) roster[K] {
-	return roster[K]{grid: newGrid(reach), index: map[K]int32{}}
+func newKeyedGrid[K comparable](reach float64) keyedGrid[K] {
+	return keyedGrid[K]{grid: newGrid(reach), index: map[K]int32{}}
 }
 
-func (r *roster[K]) place(key K, p Point) {
+func (r *keyedGrid[K]) place(key K, p Point) {
 	if i, ok := r.index[key]; ok {
 		r.move(i, p)
 		return
@@ -169,22 +176,22 @@ func (r *roster[K]) place(key K, p Point) {
 	r.index[key], r.keys[i] = i, key
 }
 
-// remove forgets key at once. Its node lasts until settle, to be unlinked.
-func (r *roster[K]) remove(key K) {
+// remove forgets key at once. Its node lasts until endUpdate, to be unlinked.
+func (r *keyedGrid[K]) remove(key K) {
 	if i, ok := r.index[key]; ok {
 		delete(r.index, key)
 		r.leave(i)
 	}
 }
 
-func (r *roster[K]) recheck(key K) {
+func (r *keyedGrid[K]) recheck(key K) {
 	if i, ok := r.index[key]; ok {
 		r.touch(i)
 	}
 }
 
-// settle ends an Update, and frees the nodes that were removed before it.
-func (r *roster[K]) settle() {
+// endUpdate ends an Update, and frees the nodes that were removed before it.
+func (r *keyedGrid[K]) endUpdate() {
 	var none K
 	for _, i := range r.dirty {
 		r.nodes[i].dirty = false

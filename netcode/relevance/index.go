@@ -31,8 +31,8 @@ type Options[V, E comparable] struct {
 // order. An Index belongs to one goroutine at a time.
 type Index[V, E comparable] struct {
 	options  Options[V, E]
-	viewers  roster[V]
-	entities roster[E]
+	viewers  keyedGrid[V]
+	entities keyedGrid[E]
 	searches uint64
 	changes  []Change[V, E]
 }
@@ -45,7 +45,7 @@ func New[V, E comparable](options Options[V, E]) (*Index[V, E], error) {
 	if options.Shape > Square {
 		return nil, fmt.Errorf("relevance: shape %d is neither Round nor Square", options.Shape)
 	}
-	return &Index[V, E]{options: options, viewers: newRoster[V](options.Range), entities: newRoster[E](options.Range)}, nil
+	return &Index[V, E]{options: options, viewers: newKeyedGrid[V](options.Range), entities: newKeyedGrid[E](options.Range)}, nil
 }
 
 // Place adds an entity, or moves it.
@@ -110,7 +110,7 @@ func (x *Index[V, E]) Visible(viewer V) iter.Seq[E] {
 	return func(yield func(E) bool) { peers(&x.viewers, viewer, &x.entities, yield) }
 }
 
-func peers[K, P comparable](own *roster[K], key K, other *roster[P], yield func(P) bool) {
+func peers[K, P comparable](own *keyedGrid[K], key K, other *keyedGrid[P], yield func(P) bool) {
 	i, ok := own.index[key]
 	if !ok {
 		return

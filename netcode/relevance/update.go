@@ -30,15 +30,21 @@ func (x *Index[V, E]) Update() []Change[V, E] {
 	for _, v := range x.viewers.dirty {
 		x.refresh(&x.viewers.grid, &x.entities.grid, v)
 	}
-	x.entities.settle()
-	x.viewers.settle()
+	x.entities.endUpdate()
+	x.viewers.endUpdate()
 	return x.changes
 }
 
 // refresh brings the links of node i in own up to date. Distance is the same
 // from either end, so one routine serves entities and viewers.
+//
+// It marks the peers that the node is linked to, and drops the links that no longer
+// hold. Then it searches the nine cells around the node, and links each peer in range
+// that has no mark.
 func (x *Index[V, E]) refresh(own, other *grid, i int32) {
-	n, shape, reach := &own.nodes[i], x.options.Shape, x.options.Range
+	n := &own.nodes[i]
+	shape := x.options.Shape
+	reach := x.options.Range
 	pair := func(peer int32) (v, e int32) {
 		if own == &x.viewers.grid {
 			return i, peer

@@ -16,7 +16,7 @@ type address struct {
 	failures, accounts *rate.Limiter
 }
 
-// An addressBook holds the addresses that are connected, or still owe for their past.
+// An addressBook holds the addresses that are connected, or whose rate limits have yet to refill.
 type addressBook struct {
 	entries map[netip.Prefix]*address
 	sweepAt int
@@ -24,7 +24,8 @@ type addressBook struct {
 
 // find returns the entry for ip, or nil if it is exempt.
 func (b *addressBook) find(ip netip.Addr, limits *Limits) *address {
-	if ip = ip.Unmap(); !ip.IsValid() || ip.IsLoopback() {
+	ip = ip.Unmap()
+	if !ip.IsValid() || ip.IsLoopback() {
 		return nil
 	}
 	key, _ := ip.Prefix(min(ip.BitLen(), 64)) // the length is in range
@@ -41,20 +42,22 @@ func (b *addressBook) find(ip netip.Addr, limits *Limits) *address {
 
 // sweep runs when the book has doubled, so its cost for each entry is constant.
 func (b *addressBook) sweep() {
-	kept, idle := make(map[netip.Prefix]*address), 0
+	kept := make(map[netip.Prefix]*address)
+	idle := 0
 	for key, a := range b.entries {
 		if a.connections == 0 {
-			if rested(a.failures) && rested(a.accounts) || idle == maxIdleAddresses {
+			if isFull(a.failures) && isFull(a.accounts) || idle == maxIdleAddresses {
 				continue
 			}
 			idle++
 		}
 		kept[key] = a
 	}
-	b.entries, b.sweepAt = kept, max(2*len(kept), 64)
+	b.entries = kept
+	b.sweepAt = max(2*len(kept), 64)
 }
 
-func rested(l *rate.Limiter) bool { return l.Tokens() >= float64(l.Burst()) }
+func isFull(l *rate.Limiter) bool { return l.Tokens() >= float64(l.Burst()) }
 
 // untilAllowed returns how long it is until l allows an event, or 0 if it does now.
 func untilAllowed(l *rate.Limiter) time.Duration {

@@ -92,7 +92,7 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 	}
 	e.complete(schema.FromClient)
 	setDefault(&options.LoginTimeout, 2*time.Minute)
-	a := applicant{Session: e.newSession(l, 1), options: options, open: Answers{}, hidden: Answers{}}
+	a := clientLogin{Session: e.newSession(l, 1), options: options, open: Answers{}, hidden: Answers{}}
 	maps.Copy(a.open, options.Answers)
 	maps.Copy(a.hidden, options.HiddenAnswers)
 
@@ -113,8 +113,8 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 	return s, nil
 }
 
-// An applicant is a client's side of a session until login.
-type applicant struct {
+// A clientLogin is a client's side of a session until login.
+type clientLogin struct {
 	*Session
 	options      ClientOptions
 	open, hidden Answers // all that have been given, since the server keeps none
@@ -122,7 +122,7 @@ type applicant struct {
 	earlyBytes   int
 }
 
-func (a *applicant) logIn(ctx context.Context) error {
+func (a *clientLogin) logIn(ctx context.Context) error {
 	if slices.Contains(a.offer.features, Compression) {
 		a.link.SetCompression(link.CompressionAccept)
 	}
@@ -135,7 +135,8 @@ func (a *applicant) logIn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t, refusal := a.offer.agree(reply), parseRefusal(reply)
+		t := a.offer.agree(reply)
+		refusal := parseRefusal(reply)
 		switch {
 		case refusal != nil && len(refusal.Questions) == 0:
 			return refusal
@@ -154,7 +155,7 @@ func (a *applicant) logIn(ctx context.Context) error {
 	return fmt.Errorf("%w: the server has asked questions %d times", ErrLimit, maxRounds)
 }
 
-func (a *applicant) request() dusk.Message {
+func (a *clientLogin) request() dusk.Message {
 	fields := []dusk.Message{dusk.String(protocol.FIELD_AUTH_PLAYER, a.options.Player), dusk.String(protocol.FIELD_AUTH_PASS, a.options.Pass)}
 	fields = a.open.appendTo(fields, protocol.FIELD_AUTH_NEWPLAYER)
 	fields = a.hidden.appendTo(fields, protocol.FIELD_AUTH_SECRETS)
@@ -165,7 +166,7 @@ func (a *applicant) request() dusk.Message {
 	return dusk.List(protocol.MSG_AUTH, appendFree(fields, a.options.Fields)...)
 }
 
-func (a *applicant) awaitReply(ctx context.Context) (dusk.Message, error) {
+func (a *clientLogin) awaitReply(ctx context.Context) (dusk.Message, error) {
 	limited, cancel := context.WithTimeout(ctx, a.options.LoginTimeout)
 	defer cancel()
 	for {
@@ -187,14 +188,15 @@ func (a *applicant) awaitReply(ctx context.Context) (dusk.Message, error) {
 			a.Send(dusk.Notify(protocol.MSG_PING))
 		default:
 			a.early = append(a.early, m)
-			if a.earlyBytes += len(m.Wire()) + 64; a.earlyBytes > maxEarlyBytes {
+			a.earlyBytes += len(m.Wire()) + 64
+			if a.earlyBytes > maxEarlyBytes {
 				return m, fmt.Errorf("%w: the server sends much, and no reply to the login", ErrLimit)
 			}
 		}
 	}
 }
 
-func (a *applicant) answer(ctx context.Context, questions []Question) error {
+func (a *clientLogin) answer(ctx context.Context, questions []Question) error {
 	answers, err := a.options.Answer(ctx, questions)
 	if err == nil {
 		answers, err = answers.pick(questions)
@@ -205,7 +207,7 @@ func (a *applicant) answer(ctx context.Context, questions []Question) error {
 	return err
 }
 
-func (a *applicant) accept(reply dusk.Message, t terms) {
+func (a *clientLogin) accept(reply dusk.Message, t terms) {
 	id, _ := reply.Get(protocol.FIELD_AUTH_RESULT).EntityID()
 	a.peer.Store(&peer{terms: t, loggedIn: true, player: a.options.Player, id: id, welcome: reply})
 	if a.Has(Compression) {

@@ -62,13 +62,13 @@ func Refuse(reason string) error {
 // Error quotes the reason, since it is the peer's text.
 func (r *Refusal) Error() string { return fmt.Sprintf("session: refused: %q", r.Reason) }
 
-// later returns the refusal for a condition that will pass.
-func later(reason string, wait time.Duration) *Refusal {
+// temporaryRefusal returns the refusal for a condition that will pass.
+func temporaryRefusal(reason string, wait time.Duration) *Refusal {
 	return &Refusal{Result: protocol.AUTH_LOGIN_FAILED, Reason: reason, RetryAfter: wait}
 }
 
-// A farewell is [ErrQuit] with the server's reason.
-type farewell struct{ why *Refusal }
+// A quitError is [ErrQuit] with the server's reason.
+type quitError struct{ why *Refusal }
 
-func (f farewell) Error() string   { return fmt.Sprintf("%v: %q", ErrQuit, f.why.Reason) }
-func (f farewell) Unwrap() []error { return []error{ErrQuit, f.why} }
+func (f quitError) Error() string   { return fmt.Sprintf("%v: %q", ErrQuit, f.why.Reason) }
+func (f quitError) Unwrap() []error { return []error{ErrQuit, f.why} }

@@ -19,9 +19,9 @@ import (
 const retrySoon = time.Second
 
 var (
-	refusalBusy     = later("The server is busy. Try again soon.", retrySoon)
-	refusalBroken   = later("The server can't check logins just now.", retrySoon)
-	refusalShutdown = later("The server is shutting down.", retrySoon)
+	refusalBusy     = temporaryRefusal("The server is busy. Try again soon.", retrySoon)
+	refusalBroken   = temporaryRefusal("The server can't check logins just now.", retrySoon)
+	refusalShutdown = temporaryRefusal("The server is shutting down.", retrySoon)
 )
 
 // A gate is a server's side of a session until login. It belongs to the session's
@@ -38,9 +38,11 @@ type gate struct {
 
 func newGate(s *Session, a *address) *gate {
 	s.link.SetReceiveLimit(s.limits.LoginSize)
-	return &gate{Session: s, address: a, deadline: time.Now().Add(s.limits.LoginTimeout), timer: time.AfterFunc(s.limits.LoginTimeout, func() {
-		s.quit(fmt.Errorf("%w: no login", ErrTimeout), later("The login took too long.", retrySoon))
-	})}
+	g := &gate{Session: s, address: a, deadline: time.Now().Add(s.limits.LoginTimeout)}
+	g.timer = time.AfterFunc(s.limits.LoginTimeout, func() {
+		s.quit(fmt.Errorf("%w: no login", ErrTimeout), temporaryRefusal("The login took too long.", retrySoon))
+	})
+	return g
 }
 
 // attempt answers one MSG_AUTH, which is malformed if fault isn't nil.
@@ -55,7 +57,7 @@ func (g *gate) attempt(m dusk.Message, fault error) {
 	if fault != nil {
 		refusal = &Refusal{Reason: "The login is malformed."}
 		g.invalid(fault)
-	} else if refusal = g.consider(login); refusal == nil {
+	} else if refusal = g.tryLogin(login); refusal == nil {
 		return
 	}
 	g.refuse(login, refusal)
@@ -66,14 +68,16 @@ func (g *gate) attempt(m dusk.Message, fault error) {
 	}
 	g.deadline = time.Now().Add(remaining)
 	g.timer.Reset(remaining)
-	if g.attempts++; g.attempts >= g.limits.LoginAttempts {
+	g.attempts++
+	if g.attempts >= g.limits.LoginAttempts {
 		g.quit(fmt.Errorf("%w: %d attempts to log in", ErrLimit, g.attempts), nil)
 	}
 }
 
-// consider fills in a well-formed login, and lets the peer in or says why not.
-func (g *gate) consider(login *Login) *Refusal {
-	m, t := login.Message, g.offer.agree(login.Message)
+// tryLogin fills in a well-formed login, and lets the peer in or says why not.
+func (g *gate) tryLogin(login *Login) *Refusal {
+	m := login.Message
+	t := g.offer.agree(login.Message)
 	g.peer.Store(&peer{terms: t, id: -1})
 	login.Player, _ = m.Get(protocol.FIELD_AUTH_PLAYER).Clone().Text()
 	login.Pass, _ = m.Get(protocol.FIELD_AUTH_PASS).Text()
@@ -132,7 +136,7 @@ func (g *gate) check(login *Login) (w Welcome, err error) {
 func (g *gate) lockout() error {
 	if g.address != nil {
 		if wait := untilAllowed(g.address.failures); wait > 0 {
-			return later("Too many failed logins from your address. Try again later.", wait)
+			return temporaryRefusal("Too many failed logins from your address. Try again later.", wait)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -82,7 +83,7 @@ func (s *Session) rememberSent(m dusk.Message, kept string) {
 }
 
 func (s *Session) rememberReceived(m dusk.Message, at time.Duration) {
-	if m.Name() == msgProbe || m.Name() == msgEcho {
+	if m.Name() == netwire.MsgProbe || m.Name() == netwire.MsgEcho {
 		return
 	}
 	kept := s.keptOf(m)
@@ -111,8 +112,8 @@ func withoutCredentials(m dusk.Message) dusk.Message {
 	return blanked
 }
 
-// mayBeSecret takes in every answer, since a client may put a hidden one among the
-// open ones, and a login's fields of the application's own, since any may be a token.
+// mayBeSecret is true of every answer, since a client may put a hidden one among the
+// open ones, and of a login's fields of the application's own, since any may be a token.
 func mayBeSecret(message dusk.Name, field dusk.Message) bool {
 	name := field.Name()
 	switch {
@@ -144,7 +145,7 @@ func (s *Session) History() []HistoryEntry {
 			text = dump.LogValue(m, s.schemaFor(r.name)).Resolve().String()
 		}
 		kept = kept[r.kept:]
-		entries[i] = HistoryEntry{Time: s.born.Add(r.at), Sent: r.sent, Name: r.name, Size: int(r.size), Text: text}
+		entries[i] = HistoryEntry{Time: s.started.Add(r.at), Sent: r.sent, Name: r.name, Size: int(r.size), Text: text}
 	}
 	return entries
 }

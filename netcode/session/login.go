@@ -76,7 +76,7 @@ func (l *Login) NewAccount() error {
 	if l.address == nil || l.address.accounts.Allow() {
 		return nil
 	}
-	return later("Too many new players from your address. Try again later.", max(untilAllowed(l.address.accounts), retrySoon))
+	return temporaryRefusal("Too many new players from your address. Try again later.", max(untilAllowed(l.address.accounts), retrySoon))
 }
 
 // Format prints the player and the address for every verb, and no secret.

@@ -75,7 +75,7 @@ func Handle[T any, P interface {
 //
 // It panics for the names that sessions use themselves: 0-3 and 240-243.
 func (l *Loop) HandleName(name dusk.Name, f func(*Session, dusk.Message)) {
-	if isOwn(name) {
+	if isSessionName(name) {
 		panic(fmt.Sprintf("session: message %d belongs to the session, and can't have a handler", name))
 	}
 	l.handlers[name].Store(&f)
@@ -230,7 +230,7 @@ func (s *Session) guard(f func()) {
 	defer func() {
 		if value := recover(); value != nil {
 			s.log(slog.LevelError, "panic", slog.Any("value", value), slog.String("stack", string(debug.Stack())))
-			s.quit(fmt.Errorf("%w: %v", ErrPanic, value), later("The server had an error.", retrySoon))
+			s.quit(fmt.Errorf("%w: %v", ErrPanic, value), temporaryRefusal("The server had an error.", retrySoon))
 		}
 	}()
 	f()

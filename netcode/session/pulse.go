@@ -6,13 +6,16 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
 // probeEvery is how often the round trip is timed, while messages arrive.
 const probeEvery = 2 * time.Second
 
-// A pulse tells whether the peer is alive, and how far away. Times are ages of the session.
+// A pulse tells whether the peer is alive, and times the round trip. After PingAfter
+// of silence the peer is pinged, and after PingTimeout more it is dropped. One timer
+// checks for both, so a message that arrives resets none. Times are ages of the session.
 type pulse struct {
 	timer *time.Timer // nil before login and after the end
 
@@ -27,13 +30,14 @@ type pulse struct {
 	probeValue int32 // random, so that a peer can't echo ahead of time
 }
 
-func (s *Session) listen(now time.Duration) {
+func (s *Session) startListening(now time.Duration) {
 	s.mu.Lock()
-	s.pulse.listening, s.pulse.since = true, now
+	s.pulse.listening = true
+	s.pulse.since = now
 	s.mu.Unlock()
 }
 
-func (s *Session) hear() {
+func (s *Session) stopListening() {
 	s.mu.Lock()
 	s.pulse.listening, s.pulse.pinged = false, false
 	s.mu.Unlock()
@@ -44,7 +48,7 @@ func (s *Session) startPulse() {
 		return // such a server answers nothing, so its silence means nothing
 	}
 	s.mu.Lock()
-	s.pulse.timer = time.AfterFunc(s.limits.PingAfter, s.beat)
+	s.pulse.timer = time.AfterFunc(s.limits.PingAfter, s.onSilenceTimer)
 	s.mu.Unlock()
 	s.probe(s.age(), 0)
 }
@@ -58,9 +62,9 @@ func (s *Session) stopPulse() {
 	}
 }
 
-// beat runs whenever the peer may have been silent for too long.
-func (s *Session) beat() {
-	switch ping, dead := s.takePulse(); {
+// onSilenceTimer runs whenever the peer may have been silent for too long.
+func (s *Session) onSilenceTimer() {
+	switch ping, dead := s.checkSilence(); {
 	case dead:
 		err := fmt.Errorf("%w: no answer to a ping within %v", ErrTimeout, s.limits.PingTimeout)
 		s.end(err)
@@ -72,10 +76,12 @@ func (s *Session) beat() {
 	}
 }
 
-func (s *Session) takePulse() (ping, dead bool) {
+func (s *Session) checkSilence() (ping, dead bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p, after, timeout := &s.pulse, s.limits.PingAfter, s.limits.PingTimeout
+	p := &s.pulse
+	after := s.limits.PingAfter
+	timeout := s.limits.PingTimeout
 	switch silence := s.age() - p.since; {
 	case p.timer == nil:
 	case !p.listening:
@@ -84,7 +90,9 @@ func (s *Session) takePulse() (ping, dead bool) {
 		p.timer.Reset(after - silence)
 	case !p.pinged:
 		// The silence is counted afresh, in case this timer ran late.
-		p.pinged, p.since, ping = true, s.age()-after, true
+		p.pinged = true
+		p.since = s.age() - after
+		ping = true
 		p.timer.Reset(min(after, timeout))
 	case silence-after < timeout:
 		p.timer.Reset(min(after, timeout-(silence-after)))
@@ -103,12 +111,14 @@ func (s *Session) probe(now, interval time.Duration) {
 	p := &s.pulse
 	due := !p.probeOut && now-p.probeAt >= interval
 	if due {
-		p.probeOut, p.probeAt, p.probeValue = true, now, rand.Int32()
+		p.probeOut = true
+		p.probeAt = now
+		p.probeValue = rand.Int32()
 	}
 	value := p.probeValue
 	s.mu.Unlock()
 	if due {
-		s.link.Send(dusk.Int(msgProbe, value))
+		s.link.Send(dusk.Int(netwire.MsgProbe, value))
 	}
 }
 
@@ -118,8 +128,8 @@ func (s *Session) receiveProbe(m dusk.Message) {
 	switch {
 	case err != nil:
 		s.invalid(err)
-	case m.Name() == msgProbe:
-		s.link.Send(dusk.Int(msgEcho, value))
+	case m.Name() == netwire.MsgProbe:
+		s.link.Send(dusk.Int(netwire.MsgEcho, value))
 	default:
 		s.mu.Lock()
 		if p := &s.pulse; p.probeOut && p.probeValue == value {

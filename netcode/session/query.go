@@ -80,7 +80,7 @@ func (s *Session) openQuery(q Query, done func(Answers, error)) (id int64, err e
 	s.queries.last++
 	id = s.queries.last
 	s.queries.open[id] = &openQuery{questions: q.Questions, done: done, timer: time.AfterFunc(q.Timeout, func() {
-		s.settle(id, nil, fmt.Errorf("%w: no answer to a query within %v", ErrTimeout, q.Timeout))
+		s.finishQuery(id, nil, fmt.Errorf("%w: no answer to a query within %v", ErrTimeout, q.Timeout))
 	})}
 	return id, nil
 }
@@ -94,13 +94,13 @@ func (qs *queries) take(id int64) *openQuery {
 	return q
 }
 
-// settle gives a query's outcome to the loop, if it is still open.
-func (s *Session) settle(id int64, answers Answers, err error) {
+// finishQuery gives a query's outcome to the loop, if it is still open.
+func (s *Session) finishQuery(id int64, answers Answers, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock() // held over the post, which must come before the leave
 	if q := s.queries.take(id); q != nil {
 		s.loop.post(event{session: s, run: func() {
-			if err == nil && s.cut.Load() {
+			if err == nil && s.discarding.Load() {
 				answers, err = nil, s.Err()
 			}
 			q.done(answers, err)
@@ -113,14 +113,15 @@ func (s *Session) failQueries() {
 	ids := slices.Sorted(maps.Keys(s.queries.open))
 	s.mu.Unlock()
 	for _, id := range ids {
-		s.settle(id, nil, s.Err())
+		s.finishQuery(id, nil, s.Err())
 	}
 }
 
 func (s *Session) receiveAnswers(m dusk.Message) {
 	id, _ := m.EntityID()
 	s.mu.Lock()
-	q, asked := s.queries.open[id], 0 < id && id <= s.queries.last
+	q := s.queries.open[id]
+	asked := 0 < id && id <= s.queries.last
 	s.mu.Unlock()
 
 	switch answers := parseAnswers(m.Get(protocol.FIELD_REPLY_ANSWERS), m.Get(protocol.FIELD_REPLY_SECRETS)); {
@@ -128,14 +129,14 @@ func (s *Session) receiveAnswers(m dusk.Message) {
 		s.invalid(fmt.Errorf("%w: no such query was asked", ErrAnswer))
 	case q == nil: // an honest answer may cross its deadline
 	case len(answers) == 0:
-		s.settle(id, nil, ErrDeclined)
+		s.finishQuery(id, nil, ErrDeclined)
 	default:
 		if err := answers.match(q.questions); err != nil {
-			s.settle(id, nil, err)
+			s.finishQuery(id, nil, err)
 			s.invalid(err)
 			return
 		}
-		s.settle(id, answers, nil)
+		s.finishQuery(id, answers, nil)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -30,10 +31,10 @@ type inbox struct {
 	messages, bytes atomic.Int64  // waiting for the loop
 	room            chan struct{} // signalled when the reader should go on
 
-	allowance allowance // on a server
-	gate      *gate     // on a server, until login
-	parting   *Refusal  // on a client, the server's reason for the MSG_QUIT to come
-	quitted   error     // the peer's MSG_QUIT, while its other lanes are read to their end
+	allowance  allowance // on a server
+	gate       *gate     // on a server, until login
+	quitReason *Refusal  // on a client, the server's reason for the MSG_QUIT to come
+	quitErr    error     // the peer's MSG_QUIT, while its other lanes are read to their end
 }
 
 // read receives messages until the session ends. For an ordinary message it reads
@@ -41,13 +42,13 @@ type inbox struct {
 func (s *Session) read() {
 	now := s.age()
 	for s.Err() == nil {
-		s.listen(now)
+		s.startListening(now)
 		m, err := s.link.Receive(context.Background())
 		if err != nil {
-			s.end(cmp.Or(s.inbox.quitted, err))
+			s.end(cmp.Or(s.inbox.quitErr, err))
 			return
 		}
-		s.hear()
+		s.stopListening()
 		now = s.throttle(m, s.age())
 		if prompt := s.receive(m, now); !prompt {
 			now = s.age()
@@ -65,11 +66,11 @@ func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 		return now
 	}
 	const why = "too many messages"
-	points, err := s.lose(costFlood, why)
+	points, err := s.lowerTrust(costFlood, why)
 	if delayed := s.count(&s.stats.Delayed); worthLogging(delayed) {
 		s.log(slog.LevelInfo, "trust lowered", slog.String("why", why), slog.Uint64("delayed", delayed), slog.Float64("trust", points))
 	}
-	s.distrust(err)
+	s.dropIfDistrusted(err)
 	sleep(s.ctx, wait)
 	return s.age()
 }
@@ -107,10 +108,10 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 	case !s.LoggedIn():
 		s.receiveEarly(m)
 	case name == protocol.MSG_AUTH && s.server == nil:
-		s.inbox.parting = parseRefusal(m)
+		s.inbox.quitReason = parseRefusal(m)
 	case name == protocol.MSG_AUTH:
 		s.invalid(errors.New("session: a second login"))
-	case name == msgProbe, name == msgEcho:
+	case name == netwire.MsgProbe, name == netwire.MsgEcho:
 		s.receiveProbe(m)
 	case name == protocol.MSG_QUERY && s.server != nil:
 		s.receiveAnswers(m)
@@ -125,18 +126,19 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 // have overtaken messages. A peer that then never closes is dropped for its silence.
 func (s *Session) receiveQuit() {
 	err := ErrQuit
-	if s.inbox.parting != nil {
-		err = farewell{s.inbox.parting}
+	if s.inbox.quitReason != nil {
+		err = quitError{s.inbox.quitReason}
 	}
 	if s.LoggedIn() && s.multiplexed() {
-		s.inbox.quitted = err
+		s.inbox.quitErr = err
 		return
 	}
 	s.end(err)
 }
 
 func (s *Session) validate(m dusk.Message) error {
-	from, by := schema.FromClient, s.schemaFor(m.Name())
+	from := schema.FromClient
+	by := s.schemaFor(m.Name())
 	if by == nil || by.Message(m.Name(), schema.Either) == nil {
 		return nil // Validate would only allocate, to say that the name is unknown
 	}
@@ -150,7 +152,7 @@ func (s *Session) validate(m dusk.Message) error {
 // receiveEarly takes a message from a client that hasn't logged in.
 func (s *Session) receiveEarly(m dusk.Message) {
 	switch name := m.Name(); {
-	case isOwn(name) || s.loop.handler(name) == nil:
+	case isSessionName(name) || s.loop.handler(name) == nil:
 		s.unknown(m)
 	case s.loop.public[name].Load():
 		s.enqueue(m)
@@ -200,10 +202,10 @@ func (s *Session) dispatch(m dusk.Message) {
 	}
 
 	switch f := s.loop.handler(m.Name()); {
-	case s.cut.Load():
+	case s.discarding.Load():
 	case m.Name() == protocol.MSG_QUERY:
 		s.dispatchQuery(m)
-	case f == nil || isOwn(m.Name()):
+	case f == nil || isSessionName(m.Name()):
 		s.unknown(m)
 	default:
 		f(s, m)
@@ -220,9 +222,9 @@ func (s *Session) invalid(err error) { s.reject(costInvalid, err) }
 
 // reject counts a message as invalid. The error must quote no value.
 func (s *Session) reject(cost float64, err error) {
-	points, verdict := s.lose(cost, "invalid data")
+	points, verdict := s.lowerTrust(cost, "invalid data")
 	if count := s.count(&s.stats.Invalid); count <= 16 || worthLogging(count) {
 		s.log(slog.LevelWarn, "invalid data", slog.String("error", err.Error()), slog.Uint64("count", count), slog.Float64("trust", points))
 	}
-	s.distrust(verdict)
+	s.dropIfDistrusted(verdict)
 }

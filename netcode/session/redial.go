@@ -24,7 +24,8 @@ func Redial(ctx context.Context, address string, loop *Loop, options ClientOptio
 	setDefault(&options.MaxBackoff, max(30*time.Second, options.MinBackoff))
 	logger := cmp.Or(options.Logger, slog.Default())
 
-	backoff, reached := min(options.MinBackoff, options.MaxBackoff), false
+	backoff := min(options.MinBackoff, options.MaxBackoff)
+	reached := false
 	for {
 		s, err := Dial(ctx, address, loop, options)
 		if err == nil {
@@ -32,7 +33,9 @@ func Redial(ctx context.Context, address string, loop *Loop, options ClientOptio
 			stop := context.AfterFunc(ctx, func() { s.Quit("") })
 			<-s.Done()
 			stop()
-			if err, reached = s.Err(), true; s.age() >= options.MaxBackoff {
+			err = s.Err()
+			reached = true
+			if s.age() >= options.MaxBackoff {
 				backoff = min(options.MinBackoff, options.MaxBackoff)
 			}
 		}
@@ -44,7 +47,8 @@ func Redial(ctx context.Context, address string, loop *Loop, options ClientOptio
 		case errors.Is(err, ErrClosed):
 			return nil
 		case refused && refusal.RetryAfter > 0:
-			wait, reached = wait+refusal.RetryAfter, true
+			wait += refusal.RetryAfter
+			reached = true
 		case refused, !reached, errors.Is(err, ErrQuit), errors.Is(err, ErrVersion), errors.Is(err, ErrPanic), errors.Is(err, ErrAnswer):
 			return err
 		}

@@ -19,7 +19,8 @@ func (srv *Server) Sessions() iter.Seq[*Session] {
 	}
 }
 
-// A roster is a list that is copied only when it shrinks after being lent.
+// A roster is a copy-on-write list: a snapshot shares its memory, so the first
+// removal after one makes a copy.
 type roster struct {
 	mu   sync.Mutex
 	list []*Session
@@ -43,7 +44,8 @@ func (r *roster) remove(s *Session) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.lent {
-		r.list, r.lent = slices.Clone(r.list), false
+		r.list = slices.Clone(r.list)
+		r.lent = false
 	}
 	i := slices.Index(r.list, s)
 	r.list = slices.Delete(r.list, i, i+1)

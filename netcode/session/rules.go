@@ -4,24 +4,17 @@ import (
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// The names that sessions use beyond DuskZ's. The last two are spare.
-const (
-	msgProbe dusk.Name = 240 + iota
-	msgEcho
-	_
-	msgLastOwn
-)
-
 // lastOriginalCode is the highest type code that the original DuskZ can read.
 const lastOriginalCode = 18
 
-func isOwn(name dusk.Name) bool {
-	return name <= protocol.MSG_QUERY || msgProbe <= name && name <= msgLastOwn
+func isSessionName(name dusk.Name) bool {
+	return name <= protocol.MSG_QUERY || netwire.MsgProbe <= name && name <= netwire.LastSession
 }
 
 var ownSchema = sync.OnceValue(func() *schema.Schema {
@@ -30,7 +23,7 @@ var ownSchema = sync.OnceValue(func() *schema.Schema {
 
 // schemaFor returns the schema that speaks for a name, or nil.
 func (e *endpoint) schemaFor(name dusk.Name) *schema.Schema {
-	if isOwn(name) {
+	if isSessionName(name) {
 		return ownSchema()
 	}
 	return e.schema
@@ -40,8 +33,8 @@ func (e *endpoint) schemaFor(name dusk.Name) *schema.Schema {
 func (e *endpoint) deliveries(from schema.Direction) (table [256]link.Delivery) {
 	for i := range table {
 		name := dusk.Name(i)
-		table[i].Secret = isOwn(name)
-		if e.schema == nil || isOwn(name) {
+		table[i].Secret = isSessionName(name)
+		if e.schema == nil || isSessionName(name) {
 			continue
 		}
 		if f := e.schema.Message(name, from); f != nil {
@@ -54,8 +47,8 @@ func (e *endpoint) deliveries(from schema.Direction) (table [256]link.Delivery) 
 	return table
 }
 
-// suitsOriginal reports whether the original DuskZ survives m.
-func suitsOriginal(m dusk.Message) bool {
+// originalCanRead reports whether the original DuskZ survives m.
+func originalCanRead(m dusk.Message) bool {
 	for _, part := range m.Walk() {
 		if part.Err() == nil && part.Wire()[0] > lastOriginalCode {
 			return false

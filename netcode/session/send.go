@@ -33,7 +33,7 @@ func Send[T dusk.Encodable](s *Session, v T) error {
 // SendWith is [Session.Send] with a choice of delivery. A message in which the
 // schema has a secret is never compressed, whatever d says.
 func (s *Session) SendWith(m dusk.Message, d link.Delivery) error {
-	if s.Version() == 0 && !suitsOriginal(m) {
+	if s.Version() == 0 && !originalCanRead(m) {
 		return fmt.Errorf("%w: message %d", ErrUnsupported, m.Name())
 	}
 	d.Secret = d.Secret || s.delivery[m.Name()].Secret
@@ -73,18 +73,19 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 		return err
 	}
 	var (
-		first            error
-		from             *endpoint // whose settings the next two follow
-		prepared         *link.Prepared
-		kept             string
-		checked, suitsIt bool
+		first             error
+		from              *endpoint // whose settings the next two follow
+		prepared          *link.Prepared
+		kept              string
+		checked, readable bool
 	)
 	for s := range to {
 		if s.Version() == 0 {
 			if !checked {
-				checked, suitsIt = true, suitsOriginal(m)
+				checked = true
+				readable = originalCanRead(m)
 			}
-			if !suitsIt {
+			if !readable {
 				continue
 			}
 		}

@@ -118,9 +118,9 @@ func (srv *Server) ServeLink(l *link.Link) {
 	case srv.draining.Err() != nil:
 		srv.turnAway(l, refusalShutdown)
 	case len(srv.open) >= srv.limits.Connections:
-		srv.turnAway(l, later("The server is full.", retrySoon))
+		srv.turnAway(l, temporaryRefusal("The server is full.", retrySoon))
 	case a != nil && a.connections >= srv.limits.ConnectionsPerAddress:
-		srv.turnAway(l, later("Too many connections from your address.", retrySoon))
+		srv.turnAway(l, temporaryRefusal("Too many connections from your address.", retrySoon))
 	default:
 		srv.serial++
 		s := srv.newSession(l, srv.serial)

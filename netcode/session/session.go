@@ -33,15 +33,15 @@ type endpoint struct {
 // methods are safe to call from any goroutine, and only Close waits.
 type Session struct {
 	*endpoint
-	link   *link.Link
-	serial uint64
-	born   time.Time
+	link    *link.Link
+	serial  uint64
+	started time.Time
 
-	ctx    context.Context // ends with the session, and its cause is Err
-	cancel context.CancelCauseFunc
-	done   chan struct{}
-	ending sync.Once   // whoever wins it gives the reason, and ends the link
-	cut    atomic.Bool // this end wants no more, so messages that wait are not handled
+	ctx        context.Context // ends with the session, and its cause is Err
+	cancel     context.CancelCauseFunc
+	done       chan struct{}
+	ending     sync.Once   // whoever wins it gives the reason, and ends the link
+	discarding atomic.Bool // this end wants no more, so messages that wait are not handled
 
 	peer  atomic.Pointer[peer]
 	inbox inbox
@@ -72,7 +72,7 @@ type Stats struct {
 }
 
 func (e *endpoint) newSession(l *link.Link, serial uint64) *Session {
-	s := &Session{endpoint: e, link: l, serial: serial, born: time.Now(), done: make(chan struct{})}
+	s := &Session{endpoint: e, link: l, serial: serial, started: time.Now(), done: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.peer.Store(&peer{id: -1})
 	s.inbox.room = make(chan struct{}, 1)
@@ -81,7 +81,7 @@ func (e *endpoint) newSession(l *link.Link, serial uint64) *Session {
 }
 
 // age is the session's clock.
-func (s *Session) age() time.Duration { return time.Since(s.born) }
+func (s *Session) age() time.Duration { return time.Since(s.started) }
 
 // LoggedIn reports whether the login has succeeded. It is false only for a
 // handler under [Loop.AllowBeforeLogin].
@@ -174,7 +174,7 @@ func (s *Session) quit(err error, why *Refusal) {
 		s.link.End(err)
 		s.cancel(err)
 	})
-	s.cut.Store(true) // only now, so that whoever sees it also sees Err
+	s.discarding.Store(true) // only now, so that whoever sees it also sees Err
 }
 
 // multiplexed reports whether the link's channels and priorities travel apart, so

@@ -51,7 +51,8 @@ func (o *offer) agree(auth dusk.Message) (t terms) {
 			t.features = append(t.features, feature)
 		}
 	}
-	t.version, t.echo = int(version), slices.Contains(theirs, featureEcho)
+	t.version = int(version)
+	t.echo = slices.Contains(theirs, featureEcho)
 	return t
 }
 

@@ -51,16 +51,16 @@ func (s *Session) Trust() float64 {
 // [Limits.Trust], the session ends with [ErrDistrusted]. For scale, a message that
 // breaks the schema costs 10. A client keeps the score, but never drops its server.
 func (s *Session) Suspect(cost float64, why string) {
-	if !(cost > 0) || s.cut.Load() {
+	if !(cost > 0) || s.discarding.Load() {
 		return
 	}
-	points, err := s.lose(cost, why)
+	points, err := s.lowerTrust(cost, why)
 	s.log(slog.LevelInfo, "trust lowered", slog.String("why", why), slog.Float64("cost", cost), slog.Float64("trust", points))
-	s.distrust(err)
+	s.dropIfDistrusted(err)
 }
 
-// lose returns the new score, and an error if the peer should be dropped.
-func (s *Session) lose(cost float64, why string) (points float64, err error) {
+// lowerTrust returns the new score, and an error if the peer should be dropped.
+func (s *Session) lowerTrust(cost float64, why string) (points float64, err error) {
 	t := &s.limits.Trust
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -78,8 +78,8 @@ func (s *Session) lose(cost float64, why string) (points float64, err error) {
 	return s.score.points, err
 }
 
-// distrust ends the session if err isn't nil. The peer isn't told what gave it away.
-func (s *Session) distrust(err error) {
+// dropIfDistrusted ends the session if err isn't nil. The peer isn't told what gave it away.
+func (s *Session) dropIfDistrusted(err error) {
 	if err != nil {
 		s.quit(err, &Refusal{Reason: "Too much suspicious input."})
 	}

@@ -37,8 +37,10 @@ func (c *conn) MaxDatagram() int {
 }
 
 func (c *conn) writeDatagram(route carrier.Route, messages []byte) error {
-	d, lane := &c.datagrams, route.Lane()
-	if d.buf = append(d.buf[:0], lane); route.Latest {
+	d := &c.datagrams
+	lane := route.Lane()
+	d.buf = append(d.buf[:0], lane)
+	if route.Latest {
 		d.sent[lane]++
 		d.buf[0] |= sequenced
 		d.buf = binary.BigEndian.AppendUint32(d.buf, d.sent[lane])
@@ -78,8 +80,10 @@ func (d *datagrams) open(b []byte) (messages []byte, fresh bool, err error) {
 	case b[0]&sequenced == 0:
 		return b[1:], true, nil
 	}
-	latest, number := &d.latest[b[0]&^sequenced], binary.BigEndian.Uint32(b[1:])
-	if fresh = int32(number-*latest) > 0; fresh { // the count may wrap
+	latest := &d.latest[b[0]&^sequenced]
+	number := binary.BigEndian.Uint32(b[1:])
+	fresh = int32(number-*latest) > 0
+	if fresh { // the count may wrap
 		*latest = number
 	}
 	return b[headerSize:], fresh, nil

@@ -71,9 +71,10 @@ type endpoint struct {
 	users atomic.Int64
 }
 
-// quiet keeps quic-go from logging that the system's UDP buffers are smaller than
-// it likes, as they are on most machines. It has no other switch for that.
-var quiet = sync.OnceFunc(func() {
+// silenceBufferWarning keeps quic-go from logging that the system's UDP buffers
+// are smaller than it likes, as they are on most machines. It has no other
+// switch for that.
+var silenceBufferWarning = sync.OnceFunc(func() {
 	const name = "QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING"
 	if _, set := os.LookupEnv(name); !set {
 		os.Setenv(name, "true")
@@ -81,7 +82,7 @@ var quiet = sync.OnceFunc(func() {
 })
 
 func open(network carrier.Network, address string) (*endpoint, error) {
-	quiet()
+	silenceBufferWarning()
 	socket, err := network.ListenPacket("udp", address)
 	if err != nil {
 		return nil, err

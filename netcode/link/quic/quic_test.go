@@ -52,7 +52,8 @@ func receiveFor(t *testing.T, l *link.Link, silence time.Duration) (all []dusk.M
 	for {
 		ctx, cancel := context.WithTimeout(t.Context(), silence)
 		m, err := l.Receive(ctx)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			require.Equal(t, context.DeadlineExceeded, err)
 			return all
 		}
@@ -242,7 +243,8 @@ func TestMain(m *testing.M) {
 	terminal := log.Writer()
 	log.SetOutput(&logged)
 	m.Run()
-	if log.SetOutput(terminal); logged.Len() > 0 {
+	log.SetOutput(terminal)
+	if logged.Len() > 0 {
 		log.Fatalf("something was logged: %s", &logged)
 	}
 }

@@ -80,7 +80,8 @@ func (m *mailbox) take() (packet, error) {
 			m.wait(m.deadline, m.packets[0].arrival)
 		default:
 			p := m.packets[0]
-			m.packets[0], m.packets = packet{}, m.packets[1:]
+			m.packets[0] = packet{}
+			m.packets = m.packets[1:]
 			m.size -= len(p.data) + 1
 			return p, nil
 		}
@@ -123,7 +124,8 @@ func (c *packetConn) WriteTo(p []byte, to net.Addr) (int, error) {
 		c.outbox.post(p, peer)
 		return len(p), nil
 	}
-	n, source := c.network, c.address
+	n := c.network
+	source := c.address
 	if source.Addr().IsUnspecified() {
 		source = netip.AddrPortFrom(n.host, source.Port())
 	}
@@ -147,7 +149,8 @@ func (c *packetConn) Close() (err error) {
 		if c.inbox.sealed {
 			err = net.ErrClosed
 		}
-		c.inbox.sealed, c.inbox.packets = true, nil
+		c.inbox.sealed = true
+		c.inbox.packets = nil
 	})
 	if c.outbox != nil {
 		c.outbox.change(func() { c.outbox.sealed = true })

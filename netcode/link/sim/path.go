@@ -52,7 +52,8 @@ func (p *path) afterSpike(c Conditions, t time.Time) time.Time {
 	if !t.Before(p.spikeStart.Add(c.Spike)) {
 		calm := time.Duration(p.random.ExpFloat64() * float64(c.SpikeEvery))
 		// After a long silence, start afresh and don't replay every spike in it.
-		if p.spikeStart = p.spikeStart.Add(c.Spike + calm); !t.Before(p.spikeStart.Add(c.Spike)) {
+		p.spikeStart = p.spikeStart.Add(c.Spike + calm)
+		if !t.Before(p.spikeStart.Add(c.Spike)) {
 			p.spikeStart = t.Add(time.Duration(p.random.ExpFloat64() * float64(c.SpikeEvery)))
 		}
 	}

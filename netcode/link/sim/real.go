@@ -53,7 +53,7 @@ func (w *world) bridge(socket net.Conn) net.Conn {
 		} else if ok {
 			tcp.CloseWrite()
 		}
-		far.in.change(func() { far.in.unheard = true }) // so that writes fail
+		far.in.change(func() { far.in.readerClosed = true }) // so that writes fail
 		<-closing
 		socket.Close()
 		<-received
@@ -70,7 +70,8 @@ func (w *world) bridge(socket net.Conn) net.Conn {
 // attach joins c to a real socket, which stays open until what c sent has left.
 func (c *packetConn) attach(socket net.PacketConn) {
 	c.address = socket.LocalAddr().(*net.UDPAddr).AddrPort()
-	c.outbox, c.closed = c.network.newMailbox(), make(chan struct{})
+	c.outbox = c.network.newMailbox()
+	c.closed = make(chan struct{})
 	go func() {
 		defer socket.Close()
 		for p, err := c.outbox.take(); err == nil; p, err = c.outbox.take() {

@@ -93,7 +93,8 @@ func Real(seed uint64, c Conditions) *Network {
 // Set changes the conditions for what is sent from now on.
 func (n *Network) Set(c Conditions) {
 	n.mu.Lock()
-	if n.conditions = c; c.Loss < 1 {
+	n.conditions = c
+	if c.Loss < 1 {
 		n.cutSince = time.Time{}
 	} else if n.cutSince.IsZero() {
 		n.cutSince = time.Now()
@@ -155,7 +156,8 @@ func (n *Network) dial(ctx context.Context, network, address string) (net.Conn, 
 	for answered := false; !answered; {
 		c := n.current()
 		wait := retryCut
-		if answered = c.Loss < 1; answered {
+		answered = c.Loss < 1
+		if answered {
 			wait = 2 * c.Lag
 		}
 		select {
@@ -249,7 +251,8 @@ func bind[S any](n *Network, table map[netip.AddrPort]*S, socket *S, bound *neti
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for range ports {
-		if *bound = at; at.Port() == 0 {
+		*bound = at
+		if at.Port() == 0 {
 			*bound = netip.AddrPortFrom(at.Addr(), n.nextPort())
 		}
 		if lookUp(table, *bound) == nil {

@@ -20,14 +20,14 @@ type flow struct {
 	world *world
 	path  *path
 
-	segments []segment
-	size     int
-	ended    bool // the last segment has been sent
-	unheard  bool // the reader has closed
-	unspoken bool // the writer has closed
+	segments     []segment
+	size         int
+	ended        bool // the last segment has been sent
+	readerClosed bool
+	writerClosed bool
 
 	readDeadline, writeDeadline time.Time
-	patience                    time.Duration // how long keep-alive bears a cut; 0 is for ever
+	keepAliveLimit              time.Duration // how long keep-alive bears a cut; 0 is for ever
 	timedOut                    bool
 }
 
@@ -67,7 +67,7 @@ func (c *conn) Read(p []byte) (int, error) {
 	defer f.Unlock()
 	for {
 		switch since, cut := f.world.cut(); {
-		case f.unheard:
+		case f.readerClosed:
 			return 0, net.ErrClosed
 		case passed(f.readDeadline):
 			return 0, os.ErrDeadlineExceeded
@@ -79,10 +79,10 @@ func (c *conn) Read(p []byte) (int, error) {
 			return f.take(p)
 		case len(f.segments) > 0 && !f.segments[0].cut:
 			f.wait(f.readDeadline, f.segments[0].arrival)
-		case cut && f.patience > 0 && passed(since.Add(f.patience)):
+		case cut && f.keepAliveLimit > 0 && passed(since.Add(f.keepAliveLimit)):
 			f.timedOut = true
-		case cut && f.patience > 0:
-			f.wait(f.readDeadline, since.Add(f.patience))
+		case cut && f.keepAliveLimit > 0:
+			f.wait(f.readDeadline, since.Add(f.keepAliveLimit))
 		default:
 			f.wait(f.readDeadline)
 		}
@@ -91,10 +91,12 @@ func (c *conn) Read(p []byte) (int, error) {
 
 // resend sends again what met a cut, now that it is mended.
 func (f *flow) resend() {
-	c, now := f.world.current(), time.Now()
+	c := f.world.current()
+	now := time.Now()
 	for i := range f.segments {
 		s := &f.segments[i]
-		s.cut, s.arrival = false, f.path.segment(c, now, len(s.data))
+		s.cut = false
+		s.arrival = f.path.segment(c, now, len(s.data))
 	}
 }
 
@@ -108,8 +110,11 @@ func (f *flow) take(p []byte) (n int, err error) {
 			break
 		}
 		copied := copy(p[n:], s.data)
-		if n, s.data = n+copied, s.data[copied:]; len(s.data) == 0 {
-			s.data, f.segments = nil, f.segments[1:]
+		n += copied
+		s.data = s.data[copied:]
+		if len(s.data) == 0 {
+			s.data = nil
+			f.segments = f.segments[1:]
 		}
 	}
 	f.size -= n
@@ -126,9 +131,9 @@ func (c *conn) Write(p []byte) (n int, err error) {
 	for n < len(p) {
 		// Like a socket with little unsent, it takes bytes as the bandwidth does.
 		switch free := f.path.busyUntil.Add(-queueTime); {
-		case f.unspoken:
+		case f.writerClosed:
 			return n, net.ErrClosed
-		case f.unheard || f.ended:
+		case f.readerClosed || f.ended:
 			return n, syscall.EPIPE
 		case passed(f.writeDeadline):
 			return n, os.ErrDeadlineExceeded
@@ -147,7 +152,8 @@ func (c *conn) Write(p []byte) (n int, err error) {
 
 func (f *flow) send(s segment) {
 	c := f.world.current()
-	if s.cut = c.Loss >= 1; !s.cut {
+	s.cut = c.Loss >= 1
+	if !s.cut {
 		s.arrival = f.path.segment(c, time.Now(), len(s.data))
 	}
 	f.segments = append(f.segments, s)
@@ -156,7 +162,7 @@ func (f *flow) send(s segment) {
 }
 
 func (f *flow) end(how error) {
-	if !f.ended && !f.unheard {
+	if !f.ended && !f.readerClosed {
 		f.send(segment{end: how})
 	}
 	f.ended = true
@@ -170,12 +176,16 @@ func (c *conn) CloseWrite() error {
 
 func (c *conn) Close() error {
 	c.out.change(func() {
-		if c.out.unspoken = true; c.reset {
+		c.out.writerClosed = true
+		if c.reset {
 			c.out.end(syscall.ECONNRESET)
 		}
 		c.out.end(io.EOF)
 	})
-	c.in.change(func() { c.in.unheard, c.in.segments = true, nil })
+	c.in.change(func() {
+		c.in.readerClosed = true
+		c.in.segments = nil
+	})
 	c.in.world.forget(c.in)
 	return nil
 }
@@ -190,8 +200,9 @@ func (c *conn) SetLinger(seconds int) error {
 // TCP socket's probes would take to find that.
 func (c *conn) SetKeepAliveConfig(k net.KeepAliveConfig) error {
 	c.in.change(func() {
-		if c.in.patience = 0; k.Enable {
-			c.in.patience = k.Idle + time.Duration(k.Count)*k.Interval
+		c.in.keepAliveLimit = 0
+		if k.Enable {
+			c.in.keepAliveLimit = k.Idle + time.Duration(k.Count)*k.Interval
 		}
 	})
 	return nil
@@ -262,7 +273,8 @@ func (l *listener) Close() error {
 		c.SetLinger(0)
 		c.Close()
 	}
-	l.closed, l.waiting = true, nil
+	l.closed = true
+	l.waiting = nil
 	l.arrived.Broadcast()
 	return nil
 }

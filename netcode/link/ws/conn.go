@@ -34,12 +34,12 @@ func newConn(ws *websocket.Conn, socket net.Conn, peer netip.AddrPort) *conn {
 	ws.SetReadLimit(-1) // a frame is passed on in pieces, and the link limits each message in it
 	go func() {
 		defer close(c.stopped)
-		c.Fail(explain(c.pump()))
+		c.Fail(explain(c.readFrames()))
 	}()
 	return c
 }
 
-func (c *conn) pump() error {
+func (c *conn) readFrames() error {
 	buf := make([]byte, 4<<10)
 	for {
 		kind, frame, err := c.ws.Reader(context.Background())
@@ -52,7 +52,8 @@ func (c *conn) pump() error {
 		}
 		for end := false; !end; {
 			n, err := frame.Read(buf)
-			if end = err == io.EOF; err != nil && !end {
+			end = err == io.EOF
+			if err != nil && !end {
 				return err // and not the bytes that came with it, which are still masked
 			}
 			if !c.Put(carrier.Chunk{Data: buf[:n], End: end}) {

@@ -38,7 +38,8 @@ func upgrade(t *testing.T, o ws.Options, options link.Options, path string, head
 	require.NoError(t, err)
 	p := &peer{T: t, Conn: conn, in: bufio.NewReader(conn)}
 	t.Cleanup(func() {
-		if conn.Close(); p.server != nil {
+		conn.Close()
+		if p.server != nil {
 			p.server.Close()
 		}
 	})

@@ -21,7 +21,8 @@ type starved struct {
 }
 
 func (s *starved) Accept() (net.Conn, error) {
-	if s.failures--; s.failures >= 0 {
+	s.failures--
+	if s.failures >= 0 {
 		return nil, &net.OpError{Op: "accept", Err: syscall.EMFILE}
 	}
 	return s.Listener.Accept()

@@ -80,7 +80,8 @@ func (s *stream) Read() (Chunk, error) {
 		}
 		n, err := s.Conn.Read(buf)
 		late := errors.Is(err, os.ErrDeadlineExceeded)
-		if s.full = n == len(buf); !late {
+		s.full = n == len(buf)
+		if !late {
 			s.err = Classify(err)
 		}
 		if n > 0 {
@@ -137,7 +138,8 @@ func (s *stream) Shutdown(ctx context.Context, drained <-chan struct{}) error {
 		select {
 		case <-time.After(quiet):
 			n, _ := unacknowledged(socket)
-			if delivered = n == 0; delivered && reads == s.reads.Load() {
+			delivered = n == 0
+			if delivered && reads == s.reads.Load() {
 				return nil
 			}
 			continue
