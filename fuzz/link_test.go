@@ -45,7 +45,8 @@ func linkMessages(data []byte) (all []string, whole bool) {
 		if err != nil {
 			return all, false
 		}
-		all, data = append(all, m.Wire()), rest
+		all = append(all, m.Wire())
+		data = rest
 	}
 	return all, true
 }
@@ -80,7 +81,8 @@ func receiveAll(l *link.Link) (all []string, whole bool) {
 
 func simListener(t *testing.T, address string, options link.Options) (*sim.Network, *link.Listener) {
 	network := sim.New(1, sim.Conditions{})
-	options.Network, options.Limits = network, linkLimits
+	options.Network = network
+	options.Limits = linkLimits
 	options.Transports = []link.Transport{ws.Transport(ws.Options{}), quic.Transport(quic.Options{})}
 	listener, err := link.Listen(address, options)
 	require.NoError(t, err)
@@ -167,7 +169,8 @@ func FuzzLinkWebSocket(f *testing.F) {
 		first, second = first[:min(len(first), 10_000)], second[:min(len(second), 10_000)]
 		want, whole := read(first)
 		if more, ok := read(second); whole {
-			want, whole = append(want, more...), ok
+			want = append(want, more...)
+			whole = ok
 		}
 		synctest.Test(t, func(t *testing.T) {
 			network, listener := simListener(t, "ws://:0", link.Options{})
@@ -283,7 +286,8 @@ func FuzzLinkProxy(f *testing.F) {
 			named := peer.String() == conn.LocalAddr().String()
 			if bytes.HasPrefix(data, []byte(signature)) {
 				end := 16 + int(binary.BigEndian.Uint16(data[14:]))
-				rest, named = data[end:], named || bytes.Contains(data[16:end], peer.Addr().AsSlice())
+				rest = data[end:]
+				named = named || bytes.Contains(data[16:end], peer.Addr().AsSlice())
 			} else if words := strings.Split(string(header), " "); !named {
 				ip, err := netip.ParseAddr(strings.Trim(words[2], "[]"))
 				named = err == nil && ip.Unmap().WithZone("") == peer.Addr()

@@ -163,7 +163,8 @@ func FuzzReplicaReports(f *testing.F) {
 				m.viewer.Receive(report)
 			}
 		})
-		m, witness := newMatch(), succeed(game.NewMirror(replica.MirrorOptions{}))
+		m := newMatch()
+		witness := succeed(game.NewMirror(replica.MirrorOptions{}))
 		honest := succeed(m.world.Join(2, replica.ViewerOptions{}))
 		honest.Follow(m.theirs.ID())
 		for _, report := range reports {

@@ -29,7 +29,8 @@ const (
 )
 
 func addRelaySeeds(f *testing.F) {
-	chat, command := protocol.MsgChat{Value: "hello"}.Encode(), protocol.MsgCommand{Value: "look"}.Encode()
+	chat := protocol.MsgChat{Value: "hello"}.Encode()
+	command := protocol.MsgCommand{Value: "look"}.Encode()
 	member := func(name dusk.Name, id int64) dusk.Message {
 		return dusk.List(name, dusk.Long(0, id), dusk.String(1, "ada"), dusk.Int(2, 1))
 	}

@@ -59,7 +59,8 @@ var sessionQuestion = session.Question{Prompt: "Choose race", Options: []string{
 func sessionLogin(versioned bool) dusk.Message {
 	login := protocol.MsgAuthFromClient{Player: "wren", Pass: sessionPassword, Newplayer: map[dusk.Name]string{0: "elf"}}
 	if versioned {
-		login.Version, login.Features = new(int32(1)), []string{"echo", session.Compression}
+		login.Version = new(int32(1))
+		login.Features = []string{"echo", session.Compression}
 	}
 	return login.Encode()
 }

@@ -106,7 +106,8 @@ func requireNoLeak(t *testing.T) {
 		}
 		return n
 	}
-	goroutines, open := runtime.NumGoroutine(), sockets()
+	goroutines := runtime.NumGoroutine()
+	open := sockets()
 	t.Cleanup(func() {
 		for start := time.Now(); runtime.NumGoroutine() > goroutines || sockets() > open; time.Sleep(time.Millisecond) {
 			if time.Since(start) > patience/4 {

@@ -41,7 +41,8 @@ func bareFlow(b *testing.B, decode bool) flow {
 		near.Close()
 		far.Close()
 	})
-	w, r := bufio.NewWriter(near), bufio.NewReader(far)
+	w := bufio.NewWriter(near)
+	r := bufio.NewReader(far)
 	messages := dusk.NewReader(far)
 	return func(m dusk.Message, count int) error {
 		return both(func() error {

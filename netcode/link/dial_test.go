@@ -104,7 +104,8 @@ func TestAServerIsVerified(t *testing.T) {
 		var err error
 		b.options.TLS, err = link.DevTLS("")
 		require.NoError(b, err)
-		listener, certificate := b.listen(), b.options.TLS.Certificates[0].Leaf
+		listener := b.listen()
+		certificate := b.options.TLS.Certificates[0].Leaf
 		bare, _, pinned := strings.Cut(listener.URL(), "#pin=")
 		require.True(b, pinned)
 

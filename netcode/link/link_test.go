@@ -139,7 +139,8 @@ func TestAPeerThatNeverReadsCannotHangClose(t *testing.T) {
 		require.NotZero(b, server.Stats().Dropped)
 	})
 	onSockets(t, func(b *bed) {
-		b.options.CloseTimeout, b.options.QueueLimit = 50*time.Millisecond, 64<<20
+		b.options.CloseTimeout = 50 * time.Millisecond
+		b.options.QueueLimit = 64 << 20
 		_, server := b.pair()
 		big := link.Prepare(noise(1, 500<<10), link.Delivery{})
 		for range 64 {
@@ -335,7 +336,8 @@ func TestAnIdleTCPLinkCostsUnder16KB(t *testing.T) {
 	}
 	requireNoLeak(t)
 	b := newBed(t, transports[0], nil)
-	listener, busy := b.listen(), dusk.String(1, strings.Repeat("x", 30_000))
+	listener := b.listen()
+	busy := dusk.String(1, strings.Repeat("x", 30_000))
 	before := inUse()
 	var links []*link.Link
 	for range pairs {

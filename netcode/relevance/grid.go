@@ -173,7 +173,8 @@ func (r *keyedGrid[K]) place(key K, p Point) {
 	if int(i) == len(r.keys) {
 		r.keys = append(r.keys, key)
 	}
-	r.index[key], r.keys[i] = i, key
+	r.index[key] = i
+	r.keys[i] = key
 }
 
 // remove forgets key at once. Its node lasts until endUpdate, to be unlinked.

@@ -25,7 +25,8 @@ func newIndex(t testing.TB, o options) *relevance.Index[int, int] {
 }
 
 func TestRange(t *testing.T) {
-	square, inf := options{Range: 5, Shape: relevance.Square}, math.Inf(1)
+	square := options{Range: 5, Shape: relevance.Square}
+	inf := math.Inf(1)
 	for name, tt := range map[string]struct {
 		options        options
 		viewer, entity point
@@ -84,7 +85,8 @@ func (m *model) update() {
 	next := map[[2]int]bool{}
 	for v, from := range m.viewers {
 		for e, at := range m.entities {
-			pair, reach := [2]int{v, e}, m.options.Range
+			pair := [2]int{v, e}
+			reach := m.options.Range
 			if m.sight[pair] {
 				reach += m.options.Margin
 			}
@@ -203,7 +205,8 @@ func TestOnlyWhatMovedIsLookedAt(t *testing.T) {
 func BenchmarkUpdate(b *testing.B) {
 	for _, n := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint("entities=", n), func(b *testing.B) {
-			r, side := rand.New(rand.NewPCG(1, 2)), math.Sqrt(float64(n))
+			r := rand.New(rand.NewPCG(1, 2))
+			side := math.Sqrt(float64(n))
 			x := newIndex(b, options{Range: math.Sqrt(100 / math.Pi), Margin: 0.5})
 			at := make([]point, n)
 			for i := range at {

@@ -54,7 +54,8 @@ func (b *bed) tick() (messages int) {
 	b.t.Helper()
 	require.NoError(b.t, b.Tick(func(to replica.Peer, m dusk.Message) {
 		p := b.players[to-1]
-		p.updates, messages = append(p.updates, m), messages+1
+		p.updates = append(p.updates, m)
+		messages++
 		if !p.losesUpdates {
 			require.NoError(b.t, p.Receive(m))
 		}

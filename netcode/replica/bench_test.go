@@ -41,7 +41,8 @@ func BenchmarkTick(b *testing.B) {
 					x.X, x.Y = x.X+float32(r.IntN(17)-8)/100, x.Y+float32(r.IntN(17)-8)/100
 				}
 			}
-			bytes, reports := 0, make([]dusk.Message, len(viewers))
+			bytes := 0
+			reports := make([]dusk.Message, len(viewers))
 			acknowledged := make([]uint64, len(viewers))
 			tick := func() {
 				move(ships[:len(viewers)], size.movingViewers)

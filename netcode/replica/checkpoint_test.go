@@ -11,17 +11,21 @@ import (
 
 func TestAMirrorSurvivesAChangeOfHost(t *testing.T) {
 	b := newBed(t, replica.Options{Range: 10})
-	own, flag, p := b.ship(1, game.Ship{Ammo: 3}), b.ship(0, game.Ship{X: 99}), b.join()
+	own := b.ship(1, game.Ship{Ammo: 3})
+	flag := b.ship(0, game.Ship{X: 99})
+	p := b.join()
 	flag.SetAlways(true)
 	b.settle()
-	checkpoint, savedAt := must(b.Save(1000)), b.Now()
+	checkpoint := must(b.Save(1000))
+	savedAt := b.Now()
 	unsaved := b.ship(1, game.Ship{})
 	own.Edit().X = 5
 	b.settle()
 	own.Edit().X = 6
 	p.losesUpdates = true
 	b.tick()
-	straggler, remote := p.updates[len(p.updates)-1], p.Ships.Get(own.ID())
+	straggler := p.updates[len(p.updates)-1]
+	remote := p.Ships.Get(own.ID())
 
 	var entered, left []replica.ID
 	p.Ships.OnEnter = func(e *remoteShip) { entered = append(entered, e.ID()) }
@@ -29,7 +33,8 @@ func TestAMirrorSurvivesAChangeOfHost(t *testing.T) {
 	b.Authority = must(game.NewAuthority(replica.Options{Range: 10, Epoch: 1}))
 	require.NoError(t, b.Restore(checkpoint))
 	require.Equal(t, savedAt, b.Now())
-	p.viewer, p.losesUpdates = must(b.Join(1, replica.ViewerOptions{})), false
+	p.viewer = must(b.Join(1, replica.ViewerOptions{}))
+	p.losesUpdates = false
 	fresh := b.ship(1, game.Ship{})
 	b.settle()
 	require.NoError(t, p.Receive(straggler))

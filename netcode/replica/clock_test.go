@@ -17,7 +17,8 @@ const interval = 50 * time.Millisecond
 func TestSmoothMovesEvenlyAcrossALoss(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBed(t, replica.Options{})
-		e, p := b.ship(0, game.Ship{Heading: 340}), b.join()
+		e := b.ship(0, game.Ship{Heading: 340})
+		p := b.join()
 		for tick := range 140 {
 			if tick >= 100 { // after a long silence
 				x := e.Edit()
@@ -27,7 +28,8 @@ func TestSmoothMovesEvenlyAcrossALoss(t *testing.T) {
 			b.tick()
 			for fifth := range 5 {
 				require.InDelta(t, max(0, float64(tick)+float64(fifth)/5-3), p.Shown(), 1e-6)
-				shown, moved := p.Ships.Get(e.ID()).Smooth(), max(0, p.Shown()-99)
+				shown := p.Ships.Get(e.ID()).Smooth()
+				moved := max(0, p.Shown()-99)
 				require.InDelta(t, moved, shown.X, 1e-3)
 				require.EqualValues(t, (340+int(10*moved+0.5))%360, shown.Heading)
 				require.InDelta(t, moved-1.5, shown.HP, 1.501) // it is not interpolated, so it lags
@@ -42,7 +44,8 @@ func TestSmoothMovesEvenlyAcrossALoss(t *testing.T) {
 func TestTheDelayCanBeSet(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBed(t, replica.Options{})
-		e, p := b.ship(0, game.Ship{}), b.join()
+		e := b.ship(0, game.Ship{})
+		p := b.join()
 		p.Mirror = must(game.NewMirror(replica.MirrorOptions{Delay: time.Second}))
 		for range 100 {
 			time.Sleep(interval)
@@ -56,12 +59,15 @@ func TestTheDelayCanBeSet(t *testing.T) {
 func TestTheClockIsWithinATickOfTheAuthoritys(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const step = 5 * time.Millisecond
-		b, r := newBed(t, replica.Options{}), rand.New(rand.NewPCG(1, 1))
+		b := newBed(t, replica.Options{})
+		r := rand.New(rand.NewPCG(1, 1))
 		e := b.ship(0, game.Ship{})
 		for range 1000 {
 			b.tick()
 		}
-		p, due, last := b.join(), map[int][]func(){}, 0.0
+		p := b.join()
+		due := map[int][]func(){}
+		last := 0.0
 		require.Zero(t, p.Now())
 		for now := range 4000 {
 			later := func(f func()) { // 130 to 170 ms

@@ -117,7 +117,9 @@ func (s *storm) play() {
 			x.X, x.Y = max(-50, min(50, x.X+float32(s.rand.IntN(9)-4))), max(-50, min(50, x.Y+float32(s.rand.IntN(9)-4)))
 		case n < 330:
 			x := e.Edit()
-			x.HP, x.Ammo, x.Heading = s.rand.Int32N(3), uint16(s.rand.IntN(3)), s.rand.Int32N(360)
+			x.HP = s.rand.Int32N(3)
+			x.Ammo = uint16(s.rand.IntN(3))
+			x.Heading = s.rand.Int32N(360)
 		case n < 340:
 			e.Edit().X = s.coordinate()
 		case n < 342:
@@ -171,7 +173,8 @@ func (s *storm) newClient(peer replica.Peer) *client {
 
 func (s *storm) join(c *client) {
 	must(s.world.Join(c.peer, replica.ViewerOptions{}))
-	c.avatar, c.gapAllowed = 0, true
+	c.avatar = 0
+	c.gapAllowed = true
 }
 
 func (s *storm) act(c *client) {
@@ -215,7 +218,8 @@ func (s *storm) tick() {
 		for input := range v.Inputs() {
 			n := must(input.Int())
 			require.True(s.t, n == c.last+1 || c.gapAllowed, "input %d follows %d", n, c.last)
-			c.last, c.gapAllowed = n, false
+			c.last = n
+			c.gapAllowed = false
 		}
 	}
 	for e := range s.world.Ships.All() {

@@ -54,18 +54,19 @@ func (h *history) acknowledge(r *replication.Report, tick uint64) {
 	}
 	settled := h.inFlight[:r.Latest-h.base]
 	var operations, taught int
-	for i, f := range settled {
+	for i, update := range settled {
 		number := h.base + 1 + uint64(i)
 		arrived := r.Has(number)
-		for _, d := range h.operations[operations:][:f.operations] {
-			d.pair.resolve(number, d.state, arrived)
+		for _, op := range h.operations[operations:][:update.operations] {
+			op.pair.resolve(number, op.state, arrived)
 		}
 		if arrived {
-			h.strings.Acknowledge(h.taught[taught:][:f.taught]...)
-			h.ackedStatus = status{f.status.applied, f.status.seedChanges, f.status.synced || h.ackedStatus.synced}
+			h.strings.Acknowledge(h.taught[taught:][:update.taught]...)
+			update.status.synced = update.status.synced || h.ackedStatus.synced
+			h.ackedStatus = update.status
 		}
-		operations += f.operations
-		taught += f.taught
+		operations += update.operations
+		taught += update.taught
 	}
 	// An answer that comes before the next tick took less than one.
 	sample := float64(min(max(tick-settled[len(settled)-1].tick, 1)-1, replication.MaxLag))

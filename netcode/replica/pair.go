@@ -89,7 +89,8 @@ func (p *pair) fetch(viewer Peer) {
 // an older mirror doesn't know, and reports whether the mirror needs an operation.
 // A pair whose entity the mirror no longer has is deleted, and its slot freed.
 func (p *pair) prepare() bool {
-	v, e := p.viewer, p.entity
+	v := p.viewer
+	e := p.entity
 	known := len(e.kind.Fields)
 	if v.known != nil {
 		known = v.known[e.kind.Decl.Number]
@@ -179,7 +180,8 @@ func (p *pair) resolve(number uint64, s state, arrived bool) {
 // kind's priority, its nearness and the game's weight. Since that grows with waiting,
 // nothing starves.
 func (p *pair) prioritize() {
-	v, e := p.viewer, p.entity
+	v := p.viewer
+	e := p.entity
 	if e == v.followed {
 		p.priority = math.MaxFloat32
 		return

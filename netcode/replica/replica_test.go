@@ -60,7 +60,9 @@ func TestAHundredMovingEntitiesTakeAtMost330Bytes(t *testing.T) {
 
 func TestNothingIsSentOnceTheStateIsAcknowledged(t *testing.T) {
 	b := newBed(t, replica.Options{Range: 10})
-	near, far, p := b.ship(0, game.Ship{X: 1}), b.ship(0, game.Ship{X: 99}), b.join()
+	near := b.ship(0, game.Ship{X: 1})
+	far := b.ship(0, game.Ship{X: 99})
+	p := b.join()
 	p.viewer.MoveTo(relevance.Point{})
 	require.Equal(t, 2, b.tick())
 	require.True(t, p.Synced())
@@ -82,7 +84,8 @@ func TestNothingIsSentOnceTheStateIsAcknowledged(t *testing.T) {
 
 func TestAnEntityAtTheEdgeDoesNotFlicker(t *testing.T) {
 	b := newBed(t, replica.Options{Range: 10, Margin: 2})
-	e, p := b.ship(0, game.Ship{X: 11}), b.join()
+	e := b.ship(0, game.Ship{X: 11})
+	p := b.join()
 	p.viewer.MoveTo(relevance.Point{})
 	var events []string
 	p.Ships.OnEnter = func(*remoteShip) { events = append(events, "enter") }
@@ -100,7 +103,8 @@ func TestAnEntityAtTheEdgeDoesNotFlicker(t *testing.T) {
 
 func TestEveryTypeArrives(t *testing.T) {
 	b := newBed(t, replica.Options{})
-	e, p := must(b.Crates.Create(1, game.NewCrate())), b.join()
+	e := must(b.Crates.Create(1, game.NewCrate()))
+	p := b.join()
 	for _, value := range []game.Crate{
 		game.NewCrate(),
 		{X: -512, Y: math.Inf(1), Floor: 255, Open: true, Weight: 0.1, Serial: math.MaxUint64, Debt: math.MinInt64, Level: 99,
@@ -134,7 +138,8 @@ func TestABadValueIsReportedAndTheTickGoesOn(t *testing.T) {
 		_, err := b.Ships.Create(0, tt.given)
 		require.ErrorIs(t, err, dusk.ErrRange)
 
-		e, p := b.ship(0, good), b.join()
+		e := b.ship(0, good)
+		p := b.join()
 		*e.Edit() = tt.given
 		err = b.Tick(func(_ replica.Peer, m dusk.Message) { require.NoError(t, p.Receive(m)) })
 		require.ErrorIs(t, err, dusk.ErrRange)
@@ -192,7 +197,8 @@ func TestWhatIsNotRelevantNeverReachesTheClient(t *testing.T) {
 
 func TestLayersAndKindsWithoutAPosition(t *testing.T) {
 	b := newBed(t, replica.Options{Range: 10})
-	upstairs, p := must(b.Crates.Create(0, game.Crate{Floor: 1, Level: 1})), b.join()
+	upstairs := must(b.Crates.Create(0, game.Crate{Floor: 1, Level: 1}))
+	p := b.join()
 	must(b.Crates.Create(0, game.Crate{Level: 1}))
 	must(b.Scores.Create(0, game.Score{}))
 	b.settle()
@@ -205,7 +211,8 @@ func TestLayersAndKindsWithoutAPosition(t *testing.T) {
 
 func TestASmallChangeWaitsForItsThreshold(t *testing.T) {
 	b := newBed(t, replica.Options{})
-	e, p := b.ship(0, game.Ship{Heat: 0.3}), b.join()
+	e := b.ship(0, game.Ship{Heat: 0.3})
+	p := b.join()
 	var heats []float32
 	p.Ships.OnChange = func(e *remoteShip, _ game.Ship) { heats = append(heats, e.Get().Heat) }
 	b.settle()
@@ -246,7 +253,8 @@ func TestALateJoinerGetsEverythingNearestFirst(t *testing.T) {
 func TestTheImportantGoMoreOftenAndNothingStarves(t *testing.T) {
 	b := newBed(t, replica.Options{Budget: 400})
 	b.Ships.Weight = func(_ replica.Peer, e *ship) float64 { return float64(e.Get().HP) }
-	p, updates := b.join(), map[replica.ID]int{}
+	p := b.join()
+	updates := map[replica.ID]int{}
 	p.Ships.OnChange = func(e *remoteShip, _ game.Ship) { updates[e.ID()]++ }
 	var ships []*ship
 	for i := range 1000 {
@@ -272,7 +280,8 @@ func TestTheImportantGoMoreOftenAndNothingStarves(t *testing.T) {
 func TestTheHistoryIsBounded(t *testing.T) {
 	for _, updatesToo := range []bool{false, true} {
 		b := newBed(t, replica.Options{})
-		e, p := b.ship(0, game.Ship{}), b.join()
+		e := b.ship(0, game.Ship{})
+		p := b.join()
 		b.settle()
 		p.losesReports, p.losesUpdates = true, updatesToo
 		for range 500 {
@@ -322,7 +331,8 @@ func TestCallbacksSeeTheWholeUpdate(t *testing.T) {
 	b := newBed(t, replica.Options{})
 	b.ship(0, game.Ship{})
 	b.ship(0, game.Ship{})
-	p, calls := b.join(), 0
+	p := b.join()
+	calls := 0
 	p.Ships.OnEnter = func(*remoteShip) {
 		calls++
 		require.Equal(t, 2, p.Ships.Len())
@@ -373,7 +383,8 @@ func TestBadSetups(t *testing.T) {
 // A client can have a removal repeated for ever, by saying that each was lost.
 func TestADeathOutOfSightIsNotTold(t *testing.T) {
 	b := newBed(t, replica.Options{Range: 10})
-	e, p := b.ship(0, game.Ship{}), b.join()
+	e := b.ship(0, game.Ship{})
+	p := b.join()
 	var deaths []bool
 	p.Ships.OnLeave = func(_ *remoteShip, destroyed bool) { deaths = append(deaths, destroyed) }
 	p.viewer.MoveTo(relevance.Point{})
@@ -389,7 +400,8 @@ func TestADeathOutOfSightIsNotTold(t *testing.T) {
 
 func TestFollowingAnEntityBringsItUpToDate(t *testing.T) {
 	b := newBed(t, replica.Options{})
-	e, p := b.ship(0, game.Ship{}), b.join()
+	e := b.ship(0, game.Ship{})
+	p := b.join()
 	b.settle()
 	e.Edit().Heat = 1 // below its threshold
 	b.settle()

@@ -78,7 +78,8 @@ func TestWhatTheGameAmendedIsNeverShown(t *testing.T) {
 		proposed.Label = "too long for a label"
 		return true
 	}
-	p, crate := b.join(), game.NewCrate()
+	p := b.join()
+	crate := game.NewCrate()
 	b.settle()
 	crate.Label = "rude"
 	id := must(p.Crates.Create(crate))
@@ -90,14 +91,16 @@ func TestWhatTheGameAmendedIsNeverShown(t *testing.T) {
 func TestAViolationCostsTrustAndARaceDoesNot(t *testing.T) {
 	const own, theirs, given, gone, hidden = 1, 2, 3, 4, 5
 	const owner, hp, name, likes = 0, 4, 7, 3
-	layout, stream := replication.NewLayout(game.Schema()), replication.Stream{Serial: 1}
+	layout := replication.NewLayout(game.Schema())
+	stream := replication.Stream{Serial: 1}
 	ships, beacons := layout.Kind(1), layout.Kind(2)
 	ask := func(verb replication.Verb, k *replication.Kind, id int64) replication.Report {
 		return replication.Report{Stream: stream, First: 1, Requests: []replication.Request{{Verb: verb, ID: id, Patch: replication.Patch{Kind: k}}}}
 	}
 	write := func(k *replication.Kind, id int64, field int, v replication.Value) replication.Report {
 		r := ask(replication.Change, k, id)
-		r.Requests[0].Mask, r.Requests[0].Values = 1<<field, []replication.Value{v}
+		r.Requests[0].Mask = 1 << field
+		r.Requests[0].Values = []replication.Value{v}
 		return r
 	}
 	input := func(first uint64, m dusk.Message) replication.Report {
@@ -193,7 +196,8 @@ func TestAPredictionIsExactUnderLoss(t *testing.T) {
 	for range 500 {
 		b.ship(0, game.Ship{})
 	}
-	avatar, p := b.ship(1, game.Ship{}), b.join()
+	avatar := b.ship(1, game.Ship{})
+	p := b.join()
 	p.viewer.Follow(avatar.ID())
 	b.settle()
 	given := 0

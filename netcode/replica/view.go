@@ -61,7 +61,8 @@ func (v *View[T]) All() iter.Seq[*Remote[T]] { return v.entities.all() }
 // id at once. The fields that an owner may not write must have their defaults.
 // The entity enters when the authority has made it, and never if it declines.
 func (v *View[T]) Create(value T) (ID, error) {
-	m, k := v.mirror, v.kind
+	m := v.mirror
+	k := v.kind
 	switch {
 	case m.stream.Serial == 0:
 		return 0, fail(dusk.ErrMissing, "a mirror has no ids to give before its first update")

@@ -108,7 +108,8 @@ func linkOver(network *sim.Network) link.Options {
 func (b *bed) listen(scheme string, server *session.Server) {
 	listener, err := link.Listen(scheme+"://10.0.0.100:7423", linkOver(b.network))
 	require.NoError(b, err)
-	b.url, b.server = listener.URL(), server
+	b.url = listener.URL()
+	b.server = server
 	go server.Serve(listener)
 	b.Cleanup(func() {
 		b.network.Set(sim.Conditions{})
@@ -119,7 +120,8 @@ func (b *bed) listen(scheme string, server *session.Server) {
 
 func (b *bed) serve(scheme string, options session.ServerOptions) *peer {
 	p := newPeer(rpc.Serve)
-	options.Schema, options.Logger = game.Schema(), quiet
+	options.Schema = game.Schema()
+	options.Logger = quiet
 	b.listen(scheme, session.NewServer(p.loop, options))
 	b.peers = append(b.peers, p)
 	return p
@@ -139,7 +141,8 @@ func (b *bed) relay(scheme string, options rpc.RelayOptions) {
 // dial logs in from an address of its own. No peer runs meanwhile.
 func (b *bed) dial(options session.ClientOptions) (*peer, error) {
 	p := newPeer(rpc.Follow)
-	options.Schema, options.Logger = game.Schema(), quiet
+	options.Schema = game.Schema()
+	options.Logger = quiet
 	if options.Link.Network == nil {
 		recorder := options.Link.Recorder
 		options.Link = linkOver(b.network.Host(netip.AddrFrom4([4]byte{10, 0, 1, byte(len(b.peers))})))

@@ -165,7 +165,8 @@ func TestABadRequestCostsTrust(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			networked(t, func(g table) {
-				ada, m := g.followers[0], bad
+				ada := g.followers[0]
+				m := bad
 				if g.authority.Term() > 0 {
 					m = relayed.Wrap(int64(g.authority.Self()), bad, false)
 				}

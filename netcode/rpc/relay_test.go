@@ -211,7 +211,8 @@ func TestARelayCanHaveAccounts(t *testing.T) {
 
 func TestACheckpointIsBounded(t *testing.T) {
 	withRoom(t, rpc.RelayOptions{CheckpointSize: 100}, func(b *bed, host, ada, _ *peer) {
-		fits, large := strings.Repeat("a", 96), state(strings.Repeat("b", 97))
+		fits := strings.Repeat("a", 96)
+		large := state(strings.Repeat("b", 97))
 		require.NoError(b, host.Checkpoint(state(fits)))
 		require.ErrorIs(b, host.Checkpoint(large), dusk.ErrTooLarge)
 		require.ErrorIs(b, host.Checkpoint(dusk.Message{}), dusk.ErrMissing)

@@ -86,10 +86,12 @@ func BenchmarkIdleSessions(b *testing.B) {
 	for b.Loop() {
 		var lines sync.WaitGroup
 		lines.Add(crowd * crowdLines)
-		url, before := echoServer(b, lines.Done), memoryInUse()
+		url := echoServer(b, lines.Done)
+		before := memoryInUse()
 
 		clients := exec.Command(os.Args[0])
-		clients.Env, clients.Stderr = append(os.Environ(), crowdVariable+"="+url), os.Stderr
+		clients.Env = append(os.Environ(), crowdVariable+"="+url)
+		clients.Stderr = os.Stderr
 		stdin, err := clients.StdinPipe()
 		require.NoError(b, err)
 		require.NoError(b, clients.Start())
@@ -127,7 +129,8 @@ func BenchmarkEcho(b *testing.B) {
 		}
 	}
 	b.Run("session", func(b *testing.B) {
-		loop, answers := session.NewLoop(), 0
+		loop := session.NewLoop()
+		answers := 0
 		session.Handle(loop, func(*session.Session, protocol.MsgChat) { answers++ })
 		s, err := session.Dial(b.Context(), echoServer(b, func() {}), loop, session.ClientOptions{Pass: password, Schema: protocol.Schema(), Logger: quiet})
 		require.NoError(b, err)

@@ -44,7 +44,8 @@ func TestTheLoginDeadline(t *testing.T) {
 		}, 3 * time.Minute},
 	} {
 		bubble(t, c.name, func(t *testing.T) {
-			start, r := time.Now(), newBed(t, session.ServerOptions{Login: enrol}).connect()
+			start := time.Now()
+			r := newBed(t, session.ServerOptions{Login: enrol}).connect()
 			c.stall(r)
 			require.Equal(t, "The login took too long.", r.expectReply(protocol.AUTH_LOGIN_FAILED).Reason)
 			r.expectQuit()
@@ -80,7 +81,8 @@ func TestAStrangerGetsLittle(t *testing.T) {
 		r.expectQuit()
 	})
 	bubble(t, "small messages", func(t *testing.T) {
-		b, large := newBed(t, session.ServerOptions{}), command(strings.Repeat("x", 8<<10))
+		b := newBed(t, session.ServerOptions{})
+		large := command(strings.Repeat("x", 8<<10))
 		b.connect().send(large)
 		synctest.Wait()
 		require.Equal(t, 1, b.logged("dropped"))

@@ -141,7 +141,8 @@ func (l *Loop) Poll() int {
 	defer l.turn.Unlock()
 	l.mu.Lock()
 	events := l.queue
-	l.queue, l.spare = l.spare, nil
+	l.queue = l.spare
+	l.spare = nil
 	l.mu.Unlock()
 
 	for i := range events {

@@ -37,7 +37,8 @@ func TestHandlers(t *testing.T) {
 		b.OnLeave(func(*session.Session, error) { note("leave") })
 		session.Handle(b.Loop, func(_ *session.Session, m protocol.MsgCommand) { note(m.Value) })
 
-		release, r := b.stall(), b.connect()
+		release := b.stall()
+		r := b.connect()
 		r.send(auth("wren", password), command("n"), command("e"))
 		r.expectReply(protocol.AUTH_LOGIN_OK)
 		r.Close()
@@ -144,7 +145,8 @@ func TestASlowLoopSlowsItsPeersAndBlamesNone(t *testing.T) {
 
 func TestAGameCanDriveTheLoop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		loop, ran := session.NewLoop(), 0
+		loop := session.NewLoop()
+		ran := 0
 		loop.Do(func() { loop.Do(func() { ran++ }) })
 		<-loop.Ready()
 		require.Equal(t, 1, loop.Poll(), "what is added meanwhile waits, so a tick is never starved")

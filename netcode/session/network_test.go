@@ -38,7 +38,8 @@ func newSite(t *testing.T, scheme string, options session.ServerOptions) *site {
 	listener, err := link.Listen(scheme+"://127.0.0.1:0", s.links)
 	require.NoError(t, err)
 	options.Logger = quiet
-	s.server, s.url = session.NewServer(s.Loop, options), listener.URL()
+	s.server = session.NewServer(s.Loop, options)
+	s.url = listener.URL()
 	served := make(chan error, 1)
 	go func() { served <- s.server.Serve(listener) }()
 	t.Cleanup(func() {
@@ -50,7 +51,8 @@ func newSite(t *testing.T, scheme string, options session.ServerOptions) *site {
 
 func (s *site) try(t *testing.T, options session.ClientOptions) (p *player, err error) {
 	p = &player{game: newGame(t)}
-	options.Link, options.Logger = s.links, quiet
+	options.Link = s.links
+	options.Logger = quiet
 	p.client, err = session.Dial(t.Context(), s.url, p.Loop, options)
 	return p, err
 }
@@ -92,7 +94,8 @@ func TestLastWordsArriveOnEveryTransport(t *testing.T) {
 
 func TestQuitOvertakesNoChannelOrPriority(t *testing.T) {
 	const count = 4
-	bulk, slowLane := dusk.Bytes(30, make([]byte, 200<<10)), link.Delivery{Channel: 3, Priority: link.Bulk}
+	bulk := dusk.Bytes(30, make([]byte, 200<<10))
+	slowLane := link.Delivery{Channel: 3, Priority: link.Bulk}
 	leave := func(t *testing.T, s *session.Session, peer *game) error {
 		for range count {
 			require.NoError(t, s.SendWith(bulk, slowLane))
@@ -113,7 +116,8 @@ func TestQuitOvertakesNoChannelOrPriority(t *testing.T) {
 }
 
 func TestALargeStateSentAtTheJoinArrivesOnEveryTransport(t *testing.T) {
-	state, on := dusk.Bytes(30, make([]byte, 200<<10)), []string{session.Compression}
+	state := dusk.Bytes(30, make([]byte, 200<<10))
+	on := []string{session.Compression}
 	onEveryTransport(t, func(t *testing.T, scheme string) {
 		site := newSite(t, scheme, session.ServerOptions{Features: on})
 		site.OnJoin(func(s *session.Session) { s.SendWith(state, link.Delivery{Channel: 3, Priority: link.Urgent}) })
@@ -186,7 +190,8 @@ func TestPeersThatStopHalfwayHoldUpNobodyAndLeaveNothing(t *testing.T) {
 	}
 	site := newSite(t, "tcp", session.ServerOptions{})
 	p, s := site.enter(t, session.ClientOptions{})
-	goroutines, files := runtime.NumGoroutine(), descriptors()
+	goroutines := runtime.NumGoroutine()
+	files := descriptors()
 
 	var strangers []net.Conn
 	half := auth("wren", strings.Repeat("x", 6000)).Wire()[:5000]

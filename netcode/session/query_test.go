@@ -60,7 +60,8 @@ func TestQueries(t *testing.T) {
 	})
 	bubble(t, "a late answer is dropped, at no cost", func(t *testing.T) {
 		r, s := newBed(t, session.ServerOptions{}).enterRaw(version(1))
-		start, c := time.Now(), ask(t, s, 5*time.Second, race)
+		start := time.Now()
+		c := ask(t, s, 5*time.Second, race)
 		require.ErrorIs(t, next(t, c).err, session.ErrTimeout)
 		require.Equal(t, 5*time.Second, time.Since(start))
 		r.send(answering(1, dusk.String(0, "elf")))
@@ -79,7 +80,8 @@ func TestQueries(t *testing.T) {
 	bubble(t, "the end of the session settles them, before the leave", func(t *testing.T) {
 		b := newBed(t, session.ServerOptions{})
 		r, s := b.enterRaw(version(1))
-		c, settled := ask(t, s, 0, race), make(chan int, 1)
+		c := ask(t, s, 0, race)
+		settled := make(chan int, 1)
 		b.OnLeave(func(*session.Session, error) { settled <- len(c) })
 		r.send(quit)
 		require.Equal(t, 1, next(t, settled))

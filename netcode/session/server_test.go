@@ -114,8 +114,10 @@ func TestSessionsMayLeaveWhileTheyAreWalked(t *testing.T) {
 
 // redial runs Redial against the bed, and returns the game and a channel for the result.
 func (b *bed) redial(ctx context.Context, options session.ClientOptions) (*game, <-chan error) {
-	g, result := newGame(b.t), make(chan error, 1)
-	options.Link.Network, options.Logger = b.network, quiet
+	g := newGame(b.t)
+	result := make(chan error, 1)
+	options.Link.Network = b.network
+	options.Logger = quiet
 	go func() { result <- session.Redial(ctx, bedURL, g.Loop, options) }()
 	return g, result
 }
@@ -134,7 +136,8 @@ func TestRedial(t *testing.T) {
 		require.NoError(t, first.server.Shutdown(ctx))
 		time.Sleep(time.Hour)
 
-		second, start := newBedOn(t, first.network, options), time.Now()
+		second := newBedOn(t, first.network, options)
+		start := time.Now()
 		requireSame(t, chat("the state"), next(t, g.messages))
 		require.LessOrEqual(t, time.Since(start), 30*time.Second)
 		require.Equal(t, []bool{true, false}, []bool{<-hadAnswers, <-hadAnswers})

@@ -149,8 +149,10 @@ func TestCompression(t *testing.T) {
 		message note = 4 string
 		message pin = 6 Pin
 		message ring = 5 Ring`)
-	long, on := strings.Repeat("again ", 1000), []string{session.Compression}
-	note, ring := dusk.String(4, long), dusk.List(5, dusk.String(2, long))
+	long := strings.Repeat("again ", 1000)
+	on := []string{session.Compression}
+	note := dusk.String(4, long)
+	ring := dusk.List(5, dusk.String(2, long))
 	pin := new(packed.Composer).String(long).Message(6, 128)
 
 	for _, c := range []struct {

@@ -30,7 +30,8 @@ type peer struct {
 
 // upgrade asks a new listener at 10.0.0.9 for a link, from 127.0.0.1.
 func upgrade(t *testing.T, o ws.Options, options link.Options, path string, headers ...string) *peer {
-	options.Network, options.Transports = sim.New(1, sim.Conditions{}), []link.Transport{ws.Transport(o)}
+	options.Network = sim.New(1, sim.Conditions{})
+	options.Transports = []link.Transport{ws.Transport(o)}
 	listener, err := link.Listen("ws://10.0.0.9/play", options)
 	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
