@@ -101,7 +101,8 @@ func DevTLS(path string) (*tls.Config, error) {
 	return &tls.Config{Certificates: []tls.Certificate{pair}}, nil
 }
 
-// writeOnce writes a file whole or not at all, so that a crash leaves no half of a key.
+// writeOnce creates a file unless it exists, and returns what the file then holds. It
+// writes it whole or not at all, so that a crash leaves no half of a key.
 func writeOnce(path string, text []byte) ([]byte, error) {
 	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {

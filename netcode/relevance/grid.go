@@ -164,42 +164,42 @@ func newKeyedGrid[K comparable](reach float64) keyedGrid[K] {
 	return keyedGrid[K]{grid: newGrid(reach), index: map[K]int32{}}
 }
 
-func (r *keyedGrid[K]) place(key K, p Point) {
-	if i, ok := r.index[key]; ok {
-		r.move(i, p)
+func (g *keyedGrid[K]) place(key K, p Point) {
+	if i, ok := g.index[key]; ok {
+		g.move(i, p)
 		return
 	}
-	i := r.add(p)
-	if int(i) == len(r.keys) {
-		r.keys = append(r.keys, key)
+	i := g.add(p)
+	if int(i) == len(g.keys) {
+		g.keys = append(g.keys, key)
 	}
-	r.index[key] = i
-	r.keys[i] = key
+	g.index[key] = i
+	g.keys[i] = key
 }
 
 // remove forgets key at once. Its node lasts until endUpdate, to be unlinked.
-func (r *keyedGrid[K]) remove(key K) {
-	if i, ok := r.index[key]; ok {
-		delete(r.index, key)
-		r.leave(i)
+func (g *keyedGrid[K]) remove(key K) {
+	if i, ok := g.index[key]; ok {
+		delete(g.index, key)
+		g.leave(i)
 	}
 }
 
-func (r *keyedGrid[K]) recheck(key K) {
-	if i, ok := r.index[key]; ok {
-		r.touch(i)
+func (g *keyedGrid[K]) recheck(key K) {
+	if i, ok := g.index[key]; ok {
+		g.touch(i)
 	}
 }
 
 // endUpdate ends an Update, and frees the nodes that were removed before it.
-func (r *keyedGrid[K]) endUpdate() {
+func (g *keyedGrid[K]) endUpdate() {
 	var none K
-	for _, i := range r.dirty {
-		r.nodes[i].dirty = false
-		if r.nodes[i].removed() {
-			r.nodes[i], r.keys[i] = node{}, none
-			r.free = append(r.free, i)
+	for _, i := range g.dirty {
+		g.nodes[i].dirty = false
+		if g.nodes[i].removed() {
+			g.nodes[i], g.keys[i] = node{}, none
+			g.free = append(g.free, i)
 		}
 	}
-	r.dirty = r.dirty[:0]
+	g.dirty = g.dirty[:0]
 }

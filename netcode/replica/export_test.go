@@ -1,4 +1,4 @@
 package replica
 
 // Kept returns the number of entities and of updates that v remembers.
-func (v *Viewer) Kept() (pairs, flights int) { return len(v.pairs), len(v.inFlight) }
+func (v *Viewer) Kept() (pairs, updates int) { return len(v.pairs), len(v.inFlight) }

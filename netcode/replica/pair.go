@@ -66,7 +66,7 @@ func (p *pair) enqueue() {
 	}
 }
 
-// markSynced takes p off the count of pairs that the viewer needs to be synced.
+// markSynced takes p off the viewer's count of unsynced pairs. At 0 the viewer is synced.
 func (p *pair) markSynced() {
 	if p.unsynced {
 		p.unsynced = false

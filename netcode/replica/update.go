@@ -14,11 +14,12 @@ import (
 //
 // A viewer has a pair for each entity in its sight. A pair joins the viewer's queue
 // when its entity enters, changes or leaves, or when a report shows that its last
-// operation was lost. Each tick, the pairs in the queue whose snapshot differs from
-// what was last sent are due. If they all fit in the budget, they all go, each as a
-// difference from its baseline. If not, they go in order of priority, and the rest
-// stay in the queue, where their priority grows. What went is kept in the viewer's
-// history until a report says whether it arrived.
+// operation was lost. Each tick, a pair in the queue is due if that operation was lost,
+// or if its state differs from what was last sent by a field's threshold or more. If
+// all that are due fit in the budget, they all go, each as a difference from its
+// baseline. If not, they go in order of priority, and the rest stay in the queue, where
+// their priority grows. What went is kept in the viewer's history until a report says
+// whether it arrived.
 
 // update returns this tick's update, unless the mirror has everything.
 //

@@ -78,10 +78,11 @@ func (r *room) exit(m *member) {
 // promote makes the oldest member the host.
 //
 // In a change of host the term goes up, and each follower is told whom to follow. The
-// new host gets the last checkpoint, and then the list of members. A follower gets none
-// of its calls to everyone until the host admits it, which it does just before that
-// player's join, so the state that the join sends is followed by every later call.
-// The checkpoint stays, in case this host goes too before it has left its own.
+// new host gets the last checkpoint, and then the list of members. The checkpoint stays,
+// in case this host goes too before it has left its own.
+//
+// Calls to everyone skip a follower until the host admits it, just before running OnJoin
+// for it. So the follower gets the state that OnJoin sends, and only the calls after that.
 func (r *room) promote() {
 	host := r.members[0]
 	r.term++

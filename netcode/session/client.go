@@ -92,12 +92,12 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 	}
 	e.complete(schema.FromClient)
 	setDefault(&options.LoginTimeout, 2*time.Minute)
-	a := clientLogin{Session: e.newSession(l, 1), options: options, open: Answers{}, hidden: Answers{}}
-	maps.Copy(a.open, options.Answers)
-	maps.Copy(a.hidden, options.HiddenAnswers)
+	c := clientLogin{Session: e.newSession(l, 1), options: options, open: Answers{}, hidden: Answers{}}
+	maps.Copy(c.open, options.Answers)
+	maps.Copy(c.hidden, options.HiddenAnswers)
 
-	s := a.Session
-	if err := a.logIn(ctx); err != nil {
+	s := c.Session
+	if err := c.logIn(ctx); err != nil {
 		s.end(err)
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 		s.read()
 		s.finish()
 		close(s.done)
-	}(a.early)
+	}(c.early)
 	return s, nil
 }
 
@@ -122,97 +122,97 @@ type clientLogin struct {
 	earlyBytes   int
 }
 
-func (a *clientLogin) logIn(ctx context.Context) error {
-	if slices.Contains(a.offer.features, Compression) {
-		a.link.SetCompression(link.CompressionAccept)
+func (c *clientLogin) logIn(ctx context.Context) error {
+	if slices.Contains(c.offer.features, Compression) {
+		c.link.SetCompression(link.CompressionAccept)
 	}
 	for range maxRounds {
 		// A server that is full says so and closes, which may fail the send.
-		if err := a.Send(a.request()); err != nil && !errors.Is(err, link.ErrClosed) {
+		if err := c.Send(c.request()); err != nil && !errors.Is(err, link.ErrClosed) {
 			return err
 		}
-		reply, err := a.awaitReply(ctx)
+		reply, err := c.awaitReply(ctx)
 		if err != nil {
 			return err
 		}
-		t := a.offer.agree(reply)
+		t := c.offer.agree(reply)
 		refusal := parseRefusal(reply)
 		switch {
 		case refusal != nil && len(refusal.Questions) == 0:
 			return refusal
-		case t.version < a.offer.minVersion:
-			return fmt.Errorf("%w: the server is version %d, and this client needs %d or later", ErrVersion, t.version, a.offer.minVersion)
+		case t.version < c.offer.minVersion:
+			return fmt.Errorf("%w: the server is version %d, and this client needs %d or later", ErrVersion, t.version, c.offer.minVersion)
 		case refusal == nil:
-			a.accept(reply, t)
+			c.accept(reply, t)
 			return nil
-		case a.options.Answer == nil:
+		case c.options.Answer == nil:
 			return refusal
 		}
-		if err := a.answer(ctx, refusal.Questions); err != nil {
+		if err := c.answer(ctx, refusal.Questions); err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("%w: the server has asked questions %d times", ErrLimit, maxRounds)
 }
 
-func (a *clientLogin) request() dusk.Message {
-	fields := []dusk.Message{dusk.String(protocol.FIELD_AUTH_PLAYER, a.options.Player), dusk.String(protocol.FIELD_AUTH_PASS, a.options.Pass)}
-	fields = a.open.appendTo(fields, protocol.FIELD_AUTH_NEWPLAYER)
-	fields = a.hidden.appendTo(fields, protocol.FIELD_AUTH_SECRETS)
-	if a.options.Client != "" {
-		fields = append(fields, dusk.String(protocol.FIELD_AUTH_CLIENT, a.options.Client))
+func (c *clientLogin) request() dusk.Message {
+	fields := []dusk.Message{dusk.String(protocol.FIELD_AUTH_PLAYER, c.options.Player), dusk.String(protocol.FIELD_AUTH_PASS, c.options.Pass)}
+	fields = c.open.appendTo(fields, protocol.FIELD_AUTH_NEWPLAYER)
+	fields = c.hidden.appendTo(fields, protocol.FIELD_AUTH_SECRETS)
+	if c.options.Client != "" {
+		fields = append(fields, dusk.String(protocol.FIELD_AUTH_CLIENT, c.options.Client))
 	}
-	fields = a.offer.announce(fields, a.offer.features, true)
-	return dusk.List(protocol.MSG_AUTH, appendFree(fields, a.options.Fields)...)
+	fields = c.offer.announce(fields, c.offer.features, true)
+	return dusk.List(protocol.MSG_AUTH, appendFree(fields, c.options.Fields)...)
 }
 
-func (a *clientLogin) awaitReply(ctx context.Context) (dusk.Message, error) {
-	limited, cancel := context.WithTimeout(ctx, a.options.LoginTimeout)
+func (c *clientLogin) awaitReply(ctx context.Context) (dusk.Message, error) {
+	limited, cancel := context.WithTimeout(ctx, c.options.LoginTimeout)
 	defer cancel()
 	for {
-		m, err := a.link.Receive(limited)
+		m, err := c.link.Receive(limited)
 		switch {
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
-			return m, fmt.Errorf("%w: no reply to the login within %v", ErrTimeout, a.options.LoginTimeout)
+			return m, fmt.Errorf("%w: no reply to the login within %v", ErrTimeout, c.options.LoginTimeout)
 		case err != nil:
 			return m, fmt.Errorf("session: no reply to the login: %w", err)
 		case m.Name() == protocol.MSG_AUTH:
-			a.rememberReceived(m, a.age())
-			if err := a.validate(m); err != nil {
+			c.rememberReceived(m, c.age())
+			if err := c.validate(m); err != nil {
 				return m, fmt.Errorf("session: the reply to the login: %w", err)
 			}
 			return m, nil
 		case m.Name() == protocol.MSG_QUIT:
 			return m, ErrQuit
 		case m.Name() == protocol.MSG_PING:
-			a.Send(dusk.Notify(protocol.MSG_PING))
+			c.Send(dusk.Notify(protocol.MSG_PING))
 		default:
-			a.early = append(a.early, m)
-			a.earlyBytes += len(m.Wire()) + 64
-			if a.earlyBytes > maxEarlyBytes {
+			c.early = append(c.early, m)
+			c.earlyBytes += len(m.Wire()) + 64
+			if c.earlyBytes > maxEarlyBytes {
 				return m, fmt.Errorf("%w: the server sends much, and no reply to the login", ErrLimit)
 			}
 		}
 	}
 }
 
-func (a *clientLogin) answer(ctx context.Context, questions []Question) error {
-	answers, err := a.options.Answer(ctx, questions)
+func (c *clientLogin) answer(ctx context.Context, questions []Question) error {
+	answers, err := c.options.Answer(ctx, questions)
 	if err == nil {
 		answers, err = answers.pick(questions)
 	}
 	if err == nil {
-		answers.sortInto(a.open, a.hidden, questions)
+		answers.sortInto(c.open, c.hidden, questions)
 	}
 	return err
 }
 
-func (a *clientLogin) accept(reply dusk.Message, t terms) {
+func (c *clientLogin) accept(reply dusk.Message, t terms) {
 	id, _ := reply.Get(protocol.FIELD_AUTH_RESULT).EntityID()
-	a.peer.Store(&peer{terms: t, loggedIn: true, player: a.options.Player, id: id, welcome: reply})
-	if a.Has(Compression) {
-		a.link.SetCompression(link.CompressionOn)
+	c.peer.Store(&peer{terms: t, loggedIn: true, player: c.options.Player, id: id, welcome: reply})
+	if c.Has(Compression) {
+		c.link.SetCompression(link.CompressionOn)
 	} else {
-		a.link.SetCompression(link.CompressionOff)
+		c.link.SetCompression(link.CompressionOff)
 	}
 }

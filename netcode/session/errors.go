@@ -70,5 +70,5 @@ func temporaryRefusal(reason string, wait time.Duration) *Refusal {
 // A quitError is [ErrQuit] with the server's reason.
 type quitError struct{ why *Refusal }
 
-func (f quitError) Error() string   { return fmt.Sprintf("%v: %q", ErrQuit, f.why.Reason) }
-func (f quitError) Unwrap() []error { return []error{ErrQuit, f.why} }
+func (e quitError) Error() string   { return fmt.Sprintf("%v: %q", ErrQuit, e.why.Reason) }
+func (e quitError) Unwrap() []error { return []error{ErrQuit, e.why} }

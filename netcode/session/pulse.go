@@ -14,8 +14,9 @@ import (
 const probeEvery = 2 * time.Second
 
 // A pulse tells whether the peer is alive, and times the round trip. After PingAfter
-// of silence the peer is pinged, and after PingTimeout more it is dropped. One timer
-// checks for both, so a message that arrives resets none. Times are ages of the session.
+// of silence the peer is pinged, and after PingTimeout more it is dropped. A message
+// doesn't reset the timer: when that fires, it measures the silence and sets itself
+// again. Times are ages of the session.
 type pulse struct {
 	timer *time.Timer // nil before login and after the end
 

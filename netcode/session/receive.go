@@ -181,10 +181,12 @@ func (s *Session) enqueue(m dusk.Message) (prompt bool) {
 	return false
 }
 
-// shouldResume reports whether a reader that waits for the loop should go on, now
-// that this much is left there. One that went on after each message would read one
-// and wait again, so it waits for half, and then refills the backlog at once. But if
-// the rate's burst is smaller than a backlog, that would look like the peer's flood.
+// shouldResume reports whether to wake a reader that stopped at a full backlog, now
+// that this much of it is left.
+//
+// Waking it for each message is slow, so it normally sleeps until half is left, and
+// then reads many at once. With a small burst the rate limit would take those for a
+// flood from the peer, so in that case it is woken for each message.
 func (s *Session) shouldResume(messages, bytes int64) bool {
 	const backlogTokens = backlogMessages + backlogBytes/tokenBytes
 	if s.limits.Messages.Burst < backlogTokens {

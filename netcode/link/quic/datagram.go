@@ -82,8 +82,8 @@ func (d *datagrams) open(b []byte) (messages []byte, fresh bool, err error) {
 	}
 	latest := &d.latest[b[0]&^sequenced]
 	number := binary.BigEndian.Uint32(b[1:])
-	fresh = int32(number-*latest) > 0
-	if fresh { // the count may wrap
+	fresh = int32(number-*latest) > 0 // the count may wrap
+	if fresh {
 		*latest = number
 	}
 	return b[headerSize:], fresh, nil
