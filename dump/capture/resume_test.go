@@ -51,14 +51,18 @@ func shown(r result) string {
 	return out.String() + r.notes
 }
 
-// requireResumes starts a capture at each offset of one side's stream. Every
-// whole message must come out. It returns how often something else did, first.
+// requireResumes starts a capture at each offset of one side's stream, or with -short
+// at a sample. Every whole message must come out. It returns how often something
+// else did, first.
 func requireResumes(t *testing.T, side, size int, messages []dusk.Message, secret string) (strays int) {
 	stream := wire(messages...)
 	for cut, start := 0, 0; len(messages) > 3; cut++ {
 		if cut > start {
 			start = start + len(messages[0].Wire())
 			messages = messages[1:]
+		}
+		if testing.Short() && cut%13 != 0 {
+			continue
 		}
 		c := new(film).dial(1, "10.0.0.2:51234", game)
 		c.segments = nil
@@ -129,6 +133,9 @@ func TestAGapAtAnyPacket(t *testing.T) {
 	for side, messages := range visit(t) {
 		for _, size := range []int{1, 9} {
 			for lost := 0; (lost+1)*size < len(wire(messages[:len(messages)-3]...)); lost++ {
+				if testing.Short() && lost%13 != 0 {
+					continue
+				}
 				f := new(film)
 				ada, bo := f.dial(1, "10.0.0.2:51234", game), f.dial(2, "10.0.0.3:51234", game)
 				handshakes := len(f.segments)

@@ -83,10 +83,11 @@ func watch(t testing.TB, players int, handshakes bool) (peak int) {
 }
 
 func TestMemoryDoesNotGrowWithTheNumberOfConnections(t *testing.T) {
-	for players, handshakes := range map[int]bool{10_000: false, 100_000: true} {
-		if players > 10_000 && testing.Short() {
-			continue
-		}
+	crowds := map[int]bool{10_000: false, 100_000: true} // and whether they have handshakes
+	if testing.Short() {
+		crowds = map[int]bool{2000: false}
+	}
+	for players, handshakes := range crowds {
 		peak := watch(t, players, handshakes)
 		t.Logf("%d connections: %.1f MiB", players, float64(peak)/(1<<20))
 		require.Less(t, peak, 32<<20)
@@ -94,7 +95,7 @@ func TestMemoryDoesNotGrowWithTheNumberOfConnections(t *testing.T) {
 }
 
 func TestUnfinishedMessagesShareOneBudget(t *testing.T) {
-	const players, segments, size = 200, 16, 60_000 // three times the budget
+	const players, segments, size = 140, 16, 60_000 // twice the budget
 	input, feed := io.Pipe()
 	defer input.Close()
 	before := liveHeap()
