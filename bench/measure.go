@@ -86,7 +86,7 @@ func (r *runner) time(n int) float64 {
 	for left := n; left > 0; {
 		to := min(r.next+left, r.samples)
 		_ = r.run(r.next, to) // verify has seen it succeed
-		left = left - (to - r.next)
+		left -= to - r.next
 		r.next = to % r.samples
 	}
 	return float64(max(cpuTime()-start, 1)) / float64(n)

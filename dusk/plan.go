@@ -194,7 +194,7 @@ func fixedPlan(size int) plan {
 
 func (pl *planner) pointer(t reflect.Type) plan {
 	target := t.Elem()
-	inner := pl.plan(t.Elem())
+	inner := pl.plan(target)
 	return plan{
 		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
 			if p = *(*unsafe.Pointer)(p); p == nil {

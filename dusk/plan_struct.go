@@ -279,10 +279,10 @@ func decodeRun(c *wire.Cursor, r *wire.Record, fields []*fieldPlan, p unsafe.Poi
 	for _, f := range fields {
 		if rest := run[size:]; f.plain == TypeInt && len(rest) >= intSize && rest.Has(0, TypeInt, f.name) {
 			*(*int32)(f.in(p)) = rest.Int(scan.HeaderSize)
-			size = size + intSize
+			size += intSize
 		} else if f.plain == TypeLong && len(rest) >= longSize && rest.Has(0, TypeLong, f.name) {
 			*(*int64)(f.in(p)) = rest.Long(scan.HeaderSize)
-			size = size + longSize
+			size += longSize
 		} else {
 			break
 		}

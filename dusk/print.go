@@ -38,7 +38,7 @@ func (m Message) String() string {
 		text = field.appendShape(text)
 		if field.Type() == TypeList {
 			text = append(text, '{')
-			open = open + 1
+			open++
 		}
 	}
 	return string(text) + strings.Repeat("}", open)

@@ -214,7 +214,7 @@ func segmentsOf(streams [3][]byte, cuts []byte, firstSeq uint32) []segment {
 		for turn, rest := 0, string(streams[from]); rest != ""; turn++ {
 			cut := cuts[turn%len(cuts)]
 			s := segment{from, next[from], next[client+server-from], flagACK, rest[:min(len(rest), 1+int(cut&sizeBits))]}
-			next[from] = next[from] + uint32(len(s.data))
+			next[from] += uint32(len(s.data))
 			rest = rest[len(s.data):]
 			if cut&overtakeBit != 0 && turn > 0 {
 				all = slices.Insert(all, len(all)-1, s)

@@ -6,7 +6,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// newError returns an error that has no place in a payload.
+// newError returns an error that points to no particular bit of a payload.
 func newError(cause error, detail string) error {
 	return &dusk.Error{Offset: -1, Err: cause, Detail: detail}
 }

@@ -158,7 +158,9 @@ func (c *comparison) lengths(old, new *Type, at site) {
 func (t *Type) maxLength() int {
 	limit := scan.MaxItems
 	switch container := t.Container(); {
-	case container == dusk.TypeString || container == dusk.TypeStrings:
+	case container == dusk.TypeString:
+		limit = scan.MaxStringSize
+	case container == dusk.TypeStrings:
 		limit = scan.MaxStrings
 	case t.Kind == KindBytes:
 		limit = scan.DefaultSize

@@ -86,7 +86,7 @@ var sessionDeclarations = []string{
 func (s *Schema) declaresSession() bool {
 	found := 0
 	for _, m := range s.Messages {
-		if m.Number <= 3 && slices.Contains(sessionDeclarations, m.messageLine()) {
+		if slices.Contains(sessionDeclarations, m.messageLine()) {
 			found++
 		}
 	}

@@ -110,7 +110,7 @@ type EntityKind struct {
 	At []*Field
 
 	Create, Destroy Access
-	Priority        int // how many times faster than 1 it nears the front of a queue
+	Priority        int // a waiting change of priority 2 moves up the send queue twice as fast as one of 1
 }
 
 // An Access says who besides the authority may do something to an entity.

@@ -35,7 +35,7 @@ func (c *crowd) playDeaf(ctx context.Context, drops *int) error {
 	return fmt.Errorf("%s: %w", deafName, err)
 }
 
-// askUntilDropped returns nil when it is dropped.
+// askUntilDropped returns nil once the server has dropped its connection.
 func (c *crowd) askUntilDropped(ctx context.Context) error {
 	l, err := link.Dial(ctx, c.address, link.Options{Transports: client.Transports(), Network: c.Network})
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 type tally struct {
 	commands, steps, fights int
 	messages, bytes         int
-	entitiesInView          int // entities in view, summed over the commands
+	entitiesInView          int // summed over the commands
 	latencies               []time.Duration
 }
 
