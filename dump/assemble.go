@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/literal"
@@ -24,7 +25,8 @@ const (
 func (r *Reader) message() {
 	name := r.name()
 	r.path = append(r.path, name)
-	entity, id := r.accept('@'), int64(0)
+	entity := r.accept('@')
+	var id int64
 	if entity {
 		id = r.integer(math.MinInt64, math.MaxInt64)
 	}
@@ -40,13 +42,13 @@ func (r *Reader) message() {
 	}
 	r.out = append(r.out, code, byte(name))
 	if entity && plain != scan.List {
-		r.put(id, 8)
+		r.put(id, scan.IDSize)
 	}
 	if plain != scan.Notify {
 		r.body(plain, id)
 	}
 	if entity && plain == scan.List {
-		r.put(id, 8)
+		r.put(id, scan.IDSize)
 	}
 	r.checkSize()
 	r.path = r.path[:len(r.path)-1]
@@ -54,8 +56,9 @@ func (r *Reader) message() {
 
 // name reads NUMBER, SYMBOL or SYMBOL=NUMBER.
 func (r *Reader) name() dusk.Name {
-	if !startsSymbol(r.peek()) {
-		if word := r.word(maxWord); len(word) == 0 || word[0] != '-' && (word[0] < '0' || word[0] > '9') {
+	if !isLetter(r.peek()) {
+		word := r.word(maxWord)
+		if len(word) == 0 || word[0] != '-' && (word[0] < '0' || word[0] > '9') {
 			r.want("the name of a message: a number or a symbol")
 		}
 		return dusk.Name(r.parseInteger(0, math.MaxUint8))
@@ -71,12 +74,12 @@ func (r *Reader) name() dusk.Name {
 	return dusk.Name(number)
 }
 
-func startsSymbol(c int) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isLetter(c int) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func (r *Reader) container() byte {
 	plain, ok := scan.CodeOf(view.String(r.word(maxWord)))
 	if !ok {
-		r.want("a container: list, notify, byte, short, int, long, float, double, string, strings, bytes, map, entity-update, transaction or custom")
+		r.want("a container: %s or custom", strings.Join(scan.Words(), ", "))
 	}
 	if scan.IsCustom(plain) {
 		return byte(r.integer(scan.FirstReserved, scan.LastCustom))
@@ -88,93 +91,86 @@ func (r *Reader) body(plain byte, id int64) {
 	if r.peek() == '<' {
 		r.fail(dusk.ErrMissing, "the value is hidden; dump it again with --reveal, or write it in")
 	}
-	switch plain {
-	case scan.Byte:
-		r.number(1)
-	case scan.Short:
-		r.number(2)
-	case scan.Int:
-		r.number(4)
-	case scan.Long:
-		r.number(8)
-	case scan.Float:
-		r.float(literal.Float32, 4)
-	case scan.Double:
-		r.float(literal.Float64, 8)
-	case scan.String:
+	switch scan.FormOf(plain) {
+	case scan.IntegerForm:
+		r.number(scan.NumberSize(plain))
+	case scan.FloatForm:
+		r.float(scan.NumberSize(plain))
+	case scan.StringForm:
 		r.str()
-	case scan.Strings:
+	case scan.StringsForm:
 		r.counted('[', ']', scan.MaxStrings, func() {
-			if r.str(); r.peek() != ']' && !r.accept(',') {
+			r.str()
+			if r.peek() != ']' && !r.accept(',') {
 				r.want(`"," or "]"`)
 			}
 		})
-	case scan.List:
+	case scan.ListForm:
 		if len(r.path) > r.limits.MaxDepth {
 			r.fail(dusk.ErrTooDeep, "the limit is %d nested lists", r.limits.MaxDepth)
 		}
 		r.counted('{', '}', scan.MaxItems, r.message)
-	case scan.Transaction:
-		r.counted('{', '}', scan.MaxItems, func() {
-			r.str()
-			r.labelled(4, "count", "cost")
-			r.label("units")
-			r.str()
-		})
-	case scan.Map:
-		r.tileMap()
-	case scan.EntityUpdate:
-		r.entity(id)
-	default:
+	case scan.RecordForm:
+		r.parts(scan.Parts(plain), id)
+	case scan.RowsForm:
+		r.counted('{', '}', scan.MaxItems, func() { r.parts(scan.Parts(plain), id) })
+	case scan.PayloadForm:
 		r.payload()
 	}
 }
 
-func (r *Reader) entity(id int64) {
-	if r.peek() == 'i' {
-		r.label("id2")
-		id = r.integer(math.MinInt64, math.MaxInt64)
+// parts reads a record or a row, in a message with this entity id.
+func (r *Reader) parts(parts []scan.Part, id int64) {
+	area := 1
+	for _, part := range parts {
+		if part.Kind == scan.SecondIDPart && r.peek() != int(part.Name[0]) {
+			r.put(id, part.Size) // it is left out, and so repeats the first
+			continue
+		}
+		if part.Label != "" {
+			r.label(part.Name)
+		}
+		switch part.Kind {
+		case scan.NumberPart, scan.SecondIDPart:
+			r.number(part.Size)
+		case scan.SidePart:
+			side := r.integer(0, math.MaxInt16)
+			r.put(side, part.Size)
+			area *= int(side)
+		case scan.StringPart:
+			r.str()
+		case scan.LayersPart:
+			r.layers(area)
+		}
 	}
-	r.put(id, 8)
-	r.label("name")
-	r.str()
-	r.labelled(1, "kind")
-	r.labelled(2, "x", "y", "image", "step")
 }
 
-func (r *Reader) tileMap() {
-	r.labelled(2, "x", "y")
-	area, maxLayers := 1, math.MaxInt16
-	for _, label := range [...]string{"width", "height"} {
-		r.label(label)
-		side := r.integer(0, math.MaxInt16)
-		r.put(side, 2)
-		area *= int(side)
-	}
-	if r.labelled(2, "ground"); area == 0 {
-		maxLayers = scan.MaxEmptyLayers
-	}
-	r.counted('{', '}', maxLayers, func() {
+func (r *Reader) layers(area int) {
+	r.counted('{', '}', scan.MaxLayers(area), func() {
 		if string(r.word(maxWord)) != "layer" {
 			r.want(`"layer" or "}"`)
 		}
 		at := r.start
-		if n := r.block('{', '}', math.MaxInt, func() { r.number(2) }); n != area {
-			r.failAt(at, dusk.ErrCount, "the layer has %d tiles, but width and height make %d", n, area)
+		tiles := r.block('{', '}', math.MaxInt, func() { r.number(2) })
+		if tiles != area {
+			r.failAt(at, dusk.ErrCount, "the layer has %d tiles, but width and height make %d", tiles, area)
 		}
 	})
 }
 
 func (r *Reader) payload() {
-	digits := bytes.TrimPrefix(r.bare(int(min(2*int64(r.limits.MaxSize), math.MaxInt))), []byte("0x"))
-	var err error
-	if r.out, err = hex.AppendDecode(binary.AppendUvarint(r.out, uint64(len(digits)/2)), digits); err != nil {
+	maxDigits := int(min(2*int64(r.limits.MaxSize), math.MaxInt))
+	digits := bytes.TrimPrefix(r.wordOrString(maxDigits), []byte("0x"))
+	out, err := hex.AppendDecode(binary.AppendUvarint(r.out, uint64(len(digits)/2)), digits)
+	r.out = out
+	if err != nil {
 		r.want("pairs of hex digits")
 	}
 }
 
 func (r *Reader) str() {
-	content, start := r.quoted(maxQuoted), len(r.out)
+	content := r.quoted(maxQuoted)
+	start := len(r.out)
 	out, at, err := literal.Unquote(append(r.out, 0, 0), content)
 	size := len(out) - start - 2
 	if err != nil {
@@ -194,12 +190,16 @@ func (r *Reader) counted(opening, closing byte, limit int, element func()) {
 	binary.BigEndian.PutUint16(r.out[at:], uint16(count))
 }
 
+// block calls element until the closing mark, at most limit times.
 func (r *Reader) block(opening, closing byte, limit int, element func()) (count int) {
-	for r.expect(opening); r.more(closing); r.checkSize() {
-		if count++; count > limit {
+	r.expect(opening)
+	for r.more(closing) {
+		count++
+		if count > limit {
 			r.fail(dusk.ErrCount, "the limit is %d items", limit)
 		}
 		element()
+		r.checkSize()
 	}
 	return count
 }
@@ -211,23 +211,15 @@ func (r *Reader) label(label string) {
 	r.expect('=')
 }
 
-// labelled reads LABEL=NUMBER for each label.
-func (r *Reader) labelled(size int, labels ...string) {
-	for _, label := range labels {
-		r.label(label)
-		r.number(size)
-	}
-}
-
 // number reads a signed integer of size bytes.
 func (r *Reader) number(size int) {
-	hi := int64(math.MaxInt64) >> (64 - 8*size)
-	r.put(r.integer(-hi-1, hi), size)
+	r.put(r.integer(scan.IntRange(size)), size)
 }
 
 // integer reads digits, or one of the schema's constants.
 func (r *Reader) integer(lo, hi int64) int64 {
-	if v, ok := r.schema.Lookup(view.String(r.bare(maxWord))); ok && lo <= v && v <= hi {
+	word := view.String(r.wordOrString(maxWord))
+	if v, ok := r.schema.Lookup(word); ok && lo <= v && v <= hi {
 		return v
 	}
 	return r.parseInteger(lo, hi)
@@ -235,28 +227,23 @@ func (r *Reader) integer(lo, hi int64) int64 {
 
 func (r *Reader) parseInteger(lo, hi int64) int64 {
 	v, err := literal.ParseInt(view.String(r.token), lo, hi)
-	r.misspelled(err)
+	r.checkLiteral(err)
 	return v
 }
 
-func (r *Reader) float(kind literal.Float, size int) {
-	bits, err := kind.Parse(view.String(r.bare(maxWord)))
-	r.misspelled(err)
+func (r *Reader) float(size int) {
+	bits, err := literal.FloatOfSize(size).Parse(view.String(r.wordOrString(maxWord)))
+	r.checkLiteral(err)
 	r.put(int64(bits), size)
 }
 
-func (r *Reader) misspelled(err error) {
+func (r *Reader) checkLiteral(err error) {
 	if e, ok := errors.AsType[*literal.Error](err); ok {
 		r.fail(e.Cause, "%s", e.Detail)
 	}
 }
 
-// put writes the low size bytes of v.
-func (r *Reader) put(v int64, size int) {
-	for shift := 8 * (size - 1); shift >= 0; shift -= 8 {
-		r.out = append(r.out, byte(v>>shift))
-	}
-}
+func (r *Reader) put(v int64, size int) { r.out = scan.AppendInt(r.out, v, size) }
 
 func (r *Reader) checkSize() {
 	if len(r.out) > r.limits.MaxSize {

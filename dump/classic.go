@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/mutf8"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
@@ -52,36 +53,37 @@ func (p *Printer) classicHeading(n *node) {
 	}
 	p.write("Message")
 	if body := scan.BodyOf(n.msg); n.plain == scan.EntityUpdate && !n.hidden {
-		id = body.Int64()
+		id = body.Int64() // Java shows the second id
 	}
 	if entity && n.plain != scan.List {
 		p.number(" id=", id)
 	}
-	if p.number(" name=", int64(int8(n.msg[1]))); scan.IsCustom(n.plain) {
+	p.number(" name=", int64(int8(n.msg[1])))
+	if scan.IsCustom(n.plain) {
 		p.number(" code=", int64(n.plain))
 	}
 }
 
 func (p *Printer) classicValue(n *node) {
 	body := scan.BodyOf(n.msg)
-	switch v, integer := scan.Integer(n.msg); {
-	case n.plain == scan.Notify || n.plain == scan.Map || n.plain == scan.EntityUpdate:
+	switch {
+	case n.form == scan.EmptyForm || n.form == scan.RecordForm: // Java shows no value
 	case n.hidden:
 		p.write(" value=" + hiddenMark)
-	case integer:
-		p.number(" value=", v)
-	case n.plain == scan.Float || n.plain == scan.Double:
-		kind, bits := floatOf(n.msg)
-		p.out = appendJavaFloat(append(p.out, " value="...), kind.Value(bits))
-	case n.plain == scan.String:
+	case n.form == scan.IntegerForm:
+		p.number(" value=", body.Int(len(body)))
+	case n.form == scan.FloatForm:
+		v := literal.FloatOfSize(len(body)).Value(literal.FloatBits(body))
+		p.out = appendJavaFloat(append(p.out, " value="...), v)
+	case n.form == scan.StringForm:
 		p.classicText(" value=", body.Str())
-	case n.plain == scan.List:
+	case n.form == scan.ListForm:
 		p.write(" value = {")
-	case n.plain == scan.Strings || n.plain == scan.Transaction:
+	case n.form == scan.StringsForm || n.form == scan.RowsForm:
 		p.write(" value= {\n")
 		for range body.Count() {
 			p.write(tabs[:n.depth])
-			p.classicItem(&body, n.plain)
+			p.classicItem(n, &body)
 			p.spill()
 		}
 		p.write(tabs[:n.depth])
@@ -91,23 +93,26 @@ func (p *Printer) classicValue(n *node) {
 	}
 }
 
-func (p *Printer) classicItem(body *scan.Body, container byte) {
-	name := body.Str()
-	if container == scan.Strings {
-		p.classicText("  '", name)
-		p.write("'\n")
-		return
+// classicItem writes one of n's strings, or one row. Java has an order and a
+// punctuation of its own for a transaction's row: count 'name' cost units.
+func (p *Printer) classicItem(n *node, body *scan.Body) {
+	if n.form == scan.StringsForm {
+		p.classicText("  '", body.Str())
+		p.write("'")
+	} else {
+		name := body.Str()
+		p.number("  ", int64(body.Int32()))
+		p.classicText(" '", name)
+		p.number("' ", int64(body.Int32()))
+		p.classicText(" ", body.Str())
 	}
-	p.number("  ", int64(body.Int32()))
-	p.classicText(" '", name)
-	p.number("' ", int64(body.Int32()))
-	p.classicText(" ", body.Str())
 	p.write("\n")
 }
 
 func (p *Printer) classicText(label string, text []byte) {
 	p.write(label)
-	if p.scratch, _ = mutf8.Decode(p.scratch[:0], text, '?'); p.options.Terminal {
+	p.scratch, _ = mutf8.Decode(p.scratch[:0], text, '?')
+	if p.options.Terminal {
 		p.out = appendInert(p.out, view.String(p.scratch))
 	} else {
 		p.out = append(p.out, p.scratch...)
@@ -130,7 +135,8 @@ func appendJavaFloat(dst []byte, v float64) []byte {
 	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Abs(v), 'f', -1, 64), ".")
 	fraction += strings.Repeat("0", places+1)
 	digits := []byte(whole + fraction[:places])
-	for i, carry := len(digits)-1, fraction[places] >= '5'; carry; i-- {
+	carry := fraction[places] >= '5'
+	for i := len(digits) - 1; carry; i-- {
 		if i < 0 {
 			digits = slices.Insert(digits, 0, '1')
 			break

@@ -8,7 +8,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
-	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -32,7 +32,7 @@ func Explain(err error, at Fragment, options Options) string {
 		return err.Error() + "\n"
 	}
 	if !options.Reveal {
-		e = discreet(*e, at, options.Schema)
+		e = redactError(*e, at, options.Schema)
 	}
 	text := describe(e, options.Schema) + "\n"
 	fault := e.Offset - at.Offset
@@ -48,7 +48,8 @@ func Explain(err error, at Fragment, options Options) string {
 	if !options.Reveal {
 		visible = safeToShow(at, options.Schema)
 	}
-	for row := max(faultRow-rowsBefore*bytesPerRow, at.Offset-at.Offset%bytesPerRow); row < end || row == faultRow; row += bytesPerRow {
+	firstRow := max(faultRow-rowsBefore*bytesPerRow, at.Offset-at.Offset%bytesPerRow)
+	for row := firstRow; row < end || row == faultRow; row += bytesPerRow {
 		line := append(appendOffset([]byte("  "), row), ' ')
 		margin := len(line)
 		text += string(appendRow(line, at.Bytes, int(row-at.Offset), visible)) + "\n"
@@ -62,72 +63,66 @@ func Explain(err error, at Fragment, options Options) string {
 	return text
 }
 
-// discreet returns e without the names and the type code that may be bytes of a
+// redactError returns e without the names and the type code that may be bytes of a
 // secret, misread because a length was wrong.
-func discreet(e dusk.Error, at Fragment, s *schema.Schema) *dusk.Error {
+func redactError(e dusk.Error, at Fragment, s *schema.Schema) *dusk.Error {
 	if continuesSecret(at, s) {
 		return &dusk.Error{Offset: e.Offset, Err: e.Err}
 	}
-	if secretsStart(at.Bytes[:max(0, min(e.Offset-at.Offset, int64(len(at.Bytes))))], s) < 0 {
+	fault := max(0, min(e.Offset-at.Offset, int64(len(at.Bytes))))
+	if secretsStart(at.Bytes[:fault], s) < 0 {
 		return &e
 	}
 	if e.Err == dusk.ErrUnknownType {
 		e.Detail = ""
 	}
-	scope := s.Scope(schema.Either)
-	for i, name := range e.Path {
-		if scope = enterAsDeclared(scope, name); scope == (schema.Scope{}) {
-			e.Path = e.Path[:i]
-			break
-		}
-	}
+	e.Path = e.Path[:len(scoped.Along(s.Scope(schema.Either), e.Path))]
 	return &e
-}
-
-// enterAsDeclared takes a name's container, which a path doesn't give, to be the
-// right one. For a name that the schema lacks it returns the zero Scope.
-func enterAsDeclared(outer schema.Scope, name dusk.Name) schema.Scope {
-	t := outer.Enter(name, dusk.TypeInvalid, false).Want()
-	if t == nil {
-		return schema.Scope{}
-	}
-	return outer.Enter(name, t.Container(), t.Entity || t.Kind == schema.KindEntityUpdate)
 }
 
 // describe is e's text without the package's prefix, and with symbols.
 func describe(e *dusk.Error, s *schema.Schema) string {
 	text := strings.TrimPrefix(e.Error(), "dusk: ")
-	const most = 8
-	var symbols []string
-	named, scope := false, s.Scope(schema.Either)
-	for _, name := range e.Path[:min(len(e.Path), most)] {
-		scope = enterAsDeclared(scope, name)
-		symbol, _ := scope.Fit()
-		if named = named || symbol != ""; symbol == "" {
-			symbol = fmt.Sprint(name)
-		}
-		symbols = append(symbols, symbol)
+	const longestPath = 8
+	if len(e.Path) > longestPath {
+		return text
 	}
-	if !named || len(e.Path) > most {
+	symbols := make([]string, len(e.Path))
+	for i, name := range e.Path {
+		symbols[i] = fmt.Sprint(name)
+	}
+	named := false
+	for i, scope := range scoped.Along(s.Scope(schema.Either), e.Path) {
+		if symbol, _ := scope.Fit(); symbol != "" {
+			symbols[i] = symbol
+			named = true
+		}
+	}
+	if !named {
 		return text
 	}
 	path := "in " + e.Path.String()
 	return strings.Replace(text, path, path+" ("+strings.Join(symbols, "/")+")", 1)
 }
 
-// appendRow appends one row of data from first on, in hex and as characters.
+// appendRow appends one row of data from first on, in hex and as characters. The
+// bytes from visible on are masked.
 func appendRow(dst, data []byte, first, visible int) []byte {
 	var characters []byte
 	for i := first; i < first+bytesPerRow; i++ {
 		switch {
 		case i < 0 || i >= len(data):
-			dst, characters = append(dst, "   "...), append(characters, ' ')
+			dst = append(dst, "   "...)
+			characters = append(characters, ' ')
 		case i >= visible:
-			dst, characters = append(dst, " **"...), append(characters, '*')
+			dst = append(dst, " **"...)
+			characters = append(characters, '*')
 		case data[i] < ' ' || data[i] > '~':
-			dst, characters = appendHexByte(append(dst, ' '), data[i]), append(characters, '.')
+			dst = appendHexByte(append(dst, ' '), data[i])
+			characters = append(characters, '.')
 		default:
-			dst, characters = appendHexByte(append(dst, ' '), data[i]), append(characters, data[i])
+			dst = appendHexByte(append(dst, ' '), data[i])
+			characters = append(characters, data[i])
 		}
 	}
 	return []byte(strings.TrimRight(string(dst)+"  "+string(characters), " "))
@@ -156,7 +151,7 @@ func startsMessage(data []byte, s *schema.Schema) bool {
 	if len(data) <= scan.HeaderSize {
 		return len(data) == 0 || data[0] < ' '
 	}
-	_, t := s.Scope(schema.Either).Enter(dusk.Name(data[1]), dusk.Type(scan.Plain(data[0])), scan.HasID(data[0])).Fit()
+	_, t := scoped.EnterHeader(s.Scope(schema.Either), data).Fit()
 	return t != nil && data[0] < ' ' && data[2] < ' '
 }
 
@@ -166,8 +161,8 @@ func startsMessage(data []byte, s *schema.Schema) bool {
 // secret always follows the header of each list around it, and then its own
 // name. So it looks for those, in that order, with anything between them.
 func secretsStart(data []byte, s *schema.Schema) int {
-	if s != nil && len(data) >= scan.HeaderSize && dusk.Type(data[0]) == netwire.TypeCompressed {
-		return scan.HeaderSize // no name shows in it
+	if s != nil && len(data) >= scan.HeaderSize && wrapsMessage(data[0]) {
+		return scan.HeaderSize // the names of its fields can't be seen
 	}
 	open := []schema.Scope{s.Scope(schema.Either)}
 	for i := 0; i+1 < len(data); i++ {

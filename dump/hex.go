@@ -10,7 +10,12 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 )
 
-const bytesPerRow = 16
+const (
+	bytesPerRow = 16
+
+	// hexMargin is the width of a row's offset and bytes, with the gaps after them.
+	hexMargin = 8 + 2 + 3*bytesPerRow + 1
+)
 
 // A hexView takes the bytes of a message in order, a group at a time.
 type hexView struct {
@@ -23,7 +28,8 @@ type hexView struct {
 func (p *Printer) hex(m dusk.Message, offset int64) {
 	v := hexView{Printer: p, rest: view.Bytes(m.Wire()), offset: offset}
 	p.walk(v.rest, v.message, func(depth int, list []byte) {
-		if v.depth = depth + 1; scan.HasID(list[0]) {
+		v.depth = depth + 1
+		if scan.HasID(list[0]) {
 			v.id("entity id ")
 		}
 	})
@@ -32,48 +38,70 @@ func (p *Printer) hex(m dusk.Message, offset int64) {
 func (v *hexView) message(n *node) {
 	v.depth = n.depth
 	v.group(scan.HeaderSize, func(scan.Body) { v.heading(n, false) })
-	if v.depth++; scan.BodyOffset(n.msg[0]) > scan.HeaderSize {
+	v.depth++
+	if scan.BodyOffset(n.msg[0]) > scan.HeaderSize {
 		v.id("entity id ")
 	}
 	body := scan.BodyOf(n.msg)
 	if n.hidden {
 		v.hide(len(body))
-		return
+	} else {
+		v.body(n, body)
 	}
-	switch n.plain {
-	case scan.Notify:
-	case scan.Byte, scan.Short, scan.Int, scan.Long, scan.Float, scan.Double:
-		v.group(len(body), func(scan.Body) { v.scalar(n); v.remark(n) })
-	case scan.String:
+	if n.form == scan.PayloadForm {
+		v.open(n)
+	}
+}
+
+func (v *hexView) body(n *node, body scan.Body) {
+	switch n.form {
+	case scan.IntegerForm, scan.FloatForm:
+		v.group(len(body), func(scan.Body) {
+			v.scalar(n)
+			v.remark(n)
+		})
+	case scan.StringForm:
 		v.str("")
-	case scan.List:
+	case scan.ListForm:
 		v.count("fields ")
-	case scan.Strings:
+	case scan.StringsForm:
 		for range v.count("strings ") {
 			v.str("")
 		}
-	case scan.Transaction:
+	case scan.RecordForm:
+		v.record(n)
+	case scan.RowsForm:
 		for range v.count("items ") {
-			v.str("name ")
-			v.group(8, func(b scan.Body) { v.number("count=", int64(b.Int32())); v.number(" cost=", int64(b.Int32())) })
-			v.str("units ")
+			v.record(n)
 		}
-	case scan.EntityUpdate:
-		v.id("second id ")
-		v.str("name ")
-		v.group(9, v.entityNumbers)
-	case scan.Map:
-		v.tiles()
-	default:
-		whole, size := len(body), len(body.Counted())
+	case scan.PayloadForm:
+		whole := len(body)
+		size := len(body.Counted())
 		v.group(whole-size, func(scan.Body) { v.number("length ", int64(size)) })
 		v.group(size, func(scan.Body) { v.write("content") })
-		for _, line := range v.open(n) {
-			v.write(spaces[:8+2+3*bytesPerRow+1])
-			v.indent(v.depth)
-			v.styled(commentStyle, "# "+line)
-			v.write("\n")
+	}
+}
+
+// record shows n's record, or its next row. Numbers that are neighbours share a group.
+func (v *hexView) record(n *node) {
+	parts := scan.Parts(n.code)
+	for len(parts) > 0 {
+		shown := 1
+		switch parts[0].Kind {
+		case scan.SecondIDPart:
+			v.id("second id ")
+		case scan.StringPart:
+			v.str(parts[0].Name + " ")
+		case scan.LayersPart:
+			v.tiles(n)
+		default:
+			size := parts[0].Size
+			for ; shown < len(parts) && parts[shown].Size > 0; shown++ {
+				size += parts[shown].Size
+			}
+			v.group(size, func(b scan.Body) { v.parts(n, parts[:shown], &b) })
 		}
+		parts = parts[shown:]
 	}
 }
 
@@ -82,7 +110,10 @@ func (v *hexView) id(label string) {
 }
 
 func (v *hexView) count(label string) (count int) {
-	v.group(2, func(b scan.Body) { count = b.Count(); v.number(label, int64(count)) })
+	v.group(2, func(b scan.Body) {
+		count = b.Count()
+		v.number(label, int64(count))
+	})
 	return count
 }
 
@@ -90,9 +121,8 @@ func (v *hexView) str(label string) {
 	v.group(v.count(label+"length "), func(text scan.Body) { v.quoted(label, text) })
 }
 
-func (v *hexView) tiles() {
-	var width, height int
-	v.group(10, func(b scan.Body) { width, height = v.mapHead(&b) })
+func (v *hexView) tiles(n *node) {
+	width, height := scan.MapSize(n.msg)
 	for layer := range v.count("layers ") {
 		for row := 0; row < height && width > 0; row++ {
 			v.group(2*width, func(tiles scan.Body) {

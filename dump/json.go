@@ -15,8 +15,10 @@ func (p *Printer) json(m dusk.Message, origin *Origin) {
 		p.out = dst
 		p.spill()
 		n := p.enter(depth, msg)
-		if p.options.Symbols {
-			p.symbolKey(n)
+		if p.options.Symbols && n.symbol != "" {
+			p.write(`,"symbol":"`)
+			p.write(n.symbol)
+			p.write(`"`)
 		}
 		if depth == 0 && (!origin.Time.IsZero() || origin.Conn > 0 || origin.From != schema.Either) {
 			p.origin(origin)
@@ -24,14 +26,6 @@ func (p *Printer) json(m dusk.Message, origin *Origin) {
 		return p.out, n.hidden
 	})
 	p.write("\n")
-}
-
-func (p *Printer) symbolKey(n *node) {
-	if symbol, _ := n.scope.Fit(); symbol != "" {
-		p.write(`,"symbol":"`)
-		p.write(symbol)
-		p.write(`"`)
-	}
 }
 
 func appendOriginKeys(dst []byte, o *Origin) []byte {

@@ -37,7 +37,8 @@ type position struct {
 func (p *position) pass(b byte) {
 	switch {
 	case b == '\r' || b == '\n' && !p.afterReturn:
-		p.line, p.column = p.line+1, 1
+		p.line++
+		p.column = 1
 	case b != '\n' && utf8.RuneStart(b):
 		p.column++
 	}
@@ -65,7 +66,7 @@ type lexer struct {
 	token  []byte
 	path   dusk.Path
 	budget int64 // how many more bytes this message may take
-	limit  int64
+	limit  int64 // the budget that each message starts with
 	ended  bool
 	err    error
 }
@@ -76,7 +77,8 @@ func (l *lexer) peekByte() int {
 	}
 	b, err := l.source.Peek(1)
 	if err != nil {
-		if l.ended = true; err != io.EOF {
+		l.ended = true
+		if err != io.EOF {
 			l.err = err
 		}
 		return endOfText
@@ -88,7 +90,8 @@ func (l *lexer) peekByte() int {
 func (l *lexer) takeByte() byte {
 	b, _ := l.source.ReadByte()
 	l.here.pass(b)
-	if l.budget--; l.budget < 0 {
+	l.budget--
+	if l.budget < 0 {
 		l.failAt(l.here, dusk.ErrTooLarge, "the limit for the text of a message is %d bytes", l.limit)
 	}
 	return b
@@ -162,10 +165,12 @@ func (l *lexer) word(limit int) []byte {
 
 // quoted returns the text between the next quotes, with its escapes as they are.
 func (l *lexer) quoted(limit int) []byte {
-	if l.token = l.token[:0]; !l.accept('"') {
+	l.token = l.token[:0]
+	if !l.accept('"') {
 		l.want("a string in straight double quotes")
 	}
-	for escaped := false; ; {
+	escaped := false
+	for {
 		switch c := l.peekByte(); {
 		case c == endOfText || c == '\n' || c == '\r':
 			l.fail(dusk.ErrSyntax, "the string has no closing quote on its line")
@@ -180,8 +185,8 @@ func (l *lexer) quoted(limit int) []byte {
 	}
 }
 
-// bare returns a word, or the content of a string.
-func (l *lexer) bare(limit int) []byte {
+// wordOrString returns a word, or the content of a string.
+func (l *lexer) wordOrString(limit int) []byte {
 	if l.peek() == '"' {
 		return l.quoted(limit)
 	}
@@ -191,17 +196,20 @@ func (l *lexer) bare(limit int) []byte {
 	return l.token
 }
 
-// object returns a JSON object, or as much of one as can be told from its start.
+// object returns the text of a JSON object, whose end it finds by counting brackets.
+// It stops early where the object is plainly broken, and leaves the error to the parser.
 func (l *lexer) object(limit int) []byte {
 	l.token = l.token[:0]
-	depth, inString, escaped := 0, false, false
+	depth := 0
+	var inString, escaped bool
 	for c := l.peek(); c != endOfText; c = l.peekByte() {
 		l.keep(limit)
 		switch {
 		case inString && c < ' ':
 			return l.token
 		case inString:
-			inString, escaped = c != '"' || escaped, c == '\\' && !escaped
+			inString = c != '"' || escaped
+			escaped = c == '\\' && !escaped
 		case c == '"':
 			inString = true
 		case c == '{' && bytes.HasSuffix(bytes.TrimRight(l.token[:len(l.token)-1], " \t\r\n"), []byte("}")):
@@ -209,7 +217,8 @@ func (l *lexer) object(limit int) []byte {
 		case c == '{' || c == '[':
 			depth++
 		case c == '}' || c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return l.token
 			}
 		}
@@ -217,8 +226,10 @@ func (l *lexer) object(limit int) []byte {
 	return l.token
 }
 
+// keep adds the next byte to the token, which may have at most limit.
 func (l *lexer) keep(limit int) {
-	if l.token = append(l.token, l.takeByte()); len(l.token) > limit {
+	l.token = append(l.token, l.takeByte())
+	if len(l.token) > limit {
 		l.fail(dusk.ErrTooLarge, "this is longer than %d bytes", limit)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -58,11 +57,7 @@ func (l logged) LogValue() slog.Value {
 			p.write("\n")
 			p.flush()
 		}
-	}, func(_ int, list []byte) {
-		if count, _ := scan.Fields(list); count > 0 {
-			p.write("}\n")
-		}
-	})
+	}, p.closeList)
 	p.flush()
 
 	words := make([]string, 0, 8)
@@ -82,7 +77,8 @@ var errLogFull = errors.New("dump: the log's limit is reached")
 
 func (h *logHead) Write(b []byte) (int, error) {
 	n := min(len(b), maxLogged-len(*h))
-	if *h = append(*h, b[:n]...); n < len(b) {
+	*h = append(*h, b[:n]...)
+	if n < len(b) {
 		return n, errLogFull
 	}
 	return n, nil

@@ -1,60 +1,28 @@
 package dump
 
 import (
-	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// Traffic has the same few shapes again and again, so a Printer works out once
-// what its schema says of each. It keeps the answers in a tree that mirrors the
-// messages: a root for each direction, and below each list the places of its
-// fields, by name and type code. Nothing in the tree depends on a value.
-//
-// The tree only grows, up to cacheBudget. A place that finds no room is worked out
-// each time, as are those of a Printer's first message, which may be its only one.
-
-const (
-	cacheBudget = 2 << 20 // bytes
-
-	// What the budget is charged, besides the text of a heading.
-	placeSize = 128
-	tableSize = 256 * 8
-)
-
 // A place is what holds for all messages that have the same direction, and the
-// same names and type codes from the top level down.
+// same names and type codes from the top level down. A Printer works it out once,
+// and its [scoped.Cursor] keeps it. Nothing in it depends on a value.
 type place struct {
-	level
-	typ    *schema.Type // nil if the schema has none, or the container doesn't fit it
-	misfit bool         // the schema has a type here, which the container doesn't fit
-	secret bool         // the schema marks it secret, and Options.Reveal is off
-	code   byte
-	plain  byte // its container
+	symbol  string
+	typ     *schema.Type // nil if the schema has none, or the container doesn't fit it
+	wanted  *schema.Type // the schema's type, if the container doesn't fit it
+	opener  *opener      // nil unless this is netcode's
+	wrapper bool         // the opener can unwrap it
+	secret  bool         // the schema marks it secret, and Options.Reveal is off
+	code    byte
+	plain   byte // its container
+	form    scan.Form
 
-	// These are set only in the cache.
+	// These are set only in a place that the cursor has cached.
 	idAt        int32  // where in headingText an entity's id goes
 	headingText string // as the text form has it, indented
-	next        *place // of the same name, in another container
-}
-
-// A level is what the fields of a list are looked up in.
-type level struct {
-	scope  schema.Scope
-	fields *placeTable // nil if they aren't cached
-}
-
-// A placeTable has the first place of each name.
-type placeTable [256]*place
-
-// A cache is what a Printer keeps from one message for the next.
-type cache struct {
-	roots [schema.FromServer + 1]placeTable
-	size  int
-
-	// Messages that came in one packet have the same origin, but for the offset.
-	origin     Origin
-	originText []byte
 }
 
 // A node is a message in its place.
@@ -63,73 +31,44 @@ type node struct {
 	depth  int
 	msg    []byte
 	hidden bool
-	from   schema.Direction
 }
 
 // enter places a message that follows its list, or that list's earlier fields.
 // The node is valid until the next call.
 func (p *Printer) enter(depth int, msg []byte) *node {
+	entry, isNew := p.cursor.Enter(depth, msg)
 	n := &p.node
+	n.place = &entry.Note
 	n.depth = depth
 	n.msg = msg
-	table := p.tableAt(depth)
-	n.place = table.find(msg[0], msg[1])
-	if n.place == nil {
-		p.resolve(n, table)
+	if isNew {
+		p.resolve(n, entry)
 	}
-	n.hidden = n.secret || n.isCompressed() && !p.options.Reveal && mayPackSecret(msg, p.options.Schema)
-	if n.plain == scan.List {
-		p.lists = append(p.lists[:depth], n.level)
-	}
+	n.hidden = n.secret || n.wrapper && p.mayWrapSecret(n)
 	return n
 }
 
-// tableAt returns the cached places of the open list at this depth, or nil.
-func (p *Printer) tableAt(depth int) *placeTable {
-	if depth > 0 {
-		return p.lists[depth-1].fields
+// resolve fills in n's place, which is the note of a new entry.
+func (p *Printer) resolve(n *node, entry *scoped.Entry[place]) {
+	n.code = n.msg[0]
+	n.plain = scan.Plain(n.code)
+	n.form = scan.FormOf(n.code)
+	if o := openerOf(n.plain); o != nil && o.applies(n.depth, p.options.Schema) {
+		n.opener = o
+		n.wrapper = o.unwrap != nil
 	}
-	if p.cache == nil || p.node.from > schema.FromServer {
-		return nil
+	n.symbol, n.typ = entry.Scope.Fit()
+	if n.typ == nil && !n.wrapper {
+		n.wanted = entry.Scope.Want()
 	}
-	return &p.cache.roots[p.node.from]
-}
-
-// find returns a message's place, or nil if t doesn't have it.
-func (t *placeTable) find(code, name byte) *place {
-	if t == nil {
-		return nil
-	}
-	found := t[name]
-	for found != nil && found.code != code {
-		found = found.next
-	}
-	return found
-}
-
-// resolve asks the schema for n's place, and adds that to table if it can.
-func (p *Printer) resolve(n *node, table *placeTable) {
-	outer := p.options.Schema.Scope(n.from)
-	if n.depth > 0 {
-		outer = p.lists[n.depth-1].scope
-	}
-	p.uncached = place{code: n.msg[0], plain: scan.Plain(n.msg[0])}
-	n.place = &p.uncached
-	n.scope = outer.Enter(dusk.Name(n.msg[1]), dusk.Type(n.plain), scan.HasID(n.code))
-	_, n.typ = n.scope.Fit()
-	n.misfit = n.typ == nil && n.scope.Want() != nil
-	n.secret = n.scope.Secret() && !p.options.Reveal && n.plain != scan.Notify
-	if table != nil && p.cache.size < cacheBudget {
-		p.remember(n, table)
+	n.secret = entry.Scope.Secret() && !p.options.Reveal && n.plain != scan.Notify
+	if entry.Cached {
+		p.keepHeading(n)
 	}
 }
 
-// remember moves n's place into a table of the cache.
-func (p *Printer) remember(n *node, table *placeTable) {
-	n.place = new(*n.place)
-	n.next = table[n.msg[1]]
-	table[n.msg[1]] = n.place
-
+// keepHeading saves n's heading in its place. It borrows the end of p.out to write it.
+func (p *Printer) keepHeading(n *node) {
 	start := len(p.out)
 	p.indent(n.depth)
 	p.name(n)
@@ -137,10 +76,5 @@ func (p *Printer) remember(n *node, table *placeTable) {
 	p.container(n)
 	n.headingText = string(p.out[start:])
 	p.out = p.out[:start]
-
-	p.cache.size += placeSize + len(n.headingText)
-	if n.plain == scan.List {
-		n.fields = new(placeTable)
-		p.cache.size += tableSize
-	}
+	p.cursor.Charge(len(n.headingText))
 }

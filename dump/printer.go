@@ -15,7 +15,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
-	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -78,18 +78,21 @@ type Printer struct {
 	out     []byte
 	scratch []byte
 
-	lists    []level // that are open in the message being printed
-	node     node    // the part of it that is being shown
-	uncached place   // that part's place, unless it is in the cache
-	cache    *cache  // nil until the second message
+	cursor  scoped.Cursor[place]
+	node    node // the part of the message that is being shown
+	netcode netcodeState
 
-	replicas replicas
+	// Messages that came in one packet have the same origin, but for the offset.
+	lastOrigin     Origin
+	lastOriginText []byte
 }
 
 // NewPrinter returns a Printer to dst.
 func NewPrinter(dst io.Writer, options Options) *Printer {
 	const shortLine = 64
-	return &Printer{dst: dst, options: options, out: make([]byte, 0, shortLine)}
+	p := &Printer{dst: dst, options: options, out: make([]byte, 0, shortLine)}
+	p.cursor.Schema = options.Schema
+	return p
 }
 
 // Print writes m, in one write unless it is large. It returns m's error if m is
@@ -98,11 +101,11 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	if err := m.Err(); err != nil {
 		return err
 	}
-	if p.cache == nil && p.node.place != nil {
-		p.cache = new(cache)
+	if p.node.place != nil {
+		p.cursor.StartCaching() // not for the first message, which may be the only one
 	}
-	p.node.from = origin.From
-	p.replicas.conn = origin.Conn
+	p.cursor.From = origin.From
+	p.netcode.conn = origin.Conn
 	if p.options.Format != JSON && (!origin.Time.IsZero() || origin.Source.IsValid()) {
 		p.origin(&origin)
 	}
@@ -115,9 +118,6 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 		p.hex(m, origin.Offset)
 	default:
 		p.text(m)
-	}
-	if m.Type() == netwire.TypeCompressed && p.options.Format != Classic && p.options.Format != JSON {
-		p.expansion(view.Bytes(m.Wire()), origin.From)
 	}
 	p.node.msg = nil // so that an idle Printer keeps no message alive
 	p.flush()
@@ -137,8 +137,8 @@ func String(m dusk.Message, options Options) string {
 func (p *Printer) origin(o *Origin) {
 	key := *o
 	key.Offset = 0
-	if p.cache != nil && p.cache.origin == key {
-		p.out = append(p.out, p.cache.originText...)
+	if p.lastOrigin == key {
+		p.out = append(p.out, p.lastOriginText...)
 		return
 	}
 	start := len(p.out)
@@ -147,10 +147,8 @@ func (p *Printer) origin(o *Origin) {
 	} else {
 		p.originComment(o)
 	}
-	if p.cache != nil {
-		p.cache.origin = key
-		p.cache.originText = append(p.cache.originText[:0], p.out[start:]...)
-	}
+	p.lastOrigin = key
+	p.lastOriginText = append(p.lastOriginText[:0], p.out[start:]...)
 }
 
 func (p *Printer) originComment(o *Origin) {
@@ -160,11 +158,12 @@ func (p *Printer) originComment(o *Origin) {
 		p.out = o.Time.AppendFormat(p.out, " 15:04:05.000 ")
 	}
 	if o.Source.IsValid() {
-		p.out = o.Destination.AppendTo(append(o.Source.AppendTo(append(p.out, ' ')), " > "...))
+		p.out = o.Source.AppendTo(append(p.out, ' '))
+		p.out = o.Destination.AppendTo(append(p.out, " > "...))
 	} else if o.From != schema.Either {
 		p.out = fmt.Appendf(p.out, " conn %d, from %v", o.Conn, o.From)
 	} else {
-		p.out = p.out[:len(p.out)-1]
+		p.out = p.out[:len(p.out)-1] // the space after the time
 	}
 	p.paint(plainStyle)
 	p.out = append(p.out, '\n')

@@ -30,7 +30,9 @@ type Reader struct {
 // NewReader returns a Reader with the default limits. The schema, which may be
 // nil, gives the numbers of symbols that stand without one.
 func NewReader(text io.Reader, s *schema.Schema) *Reader {
-	r := &Reader{schema: s, lexer: lexer{source: bufio.NewReader(textfile.NewReader(text)), here: position{line: 1, column: 1}}}
+	r := &Reader{schema: s}
+	r.source = bufio.NewReader(textfile.NewReader(text))
+	r.here = position{line: 1, column: 1}
 	r.SetLimits(dusk.Limits{})
 	return r
 }
@@ -48,7 +50,8 @@ func (r *Reader) SetLimits(l dusk.Limits) {
 func (r *Reader) Read() (dusk.Message, error) {
 	r.budget = math.MaxInt64 // comments between messages take no memory
 	first := r.peek()
-	if r.budget = r.limit; first == endOfText && r.err == nil {
+	r.budget = r.limit
+	if first == endOfText && r.err == nil {
 		return dusk.Invalid(io.EOF), io.EOF
 	}
 	if first == '{' {
@@ -58,7 +61,8 @@ func (r *Reader) Read() (dusk.Message, error) {
 		r.want("one JSON object for each message, without an array around them")
 	}
 	r.out = r.out[:0]
-	if r.message(); r.err != nil {
+	r.message()
+	if r.err != nil {
 		return dusk.Invalid(r.err), r.err
 	}
 	return dusk.Limits(r.limits).Parse(r.out)

@@ -26,7 +26,8 @@ func replicated(t *testing.T) (messages []dusk.Message) {
 	viewer.Follow(own.ID())
 	tick := func(arrives bool) {
 		require.NoError(t, world.Tick(func(_ replica.Peer, update dusk.Message) {
-			if messages = append(messages, update); arrives {
+			messages = append(messages, update)
+			if arrives {
 				require.NoError(t, mirror.Receive(update))
 			}
 		}))

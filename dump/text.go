@@ -26,13 +26,14 @@ func (p *Printer) newLine(depth int) {
 	p.indent(depth)
 }
 
-func (p *Printer) text(m dusk.Message) {
-	p.walk(view.Bytes(m.Wire()), p.line, func(depth int, list []byte) {
-		if count, _ := scan.Fields(list); count > 0 {
-			p.indent(depth)
-			p.write("}\n")
-		}
-	})
+func (p *Printer) text(m dusk.Message) { p.walk(view.Bytes(m.Wire()), p.line, p.closeList) }
+
+// closeList writes a list's last line. An empty list has been closed on its first.
+func (p *Printer) closeList(depth int, list []byte) {
+	if count, _ := scan.Fields(list); count > 0 {
+		p.indent(depth)
+		p.write("}\n")
+	}
 }
 
 // line writes a message, or for a list its first line.
@@ -41,7 +42,7 @@ func (p *Printer) line(n *node) {
 	case n.headingText == "":
 		p.indent(n.depth)
 		p.heading(n, true)
-	case n.code == scan.Int && !n.hidden && !n.misfit && !p.options.Color:
+	case n.code == scan.Int && !n.hidden && n.wanted == nil && !p.options.Color:
 		// A shortcut for the most common field.
 		v := int64(int32(binary.BigEndian.Uint32(n.msg[scan.HeaderSize:])))
 		p.out = literal.AppendInt(append(append(p.out, n.headingText...), ' '), v)
@@ -59,11 +60,10 @@ func (p *Printer) line(n *node) {
 	}
 	p.value(n)
 	p.remark(n)
-	for _, line := range p.open(n) {
-		p.newLine(n.depth + 1)
-		p.styled(commentStyle, "# "+line)
-	}
 	p.write("\n")
+	if n.form == scan.PayloadForm {
+		p.open(n)
+	}
 }
 
 // heading writes NAME [@ID] CONTAINER.
@@ -81,8 +81,8 @@ func (p *Printer) name(n *node) {
 	} else {
 		p.paint(fieldStyle)
 	}
-	if symbol, _ := n.scope.Fit(); symbol != "" {
-		p.out = append(append(p.out, symbol...), '=')
+	if n.symbol != "" {
+		p.out = append(append(p.out, n.symbol...), '=')
 	}
 	p.out = literal.AppendInt(p.out, int64(n.msg[1]))
 	p.paint(plainStyle)
@@ -105,36 +105,31 @@ func (p *Printer) value(n *node) {
 	if n.plain == scan.Notify {
 		return
 	}
-	if p.out = append(p.out, ' '); n.hidden {
+	p.write(" ")
+	if n.hidden {
 		p.styled(warningStyle, hiddenMark)
 		return
 	}
-	switch body := scan.BodyOf(n.msg); n.plain {
-	case scan.Byte, scan.Short, scan.Int, scan.Long, scan.Float, scan.Double:
+	body := scan.BodyOf(n.msg)
+	switch n.form {
+	case scan.IntegerForm, scan.FloatForm:
 		p.scalar(n)
-	case scan.String:
+	case scan.StringForm:
 		p.quoted("", body.Str())
-	case scan.List:
-		if p.write("{"); body.Count() == 0 {
+	case scan.ListForm:
+		p.write("{")
+		if body.Count() == 0 {
 			p.write("}")
 		}
-	case scan.Strings:
+	case scan.StringsForm:
 		p.strings(body, n.depth)
-	case scan.Map:
-		p.tileMap(body, n.depth)
-	case scan.EntityUpdate:
-		id, _ := scan.ID(n.msg)
-		p.entity(body, id)
-	case scan.Transaction:
-		p.transaction(body, n.depth)
-	default:
-		if content := body.Counted(); len(content) == 0 {
-			p.write(`""`)
-		} else {
-			p.paint(numberStyle)
-			p.out = hex.AppendEncode(p.out, content)
-			p.paint(plainStyle)
-		}
+	case scan.RecordForm:
+		parts, body := scan.Record(n.msg)
+		p.parts(n, parts, &body)
+	case scan.RowsForm:
+		p.rows(n, body)
+	case scan.PayloadForm:
+		p.payload(body.Counted())
 	}
 }
 
@@ -144,23 +139,25 @@ func (p *Printer) scalar(n *node) {
 	if v, ok := scan.Integer(n.msg); ok {
 		p.out = literal.AppendInt(p.out, v)
 	} else {
-		kind, bits := floatOf(n.msg)
-		p.out = kind.Append(p.out, bits)
+		body := scan.BodyOf(n.msg)
+		p.out = literal.FloatOfSize(len(body)).Append(p.out, literal.FloatBits(body))
 	}
 	p.paint(plainStyle)
 }
 
-// floatOf returns the value of a float or double.
-func floatOf(msg []byte) (literal.Float, uint64) {
-	body := scan.BodyOf(msg)
-	if scan.Plain(msg[0]) == scan.Float {
-		return literal.Float32, uint64(uint32(body.Int32()))
+func (p *Printer) payload(content []byte) {
+	if len(content) == 0 {
+		p.write(`""`)
+		return
 	}
-	return literal.Float64, uint64(body.Int64())
+	p.paint(numberStyle)
+	p.out = hex.AppendEncode(p.out, content)
+	p.paint(plainStyle)
 }
 
 func (p *Printer) strings(body scan.Body, depth int) {
-	count, long := body.Count(), len(body) > longStrings
+	count := body.Count()
+	long := len(body) > longStrings
 	p.write("[")
 	for i := range count {
 		if i > 0 {
@@ -179,73 +176,57 @@ func (p *Printer) strings(body scan.Body, depth int) {
 	p.write("]")
 }
 
-func (p *Printer) entity(body scan.Body, id int64) {
-	if second := body.Int64(); second != id {
-		p.number("id2=", second)
-		p.write(" ")
-	}
-	p.quoted("name=", body.Str())
-	p.write(" ")
-	p.entityNumbers(body)
-}
-
-func (p *Printer) entityNumbers(body scan.Body) {
-	p.number("kind=", int64(body.Int8()))
-	for _, label := range [...]string{" x=", " y=", " image=", " step="} {
-		p.number(label, int64(body.Int16()))
-	}
-}
-
-func (p *Printer) transaction(body scan.Body, depth int) {
+func (p *Printer) rows(n *node, body scan.Body) {
 	count := body.Count()
 	p.write("{")
 	for range count {
-		p.newLine(depth + 1)
-		p.item(&body)
+		p.newLine(n.depth + 1)
+		p.parts(n, scan.Parts(n.code), &body)
 	}
-	p.closeBlock(count > 0, depth)
+	p.closeBlock(count > 0, n.depth)
 }
 
-func (p *Printer) item(body *scan.Body) {
-	p.quoted("", body.Str())
-	p.number(" count=", int64(body.Int32()))
-	p.number(" cost=", int64(body.Int32()))
-	p.quoted(" units=", body.Str())
+// parts takes these parts of n off body, and writes each after its label.
+func (p *Printer) parts(n *node, parts []scan.Part, body *scan.Body) {
+	for i := range parts {
+		if i > 0 {
+			p.write(" ")
+		}
+		switch part := &parts[i]; part.Kind {
+		case scan.StringPart:
+			p.quoted(part.Label, body.Str())
+		case scan.LayersPart:
+			p.layers(n, body)
+		default:
+			p.number(part.Label, body.Int(part.Size))
+		}
+	}
 }
 
-// mapHead writes what comes before a map's layer count.
-func (p *Printer) mapHead(body *scan.Body) (width, height int) {
-	p.number("x=", int64(body.Int16()))
-	p.number(" y=", int64(body.Int16()))
-	width, height = body.Count(), body.Count()
-	p.number(" width=", int64(width))
-	p.number(" height=", int64(height))
-	p.number(" ground=", int64(body.Int16()))
-	return width, height
-}
-
-func (p *Printer) tileMap(body scan.Body, depth int) {
-	width, height := p.mapHead(&body)
-	layers := body.Count()
-	p.write(" {")
-	for range layers {
-		p.newLine(depth + 1)
+func (p *Printer) layers(n *node, body *scan.Body) {
+	width, height := scan.MapSize(n.msg)
+	count := body.Count()
+	p.write("{")
+	for range count {
+		p.newLine(n.depth + 1)
 		p.write("layer {")
 		tiles := scan.Body(body.Take(2 * width * height))
-		for column := widestTile(tiles); len(tiles) > 0; {
-			p.newLine(depth + 2)
+		column := widestTile(tiles)
+		for len(tiles) > 0 {
+			p.newLine(n.depth + 2)
 			p.tileRow(tiles.Take(2*width), column)
 		}
-		p.closeBlock(width*height > 0, depth+1)
+		p.closeBlock(width*height > 0, n.depth+1)
 	}
-	p.closeBlock(layers > 0, depth)
+	p.closeBlock(count > 0, n.depth)
 }
 
 func widestTile(tiles []byte) int {
 	var lowest, highest int16
 	for i := 0; i+1 < len(tiles); i += 2 {
 		tile := int16(tiles[i])<<8 | int16(tiles[i+1])
-		lowest, highest = min(lowest, tile), max(highest, tile)
+		lowest = min(lowest, tile)
+		highest = max(highest, tile)
 	}
 	return max(literal.TileWidth(lowest), literal.TileWidth(highest))
 }
@@ -257,9 +238,10 @@ func (p *Printer) tileRow(tiles scan.Body, column int) {
 		return
 	}
 	for gap := 0; len(tiles) > 0; gap = 1 {
-		if tile := tiles.Int16(); tile != 0 {
+		tile := tiles.Int16()
+		if tile != 0 {
 			p.out = literal.AppendAligned(append(p.out, spaces[:gap]...), tile, column)
-		} else { // dimmed, so that what is there stands out
+		} else { // dimmed, so that the other tiles stand out
 			p.write(spaces[:gap+column-1])
 			p.styled(commentStyle, "0")
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"slices"
 )
 
 // A document is valid JSON text with its arrays and objects measured, so that a
@@ -44,12 +45,14 @@ func (d *document) measure(maxDepth int) int {
 			if len(open) == maxDepth {
 				return i
 			}
-			open, d.boxes = append(open, len(d.boxes)), append(d.boxes, box{})
+			open = append(open, len(d.boxes))
+			d.boxes = append(d.boxes, box{})
 		case ']', '}':
 			if len(open) == 0 {
 				return -1
 			}
-			d.boxes[open[len(open)-1]], open = box{end: i + 1, next: len(d.boxes)}, open[:len(open)-1]
+			d.boxes[open[len(open)-1]] = box{end: i + 1, next: len(d.boxes)}
+			open = open[:len(open)-1]
 		}
 	}
 	return -1
@@ -62,7 +65,8 @@ func (d *document) firstInvalid() int {
 		return -1
 	}
 	// A byte that can't be JSON turns an early end into an error with a place.
-	bad, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(append(d.text[:len(d.text):len(d.text)], 0), new(json.RawMessage)))
+	ended := append(slices.Clip(d.text), 0)
+	bad, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(ended, new(json.RawMessage)))
 	return int(bad.Offset) - 1
 }
 
@@ -74,12 +78,9 @@ func (d *document) root() value {
 // children yields an array's elements, or an object's keys and values in turn.
 func (d *document) children(parent value) iter.Seq[value] {
 	return func(yield func(value) bool) {
-		for pos, box := parent.start+1, parent.box+1; ; {
-			var v value
-			if v, box = d.valueAt(pos, box); !v.present() || !yield(v) {
-				return
-			}
-			pos = v.end
+		v, nextBox := d.valueAt(parent.start+1, parent.box+1)
+		for v.present() && yield(v) {
+			v, nextBox = d.valueAt(v.end, nextBox)
 		}
 	}
 }
@@ -110,7 +111,8 @@ func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
 
 // stringEnd returns the offset after the string that opens at start.
 func (d *document) stringEnd(start int) int {
-	for i, text := start+1, d.text; i < len(text); i++ {
+	text := d.text
+	for i := start + 1; i < len(text); i++ {
 		switch text[i] {
 		case '"':
 			return i + 1

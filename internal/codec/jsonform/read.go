@@ -52,16 +52,13 @@ type reader struct {
 	err     *wire.Error
 }
 
-var (
-	messageKeys = []string{"type", "name", "id", "value", "code", "hidden", "symbol", "time", "conn", "from"}
-	mapKeys     = []string{"x", "y", "width", "height", "ground", "layers"}
-	entityKeys  = []string{"name", "kind", "x", "y", "image", "step", "id2"}
-	itemKeys    = []string{"name", "count", "cost", "units"}
-)
+var messageKeys = []string{"type", "name", "id", "value", "code", "hidden", "symbol", "time", "conn", "from"}
 
 func (r *reader) message(object value) {
-	keys := r.members(object, messageKeys, 2)
-	word, name, id, content, code, hidden := keys[0], keys[1], keys[2], keys[3], keys[4], keys[5]
+	values := r.members(object, messageKeys)
+	word, name, id, content, code, hidden := values[0], values[1], values[2], values[3], values[4], values[5]
+	r.require(object, "type", word)
+	r.require(object, "name", name)
 	number := wire.Name(r.integer(name, 0, math.MaxUint8))
 	r.path = append(r.path, number)
 	plain := r.container(object, word, code)
@@ -70,29 +67,32 @@ func (r *reader) message(object value) {
 		r.fail(hidden, cause.ErrMissing, "the value is hidden; dump it again with --reveal")
 	case plain == scan.Notify && content.present():
 		r.fail(content, cause.ErrType, "a notify has no value")
-	case plain != scan.Notify && !content.present():
-		r.fail(object, cause.ErrSyntax, `the key "value" is missing`)
-	case plain == scan.EntityUpdate && !id.present():
-		r.fail(object, cause.ErrSyntax, `the key "id" is missing`)
+	case plain != scan.Notify:
+		r.require(object, "value", content)
+	}
+	if plain == scan.EntityUpdate {
+		r.require(object, "id", id)
 	}
 
-	variant, entity := plain, int64(0)
+	variant := plain
+	var entity int64
 	if id.present() {
 		var ok bool
-		if variant, ok = scan.EntityCode(plain); !ok {
+		variant, ok = scan.EntityCode(plain)
+		if !ok {
 			r.fail(id, cause.ErrType, "%v has no entity variant", wire.Type(plain))
 		}
 		entity = r.long(id)
 	}
 	r.out = append(r.out, variant, byte(number))
 	if id.present() && plain != scan.List {
-		r.put(entity, 8)
+		r.put(entity, scan.IDSize)
 	}
 	if r.err == nil {
 		r.body(plain, entity, content)
 	}
 	if id.present() && plain == scan.List {
-		r.put(entity, 8)
+		r.put(entity, scan.IDSize)
 	}
 	r.checkSize(object)
 	r.path = r.path[:len(r.path)-1]
@@ -103,9 +103,8 @@ func (r *reader) container(object, word, code value) byte {
 	switch {
 	case !ok:
 		r.fail(word, cause.ErrUnknownType, `"type" is not the name of a container`)
-	case scan.IsCustom(plain) && !code.present():
-		r.fail(object, cause.ErrSyntax, `the key "code" is missing`)
 	case scan.IsCustom(plain):
+		r.require(object, "code", code)
 		plain = byte(r.integer(code, scan.FirstReserved, scan.LastCustom))
 	case code.present():
 		r.fail(code, cause.ErrSyntax, `only a custom type has the key "code"`)
@@ -114,84 +113,78 @@ func (r *reader) container(object, word, code value) byte {
 }
 
 func (r *reader) body(plain byte, id int64, v value) {
-	switch plain {
-	case scan.Notify:
-	case scan.Byte:
-		r.number(v, 1)
-	case scan.Short:
-		r.number(v, 2)
-	case scan.Int:
-		r.number(v, 4)
-	case scan.Long:
-		r.put(r.long(v), 8)
-	case scan.Float:
-		r.put(r.float(v, literal.Float32), 4)
-	case scan.Double:
-		r.put(r.float(v, literal.Float64), 8)
-	case scan.String:
+	switch scan.FormOf(plain) {
+	case scan.IntegerForm:
+		r.number(v, scan.NumberSize(plain))
+	case scan.FloatForm:
+		size := scan.NumberSize(plain)
+		r.put(r.float(v, literal.FloatOfSize(size)), size)
+	case scan.StringForm:
 		r.str(v)
-	case scan.Strings:
+	case scan.StringsForm:
 		r.counted(v, scan.MaxStrings, r.str)
-	case scan.List:
+	case scan.ListForm:
 		if len(r.path) > r.limits.MaxDepth {
 			r.fail(v, cause.ErrTooDeep, "the limit is %d nested lists", r.limits.MaxDepth)
 		}
 		r.counted(v, scan.MaxItems, r.message)
-	case scan.Transaction:
-		r.counted(v, scan.MaxItems, r.item)
-	case scan.Map:
-		r.tileMap(v)
-	case scan.EntityUpdate:
-		r.entity(v, id)
-	default:
+	case scan.RecordForm:
+		r.parts(v, scan.Parts(plain), id)
+	case scan.RowsForm:
+		r.counted(v, scan.MaxItems, func(row value) { r.parts(row, scan.Parts(plain), id) })
+	case scan.PayloadForm:
 		r.payload(v)
 	}
 }
 
-func (r *reader) item(object value) {
-	keys := r.members(object, itemKeys, len(itemKeys))
-	r.str(keys[0])
-	r.number(keys[1], 4)
-	r.number(keys[2], 4)
-	r.str(keys[3])
+// parts reads a record or a row, in a message with this entity id.
+func (r *reader) parts(object value, parts []scan.Part, id int64) {
+	keys := make([]string, 0, maxKeys)
+	for i := range parts {
+		keys = append(keys, parts[i].Name)
+	}
+	values := r.members(object, keys)
+	for i, key := range keys {
+		if parts[i].Kind != scan.SecondIDPart {
+			r.require(object, key, values[i])
+		}
+	}
+	area := 1
+	for i, v := range values[:len(parts)] {
+		switch part := &parts[i]; part.Kind {
+		case scan.NumberPart:
+			r.number(v, part.Size)
+		case scan.SidePart:
+			side := r.integer(v, 0, math.MaxInt16)
+			r.put(side, part.Size)
+			area *= int(side)
+		case scan.SecondIDPart:
+			if v.present() {
+				id = r.long(v)
+			}
+			r.put(id, part.Size)
+		case scan.StringPart:
+			r.str(v)
+		case scan.LayersPart:
+			r.layers(v, area)
+		}
+	}
 }
 
-func (r *reader) entity(object value, id int64) {
-	keys := r.members(object, entityKeys, len(entityKeys)-1)
-	if second := keys[6]; second.present() {
-		id = r.long(second)
-	}
-	r.put(id, 8)
-	r.str(keys[0])
-	r.number(keys[1], 1)
-	for _, v := range keys[2:6] {
-		r.number(v, 2)
-	}
-}
-
-func (r *reader) tileMap(object value) {
-	keys := r.members(object, mapKeys, len(mapKeys))
-	r.number(keys[0], 2)
-	r.number(keys[1], 2)
-	width, height := r.integer(keys[2], 0, math.MaxInt16), r.integer(keys[3], 0, math.MaxInt16)
-	r.put(width, 2)
-	r.put(height, 2)
-	r.number(keys[4], 2)
-	area, maxLayers := int(width*height), math.MaxInt16
-	if area == 0 {
-		maxLayers = scan.MaxEmptyLayers
-	}
-	r.counted(keys[5], maxLayers, func(layer value) {
-		if n := r.array(layer, math.MaxInt, func(tile value) { r.number(tile, 2) }); n != area {
-			r.fail(layer, cause.ErrCount, "the layer has %d tiles, but width and height make %d", n, area)
+func (r *reader) layers(v value, area int) {
+	r.counted(v, scan.MaxLayers(area), func(layer value) {
+		tiles := r.array(layer, math.MaxInt, func(tile value) { r.number(tile, 2) })
+		if tiles != area {
+			r.fail(layer, cause.ErrCount, "the layer has %d tiles, but width and height make %d", tiles, area)
 		}
 	})
 }
 
 func (r *reader) payload(v value) {
 	digits := r.unquote(v)
-	var err error
-	if r.out, err = hex.AppendDecode(binary.AppendUvarint(r.out, uint64(len(digits)/2)), digits); err != nil {
+	out, err := hex.AppendDecode(binary.AppendUvarint(r.out, uint64(len(digits)/2)), digits)
+	r.out = out
+	if err != nil {
 		r.fail(v, cause.ErrSyntax, "want pairs of hex digits")
 	}
 }
@@ -214,16 +207,17 @@ func (r *reader) counted(v value, limit int, element func(value)) {
 	binary.BigEndian.PutUint16(r.out[at:], uint16(count))
 }
 
-// number writes a signed integer of size bytes.
+// number writes a signed integer of size bytes. One of 64 bits may be in a string.
 func (r *reader) number(v value, size int) {
-	hi := int64(1)<<(8*size-1) - 1
-	r.put(r.integer(v, -hi-1, hi), size)
+	if size == 8 {
+		r.put(r.long(v), size)
+		return
+	}
+	lo, hi := scan.IntRange(size)
+	r.put(r.integer(v, lo, hi), size)
 }
 
-// put writes the low size bytes of v.
-func (r *reader) put(v int64, size int) {
-	r.out = binary.BigEndian.AppendUint64(r.out, uint64(v)<<(64-8*size))[:len(r.out)+size]
-}
+func (r *reader) put(v int64, size int) { r.out = scan.AppendInt(r.out, v, size) }
 
 func (r *reader) checkSize(v value) {
 	if len(r.out) > r.limits.MaxSize {

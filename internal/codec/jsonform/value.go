@@ -15,33 +15,40 @@ import (
 // The methods here read one JSON value of an expected kind. After an error they
 // do nothing, so they can be handed absent values.
 
-// members returns an object's values in the order of keys, the first required
-// of which must be there.
-func (r *reader) members(object value, keys []string, required int) (values [10]value) {
+// maxKeys is the most keys that an object of the JSON form has.
+const maxKeys = 10
+
+// members returns an object's values in the order of keys. It refuses any other key.
+func (r *reader) members(object value, keys []string) (values [maxKeys]value) {
 	if !r.expect(object, "{", "an object") {
 		return values
 	}
-	index := -1
+	index := -1 // of the key whose value is next, or -1 if a key is
 	for v := range r.children(object) {
 		if index >= 0 {
-			values[index], index = v, -1
+			values[index] = v
+			index = -1
 			continue
 		}
 		key := view.String(r.unquote(v))
-		if index = slices.Index(keys, key); index < 0 {
+		index = slices.Index(keys, key)
+		if index < 0 {
 			r.fail(v, cause.ErrSyntax, "unknown key %+.32q", key)
 			break
-		} else if values[index].present() {
+		}
+		if values[index].present() {
 			r.fail(v, cause.ErrSyntax, "the key %q is repeated", key)
 			break
 		}
 	}
-	for i, key := range keys[:required] {
-		if !values[i].present() {
-			r.fail(object, cause.ErrSyntax, "the key %q is missing", key)
-		}
-	}
 	return values
+}
+
+// require fails if v, which is the value of an object's key, is absent.
+func (r *reader) require(object value, key string, v value) {
+	if !v.present() {
+		r.fail(object, cause.ErrSyntax, "the key %q is missing", key)
+	}
 }
 
 // array calls element for each of at most limit elements, and returns their number.
@@ -50,11 +57,13 @@ func (r *reader) array(v value, limit int, element func(value)) (count int) {
 		return 0
 	}
 	for child := range r.children(v) {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			r.fail(child, cause.ErrCount, "the limit is %d items", limit)
 		}
 		element(child)
-		if r.checkSize(child); r.err != nil {
+		r.checkSize(child)
+		if r.err != nil {
 			break
 		}
 	}
@@ -68,10 +77,11 @@ func (r *reader) unquote(v value) []byte {
 	}
 	content := r.text[v.start+1 : v.end-1]
 	if !slices.ContainsFunc(content, func(c byte) bool { return c == '\\' || c >= utf8.RuneSelf }) {
-		return content // valid JSON has no raw control character, so this is its own spelling
+		return content // valid JSON has no raw control character, so nothing needs converting
 	}
 	text, at, err := literal.Unquote(r.scratch[:0], content)
-	if r.scratch = text; err != nil {
+	r.scratch = text
+	if err != nil {
 		r.failAt(v.start+1+at, cause.ErrString, "%v", err)
 	}
 	return text
@@ -84,7 +94,7 @@ func (r *reader) integer(v value, lo, hi int64) int64 {
 		return 0
 	}
 	n, err := literal.ParseInt(r.scalar(v), lo, hi)
-	r.misspelled(v, err)
+	r.checkLiteral(v, err)
 	return n
 }
 
@@ -93,7 +103,7 @@ func (r *reader) long(v value) int64 {
 		return 0
 	}
 	n, err := literal.ParseInt(r.scalar(v), math.MinInt64, math.MaxInt64)
-	r.misspelled(v, err)
+	r.checkLiteral(v, err)
 	return n
 }
 
@@ -102,7 +112,7 @@ func (r *reader) float(v value, kind literal.Float) int64 {
 		return 0
 	}
 	bits, err := kind.Parse(r.scalar(v))
-	r.misspelled(v, err)
+	r.checkLiteral(v, err)
 	return int64(bits)
 }
 
@@ -115,7 +125,7 @@ func (r *reader) scalar(v value) string {
 	return view.String(r.text[v.start:v.end])
 }
 
-func (r *reader) misspelled(v value, err error) {
+func (r *reader) checkLiteral(v value, err error) {
 	if e, ok := errors.AsType[*literal.Error](err); ok {
 		r.fail(v, e.Cause, "%s", e.Detail)
 	}

@@ -15,7 +15,8 @@ type Annotator func(dst []byte, depth int, msg []byte) (_ []byte, hide bool)
 
 // Append appends a valid message as one JSON object. annotate may be nil.
 func Append(dst, msg []byte, annotate Annotator) []byte {
-	open, hiddenBelow := 0, scan.MaxDepth
+	open := 0                    // lists
+	hiddenBelow := scan.MaxDepth // the depth of the hidden list that is being passed
 	for depth, m := range scan.Walk(msg) {
 		if depth > hiddenBelow {
 			continue
@@ -36,11 +37,13 @@ func Append(dst, msg []byte, annotate Annotator) []byte {
 		case plain == scan.Notify:
 			dst = append(dst, '}')
 		case hide:
-			dst, hiddenBelow = append(dst, `,"hidden":true}`...), depth
+			dst = append(dst, `,"hidden":true}`...)
+			hiddenBelow = depth
 		case m[0] == scan.Int: // the most common field
 			dst = append(appendInt(dst, `,"value":`, int32(binary.BigEndian.Uint32(m[scan.HeaderSize:]))), '}')
 		case plain == scan.List:
-			dst, open = append(dst, `,"value":[`...), open+1
+			dst = append(dst, `,"value":[`...)
+			open++
 		default:
 			dst = append(appendValue(append(dst, `,"value":`...), m), '}')
 		}
@@ -57,7 +60,8 @@ func appendHead(dst, msg []byte) []byte {
 	}
 	plain := scan.Plain(msg[0])
 	dst = append(append(dst, `{"type":"`...), scan.Word(plain)...)
-	if dst = append(dst, '"'); scan.IsCustom(plain) {
+	dst = append(dst, '"')
+	if scan.IsCustom(plain) {
 		dst = appendInt(dst, `,"code":`, plain)
 	}
 	dst = appendInt(dst, `,"name":`, msg[1])
@@ -67,63 +71,62 @@ func appendHead(dst, msg []byte) []byte {
 	return dst
 }
 
+// appendValue appends the value of any message but a list or a notify.
 func appendValue(dst, msg []byte) []byte {
 	body := scan.BodyOf(msg)
-	switch scan.Plain(msg[0]) {
-	case scan.Byte, scan.Short, scan.Int:
-		v, _ := scan.Integer(msg)
-		return appendInt(dst, "", v)
-	case scan.Long:
-		return append(appendInt(dst, `"`, body.Int64()), '"')
-	case scan.Float:
-		return literal.Float32.Append(dst, uint64(uint32(body.Int32())))
-	case scan.Double:
-		return literal.Float64.Append(dst, uint64(body.Int64()))
-	case scan.String:
+	switch scan.FormOf(msg[0]) {
+	case scan.IntegerForm:
+		return appendInteger(dst, &body, len(body))
+	case scan.FloatForm:
+		return literal.FloatOfSize(len(body)).Append(dst, literal.FloatBits(body))
+	case scan.StringForm:
 		return literal.AppendQuoted(dst, body.Str())
-	case scan.Strings:
+	case scan.StringsForm:
 		return appendArray(dst, body.Count(), func(dst []byte) []byte { return literal.AppendQuoted(dst, body.Str()) })
-	case scan.Map:
-		return appendMap(dst, body)
-	case scan.EntityUpdate:
-		id, _ := scan.ID(msg)
-		return appendEntity(dst, id, body)
-	case scan.Transaction:
-		return appendArray(dst, body.Count(), func(dst []byte) []byte { return appendItem(dst, &body) })
+	case scan.RecordForm:
+		parts, body := scan.Record(msg)
+		return appendParts(dst, msg, parts, &body)
+	case scan.RowsForm:
+		parts := scan.Parts(msg[0])
+		return appendArray(dst, body.Count(), func(dst []byte) []byte { return appendParts(dst, msg, parts, &body) })
 	}
 	return append(hex.AppendEncode(append(dst, '"'), body.Counted()), '"')
 }
 
-func appendMap(dst []byte, body scan.Body) []byte {
-	x, y, width, height := body.Int16(), body.Int16(), body.Int16(), body.Int16()
-	dst = appendInt(appendInt(dst, `{"x":`, x), `,"y":`, y)
-	dst = appendInt(appendInt(dst, `,"width":`, width), `,"height":`, height)
-	dst = append(appendInt(dst, `,"ground":`, body.Int16()), `,"layers":`...)
-	dst = appendArray(dst, body.Count(), func(dst []byte) []byte {
-		tiles := body.Take(2 * int(width) * int(height))
+// appendParts takes a record or a row of msg off body, and appends it as an object.
+func appendParts(dst, msg []byte, parts []scan.Part, body *scan.Body) []byte {
+	before := byte('{')
+	for i := range parts {
+		part := &parts[i]
+		dst = append(append(dst, before), part.Key...)
+		before = ','
+		switch part.Kind {
+		case scan.StringPart:
+			dst = literal.AppendQuoted(dst, body.Str())
+		case scan.LayersPart:
+			dst = appendLayers(dst, msg, body)
+		default:
+			dst = appendInteger(dst, body, part.Size)
+		}
+	}
+	return append(dst, '}')
+}
+
+func appendLayers(dst, msg []byte, body *scan.Body) []byte {
+	width, height := scan.MapSize(msg)
+	return appendArray(dst, body.Count(), func(dst []byte) []byte {
+		tiles := body.Take(2 * width * height)
 		return append(literal.AppendTiles(append(dst, '['), tiles, ',', 1), ']')
 	})
-	return append(dst, '}')
 }
 
-func appendEntity(dst []byte, id int64, body scan.Body) []byte {
-	dst = append(dst, '{')
-	if second := body.Int64(); second != id {
-		dst = append(appendInt(dst, `"id2":"`, second), `",`...)
+// appendInteger takes an integer of size bytes off body. It quotes one of 64 bits,
+// which JavaScript would otherwise round.
+func appendInteger(dst []byte, body *scan.Body, size int) []byte {
+	if size == 8 {
+		return append(appendInt(dst, `"`, body.Int64()), '"')
 	}
-	dst = literal.AppendQuoted(append(dst, `"name":`...), body.Str())
-	dst = appendInt(dst, `,"kind":`, body.Int8())
-	for _, key := range [...]string{`,"x":`, `,"y":`, `,"image":`, `,"step":`} {
-		dst = appendInt(dst, key, body.Int16())
-	}
-	return append(dst, '}')
-}
-
-func appendItem(dst []byte, body *scan.Body) []byte {
-	dst = literal.AppendQuoted(append(dst, `{"name":`...), body.Str())
-	dst = appendInt(dst, `,"count":`, body.Int32())
-	dst = appendInt(dst, `,"cost":`, body.Int32())
-	return append(literal.AppendQuoted(append(dst, `,"units":`...), body.Str()), '}')
+	return literal.AppendInt(dst, body.Int(size))
 }
 
 func appendArray(dst []byte, count int, element func([]byte) []byte) []byte {
@@ -137,6 +140,6 @@ func appendArray(dst []byte, count int, element func([]byte) []byte) []byte {
 	return append(dst, ']')
 }
 
-func appendInt[T uint8 | int8 | int16 | int32 | int64](dst []byte, prefix string, v T) []byte {
+func appendInt[T uint8 | int32 | int64](dst []byte, prefix string, v T) []byte {
 	return literal.AppendInt(append(dst, prefix...), int64(v))
 }

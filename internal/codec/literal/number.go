@@ -1,6 +1,7 @@
 package literal
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -13,7 +14,7 @@ import (
 // A Float is one of the two float containers. Values go in and out as bits,
 // since a conversion may change a NaN.
 type Float struct {
-	size                int
+	size                int // in bits
 	sign, infinity, nan uint64
 }
 
@@ -22,6 +23,22 @@ var (
 	Float32 = Float{32, 1 << 31, 0x7F800000, 0x7FC00000}
 	Float64 = Float{64, 1 << 63, 0x7FF0000000000000, 0x7FF8000000000000}
 )
+
+// FloatOfSize returns the container whose values take size bytes.
+func FloatOfSize(size int) Float {
+	if size == 4 {
+		return Float32
+	}
+	return Float64
+}
+
+// FloatBits returns the bits of a float, given its 4 or 8 bytes on the wire.
+func FloatBits(value []byte) uint64 {
+	if len(value) == 4 {
+		return uint64(binary.BigEndian.Uint32(value))
+	}
+	return binary.BigEndian.Uint64(value)
+}
 
 // Append appends the shortest number that gives these bits, or a quoted word.
 func (f Float) Append(dst []byte, bits uint64) []byte {
@@ -42,7 +59,7 @@ func (f Float) Append(dst []byte, bits uint64) []byte {
 		return strconv.AppendFloat(dst, v, 'f', -1, f.size)
 	}
 	dst = strconv.AppendFloat(dst, v, 'e', -1, f.size)
-	if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' { // e-07
+	if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' { // e-07 becomes e-7
 		dst = append(dst[:n-2], dst[n-1])
 	}
 	return dst
@@ -67,7 +84,8 @@ func (f Float) Parse(s string) (bits uint64, err error) {
 		return f.nan, nil
 	}
 	if digits, ok := strings.CutPrefix(s, "NaN:"); ok {
-		if bits, err = strconv.ParseUint(digits, 16, f.size); err != nil || !f.isNaN(bits) {
+		bits, err = strconv.ParseUint(digits, 16, f.size)
+		if err != nil || !f.isNaN(bits) {
 			return 0, &Error{cause.ErrRange, fmt.Sprintf("want the %d hex digits of a NaN", f.size/4)}
 		}
 		return bits, nil
@@ -105,7 +123,9 @@ func ParseInt(s string, lo, hi int64) (int64, error) {
 			return 0, &Error{cause.ErrSyntax, "want a whole number"}
 		}
 		mantissa, _, _ := strings.Cut(strings.ToLower(s), "e")
-		if v = int64(f); math.Abs(f) > 1<<53 || float64(v) != f || digitsOf(mantissa) != digitsOf(strconv.FormatInt(v, 10)) {
+		v = int64(f)
+		rounded := digitsOf(mantissa) != digitsOf(strconv.FormatInt(v, 10))
+		if math.Abs(f) > 1<<53 || float64(v) != f || rounded {
 			return 0, &Error{cause.ErrRange, fmt.Sprintf("want a whole number from %d to %d, in plain digits", lo, hi)}
 		}
 	}
@@ -118,7 +138,7 @@ func ParseInt(s string, lo, hi int64) (int64, error) {
 // digitsOf returns the significant digits of a decimal number.
 func digitsOf(s string) string { return strings.Trim(strings.ReplaceAll(s, ".", ""), "+-0") }
 
-// parseDecimal is strconv.ParseFloat without Go's own spellings.
+// parseDecimal is strconv.ParseFloat without Go's own forms, such as 0x1p4 and inf.
 func parseDecimal(s string, size int) (float64, error) {
 	if strings.Trim(s, "0123456789+-.eE") != "" {
 		return 0, strconv.ErrSyntax

@@ -44,7 +44,8 @@ func AppendQuoted(dst, text []byte) []byte {
 			continue
 		}
 		r, size := mutf8.Next(text)
-		if text = text[size:]; r < utf8.RuneSelf || Disruptive(r) || utf16.IsSurrogate(r) {
+		text = text[size:]
+		if r < utf8.RuneSelf || Disruptive(r) || utf16.IsSurrogate(r) {
 			dst = AppendEscape(dst, r)
 		} else {
 			dst = utf8.AppendRune(dst, r)
@@ -88,21 +89,25 @@ func AppendEscape(dst []byte, r rune) []byte {
 // With an error it returns the offset of the fault in content.
 func Unquote(dst, content []byte) (_ []byte, at int, err error) {
 	for at < len(content) {
-		r, size := rune(content[at]), 1
+		r := rune(content[at])
+		size := 1
 		switch {
 		case r == '\\':
-			if r, size = unescape(content[at+1:]); size == 0 {
+			r, size = unescape(content[at+1:])
+			if size == 0 {
 				return dst, at, errors.New(`bad escape in a string; use \" \\ \n \t \r \b \f or \u and four hex digits`)
 			}
 			size++
 		case r < ' ':
 			return dst, at, errors.New("a control character in a string must be escaped")
 		case r >= utf8.RuneSelf:
-			if r, size = utf8.DecodeRune(content[at:]); size == 1 {
+			r, size = utf8.DecodeRune(content[at:])
+			if size == 1 {
 				return dst, at, errors.New("the text is not UTF-8")
 			}
 		}
-		dst, at = mutf8.AppendRune(dst, r), at+size
+		dst = mutf8.AppendRune(dst, r)
+		at += size
 	}
 	return dst, 0, nil
 }

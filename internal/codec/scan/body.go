@@ -1,6 +1,9 @@
 package scan
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // A Body is what remains to be read of a valid message's body. Each method
 // takes its value off the front.
@@ -27,6 +30,28 @@ func (b *Body) Int32() int32 { return int32(binary.BigEndian.Uint32(b.Take(4))) 
 
 // Int64 takes eight bytes.
 func (b *Body) Int64() int64 { return int64(binary.BigEndian.Uint64(b.Take(8))) }
+
+// Int takes a signed integer of size bytes.
+func (b *Body) Int(size int) int64 {
+	taken := b.Take(size)
+	v := int64(int8(taken[0]))
+	for _, next := range taken[1:] {
+		v = v<<8 | int64(next)
+	}
+	return v
+}
+
+// AppendInt appends the low size bytes of v, as [Body.Int] takes them. It may
+// overwrite the bytes of dst's capacity that follow the result.
+func AppendInt(dst []byte, v int64, size int) []byte {
+	return binary.BigEndian.AppendUint64(dst, uint64(v)<<(64-8*size))[:len(dst)+size]
+}
+
+// IntRange returns the least and the greatest signed integer of size bytes.
+func IntRange(size int) (lo, hi int64) {
+	hi = math.MaxInt64 >> (64 - 8*size)
+	return -hi - 1, hi
+}
 
 // Count takes an unsigned 16-bit count.
 func (b *Body) Count() int { return int(binary.BigEndian.Uint16(b.Take(2))) }

@@ -44,7 +44,8 @@ func findFault(data []byte, maxSize, maxDepth int) *Fault {
 // PathTo returns the names of the lists around the message that starts at
 // offset, and that message's own. Only data[:offset] must be valid.
 func PathTo(data []byte, offset int) []byte {
-	p, stack := begin(MaxSize), make([]frame, MaxDepth)
+	p := begin(MaxSize)
+	stack := make([]frame, MaxDepth)
 	p.advance(data[:offset], stack)
 	return p.path(data, stack)
 }
@@ -74,7 +75,8 @@ func (s *Scanner) Scan(data []byte) (size int, ok bool) {
 	if why := s.advance(data, s.stack); why != proceed {
 		return 0, why == incomplete
 	}
-	size, s.progress = s.pos, begin(s.maxSize)
+	size = s.pos
+	s.progress = begin(s.maxSize)
 	return size, true
 }
 
@@ -95,19 +97,23 @@ const (
 )
 
 func (p *progress) fault(why stop, data []byte, stack []frame) *Fault {
-	f := &Fault{Offset: p.pos + p.blame, Path: p.path(data, stack), Err: cause.ErrCount}
+	f := &Fault{Offset: p.pos + p.faultAt, Path: p.path(data, stack), Err: cause.ErrCount}
 	switch why {
 	case incomplete:
-		f.Offset, f.Err, f.Detail = len(data), io.ErrUnexpectedEOF, "the input ends inside a message"
+		f.Offset = len(data)
+		f.Err = io.ErrUnexpectedEOF
+		f.Detail = "the input ends inside a message"
 		if len(data) == 0 {
 			f.Detail = "the input is empty"
 		}
 	case unknownCode:
 		// The name may not have arrived yet, and the error mustn't depend on that.
 		f.Path = f.Path[:p.depth]
-		f.Err, f.Detail = cause.ErrUnknownType, fmt.Sprintf("%d (0x%02x)", data[p.pos], data[p.pos])
+		f.Err = cause.ErrUnknownType
+		f.Detail = fmt.Sprintf("%d (0x%02x)", data[p.pos], data[p.pos])
 	case badString:
-		f.Err, f.Detail = cause.ErrString, "not modified UTF-8"
+		f.Err = cause.ErrString
+		f.Detail = "not modified UTF-8"
 	case tooManyItems:
 		f.Detail = fmt.Sprintf("a %s holds at most %d items", Word(Plain(data[p.pos])), MaxItems)
 	case negativeSize:
@@ -117,13 +123,16 @@ func (p *progress) fault(why stop, data []byte, stack []frame) *Fault {
 	case paddedLength:
 		f.Detail = "the length is not in its shortest form"
 	case tooDeep:
-		f.Err, f.Detail = cause.ErrTooDeep, fmt.Sprintf("the limit is %d nested lists", len(stack))
+		f.Err = cause.ErrTooDeep
+		f.Detail = fmt.Sprintf("the limit is %d nested lists", len(stack))
 	case tooLarge:
-		f.Err, f.Detail = cause.ErrTooLarge, fmt.Sprintf("the limit for a message is %d bytes", p.maxSize)
+		f.Err = cause.ErrTooLarge
+		f.Detail = fmt.Sprintf("the limit for a message is %d bytes", p.maxSize)
 	}
 	return f
 }
 
+// path returns the names of the open lists, and that of the field which p has reached.
 func (p *progress) path(data []byte, stack []frame) []byte {
 	var names []byte
 	for _, list := range stack[:p.depth] {

@@ -1,4 +1,4 @@
-// Package scan knows the type codes and how long a message is.
+// Package scan knows the type codes, how long a message is, and what parts it has.
 //
 // [Check], [Scanner], [Quick] and [FixedSize] take bytes from anywhere.
 // Everything else takes bytes that they have accepted, and trusts them.
@@ -75,29 +75,34 @@ const (
 
 const noVariant = -1
 
-var containers = []struct {
-	word          string
-	plain, entity int
+// A container is a row of the table that everything here is worked out from.
+type container struct {
+	word          string // in the text and JSON forms
+	plain, entity int    // the codes of its two variants
 	shape         shape
 	lead, tail    uint8 // bytes of the body before and after the part that varies
-}{
-	{"list", List, 8, fields, 2, 0},
-	{"notify", Notify, 9, fixed, 0, 0},
-	{"byte", Byte, 10, fixed, 1, 0},
-	{"int", Int, 11, fixed, 4, 0},
-	{"long", Long, 12, fixed, 8, 0},
-	{"float", Float, 13, fixed, 4, 0},
-	{"string", String, 14, text, 2, 0},
-	{"strings", Strings, 15, texts, 2, 0},
-	{"map", Map, noVariant, grid, 12, 0},
-	{"entity-update", EntityUpdate, EntityUpdate, text, IDSize + 2, entityNumbers},
-	{"transaction", Transaction, noVariant, rows, 2, 0},
-	{"short", Short, 40, fixed, 2, 0},
-	{"double", Double, 41, fixed, 8, 0},
-	{"bytes", Bytes, 42, counted, 0, 0},
+	form          Form
+	parts         []Part
 }
 
-// A layout describes one code.
+var containers = []container{
+	{"list", List, 8, fields, 2, 0, ListForm, nil},
+	{"notify", Notify, 9, fixed, 0, 0, EmptyForm, nil},
+	{"byte", Byte, 10, fixed, 1, 0, IntegerForm, nil},
+	{"short", Short, 40, fixed, 2, 0, IntegerForm, nil},
+	{"int", Int, 11, fixed, 4, 0, IntegerForm, nil},
+	{"long", Long, 12, fixed, 8, 0, IntegerForm, nil},
+	{"float", Float, 13, fixed, 4, 0, FloatForm, nil},
+	{"double", Double, 41, fixed, 8, 0, FloatForm, nil},
+	{"string", String, 14, text, 2, 0, StringForm, nil},
+	{"strings", Strings, 15, texts, 2, 0, StringsForm, nil},
+	{"bytes", Bytes, 42, counted, 0, 0, PayloadForm, nil},
+	{"map", Map, noVariant, grid, 12, 0, RecordForm, mapParts},
+	{"entity-update", EntityUpdate, EntityUpdate, text, IDSize + 2, entityNumbers, RecordForm, entityUpdateParts},
+	{"transaction", Transaction, noVariant, rows, 2, 0, RowsForm, transactionParts},
+}
+
+// A layout describes one code. It takes eight bytes, which makes it quick to index.
 type layout struct {
 	shape  shape
 	plain  uint8
@@ -105,36 +110,45 @@ type layout struct {
 	body   uint8 // where the body starts
 	head   uint8 // where the part that varies starts
 	tail   uint8 // the bytes after that part
-	_      [2]byte
+	form   Form
+	row    uint8 // in containers; 0 for a custom type, which has no parts
 }
 
 var layouts = func() (all [256]layout) {
 	for code := range all {
 		all[code].plain = Invalid
 	}
-	add := func(plain, entity int, shape shape, lead, tail uint8) {
-		l := layout{shape: shape, plain: uint8(plain), entity: uint8(max(entity, 0)), body: HeaderSize, head: HeaderSize + lead, tail: tail}
-		all[plain] = l
-		if entity == noVariant {
+	add := func(row int, c container) {
+		l := layout{
+			shape: c.shape, plain: uint8(c.plain), entity: uint8(max(c.entity, 0)),
+			body: HeaderSize, head: HeaderSize + c.lead, tail: c.tail,
+			form: c.form, row: uint8(row),
+		}
+		all[c.plain] = l
+		if c.entity == noVariant {
 			return
 		}
-		if shape == fields {
+		// A list has its entity id after its fields. The others have it after the header.
+		if c.shape == fields {
 			l.tail += IDSize
 		} else {
 			l.body += IDSize
 			l.head += IDSize
 		}
-		all[entity] = l
+		all[c.entity] = l
 	}
-	for _, c := range containers {
-		add(c.plain, c.entity, c.shape, c.lead, c.tail)
+	for row, c := range containers {
+		add(row, c)
 	}
 	for code := FirstReserved; code < FirstCustom; code++ {
-		add(code, noVariant, counted, 0, 0)
-		add(code+64, code+128, counted, 0, 0)
+		add(0, container{plain: code, entity: noVariant, shape: counted})
+		add(0, container{plain: code + 64, entity: code + 128, shape: counted})
 	}
 	return all
 }()
+
+// Word returns what the JSON and text forms call a plain code, or "".
+func Word(plain byte) string { return words[plain] }
 
 var words = func() (all [256]string) {
 	for _, c := range containers {
@@ -145,6 +159,14 @@ var words = func() (all [256]string) {
 	}
 	return all
 }()
+
+// Words returns the words of all containers, but for "custom".
+func Words() (all []string) {
+	for _, c := range containers {
+		all = append(all, c.word)
+	}
+	return all
+}
 
 // Plain returns the code of a container's plain variant, or [Invalid].
 func Plain(code byte) byte { return layouts[code].plain }
@@ -161,8 +183,8 @@ func IsCustom(plain byte) bool { return FirstReserved <= plain && plain <= LastC
 // BodyOffset returns where the body of a message with this code starts.
 func BodyOffset(code byte) int { return int(layouts[code].body) }
 
-// Word returns what the JSON and text forms call a plain code, or "".
-func Word(plain byte) string { return words[plain] }
+// NumberSize returns the bytes that the value of an integer or float takes.
+func NumberSize(code byte) int { return int(layouts[code].head - layouts[code].body) }
 
 // CodeOf is the inverse of [Word]. For "custom" it returns [FirstCustom].
 func CodeOf(word string) (plain byte, ok bool) {

@@ -9,13 +9,17 @@ import (
 // progress is how far the check of one message has come. It moves by whole
 // steps (a field, an item, the start or end of a list), and a step that lacks
 // bytes changes nothing. So the verdict doesn't depend on how the bytes arrive.
+//
+// Each count that is read promises bytes: a list of 1,000 fields has at least 1,000
+// headers to come. Their sum is kept in owed, so that a message which can't fit the
+// size limit is refused at once, before its bytes have been waited for.
 type progress struct {
 	maxSize int
 	pos     int // where the next step starts
 	owed    int // the fewest bytes that must follow pos, by the counts read so far
 	depth   int // open lists
 	left    int // fields to come in the innermost
-	blame   int // after a fault, its distance from pos
+	faultAt int // after a fault, its distance from pos
 
 	items     int // strs or rows to come in the current field
 	itemShape shape
@@ -80,9 +84,9 @@ func (p *progress) skipWhole(data []byte) {
 	}
 }
 
-// reach checks that a step of size bytes has arrived, and that it is within
-// the limit when it changes what is owed by more.
-func (p *progress) reach(data []byte, size int64, more int) stop {
+// checkStep checks that a step of size bytes has arrived, and that the message can
+// still fit the limit after it. more is what the step adds to p.owed.
+func (p *progress) checkStep(data []byte, size int64, more int) stop {
 	switch end := int64(p.pos) + size; {
 	case end+int64(p.owed)+int64(more) > int64(p.maxSize):
 		return tooLarge
@@ -105,12 +109,15 @@ func (p *progress) field(data []byte, stack []frame) stop {
 	if l.shape == fields && p.depth == len(stack) {
 		return tooDeep
 	}
-	head, tail := int(l.head), int(l.tail)
-	if why := p.reach(data, int64(head), tail-HeaderSize); why != proceed {
+	head := int(l.head)
+	tail := int(l.tail)
+	if why := p.checkStep(data, int64(head), tail-HeaderSize); why != proceed {
 		return why
 	}
 
-	size, more, count := int64(head), -HeaderSize, int(binary.BigEndian.Uint16(rest[head-2:]))
+	size := int64(head)
+	more := -HeaderSize // this field's header is no longer owed
+	count := int(binary.BigEndian.Uint16(rest[head-2:]))
 	var why stop
 	switch l.shape {
 	case text:
@@ -130,7 +137,7 @@ func (p *progress) field(data []byte, stack []frame) stop {
 		why = tooManyItems
 	}
 	if why == proceed {
-		why = p.reach(data, size, more)
+		why = p.checkStep(data, size, more)
 	}
 	if why == proceed && l.shape == text {
 		why = p.checkText(rest, head, count)
@@ -148,7 +155,9 @@ func (p *progress) field(data []byte, stack []frame) stop {
 		p.depth++
 		p.left = count
 	case texts, rows:
-		p.items, p.itemShape, p.itemsName = count, l.shape, rest[1]
+		p.items = count
+		p.itemShape = l.shape
+		p.itemsName = rest[1]
 	}
 	return proceed
 }
@@ -167,18 +176,20 @@ func (p *progress) closeList(data []byte, list frame) stop {
 
 // item takes one str of a strings, or one row of a transaction.
 func (p *progress) item(data []byte) stop {
-	rest, least := data[p.pos:], minStr
+	rest := data[p.pos:]
+	least := minStr
 	if p.itemShape == rows {
 		least = minRow
 	}
 	if len(rest) < minStr {
 		return incomplete
 	}
-	first, second := int(binary.BigEndian.Uint16(rest)), 0
-	why := p.reach(data, int64(least+first), -least)
+	first := int(binary.BigEndian.Uint16(rest)) // the length of the first str
+	second := 0                                 // and of a row's other one
+	why := p.checkStep(data, int64(least+first), -least)
 	if why == proceed && p.itemShape == rows {
 		second = int(binary.BigEndian.Uint16(rest[least+first-minStr:]))
-		why = p.reach(data, int64(least+first+second), -least)
+		why = p.checkStep(data, int64(least+first+second), -least)
 	}
 	if why == proceed {
 		why = p.checkText(rest, minStr, first)
@@ -199,7 +210,7 @@ func (p *progress) checkText(step []byte, start, size int) stop {
 		return proceed
 	}
 	if i := mutf8.FirstInvalid(step[start:][:size]); i >= 0 {
-		p.blame = start + i
+		p.faultAt = start + i
 		return badString
 	}
 	return proceed
@@ -207,15 +218,16 @@ func (p *progress) checkText(step []byte, start, size int) stop {
 
 // gridSize returns the size of a map, given its head.
 func gridSize(head []byte) (int64, stop) {
-	body := Body(head[HeaderSize+4:])
-	width, height, _, layers := int64(body.Int16()), int64(body.Int16()), body.Int16(), int64(body.Int16())
+	width, height := MapSize(head)
+	body := Body(head[len(head)-2:])
+	layers := int64(body.Int16())
 	switch {
 	case width < 0 || height < 0 || layers < 0:
 		return 0, negativeSize
 	case width*height == 0 && layers > MaxEmptyLayers:
 		return 0, tooManyEmptyLayers
 	}
-	return int64(len(head)) + 2*width*height*layers, proceed
+	return int64(len(head)) + 2*int64(width*height)*layers, proceed
 }
 
 // countedSize returns the size of a message that has a varint length at head.

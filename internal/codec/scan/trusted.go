@@ -74,6 +74,10 @@ func IDOffset(msg []byte) int {
 
 // Find returns where the first field of this name starts and ends in a valid
 // list. If there is none, both are 0.
+//
+// It steps from header to header. Ints are the most common fields and all have one
+// size, so at an int it tests four headers at once, and passes all four if they
+// are ints of other names.
 func Find(list []byte, name byte) (start, end int) {
 	left := int(list[HeaderSize])<<8 | int(list[HeaderSize+1])
 	fields := list[:len(list)-int(layouts[list[0]].tail)]
@@ -159,7 +163,8 @@ func depthAndSize(data []byte) (depth, size int) {
 	size = listHead
 	for range binary.BigEndian.Uint16(data[HeaderSize:]) {
 		d, n := depthAndSize(data[size:])
-		depth, size = max(depth, d), size+n
+		depth = max(depth, d)
+		size += n
 	}
 	return depth + 1, size + int(layouts[data[0]].tail)
 }
@@ -184,8 +189,10 @@ func walk(msg []byte, yield func(int, []byte) bool) {
 // measureLists appends the size of the list at the start of data, then those
 // of the lists inside it, in the order in which they start.
 func measureLists(sizes []int32, data []byte) (_ []int32, size int) {
-	l, own := &layouts[data[0]], len(sizes)
-	sizes, size = append(sizes, 0), int(l.head)
+	l := &layouts[data[0]]
+	own := len(sizes)
+	sizes = append(sizes, 0)
+	size = int(l.head)
 	for range binary.BigEndian.Uint16(data[HeaderSize:]) {
 		var n int
 		if field := data[size:]; Plain(field[0]) == List {
@@ -203,7 +210,8 @@ func measureLists(sizes []int32, data []byte) (_ []int32, size int) {
 // visit yields list and its contents, and returns the sizes that it didn't use.
 func visit(list []byte, depth int, sizes []int32, yield func(int, []byte) bool) (_ []int32, ok bool) {
 	_, rest := Fields(list)
-	sizes, ok = sizes[1:], yield(depth, list)
+	sizes = sizes[1:]
+	ok = yield(depth, list)
 	for ok && len(rest) > 0 {
 		var n int
 		if Plain(rest[0]) == List {

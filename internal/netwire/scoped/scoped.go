@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -19,6 +20,25 @@ type Place struct {
 func Enter(outer schema.Scope, m dusk.Message) schema.Scope {
 	_, entity := m.EntityID()
 	return outer.Enter(m.Name(), m.Type(), entity)
+}
+
+// EnterHeader is [Enter] for wire bytes, of which it needs only the header.
+func EnterHeader(outer schema.Scope, msg []byte) schema.Scope {
+	return outer.Enter(dusk.Name(msg[1]), dusk.Type(scan.Plain(msg[0])), scan.HasID(msg[0]))
+}
+
+// Along returns the scope of each name in a path that starts in outer, up to the first
+// that the schema lacks. A path gives no containers, so it takes them to be as declared.
+func Along(outer schema.Scope, path dusk.Path) (scopes []schema.Scope) {
+	for _, name := range path {
+		t := outer.Enter(name, dusk.TypeInvalid, false).Want()
+		if t == nil {
+			break
+		}
+		outer = outer.Enter(name, t.Container(), t.Entity || t.Kind == schema.KindEntityUpdate)
+		scopes = append(scopes, outer)
+	}
+	return scopes
 }
 
 // Walk yields m, which lies in outer, and every field in it: each list before its own.
