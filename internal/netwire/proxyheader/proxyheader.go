@@ -63,19 +63,21 @@ func parseV1(data []byte) (client netip.AddrPort, size int, err error) {
 	case len(words) != 6:
 		return client, 0, errAddress
 	}
-	client = parseEndpoint(family, words[2], words[4])
-	server := parseEndpoint(family, words[3], words[5])
-	if !client.IsValid() || !server.IsValid() {
+	// The specification wants both addresses to be of the family. But behind another
+	// proxy, nginx names the client's family and writes its own address as it is.
+	client = parseEndpoint(words[2], words[4])
+	server := parseEndpoint(words[3], words[5])
+	if !client.IsValid() || !server.IsValid() || client.Addr().Is4() != (family == "TCP4") {
 		return netip.AddrPort{}, 0, errAddress
 	}
 	return client, size, nil
 }
 
-// parseEndpoint returns the zero AddrPort unless the address is of this family
-// and has no zone, and the port has no leading zero.
-func parseEndpoint(family, address, port string) netip.AddrPort {
+// parseEndpoint returns the zero AddrPort for a bad address or port, which
+// includes an address with a zone and a port with a leading zero.
+func parseEndpoint(address, port string) netip.AddrPort {
 	ip, err := netip.ParseAddr(address)
-	if err != nil || ip.Is4() != (family == "TCP4") || ip.Zone() != "" {
+	if err != nil || ip.Zone() != "" {
 		return netip.AddrPort{}
 	}
 	number, err := strconv.ParseUint(port, 10, 16)

@@ -16,6 +16,8 @@ func TestAHeaderGivesItsClientAndItsSize(t *testing.T) {
 	for header, want := range map[string]string{
 		"PROXY TCP4 203.0.113.9 10.0.0.9 5000 0\r\n":                  "203.0.113.9:5000",
 		"PROXY TCP6 2001:DB8::1 ::1 5000 7423\r\n":                    "[2001:db8::1]:5000",
+		"PROXY TCP6 2001:db8::1 10.0.0.9 5000 7423\r\n":               "[2001:db8::1]:5000", // nginx mixes families
+		"PROXY TCP4 203.0.113.9 ::1 5000 7423\r\n":                    "203.0.113.9:5000",
 		"PROXY UNKNOWN\r\n":                                           nobody,
 		"PROXY UNKNOWN " + strings.Repeat("x", 91) + "\r\n":           nobody,
 		SignatureV2 + "\x21\x11\x00\x0c" + addresses:                  "203.0.113.9:5000",
@@ -50,7 +52,7 @@ func TestWhatTheSpecificationForbidsIsRefused(t *testing.T) {
 		"PROXY TCP4 203.0.113.9 10.0.0.9 70000 7423\r\n":    errAddress,
 		"PROXY TCP4 203.0.113.9 10.0.0.9 05000 7423\r\n":    errAddress,
 		"PROXY TCP4 203.0.113.09 10.0.0.9 5000 7423\r\n":    errAddress,
-		"PROXY TCP4 203.0.113.9 ::1 5000 7423\r\n":          errAddress,
+		"PROXY TCP4 2001:db8::1 10.0.0.9 5000 7423\r\n":     errAddress,
 		"PROXY TCP6 203.0.113.9 ::1 5000 7423\r\n":          errAddress,
 		"PROXY TCP6 fe80::1%eth0 ::1 5000 7423\r\n":         errAddress,
 		SignatureV2 + "\x31\x11\x00\x0c" + addresses:        errCommand,
