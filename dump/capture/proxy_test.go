@@ -183,6 +183,7 @@ func TestProxyStopsWhenItsHandlerFails(t *testing.T) {
 
 func TestWiresharkReadsTheProxysRecording(t *testing.T) {
 	if _, err := exec.LookPath("tshark"); err != nil {
+		require.Empty(t, os.Getenv("DUSK_REQUIRE_TSHARK"), "tshark is required, and is not installed")
 		t.Skip("tshark is not installed")
 	}
 	server := listen(t)
