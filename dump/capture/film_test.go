@@ -82,7 +82,7 @@ func (c *call) add(side int, s packet.Segment) {
 		c.seq[side]++
 	}
 	c.segments = append(c.segments, s)
-	c.taken = c.taken + 1
+	c.taken++
 }
 
 func (c *call) write(side int, data []byte) { c.add(side, packet.Segment{ACK: true, Data: data}) }
@@ -157,7 +157,7 @@ type result struct {
 
 func (r *result) add(e capture.Event) error {
 	if e.Note != "" {
-		r.notes = r.notes + e.Note + "\n"
+		r.notes += e.Note + "\n"
 		r.loss = r.loss || e.Loss
 	} else {
 		r.events = append(r.events, e)

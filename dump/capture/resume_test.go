@@ -58,7 +58,7 @@ func requireResumes(t *testing.T, side, size int, messages []dusk.Message, secre
 	stream := wire(messages...)
 	for cut, start := 0, 0; len(messages) > 3; cut++ {
 		if cut > start {
-			start = start + len(messages[0].Wire())
+			start += len(messages[0].Wire())
 			messages = messages[1:]
 		}
 		if testing.Short() && cut%13 != 0 {

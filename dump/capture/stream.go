@@ -133,8 +133,8 @@ func (s *stream) advance(force bool) {
 	}
 }
 
-// judgementDue reports whether enough has arrived for another judgement. Since each reads
-// all of data, they grow rarer as it grows.
+// judgementDue reports whether enough has arrived for another judgement. Since
+// each reads all of data, they grow rarer as it grows.
 func (s *stream) judgementDue(force bool) bool {
 	grown := len(s.data) > s.tried+s.tried/4
 	if !grown && !(force && len(s.data) < resync.ShortData) && !(force && !s.settled) {
@@ -226,7 +226,7 @@ func (s *stream) brokenMessage(data []byte, offset int64) (text string, at int) 
 	cause, _ := errors.AsType[*dusk.Error](err)
 	e := *cause
 	at = int(e.Offset)
-	e.Offset = e.Offset + offset
+	e.Offset += offset
 	if s.quarantine.Active() || errors.Is(err, io.ErrUnexpectedEOF) && !s.Reveal {
 		data = nil // after a guess, nothing says which of them are secret
 	}

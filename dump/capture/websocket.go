@@ -147,7 +147,7 @@ func (s *stream) unpack(payload []byte, text bool, offset int64, found func(dusk
 			found(m, offset)
 			rest = after
 		}
-		offset = offset + int64(len(payload)-len(rest))
+		offset += int64(len(payload) - len(rest))
 		payload = rest
 	}
 	return nil

@@ -125,9 +125,9 @@ func (t *Table) Counts() []uint64 {
 
 func total(rows []Row) (sum Row) {
 	for _, row := range rows {
-		sum.Count = sum.Count + row.Count
-		sum.Bytes = sum.Bytes + row.Bytes
-		sum.Repeated = sum.Repeated + row.Repeated
+		sum.Count += row.Count
+		sum.Bytes += row.Bytes
+		sum.Repeated += row.Repeated
 	}
 	return sum
 }

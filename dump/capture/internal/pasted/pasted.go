@@ -47,7 +47,7 @@ func (l *lines) errorAt(i int, format string, args ...any) error {
 func (l *lines) advance(used int) error {
 	afterCR := l.whole && bytes.HasSuffix(l.text, []byte("\r"))
 	if l.whole {
-		l.line = l.line + 1
+		l.line++
 		l.before = 0
 		l.text = l.text[:0]
 	} else {

@@ -15,8 +15,8 @@
 // A [Search] (search.go) reads a run of messages from each place in turn, and counts
 // the well-graded ones. It makes up to six passes, from the strongest evidence to the
 // weakest, and takes the first place that a pass accepts. All but the first pass
-// wait until the caller can expect no more bytes. A pass has a budget in step with
-// the data's size, so hostile bytes can't make it slow.
+// wait until the caller can expect no more bytes, or holds a whole [Window]. A pass
+// has a budget in step with the data's size, so hostile bytes can't make it slow.
 //
 // A [Quarantine] (quarantine.go) guards against a wrong guess. A schema marks a secret
 // by the path of names that leads to it. If the guess falls inside the login above,

@@ -109,8 +109,8 @@ func (q *Quarantine) Withholds(m dusk.Message, from schema.Direction) bool {
 	case q.secrets.mayBeMisread(m):
 		return true
 	case secret:
-		// A name comes once in the list that was cut, and once in the one around
-		// it. The third time, it is a message's.
+		// As a field, a name can come once in the list that was cut, and once in the
+		// list around that. One that comes a third time is a top-level message's.
 		first := slices.Index(q.names, m.Name())
 		q.confirmed = first >= 0 && slices.Contains(q.names[first+1:], m.Name())
 		q.names = append(q.names, m.Name())

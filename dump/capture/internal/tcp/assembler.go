@@ -115,7 +115,7 @@ func keyOf(a, b netip.AddrPort) [2]netip.AddrPort {
 func (a *Assembler) Add(s *packet.Segment) {
 	a.now.packets++
 	if step := s.Time.Sub(a.latest); step > 0 || step < -time.Minute {
-		a.now.clock = a.now.clock + min(max(step, 0), time.Minute)
+		a.now.clock += min(max(step, 0), time.Minute)
 		a.latest = s.Time
 	}
 	if c := a.connectionOf(s); c != nil {
