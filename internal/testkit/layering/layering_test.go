@@ -2,6 +2,7 @@
 package layering
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -12,19 +13,22 @@ import (
 
 const module = "github.com/duskmsg/duskmsg/"
 
-// layers lists the public packages, lowest first. Each stands for those below
-// its directory too, unless one of them is listed.
+// layers lists the packages, lowest first. Each stands for those below its
+// directory too, unless one of them is listed.
 var layers = [][]string{
-	{"dusk/wire", "netcode/relevance"},
+	{"internal/codec", "internal/tool", "netcode/relevance"},
+	{"dusk/wire"},
+	{"internal/codec/jsonform"},
 	{"dusk"},
-	{"dusk/packed"},
+	{"dusk/packed", "internal/netwire", "netcode/internal"},
 	{"protocol/schema"},
-	{"protocol"},
+	{"protocol", "internal/gen", "internal/netwire/recording", "internal/netwire/replication", "internal/netwire/scoped"},
 	{"dump"},
 	{"dump/capture", "netcode/link"},
 	{"netcode/session"},
 	{"netcode/replica", "netcode/rpc"},
-	{"cmd", "examples", "fuzz", "docs"},
+	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game"},
+	{"internal/testkit"}, // so that only tests import it
 }
 
 // heavy gives the only directories whose packages may depend on each of these.
@@ -34,8 +38,8 @@ var heavy = map[string][]string{
 	"github.com/coder/websocket":   {"netcode/link/ws", "examples"},
 	"go.etcd.io/bbolt":             {"examples/mud"},
 	"charm.land":                   {"examples/mud"},
-	"github.com/chromedp":          {},
-	"github.com/stretchr/testify":  {"examples/mud/internal/clienttest"},
+	"github.com/chromedp":          {"internal/testkit/browsertest"},
+	"github.com/stretchr/testify":  {"internal/testkit", "examples/mud/internal/clienttest"},
 }
 
 func within(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
@@ -53,31 +57,38 @@ func place(t *testing.T, path string) (entry string, level int) {
 	return entry, level
 }
 
-// list returns a field of go list for each package outside internal/, with the
-// module's own paths made relative.
+// list returns a field of go list for each package, by its directory.
 func list(t *testing.T, field string) map[string][]string {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, module+"...").Output()
 	require.NoError(t, err)
 	all := map[string][]string{}
 	for line := range strings.Lines(string(out)) {
 		words := strings.Fields(line)
-		if path := strings.TrimPrefix(words[0], module); !within(path, "internal") {
-			all[path] = words[1:]
-		}
+		all[strings.TrimPrefix(words[0], module)] = words[1:]
 	}
 	require.Contains(t, all, "dusk")
 	return all
 }
 
-// This follows imports through internal/, whose packages have no layer of their own.
 func TestImportsPointDown(t *testing.T) {
-	for path, dependencies := range list(t, "Deps") {
+	for path, imports := range list(t, "Imports") {
 		entry, level := place(t, path)
-		for _, dependency := range dependencies {
-			if dependency, ours := strings.CutPrefix(dependency, module); ours && !within(dependency, "internal") {
-				other, otherLevel := place(t, dependency)
-				require.True(t, other == entry || otherLevel < level, "%s depends on %s", path, dependency)
+		for _, imported := range imports {
+			if imported, ours := strings.CutPrefix(imported, module); ours {
+				other, otherLevel := place(t, imported)
+				require.True(t, other == entry || otherLevel < level, "%s imports %s", path, imported)
 			}
+		}
+	}
+}
+
+// Each example has a map of its own, in its README.
+func TestContributingNamesEveryFolder(t *testing.T) {
+	page, err := os.ReadFile("../../../CONTRIBUTING.md")
+	require.NoError(t, err)
+	for path := range list(t, "Imports") {
+		if !within(path, "examples") || !strings.Contains(path, "/internal/") {
+			require.Contains(t, string(page), "]("+path+")", "the map has no link to %s", path)
 		}
 	}
 }
