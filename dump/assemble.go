@@ -69,7 +69,7 @@ func (r *Reader) name() dusk.Name {
 		return dusk.Name(r.integer(0, math.MaxUint8))
 	}
 	if !known || number < 0 || number > math.MaxUint8 {
-		r.failAt(at, dusk.ErrSyntax, "the schema has no such name; write its number, as in MSG_CHAT=7, or give --schema")
+		r.failAt(at, dusk.ErrSyntax, "the schema has no such name; write its number, as in MSG_CHAT=7")
 	}
 	return dusk.Name(number)
 }
@@ -89,7 +89,7 @@ func (r *Reader) container() byte {
 
 func (r *Reader) body(plain byte, id int64) {
 	if r.peek() == '<' {
-		r.fail(dusk.ErrMissing, "the value is hidden; dump it again with --reveal, or write it in")
+		r.fail(dusk.ErrMissing, "the value is hidden")
 	}
 	switch scan.FormOf(plain) {
 	case scan.IntegerForm:

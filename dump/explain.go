@@ -58,7 +58,7 @@ func Explain(err error, at Fragment, options Options) string {
 		}
 	}
 	if visible < len(at.Bytes) {
-		text += "  (** may be part of a secret; --reveal shows it)\n"
+		text += "  (** may be part of a secret)\n"
 	}
 	return text
 }

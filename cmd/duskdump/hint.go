@@ -20,6 +20,9 @@ var flagHints = []struct {
 	{regexp.MustCompile(`the input is a dump already`), "; duskdump encode turns the text form and JSON Lines into bytes"},
 	{regexp.MustCompile(`found no connection that speaks Dusk`), "; --port N takes those of one port for Dusk"},
 	{regexp.MustCompile(`after the guess, which may be part of a secret`), "; --reveal shows them"},
+	{regexp.MustCompile(`\*\* may be part of a secret`), "; --reveal shows it"},
+	{regexp.MustCompile(`the value is hidden`), "; dump it again with --reveal, or write it in"},
+	{regexp.MustCompile(`as in MSG_CHAT=7`), ", or give --schema"},
 }
 
 // withFlagHints returns a library's error or note with a hint after each problem.

@@ -64,7 +64,7 @@ func (r *reader) message(object value) {
 	plain := r.container(object, word, code)
 	switch {
 	case hidden.present():
-		r.fail(hidden, cause.ErrMissing, "the value is hidden; dump it again with --reveal")
+		r.fail(hidden, cause.ErrMissing, "the value is hidden")
 	case plain == scan.Notify && content.present():
 		r.fail(content, cause.ErrType, "a notify has no value")
 	case plain != scan.Notify:
