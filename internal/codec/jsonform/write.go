@@ -15,7 +15,7 @@ type Annotator func(dst []byte, depth int, msg []byte) (_ []byte, hide bool)
 
 // Append appends a valid message as one JSON object. annotate may be nil.
 func Append(dst, msg []byte, annotate Annotator) []byte {
-	open := 0                    // lists
+	open := 0                    // how many lists are not closed yet
 	hiddenBelow := scan.MaxDepth // the depth of the hidden list that is being passed
 	for depth, m := range scan.Walk(msg) {
 		if depth > hiddenBelow {

@@ -111,7 +111,7 @@ type layout struct {
 	head   uint8 // where the part that varies starts
 	tail   uint8 // the bytes after that part
 	form   Form
-	row    uint8 // in containers; 0 for a custom type, which has no parts
+	row    uint8 // in containers. A custom type borrows row 0, which has no parts.
 }
 
 var layouts = func() (all [256]layout) {
@@ -160,7 +160,7 @@ var words = func() (all [256]string) {
 	return all
 }()
 
-// Words returns the words of all containers, but for "custom".
+// Words returns the words of all containers except "custom".
 func Words() (all []string) {
 	for _, c := range containers {
 		all = append(all, c.word)

@@ -3,8 +3,10 @@ package scan
 import "math"
 
 // A Form is the kind of value that a container holds. Whatever prints or reads the
-// text, hex, classic and JSON forms goes by a container's Form and its parts, so a
-// new container of an existing Form needs no code there.
+// text, hex and JSON forms goes by a container's Form and its parts, so a new
+// container of an existing Form needs no code there, except that an integer needs
+// a case in [Integer]. The scanner does not read the parts: it goes by the
+// container's shape, and the only rows that it knows are a transaction's.
 type Form uint8
 
 // The forms.
