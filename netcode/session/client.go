@@ -127,8 +127,9 @@ func (c *clientLogin) logIn(ctx context.Context) error {
 		c.link.SetCompression(link.CompressionAccept)
 	}
 	for range maxRounds {
+		request := c.request()
 		// A server that is full says so and closes, which may fail the send.
-		if err := c.Send(c.request()); err != nil && !errors.Is(err, link.ErrClosed) {
+		if err := c.Send(request); err != nil && !errors.Is(err, link.ErrClosed) {
 			return err
 		}
 		reply, err := c.awaitReply(ctx)
@@ -137,6 +138,10 @@ func (c *clientLogin) logIn(ctx context.Context) error {
 		}
 		t := c.offer.agree(reply)
 		refusal := parseRefusal(reply)
+		failed := refusal != nil && refusal.Result != protocol.AUTH_LOGIN_INCOMPLETE
+		if failed && t.version == 0 {
+			refusal.Questions = nil // the original server sends them along, though no answer would help
+		}
 		switch {
 		case refusal != nil && len(refusal.Questions) == 0:
 			return refusal
@@ -150,6 +155,9 @@ func (c *clientLogin) logIn(ctx context.Context) error {
 		}
 		if err := c.answer(ctx, refusal.Questions); err != nil {
 			return err
+		}
+		if failed && c.request().Wire() == request.Wire() {
+			return refusal // the same login would fail again
 		}
 	}
 	return fmt.Errorf("%w: the server has asked questions %d times", ErrLimit, maxRounds)

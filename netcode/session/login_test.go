@@ -215,6 +215,35 @@ func reply(result int32, more ...dusk.Message) dusk.Message {
 	return dusk.List(protocol.MSG_AUTH, dusk.Int(protocol.FIELD_AUTH_RESULT, result).For(1)).With(more...)
 }
 
+func TestARefusalThatCarriesQuestions(t *testing.T) {
+	questions := dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.List(0, dusk.String(0, "Choose race"), dusk.Strings(1, "elf")))
+	reason := dusk.String(protocol.FIELD_AUTH_REASON, "No such name.")
+	for _, c := range []struct {
+		name  string
+		reply dusk.Message
+		asks  int
+	}{
+		{"is final from the original server", reply(protocol.AUTH_LOGIN_FAILED, questions, reason), 0},
+		{"also for a name that exists", reply(protocol.AUTH_LOGIN_EXISTS, questions, reason), 0},
+		{"is final from a newer one once the answers repeat", reply(protocol.AUTH_LOGIN_FAILED, questions, reason, version(1)), 2},
+	} {
+		bubble(t, c.name, func(t *testing.T) {
+			asks := 0
+			answer := func(context.Context, []session.Question) (session.Answers, error) {
+				asks++
+				return session.Answers{0: "elf"}, nil
+			}
+			_, err := openAgainst(t, session.ClientOptions{Answer: answer}, func(r raw) {
+				for _, err := r.Receive(context.Background()); err == nil; _, err = r.Receive(context.Background()) {
+					r.Send(c.reply)
+				}
+			})
+			require.Equal(t, "No such name.", refusalIn(t, err).Reason)
+			require.Equal(t, c.asks, asks)
+		})
+	}
+}
+
 func TestAClientSurvivesItsServer(t *testing.T) {
 	asking := reply(protocol.AUTH_LOGIN_INCOMPLETE, dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.List(0)))
 	for _, c := range []struct {
