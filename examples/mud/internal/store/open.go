@@ -1,14 +1,13 @@
 package store
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -55,7 +54,8 @@ func open(path string) (*bolt.DB, error) {
 	return bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait})
 }
 
-// create makes an empty store under another name first, so a crash can't leave half of one.
+// create makes an empty store under another name first, so that a crash can't leave half
+// of one. Without hard links it can, but only before the store has any player.
 func create(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -83,11 +83,36 @@ func create(path string) error {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
-	// Unlike a rename, a link never replaces a store that another server has just made.
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+	// Unlike a rename, neither of these replaces a store that another server has just made.
+	err = hardLink(draft.Name(), path)
+	if err != nil { // FAT and some shared folders have no hard links
+		err = copyToNew(draft.Name(), path)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+// hardLink is a variable so that a test can take it away.
+var hardLink = os.Link
+
+// copyToNew copies a file to a name that must not exist yet.
+func copyToNew(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
 		return err
 	}
-	return nil
+	f, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	err = errors.Join(err, f.Sync(), f.Close())
+	if err != nil {
+		os.Remove(to)
+	}
+	return err
 }
 
 // inspect reads the whole store without the right to write to it.
@@ -107,24 +132,23 @@ func inspect(path string) (err error) {
 			err = fmt.Errorf("%w: %v", ErrDamaged, fault)
 		}
 	}()
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockWait})
-	if _, system := errors.AsType[*fs.PathError](err); system || errors.Is(err, bolterrors.ErrTimeout) {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait})
+	if err != nil {
+		return openFailure(err)
 	}
 	defer db.Close()
-	if err := inspectHeaders(path, db.Info().PageSize); err != nil {
+	file, err := os.ReadFile(path)
+	if err != nil {
 		return err
 	}
+	if err := checkPages(file, db.Info().PageSize); err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
 	return db.View(func(tx *bolt.Tx) error {
-		if tx.Size() > info.Size() {
-			return fmt.Errorf("%w: the file has %d of its %d bytes", ErrDamaged, info.Size(), tx.Size())
-		}
 		if err := inspectContent(tx); err != nil {
 			return err
 		}
-		// A wrong list of free pages would have the next save overwrite somebody.
+		// Check finds keys that are out of order, and pages that nothing leads to.
 		var last error
 		for fault := range tx.Check() {
 			last = fmt.Errorf("%w: %w", ErrDamaged, fault)
@@ -133,27 +157,17 @@ func inspect(path string) (err error) {
 	})
 }
 
-// inspectHeaders checks both of the file's header pages. If the newer is broken,
-// bbolt falls back on the older, and the last save would be lost without a word.
-func inspectHeaders(path string, pageSize int) error {
-	const start, size = 16, 56 // of the header in its page; its FNV-1a hash follows
-	f, err := os.Open(path)
-	if err != nil {
+// openFailure tells the system's failures, which say nothing about the file, from damage.
+func openFailure(err error) error {
+	_, opening := errors.AsType[*fs.PathError](err)
+	_, system := errors.AsType[syscall.Errno](err)
+	switch {
+	case opening, errors.Is(err, bolterrors.ErrTimeout):
 		return err
+	case system:
+		return fmt.Errorf("the system can't lock it or map it into memory: %w", err)
 	}
-	defer f.Close()
-	for page := range 2 {
-		header := make([]byte, size+8)
-		hash := fnv.New64a()
-		if _, err := f.ReadAt(header, int64(page*pageSize+start)); err != nil {
-			return fmt.Errorf("%w: %w", ErrDamaged, err)
-		}
-		hash.Write(header[:size])
-		if hash.Sum64() != binary.NativeEndian.Uint64(header[size:]) {
-			return fmt.Errorf("%w: the checksum of page %d is wrong", ErrDamaged, page)
-		}
-	}
-	return nil
+	return fmt.Errorf("%w: %w", ErrDamaged, err)
 }
 
 func inspectContent(tx *bolt.Tx) error {

@@ -2,11 +2,15 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -195,4 +199,88 @@ func TestADamagedPageIsNoticedOrHarmless(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Each of these numbers tells bbolt how far to loop, how much to allocate or where to go next.
+func TestAWrongNumberInAPageIsRefused(t *testing.T) {
+	good, page := filled(t, func(*bolt.Tx) error { return nil }), os.Getpagesize()
+	s, err := try(t, good)
+	require.NoError(t, err)
+	starts := map[string]int{} // of one page of each type
+	require.NoError(t, s.db.View(func(tx *bolt.Tx) error {
+		for id := range int(tx.Size()) / page {
+			info, err := tx.Page(id)
+			require.NoError(t, err)
+			starts[info.Type] = id * page
+		}
+		return nil
+	}))
+	require.NoError(t, s.Close())
+
+	order := binary.NativeEndian
+	hugeOverflow := func(page []byte) { order.PutUint32(page[12:], 1<<31) }
+	for _, c := range []struct {
+		name, pageType string
+		damage         func(page []byte)
+	}{
+		{"a leaf's overflow", "leaf", hugeOverflow},
+		{"a branch's overflow", "branch", hugeOverflow},
+		{"the free list's overflow", "freelist", hugeOverflow},
+		{"a branch that leads to itself", "branch", func(page []byte) { copy(page[24:32], page[:8]) }},
+		{"a branch with no children", "branch", func(page []byte) { order.PutUint16(page[10:], 0) }},
+		{"a key far outside its page", "branch", func(page []byte) { order.PutUint32(page[16:], 1<<30) }},
+		{"a header page listed as free", "freelist", func(page []byte) {
+			order.PutUint16(page[10:], order.Uint16(page[10:])+1)
+		}},
+		{"an endless free list", "freelist", func(page []byte) {
+			order.PutUint16(page[10:], 0xffff)
+			order.PutUint64(page[16:], 1<<36)
+		}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			require.Contains(t, starts, c.pageType)
+			file := bytes.Clone(good)
+			c.damage(file[starts[c.pageType]:])
+			_, err := try(t, file)
+			require.ErrorIs(t, err, ErrDamaged)
+			require.ErrorContains(t, err, "page ")
+		})
+	}
+}
+
+func TestAStoreWithLongRecordsAndManyFreePagesOpens(t *testing.T) {
+	dir := t.TempDir()
+	s, a := opened(t, dir), account("Ada")
+	require.NoError(t, s.Create(a))
+	for _, pages := range []int{700, 3} {
+		a.Character.Done = slices.Repeat([]string{strings.Repeat("x", os.Getpagesize())}, pages)
+		require.NoError(t, s.db.Update(func(tx *bolt.Tx) error { return put(tx, a) }))
+	}
+	require.NoError(t, s.Close())
+	got, err := opened(t, dir).Load("ada")
+	require.NoError(t, err)
+	require.Equal(t, a, got)
+}
+
+func TestAFailedLockIsNotDamage(t *testing.T) {
+	err := openFailure(syscall.ENOLCK) // as bbolt returns it, with no path
+	require.NotErrorIs(t, err, ErrDamaged)
+	require.ErrorIs(t, err, syscall.ENOLCK)
+	require.ErrorContains(t, err, "can't lock it")
+}
+
+func TestAStoreNeedsNoHardLinks(t *testing.T) {
+	hardLink = func(string, string) error { return errors.ErrUnsupported }
+	t.Cleanup(func() { hardLink = os.Link })
+	dir := t.TempDir()
+	s := opened(t, dir)
+	require.NoError(t, s.Create(account("Ada")))
+	require.NoError(t, s.Close())
+
+	require.NoError(t, create(filepath.Join(dir, FileName)), "a second server, which saw no store")
+	_, err := opened(t, dir).Load("ada")
+	require.NoError(t, err)
+	files, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Len(t, files, 1)
 }
