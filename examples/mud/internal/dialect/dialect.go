@@ -34,6 +34,9 @@ const (
 // StepEvery is the fastest pace at which a client may send steps, however fast a key repeats.
 const StepEvery = 125 * time.Millisecond
 
+// MaxCommand is the longest command that the server takes, in bytes of UTF-8.
+const MaxCommand = 1000
+
 // Two fields that DuskZ's MSG_INFO_PLAYER doesn't have, as [Figures] tags them.
 const (
 	FIELD_INFO_LEVEL     dusk.Name = 32

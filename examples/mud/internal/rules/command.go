@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 )
 
 // A verb is something that a player can type.
@@ -70,7 +72,6 @@ const (
 	headStart  = 20 * beat // so much can be done at once, which hides a short delay
 	longQueue  = 30
 	maxWaiting = 300
-	maxCommand = 1000 // bytes
 )
 
 type pace struct {
@@ -86,8 +87,8 @@ type order struct {
 }
 
 func parse(line string) order {
-	if len(line) > maxCommand {
-		return refusal("That is too long: the limit is %d bytes.", maxCommand)
+	if len(line) > dialect.MaxCommand {
+		return refusal("That is too long: the limit is %d bytes.", dialect.MaxCommand)
 	}
 	word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 	name := strings.ToLower(word)
