@@ -3,6 +3,7 @@
 package dialect
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,9 @@ const (
 	QuestionRace     dusk.Name = 0
 	QuestionPassword dusk.Name = 1
 )
+
+// ValidName matches what a player may be called.
+var ValidName = regexp.MustCompile(`^[A-Za-z]{1,20}$`)
 
 // StepEvery is the fastest pace at which a client may send steps, however fast a key repeats.
 const StepEvery = 125 * time.Millisecond

@@ -17,6 +17,8 @@ type verb struct {
 	// afterWalk verbs wait for the end of a walk, so that "goto 12 10" can be followed by "buy cap".
 	afterWalk bool
 	step      bool
+	// speech verbs take their text as it was typed, quotation marks and all.
+	speech bool
 }
 
 var verbs = []verb{
@@ -28,9 +30,9 @@ var verbs = []verb{
 	{names: []string{"stop"}, run: (*Game).stop},
 	{names: []string{"wait"}, run: nothing, afterWalk: true},
 	{names: []string{"look", "l", "read"}, run: (*Game).look},
-	{names: []string{"say"}, run: (*Game).say, effort: beat},
-	{names: []string{"gossip", "shout"}, run: (*Game).gossip, effort: 10 * beat},
-	{names: []string{"tell"}, run: (*Game).whisper, effort: beat},
+	{names: []string{"say"}, run: (*Game).say, effort: beat, speech: true},
+	{names: []string{"gossip", "shout"}, run: (*Game).gossip, effort: 10 * beat, speech: true},
+	{names: []string{"tell"}, run: (*Game).whisper, effort: beat, speech: true},
 	{names: []string{"who"}, run: (*Game).who, effort: beat},
 	{names: []string{"talk"}, run: (*Game).talk, effort: beat, afterWalk: true},
 	{names: []string{"answer"}, run: (*Game).answer, effort: beat, afterWalk: true},
@@ -96,8 +98,15 @@ func parse(line string) order {
 	if i < 0 {
 		return refusal("You don't know how to %.40s. Try: help", word)
 	}
+	if !verbs[i].speech {
+		rest = unquote(rest)
+	}
 	return order{verbs[i], strings.TrimSpace(rest)}
 }
+
+// unquote drops quotation marks. The original client's buttons put them round each
+// argument, as in: buy "1" "cap". No command needs them to tell its arguments apart.
+func unquote(text string) string { return strings.ReplaceAll(text, `"`, "") }
 
 func refusal(format string, args ...any) order {
 	return order{verb: verb{run: func(_ *Game, p *Player, _ string) { p.tell(format, args...) }}}

@@ -230,3 +230,27 @@ func TestViewsStayTrue(t *testing.T) {
 		}
 	}
 }
+
+func TestArgumentsMayBeQuoted(t *testing.T) {
+	table := newTable(t)
+	ada := table.join("Ada")
+	table.join("Bob")
+	for _, c := range []struct{ command, answer string }{
+		{`goto "12" "10"`, ""},
+		{`buy "1" "cap"`, "You buy 1 cap"},
+		{`sell 1 "pebble"`, "You sell 1 pebble"},
+		{`wear "cap"`, "You equip the cap."},
+		{`unwear "skull"`, "You put away the cap."},
+		{`drop "cap"`, "You drop the cap."},
+		{`get "cap"`, "You pick up the cap."},
+		{`look "Bob"`, "Bob, a level 1 human"},
+		{`tell "Bob" a "cap"`, `You tell Bob: a "cap"`},
+		{`say "hello"`, `Ada says: "hello"`},
+		{`gossip "hello"`, `Ada gossips: "hello"`},
+	} {
+		require.Contains(t, ada.do(c.command), c.answer, c.command)
+	}
+
+	owner := table.join("Cy", func(c *rules.Character) { c.Pack = []rules.Stack{{Item: `12" steel rule`, Count: 1}} })
+	require.Equal(t, `You drop the 12" steel rule.`, owner.do(`drop "12" steel rule"`))
+}

@@ -179,5 +179,5 @@ func (g *Game) find(p *Player, words string, wanted func(*entity) bool) *entity 
 
 // abbreviates reports whether name, or a later word of it, starts with short.
 func abbreviates(short, name string) bool {
-	return strings.Contains(" "+strings.ToLower(name), " "+strings.ToLower(short))
+	return strings.Contains(" "+strings.ToLower(unquote(name)), " "+strings.ToLower(short))
 }

@@ -28,6 +28,7 @@ func (g *Game) gossip(p *Player, text string) {
 
 func (g *Game) whisper(p *Player, rest string) {
 	name, text, _ := strings.Cut(rest, " ")
+	name = unquote(name)
 	switch i := slices.IndexFunc(g.players, func(other *Player) bool { return strings.EqualFold(other.name, name) }); {
 	case text == "":
 		p.tell("Tell whom what?")
@@ -113,7 +114,7 @@ func (g *Game) judge(p *Player, r riddle, answer string) {
 
 // normalizeAnswer makes "A candle!" the same as "candle".
 func normalizeAnswer(answer string) string {
-	answer = strings.ToLower(strings.Trim(answer, " .!?"))
+	answer = strings.ToLower(strings.Trim(unquote(answer), " .!?"))
 	for _, article := range []string{"a ", "an ", "the "} {
 		answer = strings.TrimPrefix(answer, article)
 	}

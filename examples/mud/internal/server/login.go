@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"regexp"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/rules"
@@ -12,14 +11,11 @@ import (
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
-var (
-	validName = regexp.MustCompile(`^[A-Za-z]{1,20}$`)
-	errTaken  = &session.Refusal{Result: protocol.AUTH_LOGIN_EXISTS, Reason: "That name is taken."}
-)
+var errTaken = &session.Refusal{Result: protocol.AUTH_LOGIN_EXISTS, Reason: "That name is taken."}
 
 // login checks one MSG_AUTH. It runs off the loop, so it may hash and wait for the disk.
 func (srv *Server) login(_ context.Context, login *session.Login) (session.Welcome, error) {
-	if !validName.MatchString(login.Player) {
+	if !dialect.ValidName.MatchString(login.Player) {
 		return session.Welcome{}, session.Refuse("A name is 1 to 20 letters, from a to z.")
 	}
 	account, err := srv.options.Store.Load(login.Player)

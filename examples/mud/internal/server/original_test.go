@@ -225,3 +225,24 @@ func TestTheRealCapturesReplay(t *testing.T) {
 	require.NotContains(t, fmt.Sprint(o.chat), "don't know how")
 	quit()
 }
+
+func TestTheOriginalClientIsToldWhyItIsDisconnected(t *testing.T) {
+	t.Parallel()
+	for reason, cause := range map[string]func(*bed, *original){
+		"logged in from somewhere else": func(b *bed, _ *original) { b.original().login("wren", "x") },
+		"shutting down":                 func(b *bed, _ *original) { go b.stop() },
+		"commands come faster": func(_ *bed, o *original) {
+			o.conn.Write([]byte(strings.Repeat(dusk.String(protocol.MSG_COMMAND, "gossip hi").Wire(), 400)))
+		},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			b := serve(t, setup{})
+			o := b.original()
+			require.EqualValues(t, protocol.AUTH_LOGIN_OK, o.login("wren", "x", dusk.String(0, "elf")))
+			o.hears("Welcome")
+			cause(b, o)
+			o.await(protocol.MSG_QUIT)
+			require.Contains(t, fmt.Sprint(o.chat), reason)
+		})
+	}
+}

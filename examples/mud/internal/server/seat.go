@@ -27,6 +27,8 @@ type seat struct {
 	saving   int
 	nextSave time.Duration
 	asking   bool
+
+	nextWarning time.Duration
 }
 
 // A letter is a message, or else something to do in its turn among them.
@@ -97,7 +99,23 @@ func (s *seat) Ask(prompt string, options []string, answered func(string)) bool 
 	return true
 }
 
-func (s *seat) Suspect(why string) { s.session.Suspect(2, why) }
+// Suspect warns first, since the call that uses up the session's trust also ends it.
+func (s *seat) Suspect(why string) {
+	const warnEvery = 5 * time.Second
+	if s.srv.now >= s.nextWarning {
+		s.nextWarning = s.srv.now + warnEvery
+		tellOriginal(s.session, "You are about to be disconnected: "+why+".")
+	}
+	s.session.Suspect(2, why)
+}
+
+// tellOriginal gives the original client the reason for a disconnection, as chat that
+// skips the mail. Package session tells other clients, in a message that this one can't take.
+func tellOriginal(s *session.Session, reason string) {
+	if s.Version() == 0 {
+		s.Send(dusk.String(protocol.MSG_CHAT, reason)) // fails only if the client has already gone
+	}
+}
 
 func (s *seat) Quit() { s.post(letter{act: func() { s.session.Quit("") }}) }
 

@@ -126,6 +126,9 @@ func (srv *Server) Run(ctx context.Context, listeners ...*link.Listener) error {
 func (srv *Server) shutDown() {
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownWait)
 	defer cancel()
+	for s := range srv.seats {
+		tellOriginal(s, "The server is shutting down.")
+	}
 	srv.sessions.Shutdown(ctx) // an error means only that a slow peer was cut off
 	srv.loop.Poll()
 	for s := range srv.seats {
@@ -149,7 +152,9 @@ func (srv *Server) join(s *session.Session, account store.Account) {
 	earlier := srv.latest[name]
 	if earlier != nil {
 		if earlier.session != nil {
-			earlier.session.Quit("You have logged in from somewhere else.")
+			const reason = "You have logged in from somewhere else."
+			tellOriginal(earlier.session, reason)
+			earlier.session.Quit(reason)
 			srv.leave(earlier.session)
 		}
 		account = earlier.account // the disk may be a save behind
