@@ -25,8 +25,12 @@ var classNames = [...]string{
 var tabs = strings.Repeat("\t", scan.MaxDepth)
 
 func (p *Printer) classic(m dusk.Message) {
-	if s := p.options.Schema; s != nil && s.Message(m.Name(), schema.Either) != nil {
-		p.write(s.Message(m.Name(), schema.Either).Symbol + " ")
+	if s := p.options.Schema; s != nil {
+		// Java has no names for the messages of netcode, which a schema only implies.
+		declared := s.Message(m.Name(), schema.Either)
+		if slices.Contains(s.Messages, declared) {
+			p.write(declared.Symbol + " ")
+		}
 	}
 	p.walk(view.Bytes(m.Wire()), func(n *node) {
 		p.write(tabs[:n.depth])

@@ -255,3 +255,10 @@ func bytesInHexView(t *testing.T, view string) (all []byte) {
 	}
 	return all
 }
+
+func TestClassicNamesOnlyWhatTheSchemaDeclares(t *testing.T) {
+	for name := range 256 {
+		text := dump.String(dusk.Int(dusk.Name(name), 1), revealed(dump.Classic))
+		require.Equal(t, name <= int(protocol.MSG_COMMAND), strings.HasPrefix(text, "MSG_"), text)
+	}
+}
