@@ -1,6 +1,10 @@
 package packed
 
-import "github.com/duskmsg/duskmsg/internal/codec/view"
+import (
+	"fmt"
+
+	"github.com/duskmsg/duskmsg/internal/codec/view"
+)
 
 // A Tail is the bits after the last field that a reader knows. It is immutable,
 // equal bits compare equal with ==, and the zero Tail has none.
@@ -12,6 +16,9 @@ type Tail struct {
 
 // Len returns the number of bits.
 func (t Tail) Len() int64 { return 8*int64(len(t.words)) + int64(t.n) }
+
+// Format prints only how many bits there are, since they may be secret.
+func (t Tail) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "(%d bits)", t.Len()) }
 
 // Rest reads all the bits that are left, and returns a copy, which allocates only
 // from 64 bits up. After an error there are none.
