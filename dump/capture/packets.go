@@ -86,8 +86,7 @@ func (r reading) packets(input *bufio.Reader) error {
 	q := new(queue)
 	t := newTraffic(r.Options, q.add)
 	q.handle = func(e *report) error { return r.handle(t.roster.complete(e)) }
-	budget := int(min(max(streamBudget, 4*int64(t.limits.MaxSize)), 1<<30))
-	assembler := tcp.NewAssembler(budget, func(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
+	assembler := tcp.NewAssembler(t.budget(), func(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
 		return t.newConversation(ends, handshake)
 	})
 	r.source.waited = func(silence time.Duration) error {

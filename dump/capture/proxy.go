@@ -8,7 +8,9 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/netip"
+	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
@@ -18,6 +20,10 @@ import (
 // A Proxy sits between clients and a server, and reports what passes. It forwards
 // every byte unchanged, whether or not it can decode it, and passes on a
 // half-close and a reset.
+//
+// Its connections share 64 MiB, or four messages of the largest size, for what is
+// unfinished. Past that, the idlest one's message is forwarded but not reported,
+// and a note says so.
 type Proxy struct {
 	// Server is the TCP address that each client is connected to.
 	Server string
@@ -51,6 +57,7 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Ev
 			t.fail(handle(t.roster.complete(&e)))
 		}
 	})
+	t.memory.limit = t.budget()
 	if p.Record != nil {
 		var err error
 		if t.record, err = packet.NewWriter(p.Record); err != nil {
@@ -82,6 +89,7 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Ev
 type tap struct {
 	mutex sync.Mutex
 	*traffic
+	memory memoryBudget
 	record *packet.Writer
 	stop   func()
 	err    error
@@ -112,10 +120,11 @@ func (t *tap) warn(format string, args ...any) {
 // A relay joins one client, side 0, to the server.
 type relay struct {
 	*tap
-	conns        [2]net.Conn
+	conns        [2]*socket
 	ends         [2]netip.AddrPort
 	seq          [2]uint32
 	conversation *conversation
+	share        share
 	settle       *time.Timer
 }
 
@@ -128,6 +137,9 @@ func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn t
 	<-turn.previous
 	if err != nil {
 		close(turn.done)
+		if errors.Is(err, syscall.ECONNRESET) { // the server accepted, and reset at once
+			resetOnClose(client)
+		}
 		if ctx.Err() == nil {
 			t.warn("turned away %v: %v", client.RemoteAddr(), err)
 		}
@@ -136,7 +148,7 @@ func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn t
 	defer server.Close()
 	defer context.AfterFunc(ctx, func() { client.Close(); server.Close() })()
 
-	r := &relay{tap: t, conns: [2]net.Conn{client, server}, seq: [2]uint32{rand.Uint32(), rand.Uint32()}}
+	r := &relay{tap: t, conns: [2]*socket{newSocket(client), newSocket(server)}, seq: [2]uint32{rand.Uint32(), rand.Uint32()}}
 	for side, conn := range r.conns {
 		if address, ok := conn.RemoteAddr().(*net.TCPAddr); ok {
 			r.ends[side] = netip.AddrPortFrom(address.AddrPort().Addr().Unmap(), uint16(address.Port))
@@ -145,6 +157,7 @@ func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn t
 	t.locked(func() {
 		r.conversation = t.newConversation(r.ends, true)
 		r.conversation.admit()
+		r.share.conversation = r.conversation
 		r.write(0, packet.Segment{SYN: true})
 		r.write(1, packet.Segment{SYN: true, ACK: true})
 		r.write(0, packet.Segment{ACK: true})
@@ -157,6 +170,7 @@ func (t *tap) relay(ctx context.Context, client net.Conn, address string, turn t
 	t.locked(func() {
 		r.conversation.Close(false)
 		r.conversation = nil
+		t.memory.release(&r.share)
 		if r.settle != nil {
 			r.settle.Stop()
 		}
@@ -173,6 +187,9 @@ func (r *relay) forward(from tcp.Side) {
 		if n > 0 {
 			r.locked(func() { r.observe(from, buffer[:n]) })
 			if _, err := destination.Write(buffer[:n]); err != nil {
+				if errors.Is(err, os.ErrDeadlineExceeded) { // the source is gone, and the rest is lost
+					resetOnClose(destination.Conn)
+				}
 				// The other direction carries what is left, and then meets the same end. But
 				// a source that is no longer read may stop reading too.
 				source.SetWriteDeadline(time.Now().Add(drainTimeout))
@@ -185,13 +202,14 @@ func (r *relay) forward(from tcp.Side) {
 		r.locked(func() {
 			r.write(from, packet.Segment{ACK: true, FIN: err == io.EOF, RST: err != io.EOF})
 			r.conversation.End(from)
+			r.memory.charge(&r.share)
 		})
-		if half, ok := destination.(interface{ CloseWrite() error }); ok && err == io.EOF {
+		if half, ok := destination.Conn.(interface{ CloseWrite() error }); ok && err == io.EOF {
 			half.CloseWrite()
 			return
 		}
-		if conn, ok := destination.(*net.TCPConn); ok && !errors.Is(err, net.ErrClosed) {
-			conn.SetLinger(0)
+		if err != io.EOF && !errors.Is(err, net.ErrClosed) {
+			resetOnClose(destination.Conn)
 		}
 		destination.Close()
 		return
@@ -202,12 +220,14 @@ func (r *relay) observe(from tcp.Side, data []byte) {
 	r.write(from, packet.Segment{ACK: true, Data: data})
 	r.write(1-from, packet.Segment{ACK: true})
 	r.conversation.Data(from, data, r.now)
+	r.memory.charge(&r.share)
 	if _, undecided := r.conversation.Held(); undecided && r.settle == nil {
 		r.settle = time.AfterFunc(settleAfter, func() {
 			r.locked(func() {
 				r.settle = nil
 				if r.conversation != nil {
 					r.conversation.Settle()
+					r.memory.charge(&r.share)
 				}
 			})
 		})

@@ -39,8 +39,9 @@ type tapped struct {
 	stop    func() result
 }
 
-func tap(t *testing.T, server string) *tapped {
-	listener := listen(t)
+func tap(t *testing.T, server string) *tapped { return tapAt(t, listen(t), server) }
+
+func tapAt(t *testing.T, listener net.Listener, server string) *tapped {
 	p := &tapped{address: listener.Addr().String(), events: make(chan capture.Event, 1000)}
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan result)
@@ -141,6 +142,51 @@ func TestProxyPassesOnAHalfCloseAndAReset(t *testing.T) {
 	peer.SetLinger(0)
 	peer.Close()
 	_, err = player.Read(make([]byte, 1))
+	e, ok := errors.AsType[*net.OpError](err)
+	require.True(t, ok && !e.Timeout(), "%v is not a reset", err)
+}
+
+// A lateListener's connections don't read until a write has failed. The system reports
+// a reset once, so the write then takes it, as it may on any busy connection.
+type lateListener struct{ net.Listener }
+
+type lateReader struct {
+	*net.TCPConn
+	failed chan struct{}
+}
+
+func (l lateListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return lateReader{conn.(*net.TCPConn), make(chan struct{})}, nil
+}
+
+func (c lateReader) Read(b []byte) (int, error) {
+	<-c.failed
+	return c.TCPConn.Read(b)
+}
+
+// Write repeats itself until the reset has arrived.
+func (c lateReader) Write(b []byte) (n int, err error) {
+	defer close(c.failed)
+	for err == nil {
+		n, err = c.TCPConn.Write(b)
+	}
+	return n, err
+}
+
+func TestProxyPassesOnAResetThatAWriteFinds(t *testing.T) {
+	server := listen(t)
+	p := tapAt(t, lateListener{listen(t)}, server.Addr().String())
+	player := dial(t, p.address)
+	peer := accept(t, server)
+	require.NoError(t, player.SetLinger(0))
+	require.NoError(t, player.Close())
+	_, err := peer.Write(wire(chat("Anyone there?")))
+	require.NoError(t, err)
+	_, err = peer.Read(make([]byte, 1))
 	e, ok := errors.AsType[*net.OpError](err)
 	require.True(t, ok && !e.Timeout(), "%v is not a reset", err)
 }

@@ -42,6 +42,8 @@ type stream struct {
 	payload  []byte // of the WebSocket frames of an unfinished message
 	text     bool   // and whether it is JSON
 
+	previousFreed bool // to save memory, so nothing says whether it had a secret
+
 	joined  bool // the capture lacks its start
 	tried   int  // the size of data when it was last judged without a result
 	settled bool // that judgement was forced, and nothing has arrived since
@@ -182,6 +184,7 @@ func (s *stream) deliver(m dusk.Message, offset int64, at tcp.Arrival) {
 	e := Event{Message: m}
 	err := s.open(&e)
 	s.spoke = true
+	s.previousFreed = false
 	if s.quarantine.Active() && s.quarantine.Withholds(e.Message, s.sender()) {
 		s.withheld += e.Size
 		return
@@ -227,8 +230,8 @@ func (s *stream) brokenMessage(data []byte, offset int64) (text string, at int) 
 	e := *cause
 	at = int(e.Offset)
 	e.Offset += offset
-	if s.quarantine.Active() || errors.Is(err, io.ErrUnexpectedEOF) && !s.Reveal {
-		data = nil // after a guess, nothing says which of them are secret
+	if s.quarantine.Active() || !s.Reveal && (s.previousFreed || errors.Is(err, io.ErrUnexpectedEOF)) {
+		data = nil // nothing says which of them are secret
 	}
 	return s.explain(&e, dump.Fragment{Offset: offset, Bytes: data, Previous: s.previous}).Error(), at
 }
@@ -250,6 +253,23 @@ func (s *stream) losePlace() {
 	s.payload = nil
 	s.previous = dusk.Message{}
 	s.settled = false
+}
+
+// free lets go of all that s holds. If that includes bytes that it hasn't read, it
+// loses its place.
+func (s *stream) free() {
+	s.previous = dusk.Message{}
+	s.previousFreed = true
+	unread := len(s.data) + len(s.payload)
+	if unread == 0 {
+		return
+	}
+	if s.state != lost {
+		s.note(true, "byte %d: too much is unfinished at once, so this message is forwarded but not shown", s.offset)
+	}
+	s.losePlace()
+	s.loss.skipped += int64(unread)
+	s.discard(len(s.data))
 }
 
 func (s *stream) gap(size int64, cause tcp.Cause) {

@@ -52,6 +52,11 @@ func newTraffic(options Options, emit func(report)) *traffic {
 	return &traffic{Options: options, limits: limits, emit: emit, scanner: scan.NewScanner(limits.MaxSize, limits.MaxDepth), servers: map[netip.AddrPort]bool{}}
 }
 
+// budget is how many bytes the streams may hold in all.
+func (t *traffic) budget() int {
+	return int(min(max(streamBudget, 4*int64(t.limits.MaxSize)), 1<<30))
+}
+
 // say emits a note that belongs to no numbered connection.
 func (t *traffic) say(loss bool, format string, args ...any) {
 	t.emit(report{Event: Event{Origin: dump.Origin{Time: t.now.Time}, Note: fmt.Sprintf(format, args...), Loss: loss}, packet: t.now.Packet})
