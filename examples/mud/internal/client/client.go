@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -59,6 +60,7 @@ type Client struct {
 	loop     *session.Loop
 	err      error
 	nextStep time.Time
+	answers  int // counts the messages that may be an answer to a command
 }
 
 // Transports are those that [Dial] knows besides TCP.
@@ -66,13 +68,23 @@ func Transports() []link.Transport {
 	return []link.Transport{ws.Transport(ws.Options{}), quic.Transport(quic.Options{})}
 }
 
+// A DialError says that no connection could be made.
+type DialError struct{ Err error }
+
+func (e *DialError) Error() string { return e.Err.Error() }
+func (e *DialError) Unwrap() error { return e.Err }
+
 // Dial connects to a host:port, or to a tcp://, ws:// or quic:// URL, and logs in.
-// If the server says no, the error is a [*session.Refusal].
+// If the server can't be reached, the error is a [*DialError], and if it says no,
+// a [*session.Refusal].
 func Dial(ctx context.Context, address string, options Options) (*Client, error) {
 	c := &Client{loop: session.NewLoop()}
 	c.loop.HandleOther(func(s *session.Session, m dusk.Message) {
 		if m.Name() == dialect.MSG_RECEIPT {
 			c.Unanswered--
+		}
+		if mayAnswer(m, s.ID()) {
+			c.answers++
 		}
 		if err := c.Apply(m); err != nil {
 			c.err = err
@@ -88,14 +100,16 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		}
 	})
 
-	var err error
-	c.session, err = session.Dial(ctx, address, c.loop, session.ClientOptions{
+	l, err := link.Dial(ctx, address, link.Options{Transports: Transports(), Network: options.Network})
+	if err != nil {
+		return nil, &DialError{err}
+	}
+	c.session, err = session.Open(ctx, l, c.loop, session.ClientOptions{
 		Player:   options.Player,
 		Pass:     options.Pass,
 		Answer:   options.Answer,
 		Schema:   protocol.Schema(),
 		Features: []string{dialect.Atomic, dialect.Receipts},
-		Link:     link.Options{Transports: Transports(), Network: options.Network},
 		Logger:   slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
@@ -112,7 +126,7 @@ func (c *Client) Ready() <-chan struct{} { return c.loop.Ready() }
 
 // Poll applies the messages that have arrived. Once the session is over it returns
 // why: [session.ErrQuit] if the server ended it, with a [*session.Refusal] if it
-// gave a reason.
+// gave a reason, or [session.ErrClosed] if this end did.
 func (c *Client) Poll() error {
 	c.loop.Poll()
 	return c.err
@@ -138,15 +152,20 @@ func (c *Client) Wait(ctx context.Context, done func() bool) error {
 
 // Send sends a command, such as "say hello". It never blocks.
 func (c *Client) Send(command string) error {
-	err := session.Send(c.session, protocol.MsgCommand{Value: command})
-	if err == nil && c.session.Has(dialect.Receipts) {
-		c.Unanswered++
+	if err := session.Send(c.session, protocol.MsgCommand{Value: command}); err != nil {
+		return err
 	}
-	return err
+	if c.session.Has(dialect.Receipts) {
+		c.Unanswered++
+	} else if strings.EqualFold(strings.TrimSpace(command), "quit") {
+		c.session.Quit("") // the original server leaves it to the client to hang up
+	}
+	return nil
 }
 
-// Do sends commands, and waits until the view shows what came of them. A walk or
-// a fight that one starts may still be going on: the command "wait" outlasts a walk.
+// Do sends commands, and waits for their receipts, by which time the view shows what
+// came of them. A walk or a fight that one starts may still be going on. [Client.Finish]
+// outlasts a walk, and copes with a server that sends no receipts.
 func (c *Client) Do(ctx context.Context, commands ...string) error {
 	for _, command := range commands {
 		if err := c.Send(command); errors.Is(err, link.ErrClosed) {

@@ -10,7 +10,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/netcode/session"
+	"github.com/duskmsg/duskmsg/protocol"
 )
 
 // An app is the full screen. It shows a login form, nothing while that is being
@@ -82,11 +84,16 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return a, nil
 }
 
-// startOver shows the login form, and forgets all but the name.
+// startOver shows the login form, and forgets all but the name. After a failure people
+// type their password again without looking, so the cursor must be where that is hidden,
+// unless it is the name that can't be right.
 func (a *app) startOver(notice string) {
 	a.form = newForm(credentials)
 	a.notice = notice
-	a.form.fields[0].text.SetValue(a.who[askName])
+	a.form.fields[askName].text.SetValue(a.who[askName])
+	if notice != "" && dialect.ValidName.MatchString(playerName(a.who)) {
+		a.form.moveFocus(1)
+	}
 	a.who, a.answers = nil, session.Answers{}
 }
 
@@ -112,11 +119,11 @@ func (a *app) fillIn(msg tea.Msg) tea.Cmd {
 // dial logs in with the answers so far. If the server wants more, its questions come
 // back in a refusal, so no connection waits while a person thinks.
 func dial(ctx context.Context, address string, who, answers session.Answers) tea.Cmd {
-	options := client.Options{Player: strings.TrimSpace(who[askName]), Pass: who[askPass]}
+	options := client.Options{Player: playerName(who), Pass: who[askPass]}
 	options.Answer = func(_ context.Context, questions []session.Question) (session.Answers, error) {
 		for _, q := range questions {
 			if _, ok := answers[q.Name]; !ok {
-				return nil, &session.Refusal{Questions: questions}
+				return nil, &session.Refusal{Result: protocol.AUTH_LOGIN_INCOMPLETE, Questions: questions}
 			}
 		}
 		return answers, nil
@@ -128,7 +135,8 @@ func dial(ctx context.Context, address string, who, answers session.Answers) tea
 }
 
 func (a *app) arrive(d dialled) tea.Cmd {
-	if refusal, ok := errors.AsType[*session.Refusal](d.err); ok && len(refusal.Questions) > 0 {
+	refusal, refused := errors.AsType[*session.Refusal](d.err)
+	if refused && refusal.Result == protocol.AUTH_LOGIN_INCOMPLETE && len(refusal.Questions) > 0 {
 		a.form = newForm(refusal.Questions)
 		return nil
 	} else if d.err != nil {
@@ -161,9 +169,13 @@ func (a *app) View() tea.View {
 
 func (a *app) drawLogin() []string {
 	width := min(a.width, 48)
-	title, about, keys := "Lanternwick", "Log in, or give a new name to make a player.", "Enter: next   Esc: leave"
+	title := "Lanternwick"
+	about := "Log in, or give a new name to make a player."
+	keys := "Enter: next   Tab: other field   Esc: leave"
 	if a.who != nil {
-		title, about, keys = "A new player", "Nobody has that name yet.", "↑↓: choose   Enter: next   Esc: back"
+		title = "A new player"
+		about = newPlayerNotice(a.who)
+		keys = "↑↓: choose   Enter: next   Esc: back"
 	}
 	if a.form == nil {
 		return centre([]string{"Logging in…"}, a.width, a.height)
@@ -177,8 +189,12 @@ func (a *app) drawLogin() []string {
 		lines = append(box(title, lines, width, len(lines)+2), dim.Render("  "+keys))
 		return centre(lines, a.width, a.height)
 	}
-	if a.notice == "" || a.height < 3 {
+	heading := red.Render(a.notice)
+	if a.who != nil {
+		heading = dim.Render(about)
+	}
+	if a.notice == "" && a.who == nil || a.height < 3 {
 		return a.form.draw(a.width, a.height)
 	}
-	return append([]string{red.Render(a.notice)}, a.form.draw(a.width, a.height-1)...)
+	return append([]string{heading}, a.form.draw(a.width, a.height-1)...)
 }

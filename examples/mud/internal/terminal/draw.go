@@ -32,9 +32,11 @@ func (g *game) draw(width, height int) []string {
 
 	command := drawTextInput(&g.command, width)
 	keys := "Arrows: walk   Try: help   Ctrl-P: last command   PgUp: scroll   Ctrl-C: leave"
-	if g.form != nil {
+	if g.answering() {
 		command = ""
 		keys = "↑↓: choose   Enter: answer   Esc: decline"
+	} else if g.form != nil {
+		keys = "A question is waiting.   Enter: send your line   Esc: clear it"
 	}
 	keys = dim.Render(keys)
 	if g.notice != "" {

@@ -37,6 +37,7 @@ func newForm(questions []session.Question) *form {
 	f := &form{}
 	for _, q := range questions {
 		text := newTextInput()
+		text.CharLimit = 1000
 		if q.Hidden {
 			text.EchoMode = textinput.EchoPassword
 		}
@@ -48,7 +49,6 @@ func newForm(questions []session.Question) *form {
 
 func newTextInput() textinput.Model {
 	text := textinput.New()
-	text.CharLimit = 1000
 	text.SetStyles(textinput.Styles{Focused: textinput.StyleState{Prompt: amber}, Blurred: textinput.StyleState{Prompt: dim}})
 	text.Focus()
 	return text

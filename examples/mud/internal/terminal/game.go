@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
@@ -77,6 +79,10 @@ func (g *game) closeForm(answers session.Answers) {
 	g.asked, g.form = nil, nil
 }
 
+// answering reports whether a question has the keyboard. It doesn't take that from a
+// player in mid-sentence, whose Enter would answer it unread.
+func (g *game) answering() bool { return g.form != nil && g.command.Value() == "" }
+
 func (g *game) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case arrived:
@@ -89,12 +95,12 @@ func (g *game) update(msg tea.Msg) tea.Cmd {
 		return nil
 	case tea.KeyPressMsg:
 		g.notice = ""
-		if g.form == nil && g.press(msg.String()) {
+		if !g.answering() && g.press(msg.String()) {
 			return nil
 		}
 	}
 
-	if g.form == nil {
+	if !g.answering() {
 		g.command, _ = g.command.Update(msg)
 		return nil
 	}
@@ -119,6 +125,10 @@ func (g *game) press(key string) bool {
 	case "up", "down":
 		g.report(g.Step(headings[key]))
 	case "enter":
+		if len(typed) > dialect.MaxCommand {
+			g.notice = fmt.Sprintf("That is %d bytes, and the limit is %d. Shorten it.", len(typed), dialect.MaxCommand)
+			break
+		}
 		if strings.TrimSpace(typed) != "" {
 			g.report(g.Send(typed))
 			g.last = typed

@@ -31,6 +31,7 @@ type dialogue struct {
 	out    *bufio.Writer
 	client *client.Client // nil until login
 	heard  int            // how much chat has been printed
+	pass   string
 }
 
 func playLines(ctx context.Context, address string, in io.Reader, out io.Writer) (err error) {
@@ -42,7 +43,7 @@ func playLines(ctx context.Context, address string, in io.Reader, out io.Writer)
 	}
 	defer d.client.Close()
 
-	err = d.client.Do(ctx, "") // an empty command does nothing, so its receipt follows the welcome
+	err = d.client.Finish(ctx) // the welcome comes before any command
 	for err == nil {
 		if d.client.Query != nil {
 			err = d.answer(ctx)
@@ -68,9 +69,14 @@ func (d *dialogue) logIn(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
+	d.pass = who[askPass]
 	d.client, err = client.Dial(ctx, address, client.Options{
-		Player: strings.TrimSpace(who[askName]), Pass: who[askPass],
-		Answer:    d.ask,
+		Player: playerName(who),
+		Pass:   d.pass,
+		Answer: func(ctx context.Context, questions []session.Question) (session.Answers, error) {
+			fmt.Fprintln(d.out, newPlayerNotice(who))
+			return d.ask(ctx, questions)
+		},
 		OnMessage: func(dusk.Message) { d.printChat() },
 	})
 	return err
@@ -92,9 +98,14 @@ func (d *dialogue) command(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	// A script that once made a new player still gives the password twice.
+	if text == d.pass {
+		fmt.Fprintln(d.out, "That is your password, so it wasn't sent. If it is also a command, add a space.")
+		return nil
+	}
 	// A command such as "talk Tallow" sets the player walking, and a script's next line
-	// is meant for the end of that walk, which is when "wait" gets its receipt.
-	return d.client.Do(ctx, text, "wait")
+	// is meant for the end of that walk.
+	return d.client.Finish(ctx, text)
 }
 
 func (d *dialogue) answer(ctx context.Context) error {
@@ -113,7 +124,7 @@ func (d *dialogue) answer(ctx context.Context) error {
 	if err := d.client.Answer(answers); err != nil {
 		return err
 	}
-	return d.client.Do(ctx, "")
+	return d.client.Finish(ctx)
 }
 
 // ask prints each question, and reads its answer. An empty line declines them all.

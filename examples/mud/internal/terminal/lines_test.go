@@ -97,3 +97,41 @@ func TestLinesListenWhileTheInputIsSilent(t *testing.T) {
 	stop()
 	require.ErrorContains(t, <-done, "left the game: ")
 }
+
+func TestAScriptForANewPlayerCanBeRunAgain(t *testing.T) {
+	listener := clienttest.Listen(t)
+	clienttest.Game(t, listener)
+	const input = "Ada\nsesame\nelf\nsesame\nsay hi\n"
+
+	out, err := script(t, listener.URL(), input)
+	require.NoError(t, err)
+	require.Contains(t, out, "Nobody is called Ada yet")
+
+	out, err = script(t, listener.URL(), input)
+	require.NoError(t, err)
+	require.NotContains(t, out, "sesame")
+	require.Contains(t, out, "That is your password")
+	require.Contains(t, out, "Ada says: hi")
+}
+
+func TestLinesWithTheOriginalServer(t *testing.T) {
+	listener := clienttest.Listen(t)
+	clienttest.Original(t, listener)
+
+	_, err := script(t, listener.URL(), "x1\npw\n")
+	require.EqualError(t, err, "no login: Not that name.")
+
+	silence, keys := io.Pipe()
+	defer keys.Close()
+	require.NoError(t, Play(t.Context(), listener.URL(), io.MultiReader(strings.NewReader("Ada\npw\nquit\n"), silence), io.Discard))
+}
+
+func TestAFailedDialIsExplained(t *testing.T) {
+	listener := clienttest.Listen(t)
+	address := listener.Addr().String()
+	require.NoError(t, listener.Close())
+	for _, url := range []string{address, "ws://" + address + "/ws"} {
+		_, err := script(t, url, "Ada\npw\n")
+		require.EqualError(t, err, "no login: No server answers at "+address+". Is it running?")
+	}
+}

@@ -106,7 +106,7 @@ func TestAnEveningOnTheScreen(t *testing.T) {
 	c.press("Ada\rsesame")
 	require.NotContains(t, c.await("> Ada", "> ******"), "sesame")
 	c.press("\r")
-	c.await("Choose your race")
+	c.await("Nobody is called Ada yet", "Choose your race")
 	c.press(down + "\rsesame\r")
 	c.await("Ada, level 1", "32/32", "Welcome to Lanternwick", "@ Bea", "Pack: 1 stick, 1 pebble")
 
@@ -139,10 +139,14 @@ func TestTheLoginFormComesBack(t *testing.T) {
 	c.press("Bea\rwrong\r")
 	c.await("Wrong password.", "> Bea")
 	c.requireFits()
-	c.press("\rpw\r")
+	c.press("pw")
+	require.NotContains(t, c.await("> Bea ", "> **"), "pw")
+	c.press("\r")
 	c.await("Bea, level 1")
 	stop()
 	c.await("Disconnected.", "> Bea")
+	c.press("pw\r")
+	c.await("No server answers at", "> Bea ")
 	c.press(escape)
 	c.await("the program has ended")
 }
@@ -161,7 +165,7 @@ func TestTheScreenTamesTheServersText(t *testing.T) {
 
 	c.press("nobody\rpw\r")
 	tame("no " + clienttest.Tamed)
-	c.press("\x15Ada\rpw\r")
+	c.press(up + "\x15Ada\rpw\r")
 	tame("chat "+clienttest.Tamed, "prompt "+clienttest.Tamed, "option "+clienttest.Tamed, "me <script>", "it <script>")
 	c.press("2\ronward\rswordfish")
 	tame("> onward", "> *********")
@@ -173,4 +177,52 @@ func TestTheScreenTamesTheServersText(t *testing.T) {
 	c.await("Your motto")
 	c.press(escape)
 	c.await("the query was declined")
+}
+
+func TestTheScreenWithTheOriginalServer(t *testing.T) {
+	listener := clienttest.Listen(t)
+	clienttest.Original(t, listener)
+	c := open(t, listener.URL(), 80, 24)
+
+	c.press("x1\rpw\r")
+	c.await("Not that name.")
+	c.press("\x15Ada\rpw\r") // the cursor is in the name, which is at fault
+	c.await("Chat")
+	c.press("look\r")
+	c.await("Done: look")
+	c.press("quit\r")
+	c.await("the program has ended")
+}
+
+func TestALineOverTheLimitIsKept(t *testing.T) {
+	listener := clienttest.Listen(t)
+	clienttest.Original(t, listener)
+	c := open(t, listener.URL(), 80, 24)
+	c.press("Ada\rpw\r")
+	c.await("Chat")
+
+	c.program.Send(tea.PasteMsg{Content: strings.Repeat("é", 500) + "!"})
+	c.press("\r")
+	c.await("1001 bytes, and the limit is 1000", "éé!")
+	c.press("\x7f\r")
+	c.await("Done:")
+}
+
+func TestAQuestionWaitsForTheEndOfALine(t *testing.T) {
+	listener := clienttest.Listen(t)
+	clienttest.Game(t, listener)
+	clienttest.Join(t, listener, "Bea").Close()
+	c := open(t, listener.URL(), 120, 36)
+	c.press("Bea\rpw\r")
+	c.await("Bea, level 1")
+
+	c.program.Send(peek(func(a *app) {
+		a.game.command.SetValue("say half a")
+		a.game.report(a.game.Send("talk Tallow"))
+	}))
+	c.await("A question")
+	c.press(" thought\r")
+	c.await("Bea says: half a thought", "A question")
+	c.press("\r")
+	c.await("A scholar!")
 }

@@ -7,9 +7,9 @@ package terminal
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -44,21 +44,11 @@ var credentials = []session.Question{
 
 const askName, askPass = 0, 1
 
+func playerName(who session.Answers) string { return strings.TrimSpace(who[askName]) }
+
+// newPlayerNotice shows the name, so that a mistyped one isn't made into a player unseen.
+func newPlayerNotice(who session.Answers) string {
+	return "Nobody is called " + dialect.Visible(playerName(who)) + " yet. Answer to create that player."
+}
+
 const tooLate = "The question went unanswered for too long."
-
-// isCleanQuit reports whether a session ended as it does after "quit".
-func isCleanQuit(err error) bool {
-	_, kicked := errors.AsType[*session.Refusal](err)
-	return errors.Is(err, session.ErrQuit) && !kicked
-}
-
-// explain says why a login failed or a session ended, in words that are safe to print.
-func explain(err error) string {
-	if refusal, ok := errors.AsType[*session.Refusal](err); ok {
-		return dialect.Visible(refusal.Reason)
-	}
-	if errors.Is(err, io.EOF) {
-		return "The server has closed the connection."
-	}
-	return dialect.Visible(err.Error())
-}
