@@ -7,6 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -106,7 +107,8 @@ func (c *client) unwrap(envelope dusk.Message) error {
 			if err := c.validate(m, schema.FromClient); err != nil {
 				n.Suspect(from, violationCost, err.Error())
 			} else {
-				n.receiveRequest(from, m)
+				request, _ := scoped.TrimUnknown(n.options.Schema, m, n.options.UnknownBytes)
+				n.receiveRequest(from, request)
 			}
 		case !n.leads && from == c.host && from != Nobody:
 			if err := c.validate(m, schema.FromServer); err != nil {

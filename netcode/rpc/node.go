@@ -9,6 +9,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/relayed"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -41,6 +42,9 @@ type Player struct {
 type Options struct {
 	// Schema says which calls and requests are unreliable, and who may send each.
 	Schema *schema.Schema
+	// UnknownBytes is [session.Limits.UnknownBytes] for the requests that reach a host
+	// through a relay: 1 KiB. On a server it is the sessions' limit that counts.
+	UnknownBytes int
 	// OnError hears of what no caller can be told: an argument that can't be encoded
 	// or sent, or a call that can't be decoded. By default that goes to [slog.Default].
 	OnError func(error)
@@ -85,6 +89,7 @@ func newNode(loop *session.Loop, options Options) *Node {
 	if options.OnError == nil {
 		options.OnError = func(err error) { slog.Error("call failed", slog.String("error", err.Error())) }
 	}
+	setDefault(&options.UnknownBytes, scoped.DefaultUnknownBytes)
 	return &Node{loop: loop, options: options}
 }
 

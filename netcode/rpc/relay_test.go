@@ -270,3 +270,30 @@ func TestNoMemberLearnsAnAddressAndNoLogASecret(t *testing.T) {
 	require.Contains(t, log.String(), "says the host: MSG_SAY: nothing to say")
 	require.NotContains(t, log.String(), "hunter2")
 }
+
+func TestAHostKeepsFewUnknownBytesOfARequest(t *testing.T) {
+	inBed(t, func(b *bed) {
+		b.relay("tcp", rpc.RelayOptions{})
+		loop := session.NewLoop()
+		var kept []int
+		rpc.Accept(rpc.Follow(loop, rpc.Options{Schema: game.Schema()}), func(_ rpc.Peer, m game.MsgSay) error {
+			kept = append(kept, m.UnknownFields.Len())
+			return nil
+		})
+		options := inRoom("hall", "host")
+		options.Link = linkOver(b.network)
+		options.Logger = quiet
+		host, err := session.Dial(b.Context(), b.url, loop, options)
+		require.NoError(b, err)
+		defer host.Close()
+
+		ada := b.join("ada")
+		for _, size := range []int{100, 15000} {
+			say := game.MsgSay{Text: "hi"}.Encode().With(dusk.Bytes(200, make([]byte, size)))
+			require.NoError(b, ada.session.Send(relayed.Wrap(host.ID(), say, false)))
+		}
+		b.settle()
+		loop.Poll()
+		require.Equal(b, []int{1, 0}, kept)
+	})
+}

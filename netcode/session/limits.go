@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 )
 
 // Limits are a server's defences. In each field zero or less means the default.
@@ -45,6 +47,11 @@ type Limits struct {
 	// never lost, and each costs a little trust: by default, small messages that
 	// stay past it get the peer dropped in about 5 seconds.
 	Messages Rate
+	// UnknownBytes bounds what is kept of the parts of a client's message that the
+	// schema doesn't know, and that a handler might send on: 1 KiB. Those are unknown
+	// fields at any depth, repeats of a field, and unknown bits of packed types. A
+	// message with more is handled without any of them, and costs no trust.
+	UnknownBytes int
 
 	// PingAfter is the silence after which a peer is pinged, and PingTimeout how
 	// long it then has to send anything at all: 15 seconds each.
@@ -78,6 +85,7 @@ func (l Limits) withDefaults() Limits {
 	setDefault(&l.WaitingChecks, 1024)
 	setDefault(&l.CheckTimeout, 90*time.Second)
 	l.Messages.setDefault(100, 500)
+	setDefault(&l.UnknownBytes, scoped.DefaultUnknownBytes)
 	setDefault(&l.PingAfter, 15*time.Second)
 	setDefault(&l.PingTimeout, 15*time.Second)
 	setDefault(&l.Queries, 64)

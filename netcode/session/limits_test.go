@@ -18,6 +18,7 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // Addresses from the ranges for documentation, used only on the network in memory.
@@ -351,5 +352,34 @@ func TestTrust(t *testing.T) {
 		synctest.Wait()
 		release()
 		require.Empty(t, b.messages)
+	})
+}
+
+func TestUnknownFieldsAreBounded(t *testing.T) {
+	const MSG_SAY dusk.Name = 30
+	talk := schema.MustParse("talk.dusk", "protocol talk\nlist Say { text = 0 string max 200 }\nmessage say = 30 Say\n")
+	plain := dusk.List(MSG_SAY, dusk.String(0, "hi"))
+	newer := plain.With(dusk.Bytes(200, make([]byte, 1000)))
+	bulky := plain.With(dusk.Bytes(200, make([]byte, 900_000)))
+
+	bubble(t, "at no cost in trust, before login too", func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{Schema: talk})
+		r, s := b.enterRaw()
+		r.send(newer, bulky)
+		requireSame(t, newer, next(t, b.messages))
+		requireSame(t, plain, next(t, b.messages))
+		require.GreaterOrEqual(t, s.Trust(), 50.0)
+		require.Equal(t, 1, b.logged(`"unknown fields removed"`))
+
+		b.AllowBeforeLogin(MSG_SAY)
+		b.connect().send(plain.With(dusk.Bytes(200, make([]byte, 5000))))
+		requireSame(t, plain, next(t, b.messages))
+	})
+	bubble(t, "by a limit that can be set, and not at a client", func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{Schema: talk, Limits: session.Limits{UnknownBytes: 1 << 20}})
+		p, s := b.enter(session.ClientOptions{Schema: talk})
+		require.NoError(t, p.client.Send(bulky))
+		require.NoError(t, s.Send(next(t, b.messages)))
+		requireSame(t, bulky, next(t, p.messages))
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -32,6 +33,7 @@ type inbox struct {
 	room            chan struct{} // signalled when the reader should go on
 
 	allowance  allowance // on a server
+	trimmed    uint64    // messages that were past Limits.UnknownBytes
 	gate       *gate     // on a server, until login
 	quitReason *Refusal  // on a client, the server's reason for the MSG_QUIT to come
 	quitErr    error     // the peer's MSG_QUIT, while its other lanes are read to their end
@@ -117,7 +119,7 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 		s.receiveAnswers(m)
 	default:
 		s.probe(now, probeEvery)
-		return s.enqueue(m)
+		return s.enqueue(s.trimUnknown(m))
 	}
 	return false
 }
@@ -149,13 +151,29 @@ func (s *Session) validate(m dusk.Message) error {
 	return err
 }
 
+// trimUnknown holds a valid message from a client to [Limits.UnknownBytes].
+func (s *Session) trimUnknown(m dusk.Message) dusk.Message {
+	if s.server == nil || len(m.Wire()) <= s.limits.UnknownBytes {
+		return m
+	}
+	m, removed := scoped.TrimUnknown(s.schema, m, s.limits.UnknownBytes)
+	if removed == 0 {
+		return m
+	}
+	s.inbox.trimmed++
+	if count := s.inbox.trimmed; worthLogging(count) {
+		s.log(slog.LevelInfo, "unknown fields removed", slog.Int("name", int(m.Name())), slog.Int("bytes", removed), slog.Uint64("count", count))
+	}
+	return m
+}
+
 // receiveEarly takes a message from a client that hasn't logged in.
 func (s *Session) receiveEarly(m dusk.Message) {
 	switch name := m.Name(); {
 	case isSessionName(name) || s.loop.handler(name) == nil:
 		s.unknown(m)
 	case s.loop.public[name].Load():
-		s.enqueue(m)
+		s.enqueue(s.trimUnknown(m))
 	default:
 		s.reject(costEarly, fmt.Errorf("session: message %d needs a login", name))
 	}

@@ -28,6 +28,7 @@ type ServerOptions struct {
 	Login func(context.Context, *Login) (Welcome, error)
 
 	// Schema validates what clients send, and marks secrets and unreliable messages.
+	// [Limits.UnknownBytes] holds only for the messages that it declares.
 	Schema *schema.Schema
 	// Version is the application's. It defaults to the schema's, or 1.
 	Version int
