@@ -31,11 +31,20 @@ type About[T any] struct {
 //	`dusk:"value"`         the struct is this field alone, and its id if it has one
 //	`dusk:"unknown"`       an [Unknown], which keeps the fields that have no other place
 //
+// If a field's type has a method IsZero() bool, omitzero asks that. A pointer is
+// left out only when it is nil.
+//
 // Other fields are ignored, but the tagged fields of an embedded struct count as
 // the outer one's. A [Marshaler] is what it appends, and a [Message] is itself,
 // renamed, or left out if it is missing. Every other type travels as its twin in
-// a schema does: see the table of types in docs/schema.md. A type that isn't there
-// is [ErrType], and a value that holds itself is [ErrTooDeep].
+// a schema does: see the table of types in docs/schema.md. An array travels as
+// its slice does, and a type that is defined from [time.Time] as a time. A type
+// that has neither a twin nor tags is the bytes of its [encoding.BinaryMarshaler],
+// and without that is [ErrType]. A value that holds itself is [ErrTooDeep].
+//
+// The width of the numbers in a slice or array is not on the wire. A []int32 that
+// is read as a []int64 gives wrong numbers, and no error if their count is even.
+// So to change the width, add a field with a new number.
 func Marshal(name Name, v any) (Message, error) {
 	buf := scratch.Get().(*[]byte)
 	b, err := checkMaxSize(appendValue(*buf, name, v))

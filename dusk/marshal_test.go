@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/netip"
 	"reflect"
 	"testing"
 	"time"
@@ -84,6 +85,19 @@ func TestEachGoTypeHasItsContainer(t *testing.T) {
 		{map[dusk.Name]string{5: "b", 2: "a"}, dusk.List(9, dusk.String(2, "a"), dusk.String(5, "b"))},
 		{map[string]int8{"b": 2, "a": 1}, dusk.List(9, dusk.String(0, "a"), dusk.Byte(1, 1), dusk.String(0, "b"), dusk.Byte(1, 2))},
 		{map[int8]bool{1: true, -1: false}, dusk.List(9, dusk.Byte(0, -1), dusk.Byte(1, 0), dusk.Byte(0, 1), dusk.Byte(1, 1))},
+		{[2]int16{1, -2}, dusk.Bytes(9, []byte{0, 1, 0xFF, 0xFE})},
+		{[0]int32{}, dusk.Bytes(9, nil)},
+		{[2]string{"a", "b"}, dusk.Strings(9, "a", "b")},
+		{[2][1]int8{{1}, {2}}, dusk.List(9, dusk.Bytes(0, []byte{1}), dusk.Bytes(0, []byte{2}))},
+		{[1]*pet{{"rex", 2}}, dusk.List(9, dusk.List(0, dusk.String(0, "rex"), dusk.Short(1, 2)))},
+		{[1]celsius{1}, dusk.List(9, dusk.String(0, "1C"))},
+		{stamp(time.Unix(1, 2).UTC()), dusk.Long(9, 1_000_000_002)},
+		{struct{ time.Time }{time.Unix(1, 2).UTC()}, dusk.Long(9, 1_000_000_002)},
+		{map[[2]byte]bool{{2, 0}: true, {1, 9}: false}, dusk.List(9, dusk.Bytes(0, []byte{1, 9}), dusk.Byte(1, 0), dusk.Bytes(0, []byte{2, 0}), dusk.Byte(1, 1))},
+		{map[[2]int8]bool{{0, -1}: true, {0, 1}: false}, dusk.List(9, dusk.Bytes(0, []byte{0, 1}), dusk.Byte(1, 0), dusk.Bytes(0, []byte{0, 0xFF}), dusk.Byte(1, 1))},
+		{netip.MustParseAddr("127.0.0.1"), dusk.Bytes(9, []byte{127, 0, 0, 1})},
+		{[]netip.Addr{{}}, dusk.List(9, dusk.Bytes(0, nil))},
+		{halves{0.5: true}, dusk.Bytes(9, []byte{1})},
 		{struct{}{}, dusk.Notify(9)},
 		{tiles, dusk.Map(9, tiles)},
 		{dusk.Entity{ID: 4, Name: "rat"}, dusk.EntityUpdate(9, dusk.Entity{ID: 4, Name: "rat"})},
@@ -209,11 +223,21 @@ func TestMarshalRefusesValues(t *testing.T) {
 
 func TestMarshalRefusesTypes(t *testing.T) {
 	for advice, v := range map[string]any{
-		"chan int has no container": make(chan int),
-		"interface {} has no":       []any{},
-		"[2]int has no container":   [2]int{},
-		"not plain integers":        map[float32]int{},
-		"has no field with a tag":   struct{ A int }{},
+		"chan int has no container":  make(chan int),
+		"interface {} has no":        []any{},
+		"complex64 has no container": [2]complex64{},
+		"or arrays of those":         map[[2]float32]int{},
+		"from a field that it embeds": struct {
+			netip.Addr
+			Port int
+		}{},
+		"which knows nothing of it": struct{ *netip.Addr }{},
+		"is tagged but not exported": struct {
+			netip.Addr
+			port int `dusk:"0"`
+		}{port: 1},
+		"not plain integers":      map[float32]int{},
+		"has no field with a tag": struct{ A int }{},
 		"another field has the number 1": struct {
 			A, B int `dusk:"1"`
 		}{},

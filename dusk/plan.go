@@ -87,9 +87,18 @@ func (pl *planner) choose(t reflect.Type) plan {
 	if p, ok := containerPlans[t]; ok {
 		return p
 	}
-	if encodesItself(t) {
+	switch {
+	case encodesItself(t):
 		return pl.marshalerPlan(t)
+	case isTime(t):
+		return containerPlans[timeType]
+	case hasBinaryForm(t) && !hasTags(t): // a mistake in a tag is reported, not passed over
+		return pl.byKindOrBinary(t)
 	}
+	return pl.byKind(t)
+}
+
+func (pl *planner) byKind(t reflect.Type) plan {
 	switch kind := t.Kind(); {
 	case kind == reflect.Bool:
 		return infallible(wire.AppendBool, (*wire.Cursor).ConsumeBool)
@@ -103,6 +112,8 @@ func (pl *planner) choose(t reflect.Type) plan {
 		return direct(wire.AppendString, (*wire.Cursor).ConsumeString)
 	case kind == reflect.Array && t.Elem().Kind() == reflect.Uint8:
 		return fixedPlan(t.Len())
+	case kind == reflect.Array:
+		return pl.array(t)
 	case kind == reflect.Slice:
 		return pl.slice(t)
 	case kind == reflect.Map:
@@ -116,10 +127,23 @@ func (pl *planner) choose(t reflect.Type) plan {
 }
 
 var containerPlans = map[reflect.Type]plan{
-	reflect.TypeFor[time.Time](): direct(wire.AppendTime, (*wire.Cursor).ConsumeTime),
-	reflect.TypeFor[Entity]():    direct(wire.AppendEntityUpdate, (*wire.Cursor).ConsumeEntityUpdate),
-	reflect.TypeFor[TileMap]():   direct(wire.AppendMap, func(c *wire.Cursor) TileMap { return c.ConsumeMap(nil) }),
-	reflect.TypeFor[Message]():   direct(appendRenamed, func(c *wire.Cursor) Message { return Message{wire: c.ConsumeWire()} }),
+	timeType:                   direct(wire.AppendTime, (*wire.Cursor).ConsumeTime),
+	reflect.TypeFor[Entity]():  direct(wire.AppendEntityUpdate, (*wire.Cursor).ConsumeEntityUpdate),
+	reflect.TypeFor[TileMap](): direct(wire.AppendMap, func(c *wire.Cursor) TileMap { return c.ConsumeMap(nil) }),
+	reflect.TypeFor[Message](): direct(appendRenamed, func(c *wire.Cursor) Message { return Message{wire: c.ConsumeWire()} }),
+}
+
+var timeType = reflect.TypeFor[time.Time]()
+
+// isTime reports whether t is defined from [time.Time], or only embeds such a type.
+// Either way it has the same memory layout.
+func isTime(t reflect.Type) bool {
+	if t.Kind() == reflect.Struct && t.NumField() == 1 {
+		f := t.Field(0)
+		_, tagged := f.Tag.Lookup("dusk")
+		return f.Anonymous && !tagged && isTime(f.Type)
+	}
+	return t.ConvertibleTo(timeType)
 }
 
 // direct returns the plan of a type that has the memory layout of T.

@@ -2,6 +2,7 @@ package dusk
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -44,6 +45,26 @@ func (pl *planner) slice(t reflect.Type) plan {
 	})
 }
 
+// array carries an array as a slice of its elements, and takes back only that many.
+func (pl *planner) array(t reflect.Type) plan {
+	sliceType := reflect.SliceOf(t.Elem())
+	slice := pl.plan(sliceType)
+	return plan{
+		encode: func(b []byte, name Name, p unsafe.Pointer, depth int) ([]byte, error) {
+			return slice.encode(b, name, address(at(t, p).Slice(0, t.Len())), depth)
+		},
+		decode: func(c *wire.Cursor, p unsafe.Pointer, _ bool) {
+			start := c.Offset()
+			found := reflect.New(sliceType).Elem()
+			slice.decode(c, address(found), false)
+			if found.Len() != t.Len() {
+				c.Fail(start, &Error{Err: ErrCount, Detail: fmt.Sprintf("want %d elements, found %d", t.Len(), found.Len())})
+			}
+			reflect.Copy(at(t, p), found)
+		},
+	}
+}
+
 // An array holds bits, so one plan serves all numbers of a width.
 var arrayPlans = [...]plan{
 	1: direct(wire.AppendArray[uint8], wire.ConsumeArray[uint8]),
@@ -73,14 +94,25 @@ func wordsPlan[T int | uint, W int64 | uint64]() plan {
 }
 
 func (pl *planner) mapping(t reflect.Type) plan {
-	if kind := t.Key().Kind(); !isInteger(kind) && kind != reflect.String || encodesItself(t.Key()) {
-		return pl.refuse("the keys of %v are not plain integers or strings", t)
+	if !canBeKey(t.Key()) {
+		return pl.refuse("the keys of %v are not plain integers or strings, or arrays of those", t)
 	}
 	m := mapPlan{t, pl.plan(t.Key()), pl.plan(t.Elem())}
 	if t.Key() == reflect.TypeFor[Name]() {
 		return nested(plan{encode: m.encodeIndexed, decode: m.decodeIndexed})
 	}
 	return nested(plan{encode: m.encodePairs, decode: m.decodePairs})
+}
+
+// canBeKey reports whether [compareKeys] can order the values of t.
+func canBeKey(t reflect.Type) bool {
+	switch {
+	case encodesItself(t):
+		return false
+	case t.Kind() == reflect.Array:
+		return canBeKey(t.Elem())
+	}
+	return isInteger(t.Kind()) || t.Kind() == reflect.String
 }
 
 type mapPlan struct {
@@ -148,8 +180,26 @@ func compareKeys(a, b reflect.Value) int {
 		return cmp.Compare(a.Int(), b.Int())
 	case a.CanUint():
 		return cmp.Compare(a.Uint(), b.Uint())
+	case a.Kind() == reflect.Array:
+		return compareArrays(a, b)
 	}
 	return cmp.Compare(a.String(), b.String())
+}
+
+// compareArrays orders arrays by the bytes of the first elements that differ.
+// Numbers are big-endian, so a negative one comes after the others.
+func compareArrays(a, b reflect.Value) int {
+	for i := range a.Len() {
+		x, y := a.Index(i), b.Index(i)
+		order := compareKeys(x, y)
+		if x.CanInt() {
+			order = cmp.Compare(uint64(x.Int()), uint64(y.Int()))
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return 0
 }
 
 // address returns where v is, or where a copy of it is.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/duskmsg/duskmsg/dusk/wire"
@@ -125,6 +126,20 @@ func (pl *planner) collect(s *structPlan, t reflect.Type, offset uintptr) {
 	}
 }
 
+// hasTags reports whether t is a struct in which [planner.collect] finds a tagged field.
+func hasTags(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	for f := range t.Fields() {
+		tag, tagged := f.Tag.Lookup("dusk")
+		if tagged && tag != "-" || !tagged && f.Anonymous && hasTags(f.Type) {
+			return true
+		}
+	}
+	return false
+}
+
 func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 	digits, option, _ := strings.Cut(tag, ",")
 	number, err := strconv.ParseUint(digits, 10, 8)
@@ -138,6 +153,7 @@ func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 	s.byName[f.name] = f
 
 	kind := f.typ.Kind()
+	isZero := isZeroMethod(f.typ)
 	if oneof, ok := strings.CutPrefix(option, "oneof="); ok && oneof != "" {
 		f.oneof = oneof
 		s.oneofs[oneof] = append(s.oneofs[oneof], f.name)
@@ -152,6 +168,11 @@ func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 		f.absent = func(p unsafe.Pointer) bool { return (*Message)(p).missing() }
 	case option == "omitempty" && (kind == reflect.Slice || kind == reflect.Map):
 		f.absent = func(p unsafe.Pointer) bool { return at(f.typ, p).Len() == 0 }
+	case f.oneof != "" && isZero != nil:
+		// Decoding zeroes the other fields of a oneof, so Go's zero has to be absent too.
+		f.absent = func(p unsafe.Pointer) bool { return at(f.typ, p).IsZero() || isZero(p) }
+	case option == "omitzero" && isZero != nil:
+		f.absent = isZero
 	case option != "" && (kind == reflect.Float32 || kind == reflect.Float64):
 		// By the bits, since negative zero is not what an absent field becomes.
 		f.absent = func(p unsafe.Pointer) bool {
@@ -159,11 +180,11 @@ func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 		}
 	case option != "":
 		f.absent = func(p unsafe.Pointer) bool { return at(f.typ, p).IsZero() }
-		if kind == reflect.Slice {
-			f.makeEmpty = func(v reflect.Value) { v.Set(reflect.MakeSlice(f.typ, 0, 0)) }
-		} else if kind == reflect.Map {
-			f.makeEmpty = func(v reflect.Value) { v.Set(reflect.MakeMap(f.typ)) }
-		}
+	}
+	if option == "omitzero" && kind == reflect.Slice {
+		f.makeEmpty = func(v reflect.Value) { v.Set(reflect.MakeSlice(f.typ, 0, 0)) }
+	} else if option == "omitzero" && kind == reflect.Map {
+		f.makeEmpty = func(v reflect.Value) { v.Set(reflect.MakeMap(f.typ)) }
 	}
 	f.plain = TypeInvalid
 	if option == "" && !encodesItself(f.typ) {
@@ -172,6 +193,20 @@ func (pl *planner) numbered(s *structPlan, f *fieldPlan, tag, goName string) {
 	pl.path = append(pl.path, f.name)
 	f.plan = pl.plan(f.typ)
 	pl.path = pl.path[:len(pl.path)-1]
+}
+
+type zeroer interface{ IsZero() bool }
+
+// isZeroMethod returns a function that calls IsZero on the t at p, or nil if t has
+// no such method that speaks for all of it.
+func isZeroMethod(t reflect.Type) func(p unsafe.Pointer) bool {
+	switch method := reflect.TypeFor[zeroer](); {
+	case hasMethods(t, method) && !embedsMethods(t, method):
+		return func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Interface().(zeroer).IsZero() }
+	case isTime(t): // a type that is defined from time.Time has none of its methods
+		return func(p unsafe.Pointer) bool { return (*time.Time)(p).IsZero() }
+	}
+	return nil
 }
 
 func plainContainer(t reflect.Type) Type {
@@ -258,7 +293,7 @@ func (s *structPlan) decode(c *wire.Cursor, p unsafe.Pointer, merge bool) {
 				s.clearOtherOneofFields(c, &r, f, p)
 			}
 			f.decode(c, f.in(p), merge)
-			if f.makeEmpty != nil && f.absent(f.in(p)) {
+			if f.makeEmpty != nil && at(f.typ, f.in(p)).IsNil() {
 				f.makeEmpty(at(f.typ, f.in(p)))
 			}
 		case unknown != nil:

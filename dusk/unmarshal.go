@@ -23,13 +23,15 @@ type merger interface {
 // Unmarshal zeroes what v points to, and sets it from m. It takes the types that
 // [Marshal] does. An absent field stays zero, and an unknown one is skipped or
 // kept. Where a name repeats, the first wins. An integer comes from any integer
-// container whose value fits. After an error, v may be partly set.
+// container whose value fits, but the numbers of a slice or array must have the
+// width that they were written with, which can't be checked. An array takes only
+// its own length. After an error, v may be partly set.
 //
 // Strings share the memory of a message of up to 4 KiB. Everything else is a copy.
 func Unmarshal(m Message, v any) error { return decodeValue(m, v, false) }
 
 // Merge is [Unmarshal] without the zeroing: an absent field keeps its value, in
-// nested structs too. A slice or map that is present is replaced whole.
+// nested structs too. A slice, array or map that is present is replaced whole.
 //
 // Merge writes through no pointer, slice or map inside v. So to apply all of a
 // message or none of it, merge into a copy of the struct.

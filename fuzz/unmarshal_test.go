@@ -1,9 +1,11 @@
 package fuzz_test
 
 import (
+	"net/netip"
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -37,6 +39,17 @@ type byHand struct {
 type Embedded struct {
 	Label string `dusk:"0"`
 }
+
+// beyondSchemas has what Unmarshal takes and no schema can declare.
+type beyondSchemas struct {
+	At      [3]float32        `dusk:"0"`
+	Pair    [2]Embedded       `dusk:"1"`
+	Cells   map[[2]int16]bool `dusk:"2"`
+	Address netip.Addr        `dusk:"3"`
+	When    stamp             `dusk:"4,omitzero"`
+}
+
+type stamp time.Time
 
 // A flatRecord has only ints, longs and strings, which have a fast path.
 type flatRecord struct {
@@ -85,9 +98,17 @@ func FuzzUnmarshal(f *testing.F) {
 	for _, m := range seedRecords() {
 		f.Add([]byte(m.Wire()))
 	}
+	seed, err := dusk.Marshal(0, beyondSchemas{
+		Cells:   map[[2]int16]bool{{0, 1}: true, {0, -1}: false},
+		Address: netip.IPv6Loopback(),
+		When:    stamp(time.Unix(1, 0)),
+	})
+	require.NoError(f, err)
+	f.Add([]byte(seed.Wire()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		checkUnmarshalBytes[flatRecord](t, data)
 		checkUnmarshalBytes[byHand](t, data)
+		checkUnmarshalBytes[beyondSchemas](t, data)
 		checkUnmarshalBytes[taggedScalars](t, data)
 		checkUnmarshalBytes[taggedCollections](t, data)
 		checkUnmarshalBytes[kitchen.Optionals](t, data)
