@@ -26,8 +26,11 @@ func (c *checkCommand) Run(session *command.Session) error {
 	breaks := 0
 	for _, change := range schema.Compare(old, new) {
 		fmt.Fprintln(session.Out, change)
-		if change.Example.Err() == nil {
+		switch err := change.Example.Err(); {
+		case err == nil:
 			printExample(session.Out, change.Example, change.Sender)
+		case errors.Is(err, dusk.ErrTooLarge):
+			fmt.Fprintln(session.Out, "    # the example is too large to show")
 		}
 		if change.Breaks {
 			breaks++

@@ -128,3 +128,13 @@ func TestCheck(t *testing.T) {
 	require.Equal(t, 1, code)
 	require.Contains(t, out, "arena.dusk:2:1: ")
 }
+
+func TestCheckSaysWhenAnExampleIsTooLarge(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "old.dusk", "protocol p\nmessage m = 4 repeated bytes[65535] max 20000")
+	write(t, "new.dusk", "protocol p\nmessage m = 4 repeated bytes[65535] max 30000")
+	code, stdout, _ := duskgen("check", "old.dusk", "new.dusk")
+	require.Equal(t, 1, code)
+	require.Contains(t, stdout, "widened from 20000 to 30000")
+	require.Contains(t, stdout, "# the example is too large to show")
+}

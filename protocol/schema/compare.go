@@ -15,6 +15,8 @@ type Change struct {
 
 	// Example is a message that shows the change, as Text describes. Its Sender is
 	// one of the two schemas. A note, or a change to a kind, may have neither.
+	// An example that would be out of proportion is not built: its error is
+	// [dusk.ErrTooLarge].
 	Example dusk.Message
 	Sender  *Schema
 }
@@ -28,13 +30,21 @@ func (c Change) String() string {
 
 // Compare returns the changes from old to new that break peers of old, and notes
 // on some that don't. Messages and fields are matched by number, so adding and
-// renaming change nothing.
+// renaming them change nothing.
 //
 // It takes servers to be upgraded before their clients: a client's message may
 // widen its bounds, with a note. Nothing else depends on the order of upgrades.
 func Compare(old, new *Schema) []Change {
-	c := &comparison{old: old, new: new, compared: map[pairing]bool{}, reached: map[*Decl]bool{}, reported: map[string]bool{}}
+	c := &comparison{
+		old:      old,
+		new:      new,
+		compared: map[pairing]bool{},
+		entered:  map[scopes]bool{},
+		reached:  map[*Decl]bool{},
+		reported: map[string]bool{},
+	}
 	c.messages()
+	c.inputs()
 	c.entityKinds()
 	// A type that no message uses may still be stored, or sent by hand.
 	for _, before := range old.Lists {
@@ -64,9 +74,15 @@ type comparison struct {
 	old, new *Schema
 	changes  []Change
 	compared map[pairing]bool // so that the walk ends, though a list may hold itself
+	entered  map[scopes]bool  // likewise, for the walk of inputs
 	reached  map[*Decl]bool   // the old types that the walk has come to
 	reported map[string]bool  // so that a type in many messages gives each change once
+
+	examplesSize int // of those in changes
 }
+
+// maxExamplesSize is the size at which a comparison stops keeping examples.
+const maxExamplesSize = 16 << 20
 
 // A pairing is two versions of a list, enum or packed type, and who receives them.
 type pairing struct {
@@ -103,6 +119,14 @@ func (s site) inside(t *Type, name dusk.Name) site {
 	return inner
 }
 
+// valueOf returns the site of a value of the key/value map t at s.
+func (s site) valueOf(t *Type) site {
+	value := s
+	value.name = 1
+	value.wrap = func(m dusk.Message) dusk.Message { return s.wrap(t.exampleHolding(s.name, t.Key.example(0), m)) }
+	return value
+}
+
 // about returns s with the label and position that a report gives.
 func (s site) about(label string, pos Position) site {
 	s.label = label
@@ -112,13 +136,19 @@ func (s site) about(label string, pos Position) site {
 
 func (c *comparison) report(at site, breaks bool, sender *Schema, example dusk.Message, format string, args ...any) {
 	change := Change{Pos: at.pos, Breaks: breaks, Text: at.label + ": " + fmt.Sprintf(format, args...), Sender: sender}
-	if sender != nil {
+	if c.reported[change.String()] {
+		return
+	}
+	c.reported[change.String()] = true
+	switch {
+	case sender == nil:
+	case c.examplesSize >= maxExamplesSize:
+		change.Example = tooLargeExample
+	default:
 		change.Example = at.wrap(example)
+		c.examplesSize += len(change.Example.Wire())
 	}
-	if !c.reported[change.String()] {
-		c.reported[change.String()] = true
-		c.changes = append(c.changes, change)
-	}
+	c.changes = append(c.changes, change)
 }
 
 // messages compares what the server sends, and then what the client does.
@@ -138,6 +168,12 @@ func (c *comparison) messages() {
 			}
 			return lostDirection
 		})
+		for _, m := range sent(c.new) {
+			gainedDirection := c.old.Message(m.Number, Either) != nil && c.old.Message(m.Number, from) == nil
+			if gainedDirection {
+				c.report(top(m), true, c.new, m.Type.example(m.Number), "the %v may now send it; an old peer refuses this from a new one", from)
+			}
+		}
 		c.fields(old, sent(c.new), c.old.Reserved, c.new.Reserved, top)
 	}
 }
@@ -146,7 +182,8 @@ func (c *comparison) messages() {
 func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, siteOf func(*Field) site) {
 	entries := func(fields []*Field) (all []entry) {
 		for _, f := range fields {
-			all = append(all, entry{f.Name, int64(f.Number), siteOf(f), f.Type.example(f.Number)})
+			example := func() dusk.Message { return f.Type.example(f.Number) }
+			all = append(all, entry{f.Name, int64(f.Number), siteOf(f), example})
 		}
 		return all
 	}
@@ -165,7 +202,7 @@ type entry struct {
 	name    string
 	number  int64
 	site    site
-	example dusk.Message
+	example func() dusk.Message // called only for a report
 }
 
 // numbers checks that no number changes its meaning, and calls same with the
@@ -187,7 +224,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 		moved, named := byName[before.name]
 		switch {
 		case kept && new[j].name != before.name && (named || oldNames[new[j].name]):
-			c.report(new[j].site, true, c.old, before.example,
+			c.report(new[j].site, true, c.old, before.example(),
 				"number %d is reused: it was %s; a new peer takes this, from an old one, for %s", before.number, before.name, new[j].name)
 		case kept:
 			same(i, j)
@@ -196,7 +233,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 			if named {
 				at = at.about(new[moved].site.label, new[moved].site.pos)
 			}
-			c.report(at, true, c.old, before.example,
+			c.report(at, true, c.old, before.example(),
 				"number %d is gone, and free to be reused; add \"reserved %[1]d\", since old peers still send this", before.number)
 		case named:
 			c.report(new[moved].site, false, nil, dusk.Message{}, "it moved from %d to %d, so each version ignores the other's", before.number, new[moved].number)
@@ -204,7 +241,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 	}
 	for _, after := range new {
 		if isReserved(oldReserved, after.number) {
-			c.report(after.site, true, c.new, after.example,
+			c.report(after.site, true, c.new, after.example(),
 				"number %d is reused: it was reserved; an older peer takes this for what the number once meant", after.number)
 		}
 	}

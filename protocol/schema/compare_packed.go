@@ -71,12 +71,17 @@ func (c *comparison) packedValues(oldType, newType *Type, i int, at site) {
 			return field.sampleValue()
 		}))
 	}
-	longer := func(than int) Value { return Value{Text: strings.Repeat("x", than+1)} }
+	longer := func(t *Type, than int) dusk.Message {
+		if than >= maxExampleSize {
+			return tooLargeExample
+		}
+		return with(t, Value{Text: strings.Repeat("x", than+1)})
+	}
 	switch before, after := old.maxLength(), new.maxLength(); {
 	case after < before:
-		c.narrowed(at, with(oldType, longer(after)), "the greatest length narrowed from %d to %d", before, after)
+		c.narrowed(at, longer(oldType, after), "the greatest length narrowed from %d to %d", before, after)
 	case after > before:
-		c.widened(at, with(newType, longer(before)), "the greatest length widened from %d to %d", before, after)
+		c.widened(at, longer(newType, before), "the greatest length widened from %d to %d", before, after)
 	case old.Enum != nil && new.Enum != nil:
 		outer := at.wrap
 		at.wrap = func(m dusk.Message) dusk.Message {

@@ -1,11 +1,15 @@
 package schema_test
 
 import (
+	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -34,7 +38,7 @@ func TestCompare(t *testing.T) {
 		{field("a = 0 int"), field("reserved 0"), passes, ""},
 		{field("a = 0 int"), field("a = 0 optional int"), passes, ""},
 		{field("a = 0 int range 0 9"), field("a = 0 byte range 0 9"), passes, ""},
-		{"message m = 4 int from client", "message m = 4 int", passes, ""},
+		{"message m = 4 int", "message m = 4 int from client\nmessage m = 4 int from server", passes, ""},
 		{"message m = 4 int", "reserved 4", passes, ""},
 		{enum("a = 0"), enum("renamed = 0, b = 1"), passes, ""},
 		{bits("a bool"), bits("renamed bool; b int default 3"), passes, ""},
@@ -68,6 +72,9 @@ func TestCompare(t *testing.T) {
 		{"message m = 4 string max 5", "message m = 4 string max 9", refused, "length widened from 5 to 9"},
 		{"message m = 4 string max 9 from client", "message m = 4 string max 5 from client", refused, "length narrowed"},
 		{"message m = 4 int", "message m = 4 int from server", refused, "the client may no longer send it"},
+		{"message m = 4 int from client", "message m = 4 int", refused, "the server may now send it"},
+		{"message m = 4 int from server", "message m = 4 int", refused, "the client may now send it"},
+		{"message m = 4 int from client", "message m = 4 int from client\nmessage m = 4 string from server", refused, "the server may now send it"},
 		{field("a = 0 int; b = 1 int"), field("oneof o { a = 0 int; b = 1 int }"), refused, "now in a oneof with a"},
 		{field("oneof o { a = 0 int; b = 1 int }"), field("a = 0 int; b = 1 int"), refused, "no longer in a oneof"},
 		{field("a = 0 int default 1"), field("a = 0 int default 2"), confused, "an old peer reads 1 and a new one 2"},
@@ -109,6 +116,8 @@ func TestCompare(t *testing.T) {
 			}
 			if strings.Contains(c.text, "the client") {
 				from = schema.FromClient
+			} else if strings.Contains(c.text, "the server") {
+				from = schema.FromServer
 			}
 			_, err := change.Sender.Validate(change.Example, from)
 			require.NoError(t, err, "its sender allows the example")
@@ -118,4 +127,90 @@ func TestCompare(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCompareReportsANewSecretInAnInput(t *testing.T) {
+	const kind = "\nkind K = 1 { x int }"
+	// Each source has %s where the new version says secret.
+	for _, c := range []struct{ source, label string }{
+		{"message m = 4 int %s" + kind, "message m"},
+		{"message m = 4 int from client %s" + kind, "message m"},
+		{"message m = 4 int from client\nmessage m = 4 string from server %s" + kind, "message m"},
+		{"list L { next = 0 optional L; a = 1 int %s }\nmessage m = 4 entity map<int, repeated L>" + kind, "L.a"},
+		{"list L { a = 0 int %s }\nmessage hidden = 3 L secret\nmessage m = 4 L" + kind, "L.a"},
+		{"packed P = 128 { a bool %s }\nmessage m = 4 indexed P" + kind, "message m"},
+
+		{"message m = 4 int %s", ""},
+		{"message m = 4 int from server %s" + kind, ""},
+		{"list L { a = 0 int %s }\nmessage m = 4 L secret" + kind, ""},
+		{"packed P = 128 { a bool secret; b bool %s }\nmessage m = 4 P" + kind, ""},
+	} {
+		t.Run(c.source, func(t *testing.T) {
+			old := parse(t, fmt.Sprintf(c.source, ""))
+			new := parse(t, fmt.Sprintf(c.source, "secret"))
+			changes := schema.Compare(old, new)
+			if c.label == "" {
+				require.Empty(t, changes)
+				return
+			}
+			require.Len(t, changes, 1)
+			require.True(t, changes[0].Breaks)
+			require.Contains(t, changes[0].Text, c.label+": it is now secret")
+			input := changes[0].Example
+			_, err := old.Validate(input, schema.FromClient)
+			require.NoError(t, err)
+			require.False(t, scoped.HasSecret(old.Scope(schema.FromClient), input))
+			require.True(t, scoped.HasSecret(new.Scope(schema.FromClient), input))
+		})
+	}
+}
+
+// numbered returns count lines, each with its number in place of every #.
+func numbered(count int, line string) string {
+	var lines strings.Builder
+	for i := range count {
+		lines.WriteString(strings.ReplaceAll(line, "#", fmt.Sprint(i)) + "\n")
+	}
+	return lines.String()
+}
+
+func TestExamplesStayInProportion(t *testing.T) {
+	wide := "packed Wide = 128 {\n" + numbered(100, "a# bytes[65535]") + "}\n"
+	for _, c := range []struct {
+		source   string
+		low, top int
+	}{
+		{"message m = 4 repeated bytes[65535] max %d", 20000, 30000},
+		{"message m = 4 map<int, repeated indexed bytes[65535]> max %d", 10000, 16000},
+		{"message m = 4 repeated (indexed bytes[65535] max %d)", 200, 250},
+		{"message m = 4 repeated ubyte max %d", 15_000_000, 16_000_000},
+		{"message m = 4 bytes max %d", 15_000_000, 2_000_000_000},
+		{"packed P = 128 { a bytes max %d }\nmessage m = 4 P", 15_000_000, 16_000_000},
+		{wide + "message m = 4 repeated Wide max %d", 1, 2},
+		{wide + "list L {\n" + numbered(200, "a# = # Wide") + "b = 200 repeated Wide max %d }\nmessage m = 4 L", 1, 2},
+	} {
+		low := parse(t, fmt.Sprintf(c.source, c.low))
+		top := parse(t, fmt.Sprintf(c.source, c.top))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		changes := append(schema.Compare(low, top), schema.Compare(top, low)...)
+		example := top.Example(top.Messages[0])
+		runtime.ReadMemStats(&after)
+
+		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8<<20), c.source)
+		require.Len(t, changes, 2, c.source)
+		for _, change := range changes {
+			require.True(t, change.Breaks)
+			require.ErrorIs(t, change.Example.Err(), dusk.ErrTooLarge)
+		}
+		_, err := top.Validate(example, schema.Either)
+		require.NoError(t, err, c.source)
+	}
+}
+
+func TestCompareStopsKeepingExamples(t *testing.T) {
+	changes := schema.Compare(parse(t, numbered(100, "message m# = # bytes max 250000")), parse(t, numbered(100, "message m# = # bytes")))
+	require.Len(t, changes, 100)
+	require.NoError(t, changes[0].Example.Err())
+	require.ErrorIs(t, changes[99].Example.Err(), dusk.ErrTooLarge)
 }

@@ -60,12 +60,11 @@ func (c *comparison) types(old, new *Type, at site) {
 	case old.Kind == KindPacked:
 		c.packed(old, new, at)
 	case old.Kind == KindKeyValue:
-		key, value := at, at
-		key.name, value.name = 0, 1
+		key := at
+		key.name = 0
 		key.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.exampleHolding(at.name, m, old.Elem.example(1))) }
-		value.wrap = func(m dusk.Message) dusk.Message { return at.wrap(old.exampleHolding(at.name, old.Key.example(0), m)) }
 		c.types(old.Key, new.Key, key)
-		c.types(old.Elem, new.Elem, value)
+		c.types(old.Elem, new.Elem, at.valueOf(old))
 	case old.Elem != nil:
 		c.types(old.Elem, new.Elem, at.inside(old, 0))
 	}
@@ -82,9 +81,11 @@ func (c *comparison) enums(old, new *Type, at site) {
 	}
 	entries := func(t *Type) (all []entry) {
 		for _, v := range t.Enum.Values {
-			example := t.exampleWithValue(at.name, Value{Int: v.Number})
-			if t.Kind == KindIndexed {
-				example = t.exampleHolding(at.name, t.Elem.example(dusk.Name(v.Number)))
+			example := func() dusk.Message {
+				if t.Kind == KindIndexed {
+					return t.exampleHolding(at.name, t.Elem.example(dusk.Name(v.Number)))
+				}
+				return t.exampleWithValue(at.name, Value{Int: v.Number})
 			}
 			all = append(all, entry{v.Name, v.Number, at.about(t.Enum.Name+"."+v.Name, v.Pos), example})
 		}

@@ -8,11 +8,25 @@ import (
 	"github.com/duskmsg/duskmsg/dusk/packed"
 )
 
+// maxExampleSize bounds the bytes of an example of one type. Lengths multiply, so
+// one line of a schema can describe gigabytes: a size is worked out before anything
+// is built, and past this bound the example is tooLargeExample.
+const maxExampleSize = 256 << 10
+
+// tooLargeExample is invalid, and so makes any list that holds it invalid too.
+var tooLargeExample = dusk.Invalid(dusk.ErrTooLarge)
+
 // Example returns a small message that fits m, one of the schema's messages. If
-// m is a list, it has an example of each field, but of only one in a oneof.
+// m is a list, it has an example of each field, but of only one in a oneof. A field
+// or element that can't be smaller than 256 KiB is left out.
 func (s *Schema) Example(m *Field) dusk.Message {
 	t := m.Type
-	if t.List == nil {
+	switch {
+	case t.Packed != nil: // nothing can be left out of it
+		return t.withEntityID(t.Packed.compose(m.Number, (*Type).sampleValue))
+	case t.Elem != nil && t.example(m.Number).Err() != nil:
+		return t.exampleHolding(m.Number)
+	case t.List == nil:
 		return t.example(m.Number)
 	}
 	var fields []dusk.Message
@@ -21,6 +35,7 @@ func (s *Schema) Example(m *Field) dusk.Message {
 			fields = append(fields, f.Type.example(f.Number))
 		}
 	}
+	fields = slices.DeleteFunc(fields, func(f dusk.Message) bool { return f.Err() != nil })
 	return t.exampleHolding(m.Number, fields...)
 }
 
@@ -45,6 +60,19 @@ func (t *Type) example(name dusk.Name) dusk.Message {
 }
 
 func (p *Packed) example(name dusk.Name, value func(*Type) Value) dusk.Message {
+	size := 0
+	for _, f := range p.Fields {
+		if f.Type.Fixed {
+			size += f.Type.MaxLen
+		}
+		if size > maxExampleSize {
+			return tooLargeExample
+		}
+	}
+	return p.compose(name, value)
+}
+
+func (p *Packed) compose(name dusk.Name, value func(*Type) Value) dusk.Message {
 	var c packed.Composer
 	for _, f := range p.Fields {
 		f.Type.composePacked(&c, value(f.Type))
@@ -83,24 +111,34 @@ func (t *Type) exampleWithValue(name dusk.Name, v Value) (m dusk.Message) {
 
 // exampleWithLength returns a t of n bytes or elements.
 func (t *Type) exampleWithLength(name dusk.Name, n int) dusk.Message {
-	switch t.Kind {
-	case KindString:
+	switch {
+	case n > maxExampleSize:
+		return tooLargeExample
+	case t.Kind == KindString:
 		return t.exampleWithValue(name, Value{Text: strings.Repeat("x", n)})
-	case KindBytes:
+	case t.Kind == KindBytes:
 		return t.withEntityID(dusk.Bytes(name, make([]byte, n)))
-	case KindTransaction:
+	case t.Kind == KindTransaction:
 		return dusk.Transaction(name, slices.Repeat([]dusk.Item{{Name: "x"}}, n)...)
+	}
+	elementName := dusk.Name(0)
+	if t.Kind == KindKeyValue {
+		elementName = 1
+	}
+	element := t.Elem.example(elementName)
+	if n > 1 && len(element.Wire()) > maxExampleSize/n {
+		return tooLargeExample
 	}
 	var fields []dusk.Message
 	for i := range n {
-		switch t.Kind {
-		case KindIndexed:
+		switch {
+		case t.Kind == KindIndexed && i > 0:
 			fields = append(fields, t.Elem.example(dusk.Name(i)))
-		case KindKeyValue:
+		case t.Kind == KindKeyValue:
 			key := Value{Int: t.Key.Min + int64(i), Text: string(rune('0' + i))}
-			fields = append(fields, t.Key.exampleWithValue(0, key), t.Elem.example(1))
+			fields = append(fields, t.Key.exampleWithValue(0, key), element)
 		default:
-			fields = append(fields, t.Elem.example(0))
+			fields = append(fields, element)
 		}
 	}
 	return t.exampleHolding(name, fields...)
