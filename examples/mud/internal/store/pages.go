@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
@@ -51,7 +52,8 @@ func checkPages(file []byte, pageSize int) error {
 	if err := w.checkFreeList(freeList); err != nil {
 		return err
 	}
-	return w.checkTree(root)
+	_, err = w.checkTree(root)
+	return err
 }
 
 // newestHeader checks both header pages. If the newer is broken, bbolt falls back on
@@ -129,10 +131,11 @@ func (w *pageWalk) checkFreeList(id uint64) error {
 	return nil
 }
 
-func (w *pageWalk) checkTree(id uint64) error {
+// checkTree returns the first key under a page.
+func (w *pageWalk) checkTree(id uint64) (firstKey []byte, err error) {
 	page, err := w.page(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if typeOf(page) == branchPage {
 		return w.checkBranch(id, page)
@@ -141,57 +144,69 @@ func (w *pageWalk) checkTree(id uint64) error {
 }
 
 // A branch's element is the offset (4 bytes) and size (4) of a key, and a child's id (8).
-func (w *pageWalk) checkBranch(id uint64, page []byte) error {
+// The key must be the child's first, since that is how a save finds the element again.
+func (w *pageWalk) checkBranch(id uint64, page []byte) (firstKey []byte, err error) {
 	count := countOf(page)
 	if count == 0 || pageHeaderSize+count*elementSize > uint64(len(page)) {
-		return fmt.Errorf("page %d can't have %d children", id, count)
+		return nil, fmt.Errorf("page %d can't have %d children", id, count)
 	}
 	for i := range count {
 		element := page[pageHeaderSize+i*elementSize:]
-		keyEnd := uint64(native.Uint32(element)) + uint64(native.Uint32(element[4:]))
-		if keyEnd > uint64(len(element)) {
-			return fmt.Errorf("key %d of page %d lies outside it", i, id)
+		key, err := w.checkTree(native.Uint64(element[8:]))
+		if err != nil {
+			return nil, err
 		}
-		if err := w.checkTree(native.Uint64(element[8:])); err != nil {
-			return err
+		start := uint64(native.Uint32(element))
+		end := start + uint64(native.Uint32(element[4:]))
+		if start == end || end > uint64(len(element)) || !bytes.Equal(element[start:end], key) {
+			return nil, fmt.Errorf("key %d of page %d is wrong", i, id)
+		}
+		if i == 0 {
+			firstKey = key
 		}
 	}
-	return nil
+	return firstKey, nil
 }
 
 // A leaf's element is flags, the offset and size of a key, and the size of the value
 // that follows the key: 4 bytes each.
-func (w *pageWalk) checkLeaf(id uint64, page []byte) error {
+func (w *pageWalk) checkLeaf(id uint64, page []byte) (firstKey []byte, err error) {
 	if len(page) < pageHeaderSize || typeOf(page) != leafPage {
-		return fmt.Errorf("page %d has the wrong type", id)
+		return nil, fmt.Errorf("page %d has the wrong type", id)
 	}
 	count := countOf(page)
 	if pageHeaderSize+count*elementSize > uint64(len(page)) {
-		return fmt.Errorf("page %d can't have %d values", id, count)
+		return nil, fmt.Errorf("page %d can't have %d values", id, count)
 	}
 	for i := range count {
 		element := page[pageHeaderSize+i*elementSize:]
-		start := uint64(native.Uint32(element[4:])) + uint64(native.Uint32(element[8:]))
-		end := start + uint64(native.Uint32(element[12:]))
-		if end > uint64(len(element)) {
-			return fmt.Errorf("value %d of page %d lies outside it", i, id)
+		keyStart := uint64(native.Uint32(element[4:]))
+		keyEnd := keyStart + uint64(native.Uint32(element[8:]))
+		valueEnd := keyEnd + uint64(native.Uint32(element[12:]))
+		if keyStart == keyEnd || valueEnd > uint64(len(element)) {
+			return nil, fmt.Errorf("value %d of page %d has the wrong place or size", i, id)
+		}
+		if i == 0 {
+			firstKey = element[keyStart:keyEnd]
 		}
 		if native.Uint32(element)&bucketElement != 0 {
-			if err := w.checkBucket(id, element[start:end]); err != nil {
-				return err
+			if err := w.checkBucket(id, element[keyEnd:valueEnd]); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return firstKey, nil
 }
 
 // A bucket starts with the id of its root. If that is 0, its only leaf follows in the value.
-func (w *pageWalk) checkBucket(id uint64, value []byte) error {
+func (w *pageWalk) checkBucket(id uint64, value []byte) (err error) {
 	if len(value) < bucketHeaderSize {
 		return fmt.Errorf("a bucket in page %d is cut short", id)
 	}
 	if root := native.Uint64(value); root != 0 {
-		return w.checkTree(root)
+		_, err = w.checkTree(root)
+	} else {
+		_, err = w.checkLeaf(id, value[bucketHeaderSize:])
 	}
-	return w.checkLeaf(id, value[bucketHeaderSize:])
+	return err
 }

@@ -229,6 +229,8 @@ func TestAWrongNumberInAPageIsRefused(t *testing.T) {
 		{"a branch that leads to itself", "branch", func(page []byte) { copy(page[24:32], page[:8]) }},
 		{"a branch with no children", "branch", func(page []byte) { order.PutUint16(page[10:], 0) }},
 		{"a key far outside its page", "branch", func(page []byte) { order.PutUint32(page[16:], 1<<30) }},
+		{"a branch with an empty key", "branch", func(page []byte) { order.PutUint32(page[20:], 0) }},
+		{"a branch with a shortened key", "branch", func(page []byte) { order.PutUint32(page[20:], 1) }},
 		{"a header page listed as free", "freelist", func(page []byte) {
 			order.PutUint16(page[10:], order.Uint16(page[10:])+1)
 		}},
