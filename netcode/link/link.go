@@ -71,7 +71,7 @@ func Pipe(options Options) (client, server *Link) {
 
 func wrap(conn net.Conn, options Options, server bool) *Link {
 	s := newSettings(options)
-	carrier.Tune(conn, s.PeerTimeout)
+	conn = carrier.Tune(conn, s.PeerTimeout)
 	return newLink(carrier.NewStream(conn), s, server)
 }
 

@@ -45,7 +45,9 @@ type Options struct {
 	// message that has started: 30 seconds by default.
 	MessageTimeout time.Duration
 	// PeerTimeout is how soon the transport's own probes find that a peer has
-	// vanished: 30 seconds by default. A peer that is merely silent stays.
+	// vanished: 30 seconds by default. A peer that is merely silent stays, and so
+	// does one that pauses its reading. Off Linux, a byte stream keeps to this only
+	// while nothing waits to be sent: otherwise the system's own limit applies.
 	PeerTimeout time.Duration
 	// CloseTimeout bounds how long an ending link tries to deliver what is
 	// queued: 5 seconds by default.

@@ -24,6 +24,7 @@ const (
 // A Recorder writes the messages of any number of links to a file that duskdump
 // reads. It has them as the application does, before encryption and compression,
 // so the file holds passwords: duskdump hides them, and only its owner can read it.
+// On Windows, though, the file is as open as its folder.
 //
 // No link waits for the disk. If that falls 64 MiB behind, or fails, the
 // recording stops there, and [Recorder.Close] says so.

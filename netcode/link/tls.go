@@ -79,8 +79,8 @@ func serverTLS(base *tls.Config) (config *tls.Config, fragment string, err error
 
 // DevTLS returns a server's [Options.TLS] with a self-signed certificate, whose
 // pin can outlive one Listener. The certificate and its key are kept in a PEM file
-// at path, which is made if it is missing, for its owner alone. With an empty path
-// they are new, and kept in memory.
+// at path, which is made if it is missing, for its owner alone. (On Windows it is
+// as open as its folder.) With an empty path they are new, and kept in memory.
 func DevTLS(path string) (*tls.Config, error) {
 	text, err := os.ReadFile(path)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {

@@ -6,6 +6,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
 type realListener struct {
@@ -38,16 +40,17 @@ func (b bridged) Close() error {
 
 func (w *world) bridge(socket net.Conn) net.Conn {
 	near, far := w.pair(socket.LocalAddr(), socket.RemoteAddr())
+	watched := carrier.KeepFailure(socket)
 	closing, received := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(received)
-		if _, err := io.Copy(far, socket); err != nil {
+		if _, err := io.Copy(far, watched); err != nil {
 			far.out.change(func() { far.out.end(err) })
 		}
 		far.CloseWrite()
 	}()
 	go func() {
-		_, err := io.Copy(socket, far)
+		_, err := io.Copy(watched, far)
 		if tcp, ok := socket.(*net.TCPConn); ok && err != nil {
 			tcp.SetLinger(0)
 		} else if ok {

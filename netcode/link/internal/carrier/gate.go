@@ -71,7 +71,7 @@ func (g *Gate) run() {
 			continue
 		}
 		pause = 0
-		Tune(conn, g.config.PeerTimeout)
+		conn = Tune(conn, g.config.PeerTimeout)
 		if g.config.TLS == nil && !g.config.ProxyProtocol {
 			g.pass(conn)
 			continue
@@ -151,7 +151,7 @@ func Connect(ctx context.Context, address string, config *Config) (net.Conn, err
 	if err != nil {
 		return nil, err
 	}
-	Tune(conn, config.PeerTimeout)
+	conn = Tune(conn, config.PeerTimeout)
 	if config.TLS == nil {
 		return conn, nil
 	}

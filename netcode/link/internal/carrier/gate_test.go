@@ -1,4 +1,4 @@
-package carrier
+package carrier_test
 
 import (
 	"io"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 )
 
@@ -33,17 +34,17 @@ func TestAGateOutlastsAShortageAndDisplacesSilentPeers(t *testing.T) {
 		network := sim.New(1, sim.Conditions{})
 		inner, err := network.Listen("tcp", "127.0.0.1:7")
 		require.NoError(t, err)
-		gate := NewGate(&starved{inner, 3}, &Config{
+		gate := carrier.NewGate(&starved{inner, 3}, &carrier.Config{
 			HandshakeTimeout: time.Hour, ProxyProtocol: true, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 		})
 		defer gate.Close()
-		conns := make([]net.Conn, maxHandshakes+1)
+		conns := make([]net.Conn, carrier.MaxHandshakes+1)
 		for i := range conns {
 			conns[i], err = network.DialContext(t.Context(), "tcp", "127.0.0.1:7")
 			require.NoError(t, err)
 		}
 		start := time.Now()
-		io.WriteString(conns[maxHandshakes], "PROXY UNKNOWN\r\n")
+		io.WriteString(conns[carrier.MaxHandshakes], "PROXY UNKNOWN\r\n")
 		_, err = gate.Accept()
 		require.NoError(t, err)
 		_, err = conns[0].Read(make([]byte, 1))

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Loopback can't make a peer vanish, so this checks what the system was asked.
 func TestARealSocketIsProbedAndMeasured(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -20,10 +19,10 @@ func TestARealSocketIsProbedAndMeasured(t *testing.T) {
 
 	for option, want := range map[int]int{
 		unix.TCP_KEEPIDLE: 30, unix.TCP_KEEPINTVL: 10, unix.TCP_KEEPCNT: 3,
-		unix.TCP_USER_TIMEOUT: 60_000, unix.TCP_NOTSENT_LOWAT: unsentLimit,
+		unix.TCP_NOTSENT_LOWAT: unsentLimit,
 	} {
 		got := -1
-		control(conn, func(fd int) { got, _ = unix.GetsockoptInt(fd, unix.IPPROTO_TCP, option) })
+		control(Socket(conn), func(fd int) { got, _ = unix.GetsockoptInt(fd, unix.IPPROTO_TCP, option) })
 		require.Equal(t, want, got)
 	}
 	require.NotZero(t, Measure(conn).RTT)

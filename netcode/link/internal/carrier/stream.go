@@ -122,10 +122,7 @@ func (s *stream) Write(_ Route, messages []byte) error {
 func (s *stream) Shutdown(ctx context.Context, drained <-chan struct{}) error {
 	type halfCloser interface{ CloseWrite() error }
 	socket := Socket(s.Conn)
-	half, ok := s.Conn.(halfCloser)
-	if !ok {
-		half, ok = socket.(halfCloser)
-	}
+	half, ok := findLayer[halfCloser](s.Conn)
 	if !ok || half.CloseWrite() != nil {
 		return ctx.Err() // there is nothing to wait with, or nobody to wait for
 	}

@@ -1,0 +1,3 @@
+package carrier
+
+const MaxHandshakes = maxHandshakes
