@@ -203,3 +203,24 @@ func TestNewListenerTakesAnyStreams(t *testing.T) {
 	b.send(client, hello)
 	b.expect(server, hello)
 }
+
+func TestAConfigurationChosenForTheClientWorks(t *testing.T) {
+	chosen, err := link.DevTLS("")
+	require.NoError(t, err)
+	chosen.NextProtos = []string{"h2"}
+	for _, tr := range transports {
+		if !tr.secure() {
+			continue
+		}
+		simulate(t, tr, 1, sim.Conditions{}, func(b *bed) {
+			b.options.TLS = &tls.Config{
+				InsecureSkipVerify: true,
+				GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return chosen, nil },
+			}
+			client, server := b.pair()
+			b.send(client, hello)
+			b.expect(server, hello)
+		})
+	}
+	require.Equal(t, []string{"h2"}, chosen.NextProtos)
+}

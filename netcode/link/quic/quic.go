@@ -46,7 +46,7 @@ func (t transport) config(c *carrier.Config) (*quicgo.Config, error) {
 	if mtu := t.options.MTU; mtu != 0 && (mtu < 1200 || mtu > 1452) {
 		return nil, fmt.Errorf("an MTU of %d: want 1200 to 1452", mtu)
 	}
-	c.TLS.NextProtos = []string{protocol}
+	carrier.SetProtocols(c.TLS, func([]string) []string { return []string{protocol} })
 	return &quicgo.Config{
 		HandshakeIdleTimeout:    c.HandshakeTimeout / 2, // quic-go allows twice this in all
 		MaxIdleTimeout:          c.PeerTimeout * 3 / 4,  // which starts again at our first probe

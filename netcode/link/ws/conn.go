@@ -21,13 +21,17 @@ type conn struct {
 	*carrier.Inbox
 	ws      *websocket.Conn
 	socket  net.Conn
+	control *control
 	peer    netip.AddrPort
 	frames  websocket.MessageType
 	stopped chan struct{}
 }
 
-func newConn(ws *websocket.Conn, socket net.Conn, peer netip.AddrPort) *conn {
-	c := &conn{Inbox: carrier.NewInbox(), ws: ws, socket: socket, peer: peer, frames: websocket.MessageBinary, stopped: make(chan struct{})}
+func newConn(ws *websocket.Conn, control *control, peer netip.AddrPort) *conn {
+	c := &conn{
+		Inbox: carrier.NewInbox(), ws: ws, socket: control.socket, control: control,
+		peer: peer, frames: websocket.MessageBinary, stopped: make(chan struct{}),
+	}
 	if strings.EqualFold(ws.Subprotocol(), jsonProtocol) {
 		c.frames = websocket.MessageText
 	}
@@ -78,6 +82,8 @@ func explain(err error) error {
 }
 
 func (c *conn) Write(_ carrier.Route, messages []byte) error {
+	c.control.turn <- struct{}{}
+	defer func() { <-c.control.turn }()
 	return carrier.Classify(c.ws.Write(context.Background(), c.frames, messages))
 }
 
@@ -92,7 +98,12 @@ func (c *conn) Shutdown(ctx context.Context, _ <-chan struct{}) error {
 	// To be more patient than that, first wait for a pong, which also follows them.
 	const patience = 5 * time.Second
 	if deadline, _ := ctx.Deadline(); time.Until(deadline) > patience {
-		c.ws.Ping(ctx) // if it fails, so does what follows
+		c.control.send(pingFrame, []byte(lastPing))
+		select {
+		case <-c.control.ponged:
+		case <-c.stopped:
+		case <-ctx.Done():
+		}
 	}
 	if err := c.ws.Close(websocket.StatusNormalClosure, ""); errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("%w: the peer didn't answer the close frame", carrier.ErrTimeout)
@@ -110,6 +121,7 @@ func (c *conn) Close() {
 	carrier.Socket(c.socket).Close() // first, or CloseNow could wait for a handshake
 	c.ws.CloseNow()
 	<-c.stopped
+	c.control.writer.Wait()
 }
 
 func (c *conn) Traits() carrier.Traits {

@@ -1,7 +1,6 @@
 package ws
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,9 +9,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"path"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/coder/websocket"
 
@@ -25,6 +23,9 @@ const maxHeader = 32 << 10
 // Handler returns a handler that upgrades requests to links, and the listener that
 // accepts those. TLS and the socket are the HTTP server's, so the listener has no
 // URL, and its Addr is nil. After its Close the handler answers 503.
+//
+// Middleware that wraps the [http.ResponseWriter] must pass Hijack on, or have an
+// Unwrap method. Otherwise the handler answers 501.
 func Handler(options Options, links link.Options) (http.Handler, *link.Listener, error) {
 	mount := &mounted{transport: transport{options}}
 	links.Transports = []link.Transport{mount}
@@ -48,17 +49,16 @@ func (m *mounted) Listen(_ *url.URL, config *carrier.Config) (_ carrier.Listener
 
 type handler struct {
 	*carrier.Backlog
-	origins []string
+	origins origins
 	config  *carrier.Config
 }
 
 func newHandler(options Options, config *carrier.Config) (*handler, error) {
-	for _, pattern := range options.Origins {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return nil, fmt.Errorf("origin %q: %w", pattern, err)
-		}
+	origins, err := parseOrigins(options.Origins)
+	if err != nil {
+		return nil, err
 	}
-	return &handler{carrier.NewBacklog(), options.Origins, config}, nil
+	return &handler{carrier.NewBacklog(), origins, config}, nil
 }
 
 func (h *handler) Addr() net.Addr { return nil }
@@ -81,20 +81,25 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !offersProtocol(r):
 		http.Error(w, `want a WebSocket with the subprotocol "dusk" or "dusk.json"`, http.StatusBadRequest)
 		return
+	case !h.origins.allow(r):
+		http.Error(w, fmt.Sprintf("the origin %q is not allowed on %q", r.Header.Get("Origin"), r.Host), http.StatusForbidden)
+		return
 	}
-	hijacked := &hijacker{ResponseWriter: w}
+	control := newControl(nil, false)
+	hijacked := &hijacker{ResponseWriter: w, peerTimeout: h.config.PeerTimeout}
 	c, err := websocket.Accept(hijacked, r, &websocket.AcceptOptions{
-		Subprotocols:   []string{binaryProtocol, jsonProtocol},
-		OriginPatterns: h.origins,
+		Subprotocols:       []string{binaryProtocol, jsonProtocol},
+		InsecureSkipVerify: true, // the origin was checked above
+		OnPingReceived:     control.onPing,
+		OnPongReceived:     control.onPong,
 	})
 	if err != nil {
-		return // Accept has answered
+		return // the client has been answered
 	}
-	hijacked.socket.SetDeadline(time.Time{})
-	carrier.Tune(hijacked.socket, h.config.PeerTimeout)
+	control.socket = hijacked.socket
 	ctx, cancel := context.WithTimeout(context.Background(), h.config.HandshakeTimeout)
 	defer cancel()
-	h.Offer(ctx, newConn(c, hijacked.socket, peer))
+	h.Offer(ctx, newConn(c, control, peer))
 }
 
 func offersProtocol(r *http.Request) bool {
@@ -104,24 +109,6 @@ func offersProtocol(r *http.Request) bool {
 		}
 	}
 	return false
-}
-
-// A hijacker keeps the socket, which package websocket doesn't give out.
-type hijacker struct {
-	http.ResponseWriter
-	socket net.Conn
-}
-
-func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
-	h.socket, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
-	return h.socket, buffers, err
-}
-
-// WriteHeaderNow is how package websocket gets its answer out of Gin's writer.
-func (h *hijacker) WriteHeaderNow() {
-	if w, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
-		w.WriteHeaderNow()
-	}
 }
 
 // A server is a handler with a socket of its own.
@@ -141,7 +128,10 @@ func (t transport) Listen(u *url.URL, config *carrier.Config) (carrier.Listener,
 	if err != nil {
 		return nil, err
 	}
-	s := &server{handler: h, gate: carrier.NewGate(socket, overHTTP1(config)), served: make(chan struct{})}
+	if config.TLS != nil {
+		carrier.SetProtocols(config.TLS, serverProtocols)
+	}
+	s := &server{handler: h, gate: carrier.NewGate(socket, config), served: make(chan struct{})}
 	s.http = &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == cmp.Or(u.Path, "/") {
@@ -160,6 +150,13 @@ func (t transport) Listen(u *url.URL, config *carrier.Config) (carrier.Listener,
 		h.Fail(s.http.Serve(s.gate))
 	}()
 	return s, nil
+}
+
+// serverProtocols puts HTTP/1.1 in the place of HTTP/2. Other ALPN names stay, such
+// as the one by which autocert proves that it holds a domain.
+func serverProtocols(given []string) []string {
+	others := slices.DeleteFunc(slices.Clone(given), func(name string) bool { return name == "h2" || name == http1 })
+	return append([]string{http1}, others...)
 }
 
 func (s *server) Addr() net.Addr { return s.gate.Addr() }

@@ -34,7 +34,9 @@ const (
 type Options struct {
 	// Origins are the pages, besides those of the server's own host, that may
 	// connect: "game.example.com", "https://*.example.com" or "*", as patterns of
-	// [path.Match]. A client that sends no Origin is not a page, and may connect.
+	// [path.Match]. Case, a final slash and a default port make no difference, and an
+	// IPv6 address is written as in a URL: "http://[::1]:5173". A client that sends
+	// no Origin is not a page, and may connect.
 	//
 	// Behind a proxy that rewrites the Host header, name the public host here.
 	Origins []string
@@ -62,19 +64,17 @@ func address(u *url.URL) string {
 	return carrier.Address(u, "80")
 }
 
-// overHTTP1 keeps TLS from agreeing on HTTP/2, which has no Upgrade.
-func overHTTP1(config *carrier.Config) *carrier.Config {
-	if config.TLS != nil {
-		config.TLS.NextProtos = []string{"http/1.1"}
-	}
-	return config
-}
+// http1 is the ALPN name of HTTP/1.1. TLS must not agree on HTTP/2, which has no Upgrade.
+const http1 = "http/1.1"
 
 func (t transport) Dial(ctx context.Context, u *url.URL, config *carrier.Config) (carrier.Conn, error) {
 	if u.Hostname() == "" {
 		u.Host = address(u)
 	}
-	socket, err := carrier.Connect(ctx, address(u), overHTTP1(config))
+	if config.TLS != nil {
+		config.TLS.NextProtos = []string{http1}
+	}
+	socket, err := carrier.Connect(ctx, address(u), config)
 	if err != nil {
 		return nil, err
 	}
@@ -83,16 +83,19 @@ func (t transport) Dial(ctx context.Context, u *url.URL, config *carrier.Config)
 		protocol = jsonProtocol
 	}
 	connected := func(context.Context, string, string) (net.Conn, error) { return socket, nil }
+	control := newControl(socket, true)
 	c, response, err := websocket.Dial(ctx, u.String(), &websocket.DialOptions{
-		Subprotocols: []string{protocol},
-		HTTPHeader:   t.options.Header,
+		OnPingReceived: control.onPing,
+		OnPongReceived: control.onPong,
+		Subprotocols:   []string{protocol},
+		HTTPHeader:     t.options.Header,
 		HTTPClient: &http.Client{
 			Transport:     &http.Transport{DialContext: connected, DialTLSContext: connected, MaxResponseHeaderBytes: maxHeader},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	})
 	if err == nil && c.Subprotocol() != "" {
-		return newConn(c, socket, carrier.AddrPort(socket.RemoteAddr())), nil
+		return newConn(c, control, carrier.AddrPort(socket.RemoteAddr())), nil
 	}
 	carrier.Reset(socket)
 	if err == nil {
