@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
@@ -184,11 +185,11 @@ func (l *Link) write(o *outlet) {
 			continue
 		}
 		out.mu.Unlock()
-		err := l.conn.Write(b.route, b.bytes())
+		err := l.writeBatch(b)
 		out.mu.Lock()
 		if _, shrunk := err.(carrier.TooLarge); shrunk {
 			out.maxDatagram = 0
-		} else if err != nil {
+		} else if err != nil && err != carrier.ErrBusy {
 			// The link doesn't end here: the peer's last messages may still be
 			// on their way to Receive, which will meet the failure after them.
 			out.discard(closedBy(err))
@@ -196,6 +197,21 @@ func (l *Link) write(o *outlet) {
 		out.release(b, err != nil)
 	}
 	o.writing = false
+}
+
+// writeBatch offers a datagram again and again while the path is busy, until it expires.
+func (l *Link) writeBatch(b *batch) error {
+	const longestPause = 16 * time.Millisecond
+	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
+		err := l.conn.Write(b.route, b.bytes())
+		if err != carrier.ErrBusy {
+			return err
+		}
+		time.Sleep(pause)
+		if b.expired() {
+			return err
+		}
+	}
 }
 
 // release stops counting a batch as queued, whether it was written or lost.

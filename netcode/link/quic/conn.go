@@ -184,7 +184,7 @@ func (c *conn) Write(route carrier.Route, messages []byte) (err error) {
 	} else {
 		err = c.writeStream(route, messages)
 	}
-	if err != nil && err != (carrier.TooLarge{}) {
+	if err != nil && err != (carrier.TooLarge{}) && err != carrier.ErrBusy {
 		return explain(err)
 	}
 	return err

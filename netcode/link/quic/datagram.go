@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	quicgo "github.com/quic-go/quic-go"
 
@@ -22,6 +23,7 @@ const (
 type datagrams struct {
 	sent      [lanes]uint32 // the writer's
 	buf       []byte        // the writer's
+	backlog   backlog       // the writer's
 	latest    [lanes]uint32 // the reader's
 	discarded atomic.Uint64
 }
@@ -38,6 +40,10 @@ func (c *conn) MaxDatagram() int {
 
 func (c *conn) writeDatagram(route carrier.Route, messages []byte) error {
 	d := &c.datagrams
+	now := time.Now()
+	if !d.backlog.hasRoom(c.quic.ConnectionStats(), now) && c.quic.Context().Err() == nil {
+		return carrier.ErrBusy
+	}
 	lane := route.Lane()
 	d.buf = append(d.buf[:0], lane)
 	if route.Latest {
@@ -50,6 +56,7 @@ func (c *conn) writeDatagram(route carrier.Route, messages []byte) error {
 	if _, ok := errors.AsType[*quicgo.DatagramTooLargeError](err); ok {
 		return carrier.TooLarge{}
 	}
+	d.backlog.add(len(d.buf), now)
 	return err
 }
 

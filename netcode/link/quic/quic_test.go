@@ -248,3 +248,35 @@ func TestMain(m *testing.M) {
 		log.Fatalf("something was logged: %s", &logged)
 	}
 }
+
+func TestAnOutageIsNotFollowedByStaleDatagrams(t *testing.T) {
+	for _, c := range []struct {
+		padding int
+		tick    time.Duration
+	}{{1000, 16 * time.Millisecond}, {1000, 50 * time.Millisecond}, {200, 10 * time.Millisecond}} {
+		synctest.Test(t, func(t *testing.T) {
+			up := sim.Conditions{Lag: 20 * time.Millisecond}
+			network := sim.New(1, up)
+			client, server := pair(t, network, quic.Options{})
+			time.AfterFunc(time.Second, func() { network.Set(sim.Conditions{Loss: 1}) })
+			time.AfterFunc(6*time.Second, func() { network.Set(up) })
+			start := time.Now()
+			count := int(15 * time.Second / c.tick)
+			go func() {
+				for i := range count {
+					client.SendWith(numbered(1, i, c.padding), link.Delivery{Mode: link.Latest})
+					time.Sleep(c.tick)
+				}
+			}()
+			for i := 0; i < count-1; {
+				m, err := server.Receive(t.Context())
+				require.NoError(t, err)
+				i = numbers([]dusk.Message{m}, 1)[0]
+				age := time.Since(start) - time.Duration(i)*c.tick
+				require.Less(t, age, 1300*time.Millisecond, "message %d of %+v", i, c)
+			}
+			require.NotZero(t, client.Stats().Dropped)
+			time.Sleep(c.tick)
+		})
+	}
+}

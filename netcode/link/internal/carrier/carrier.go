@@ -149,8 +149,12 @@ func AddrPort(a net.Addr) netip.AddrPort {
 	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
 }
 
-// TooLarge is the error of a Write whose datagram no longer fits the path. Unlike
-// any other, it leaves the Conn usable.
+// ErrBusy is the error of a Write whose datagram couldn't leave soon. Nothing was
+// sent, and the Write may be tried again.
+var ErrBusy = errors.New("link: the path has no room for a datagram")
+
+// TooLarge is the error of a Write whose datagram no longer fits the path. Like
+// [ErrBusy] and no other, it leaves the Conn usable.
 type TooLarge struct{}
 
 func (TooLarge) Error() string { return "link: the datagram is too large" }
