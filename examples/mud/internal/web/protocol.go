@@ -55,6 +55,7 @@ func protocolModule() []byte {
 	module = export(module, "version", s.Version)
 	module = export(module, "features", []string{dialect.Atomic})
 	module = export(module, "stepEvery", dialect.StepEvery.Milliseconds())
+	module = export(module, "maxCommand", dialect.MaxCommand)
 	module = export(module, "tiles", art.Tiles)
 	module = export(module, "images", art.Images)
 	module = export(module, "sent", sent)

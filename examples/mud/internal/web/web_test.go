@@ -46,25 +46,6 @@ func site(t *testing.T) (url string, listener *link.Listener, cut func()) {
 	}
 }
 
-// A player does to the page what a person would.
-type player struct {
-	*browsertest.Page
-	t *testing.T
-}
-
-func (p player) sees(selector, text string) {
-	p.t.Helper()
-	p.Wait(fmt.Sprintf("document.querySelector(%q)?.textContent.includes(%q)", selector, text))
-}
-
-func (p player) types(keys string)      { p.t.Helper(); p.Do(chromedp.KeyEvent(keys)) }
-func (p player) clicks(selector string) { p.t.Helper(); p.Do(chromedp.Click(chromedp.CSS(selector))) }
-
-// holds returns all that is in the page, seen or not.
-func (p player) holds() string {
-	return browsertest.Eval[string](p.Page, `document.body.outerHTML + [...document.querySelectorAll("input")].map(i => i.value)`)
-}
-
 func TestThePage(t *testing.T) {
 	url, socket, cut := site(t)
 	tcp := clienttest.Listen(t)
@@ -99,10 +80,7 @@ func TestThePage(t *testing.T) {
 	p.sees("#lines", "Bea says: "+clienttest.Tamed)
 
 	t.Log("a click on the map leads to the shop, where she buys a cap")
-	browsertest.Eval[int](p.Page, "setTimeout(() => requestAnimationFrame(() => window.glided = true), 300)")
-	p.Wait("window.glided")
-	at := browsertest.Eval[[]float64](p.Page, `(r => [r.x + r.width * (0.5 + 1.2/15), r.y + r.height/2])(map.getBoundingClientRect())`)
-	p.Do(chromedp.MouseClickXY(at[0], at[1]))
+	p.clicksSquare(1, 0)
 	p.clicks(`[data-command="buy 1 cap"]`)
 	p.sees("#cash", "20")
 	p.clicks(`[data-command="use cap"]`)
@@ -130,9 +108,9 @@ func TestThePage(t *testing.T) {
 	t.Log("the connection is lost, and she comes back as she was")
 	cut()
 	p.sees("#note", "The connection was lost.")
-	p.types("\twrong\r")
+	p.types("wrong\r")
 	p.sees("#note", "Wrong password.")
-	p.types("\tsesame\r")
+	p.types("sesame\r")
 	p.Wait(`document.body.dataset.state == "in"`)
 	p.types("inventory\r")
 	p.sees("#lines", "You have 30 gp. In your pack: 1 stick, 1 pebble, 1 bun. Wearing: cap.")
@@ -146,6 +124,7 @@ func TestThePage(t *testing.T) {
 	p.sees("#form", "Good evening")
 	p.types("nobody\tpw\r")
 	p.sees("#note", "no "+clienttest.Tamed)
+	p.clicks(`#form [type=text]`)
 	p.types("x\tpw\r")
 	for selector, prefix := range map[string]string{
 		"#name": "me ", "#pack": "item ", "#wares": "ware ", "#lines": "chat ", "legend": "prompt ", ".option": "option ",

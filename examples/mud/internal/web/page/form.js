@@ -11,18 +11,26 @@ export const isOpen = () => settle !== null
 // dismiss declines the form that is open, if any.
 export const dismiss = () => settle?.(null)
 
+// focus puts the cursor in the first field that isn't filled in. In a filled Name, a
+// password that is typed again would show.
+export const focus = () => [...form.querySelectorAll("input")].find(input => input.checked || input.type !== "radio" && !input.value)?.focus()
+
 // ask resolves to [{name, hidden, text}], or to null if the player declines or the
 // questions' time runs out. Without a label for it, there is no declining.
-export function ask(questions, {title, note = "", trouble = false, submit, decline}) {
+export function ask(questions, {title, note = "", trouble = false, submit, decline, takeKeys = true, onDecline, onTimeout}) {
   dismiss()
+  const giveUp = report => {
+    dismiss()
+    report?.()
+  }
   const buttons = element("footer", {}, element("button", {className: "primary"}, submit))
-  if (decline) buttons.append(element("button", {type: "button", id: "decline", onclick: dismiss}, decline))
+  if (decline) buttons.append(element("button", {type: "button", id: "decline", onclick: () => giveUp(onDecline)}, decline))
   fill(form, element("h2", {}, title), element("p", {id: "note", role: trouble ? "alert" : null}, note), ...questions.map(control), buttons)
   form.hidden = false
-  form.querySelector("input")?.focus()
+  if (takeKeys) focus()
 
   return new Promise(resolve => {
-    const timer = questions[0]?.timeout && setTimeout(dismiss, questions[0].timeout)
+    const timer = questions[0]?.timeout && setTimeout(() => giveUp(onTimeout), questions[0].timeout)
     settle = answers => {
       clearTimeout(timer)
       settle = null
@@ -31,8 +39,8 @@ export function ask(questions, {title, note = "", trouble = false, submit, decli
       resolve(answers)
     }
     form.onkeydown = event => {
-      if (event.repeat && event.target.type === "radio") event.preventDefault() // still held from walking here
-      if (event.key === "Escape" && decline) dismiss()
+      if (event.repeat && (event.target.type === "radio" || event.key === "Enter")) event.preventDefault() // still held from before the form
+      if (event.key === "Escape" && decline) giveUp(onDecline)
     }
     form.onsubmit = event => {
       event.preventDefault()

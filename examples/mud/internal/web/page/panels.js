@@ -54,8 +54,13 @@ export function showPanels(view) {
     row(name, count > 1 ? "×" + count : "", button("Use", "use " + name), shop ? button("Sell " + cost, "sell 1 " + name) : button("Drop", "drop " + name))))
   show("worn", view.equipment, slots => slots.map(({value}) => row(value, "", button("Remove", "unwear " + value))))
 
-  for (const line of view.chat.splice(0)) {
-    const [, speaker, words] = line.match(/^(\p{L}+ (?:says|gossips|tells you):)(.*)$/su) ?? []
-    log(byId("lines"), speaker ? element("p", {className: "speech"}, element("b", {}, speaker), words) : element("p", {}, line))
-  }
+  for (const line of view.chat.splice(0)) showLine(line)
+}
+
+// showLine adds to the chat, and to the news that a small screen shows while the chat is hidden.
+export function showLine(line) {
+  const [, speaker, words] = line.match(/^(\p{L}+ (?:says|gossips|tells you):)(.*)$/su) ?? []
+  const paragraph = speaker ? element("p", {className: "speech"}, element("b", {}, speaker), words) : element("p", {}, line)
+  log(byId("lines"), paragraph)
+  if (document.body.dataset.tab !== "chat") log(byId("news"), paragraph.cloneNode(true))
 }

@@ -4,6 +4,7 @@
 import * as p from "./protocol.js"
 
 // The server pings a client that has been quiet for 15 s, so this much silence means it is gone.
+// It has as long to answer a login.
 const silenceLimit = 45_000
 
 const string = (name, value) => ({type: "string", name, value: value.toWellFormed()})
@@ -57,16 +58,21 @@ export class Session {
     this.#socket.onopen = () => this.#logIn()
     this.#socket.onclose = () => this.#end(this.#reason || (this.#login ? "The server can't be reached." : "The connection was lost."))
     this.#socket.onmessage = event => {
+      this.#watch()
       for (const line of event.data.trimEnd().split("\n")) {
         if (!this.#over) this.#receive(JSON.parse(line))
       }
-      clearTimeout(this.#watchdog)
-      if (!this.#login) this.#watchdog = setTimeout(() => this.#end("The server has stopped answering."), silenceLimit)
     }
+    this.#watch()
   }
 
   command(text) {
     this.#send(string(p.MSG_COMMAND, text))
+  }
+
+  #watch() {
+    clearTimeout(this.#watchdog)
+    this.#watchdog = setTimeout(() => this.#end("The server has stopped answering."), silenceLimit)
   }
 
   #send(m) {
@@ -87,6 +93,7 @@ export class Session {
   }
 
   #logIn() {
+    this.#watch()
     this.#send(list(p.MSG_AUTH, [...this.#login, ...fieldsFor(this.#answers, p.FIELD_AUTH_NEWPLAYER, p.FIELD_AUTH_SECRETS)]))
   }
 
@@ -99,6 +106,7 @@ export class Session {
       this.#login = this.#answers = null
       this.#owner.join(result.id)
     } else if (result.value === p.AUTH_LOGIN_INCOMPLETE) {
+      clearTimeout(this.#watchdog) // it is the server that waits now
       this.#reason = "The server stopped waiting for your answers."
       const answers = await this.#owner.ask(questionsIn(field(m, p.FIELD_AUTH_NEWPLAYER)))
       this.#reason = ""

@@ -18,6 +18,12 @@ export function trace(m, sent) {
   log(byId("messages"), row)
 }
 
+export function clearTrace() {
+  counts.sent = counts.received = 0
+  fill(byId("counts"))
+  fill(byId("messages"))
+}
+
 // print returns a message in something like the text form. What the schema marks
 // secret never reaches the page.
 function print(m, shape = {}) {
