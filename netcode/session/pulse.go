@@ -1,12 +1,14 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -101,6 +103,24 @@ func (s *Session) checkSilence() (ping, dead bool) {
 		dead = true
 	}
 	return ping, dead
+}
+
+// pingWhileDelaying runs on the reader, after it has held a message back for the rate.
+//
+// Such messages may have arrived minutes ago, so they are no sign of life, and both an
+// answer and the end of the stream would wait behind them. What does show that the peer
+// has gone is a failure to send. The pings also tell a live client that its server is.
+func (s *Session) pingWhileDelaying(wait time.Duration) {
+	// The first ping draws a reset, the write of the second fails, and the third is refused.
+	const pingsToFail = 3
+	s.inbox.delayed += wait
+	if s.inbox.delayed < s.limits.PingAfter/pingsToFail || !s.LoggedIn() {
+		return
+	}
+	s.inbox.delayed = 0
+	if err := s.Send(dusk.Notify(protocol.MSG_PING)); errors.Is(err, link.ErrClosed) {
+		s.end(err)
+	}
 }
 
 // probe starts to time a round trip, unless one is being timed or was within interval.

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -83,5 +84,33 @@ func TestWaitingForASlowLoopIsNotThePeersSilence(t *testing.T) {
 		}
 		r.expect(ping)
 		require.Equal(t, 25*time.Second, time.Since(start))
+	})
+}
+
+func TestAPeerWhoseMessagesAreDelayed(t *testing.T) {
+	const sent = 60
+	// Each is a kilobyte on the wire, and takes 2.5 seconds of the rate.
+	flood := func(t *testing.T) (*bed, *player, *session.Session) {
+		features := []string{session.Compression}
+		b := newBed(t, session.ServerOptions{Features: features})
+		b.HandleName(30, func(*session.Session, dusk.Message) { b.messages <- dusk.Notify(30) })
+		p, s := b.enter(session.ClientOptions{Features: features})
+		large := link.Prepare(dusk.Bytes(30, make([]byte, 1_000_000)), link.Delivery{})
+		for range sent {
+			require.NoError(t, p.client.Link().SendPrepared(large))
+		}
+		return b, p, s
+	}
+	bubble(t, "is soon found to have gone", func(t *testing.T) {
+		b, p, _ := flood(t)
+		p.client.Quit("")
+		pass(30 * time.Second)
+		require.Len(t, b.left, 1)
+	})
+	bubble(t, "loses none if it stays", func(t *testing.T) {
+		b, _, s := flood(t)
+		pass(5 * time.Minute)
+		require.NoError(t, s.Err())
+		require.Len(t, b.messages, sent)
 	})
 }

@@ -32,11 +32,12 @@ type inbox struct {
 	messages, bytes atomic.Int64  // waiting for the loop
 	room            chan struct{} // signalled when the reader should go on
 
-	allowance  allowance // on a server
-	trimmed    uint64    // messages that were past Limits.UnknownBytes
-	gate       *gate     // on a server, until login
-	quitReason *Refusal  // on a client, the server's reason for the MSG_QUIT to come
-	quitErr    error     // the peer's MSG_QUIT, while its other lanes are read to their end
+	allowance  allowance     // on a server
+	delayed    time.Duration // for the rate, since the last ping
+	trimmed    uint64        // messages that were past Limits.UnknownBytes
+	gate       *gate         // on a server, until login
+	quitReason *Refusal      // on a client, the server's reason for the MSG_QUIT to come
+	quitErr    error         // the peer's MSG_QUIT, while its other lanes are read to their end
 }
 
 // read receives messages until the session ends. For an ordinary message it reads
@@ -74,6 +75,7 @@ func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 	}
 	s.dropIfDistrusted(err)
 	sleep(s.ctx, wait)
+	s.pingWhileDelaying(wait)
 	return s.age()
 }
 
