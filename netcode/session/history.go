@@ -131,7 +131,7 @@ func mayBeSecret(message dusk.Name, field dusk.Message) bool {
 }
 
 // History returns the last messages in both directions, oldest first. It is also
-// logged when the session is dropped.
+// logged when a server drops a player, and for any other drop if debug is enabled.
 func (s *Session) History() []HistoryEntry {
 	s.mu.Lock()
 	records := s.history.records.all()

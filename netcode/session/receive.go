@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/bits"
 	"sync/atomic"
 	"time"
 
@@ -78,9 +77,6 @@ func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 	s.pingWhileDelaying(wait)
 	return s.age()
 }
-
-// worthLogging picks the 1st, 2nd, 4th, 8th … of a kind, so that no peer can fill a log.
-func worthLogging(count uint64) bool { return bits.OnesCount64(count) == 1 }
 
 func sleep(ctx context.Context, d time.Duration) {
 	select {

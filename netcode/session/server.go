@@ -49,6 +49,7 @@ type Server struct {
 	login  func(context.Context, *Login) (Welcome, error)
 	checks turnstile
 	roster roster
+	events eventCounts
 
 	draining context.Context
 	drain    context.CancelFunc

@@ -2,9 +2,7 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"slices"
 	"sync"
@@ -191,7 +189,7 @@ func (s *Session) end(err error) {
 
 // join runs on the reader, once the peer has logged in.
 func (s *Session) join(first func(*Session)) {
-	s.log(s.routineLevel(), "logged in", slog.Int64("id", s.ID()), slog.Int("version", s.Version()), slog.Any("features", s.peer.Load().features))
+	s.logAlways(s.routineLevel(), "logged in", slog.Int64("id", s.ID()), slog.Int("version", s.Version()), slog.Any("features", s.peer.Load().features))
 	s.startPulse()
 	s.loop.post(event{session: s, run: func() {
 		if s.server != nil {
@@ -226,38 +224,4 @@ func (s *Session) leave() {
 	for _, f := range onLeave {
 		s.guard(func() { f(s, s.Err()) })
 	}
-}
-
-func (s *Session) logEnd() {
-	err := s.Err()
-	reason := slog.String("reason", err.Error())
-	orderly := slices.ContainsFunc([]error{io.EOF, ErrQuit, ErrClosed, ErrShutdown, link.ErrClosed}, func(e error) bool { return errors.Is(err, e) })
-	switch {
-	case orderly:
-		s.log(s.routineLevel(), "left", reason)
-	case s.logger.Enabled(context.Background(), slog.LevelWarn):
-		s.log(slog.LevelWarn, "dropped", reason, slog.Any("history", s.historyLines()))
-	}
-}
-
-// routineLevel is for what is news on a server, and known already to a client.
-func (s *Session) routineLevel() slog.Level {
-	if s.server == nil {
-		return slog.LevelDebug
-	}
-	return slog.LevelInfo
-}
-
-func (s *Session) log(level slog.Level, text string, attrs ...slog.Attr) {
-	if !s.logger.Enabled(context.Background(), level) {
-		return
-	}
-	who := []slog.Attr{slog.Uint64("session", s.serial)}
-	if remote := s.link.RemoteAddr(); remote.IsValid() {
-		who = append(who, slog.String("remote", remote.String()))
-	}
-	if p := s.peer.Load(); p.loggedIn {
-		who = append(who, slog.String("player", p.player))
-	}
-	s.logger.LogAttrs(context.Background(), level, text, append(who, attrs...)...)
 }
