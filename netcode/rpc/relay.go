@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
+	"math"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -24,11 +25,13 @@ type RelayOptions struct {
 	//
 	// Limits.PingAfter and PingTimeout say how soon a host that vanishes is replaced.
 	// Limits.Messages has to allow for a host, so by default it is RoomSize times the usual.
+	// Past it a host is delayed, but loses no trust.
 	Server session.ServerOptions
 
 	// Rooms bounds the rooms that are open: 1,024.
 	Rooms int
-	// RoomSize bounds the members of one: 16.
+	// RoomSize bounds the members of one: 16. So many may come at once, and after
+	// those one a second. The rest wait their turn, logged in.
 	RoomSize int
 	// CheckpointSize bounds the bytes that are kept for one: 64 KiB.
 	CheckpointSize int
@@ -114,7 +117,7 @@ func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome,
 	w.Join = func(s *session.Session) {
 		m.session = s
 		r.members[s] = m
-		m.room.enter(m)
+		m.room.arrive(m)
 		if join != nil {
 			join(s)
 		}
@@ -131,6 +134,7 @@ func (r *relay) reserve(m *member, name string, key [sha256.Size]byte) error {
 		return &session.Refusal{Reason: "The relay has no space for another room.", RetryAfter: retryLater}
 	case place == nil:
 		place = &room{name: name, key: key, limit: r.options.CheckpointSize}
+		place.door = door{loop: r.loop, burst: time.Duration(min(r.options.RoomSize, math.MaxInt32)) * entryCost}
 		r.rooms[name] = place
 	case subtle.ConstantTimeCompare(key[:], place.key[:]) != 1:
 		return session.Refuse("That is not the room's password.")
@@ -150,7 +154,7 @@ func (r *relay) leave(s *session.Session, _ error) {
 		return
 	}
 	delete(r.members, s)
-	m.room.exit(m)
+	m.room.depart(m)
 	m.room.seats--
 	if m.room.seats == 0 {
 		delete(r.rooms, m.room.name)
@@ -160,7 +164,7 @@ func (r *relay) leave(s *session.Session, _ error) {
 // handler returns f as a handler for the loop. An error from f costs the sender trust.
 func (r *relay) handler(f func(*member, dusk.Message) error) func(*session.Session, dusk.Message) {
 	return func(s *session.Session, m dusk.Message) {
-		if from := r.members[s]; from != nil {
+		if from := r.members[s]; from != nil && from.entered {
 			if err := f(from, m); err != nil {
 				s.Suspect(violationCost, err.Error())
 			}

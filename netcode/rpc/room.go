@@ -27,6 +27,7 @@ type room struct {
 	seats  int               // members, and logins that are about to be
 	lastID int64
 	term   int32
+	door   door
 
 	members    []*member // oldest first, so the first is the host
 	checkpoint dusk.Message
@@ -36,6 +37,7 @@ type member struct {
 	relayed.Member
 	room     *room
 	session  *session.Session
+	entered  bool // it is past the door, and among the members
 	admitted bool // by the present host
 	requests *rate.Limiter
 }
@@ -85,6 +87,7 @@ func (r *room) exit(m *member) {
 // for it. So the follower gets the state that OnJoin sends, and only the calls after that.
 func (r *room) promote() {
 	host := r.members[0]
+	host.session.ForgiveRate() // much of what it sends is at its followers' asking
 	r.term++
 	notice := relayed.MsgRelayHost{ID: host.ID, Term: r.term}
 	for _, m := range r.members[1:] {

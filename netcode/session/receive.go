@@ -67,15 +67,27 @@ func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 	if wait == 0 {
 		return now
 	}
-	const why = "too many messages"
-	points, err := s.lowerTrust(costFlood, why)
-	if delayed := s.count(&s.stats.Delayed); worthLogging(delayed) {
-		s.log(slog.LevelInfo, "trust lowered", slog.String("why", why), slog.Uint64("delayed", delayed), slog.Float64("trust", points))
-	}
-	s.dropIfDistrusted(err)
+	s.chargeForDelay()
 	sleep(s.ctx, wait)
 	s.pingWhileDelaying(wait)
 	return s.age()
+}
+
+// chargeForDelay counts a message that is past the rate.
+func (s *Session) chargeForDelay() {
+	delayed := s.count(&s.stats.Delayed)
+	if s.rateForgiven.Load() {
+		if worthLogging(delayed) {
+			s.log(slog.LevelInfo, "messages delayed", slog.Uint64("delayed", delayed))
+		}
+		return
+	}
+	const why = "too many messages"
+	points, err := s.lowerTrust(costFlood, why)
+	if worthLogging(delayed) {
+		s.log(slog.LevelInfo, "trust lowered", slog.String("why", why), slog.Uint64("delayed", delayed), slog.Float64("trust", points))
+	}
+	s.dropIfDistrusted(err)
 }
 
 func sleep(ctx context.Context, d time.Duration) {

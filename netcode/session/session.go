@@ -41,6 +41,8 @@ type Session struct {
 	ending     sync.Once   // whoever wins it gives the reason, and ends the link
 	discarding atomic.Bool // this end wants no more, so messages that wait are not handled
 
+	rateForgiven atomic.Bool // see ForgiveRate
+
 	peer  atomic.Pointer[peer]
 	inbox inbox
 

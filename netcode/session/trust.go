@@ -59,6 +59,10 @@ func (s *Session) Suspect(cost float64, why string) {
 	s.dropIfDistrusted(err)
 }
 
+// ForgiveRate stops [Limits.Messages] from costing this peer trust. Its messages are
+// still delayed. It is for a peer whose traffic others cause, such as a relay's host.
+func (s *Session) ForgiveRate() { s.rateForgiven.Store(true) }
+
 // lowerTrust returns the new score, and an error if the peer should be dropped.
 func (s *Session) lowerTrust(cost float64, why string) (points float64, err error) {
 	t := &s.limits.Trust
