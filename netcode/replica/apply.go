@@ -28,6 +28,11 @@ func (m *Mirror) plan(p *packed.Parser, f *feed, base uint64) {
 			id := ID(op.ID)
 			s.entity = m.entities.get(id)
 			s.new = op.Over(op.Kind.Defaults)
+			if old := s.entity; old != nil && old.kind != op.Kind && (f != &m.feed || !old.hasSlot) {
+				// It is left from another game, which gave the same id to something else.
+				m.steps = append(m.steps, step{entity: old, slot: noSlot, old: old.state})
+				s.entity = nil
+			}
 			if s.entity == nil {
 				s.entity = &remote{mirror: m, id: id, kind: op.Kind}
 			}
@@ -113,7 +118,11 @@ func (m *Mirror) apply(h *replication.Header) {
 	if !h.Partial {
 		m.unchangedUntil = m.tick
 	}
+	m.announce()
+}
 
+// announce runs the callbacks for m.steps.
+func (m *Mirror) announce() {
 	m.inCallback = true
 	defer func() { m.inCallback = false }()
 	for _, s := range m.steps {

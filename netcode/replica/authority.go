@@ -31,7 +31,8 @@ type Options struct {
 	MaxOwned int
 
 	// Epoch, up to [MaxEpoch], orders the authorities of one game and keeps their
-	// ids apart. Each needs a higher one than any before it has had.
+	// ids apart. Each needs a higher one than any before it has had. Matches
+	// that follow each other on one connection are best given different ones too.
 	Epoch int
 }
 

@@ -3,6 +3,7 @@ package replica
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
@@ -42,7 +43,7 @@ type entity struct {
 	authority    *Authority
 	typed        typed
 	id           ID
-	formerOwners []Peer  // the last few owners, whose requests may still be on their way
+	formerOwners []Peer  // up to maxFormerOwners, whose requests may still be on their way
 	pairs        []*pair // one for each viewer that sees it
 	changed      uint64  // the tick in which state last changed
 }
@@ -84,11 +85,16 @@ func (e *entity) SetOwner(owner Peer) {
 		}
 		a.owned[owner][e.id] = e
 	}
-	if e.owner != Nobody {
-		e.formerOwners = append(e.formerOwners[max(0, len(e.formerOwners)-maxFormerOwners+1):], e.owner)
+	if e.owner != Nobody && !e.mayHaveBelongedTo(e.owner) {
+		e.formerOwners = append(e.formerOwners, e.owner)
 	}
 	e.owner = owner
 	e.touch()
+}
+
+// mayHaveBelongedTo reports whether peer is a former owner, or there were too many to tell.
+func (e *entity) mayHaveBelongedTo(peer Peer) bool {
+	return len(e.formerOwners) == maxFormerOwners || slices.Contains(e.formerOwners, peer)
 }
 
 // SetAlways says whether the entity is in range of every viewer. [Table.Visible]

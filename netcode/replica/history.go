@@ -44,6 +44,7 @@ type sentOperation struct {
 // the current one is acknowledged.
 type status struct {
 	applied, seedChanges uint64
+	prompts              uint64 // counts the times that the mirror needed an update, even an empty one
 	synced               bool
 }
 

@@ -31,6 +31,9 @@ type Mirror struct {
 	steps      []step
 	inCallback bool
 
+	suspended []*suspension // the streams that it has left since one last answered
+	contender contender
+
 	feed
 	outbox
 }
@@ -48,6 +51,9 @@ type feed struct {
 
 	// An entity that no update has mentioned is known to be unchanged up to this tick.
 	unchangedUntil uint64
+
+	answered     bool   // the authority has shown that it hears this mirror
+	turnedBackAt uint64 // the latest when the mirror turned back: only a base above it is an answer
 
 	differs   bool // the authority has another schema
 	partial   bool // the latest update left something out
@@ -80,8 +86,9 @@ func (m *Mirror) Synced() bool { return m.synced }
 func (m *Mirror) Seed(tick uint64) (seed uint64, ok bool) { return m.seeds.at(tick) }
 
 // Receive takes an update from the authority. It applies all of it, and then runs
-// the callbacks. It ignores one that is repeated or overtaken, or that comes from
-// an earlier authority. After an error no entity has changed.
+// the callbacks. It ignores one that is repeated or overtaken. It ignores those of
+// an earlier authority too, unless they keep coming while the later one, which has
+// never answered this mirror, is silent. After an error no entity has changed.
 func (m *Mirror) Receive(update dusk.Message) error {
 	if m.inCallback {
 		return fail(ErrForbidden, "Receive was called from a callback")
@@ -94,17 +101,20 @@ func (m *Mirror) Receive(update dusk.Message) error {
 	f := &m.feed
 	switch {
 	case h.Stream.Before(m.stream):
-		return nil
+		return m.hearEarlier(&h)
 	case h.Stream != m.stream:
-		f = &feed{
-			stream: h.Stream, peer: Peer(h.Peer), differs: h.Fingerprint != m.layout.Fingerprint,
-			slots: map[int]*remote{}, strings: new(packed.StringReceiver),
+		if s := m.suspensionOf(h.Stream); s != nil {
+			if h.Number > s.feed.latest || h.Tick > s.feed.tick {
+				m.resume(s) // this update counts as lost
+			}
+			return nil
 		}
+		f = m.newFeed(&h)
 	case h.Number <= m.latest:
 		m.reportDue = m.reportDue || h.Number == m.latest
 		return nil
 	}
-	if h.Base < f.base || h.Base > f.latest {
+	if h.Base < f.base || !f.hasApplied(h.Base) {
 		return fail(dusk.ErrRange, "update %d is based on %d, which this mirror doesn't have; its viewer has to join again", h.Number, h.Base)
 	}
 	// Until the authority knows of this mirror's schema, its operations can't be read.
@@ -117,8 +127,9 @@ func (m *Mirror) Receive(update dusk.Message) error {
 		}
 	}
 	if f != &m.feed {
-		m.follow(f, h.Interval)
+		m.follow(f, &h)
 	}
+	m.hearOwn(&h)
 	m.reportDue = true
 	if readable {
 		m.apply(&h)
@@ -126,21 +137,8 @@ func (m *Mirror) Receive(update dusk.Message) error {
 	return nil
 }
 
-// follow turns to a new stream, after a reconnection or a change of host.
-//
-// The new stream has no baselines, so it creates every entity in sight afresh.
-// Meanwhile the mirror keeps its entities, without slots. One that the stream creates
-// again stays the same Remote, so the game sees a change at most. Those that still
-// have no slot when the stream is synced leave. Pending requests are dropped.
-func (m *Mirror) follow(f *feed, interval time.Duration) {
-	if m.stream.Serial != 0 {
-		m.outbox = outbox{}
-	}
-	for e := range m.entities.all() {
-		e.hasSlot = false
-		e.baselines, e.samples = nil, nil
-	}
-	m.feed = *f
-	m.seeds = nil
-	m.clock = clock{delay: m.clock.delay, interval: interval}
+// hasApplied reports whether an update within the window was applied. 0 stands for none.
+func (f *feed) hasApplied(number uint64) bool {
+	r := replication.Report{Latest: f.latest, Earlier: f.earlier}
+	return number == 0 || r.Has(number)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
@@ -68,25 +67,33 @@ func (v *Viewer) Waiting() int { return len(v.inputs) }
 // and the peer should be told to upgrade. Any other error is something that no
 // honest mirror sends, and [ViewerOptions.Suspect] has heard of it. A bad request
 // is skipped, and the others stand. One that merely comes too late, for an entity
-// that is gone or has changed hands, is skipped with no error.
+// that is gone or has changed hands, is skipped with no error. So is a report that
+// was still on its way from the player's last match.
 func (v *Viewer) Receive(report dusk.Message) error {
 	if v.left || v.refused != nil {
 		return v.refused
 	}
-	if size := len(report.Wire()); size > maxReportSize {
+	size := len(report.Wire())
+	if size > maxReportSize {
 		return v.suspect(fail(dusk.ErrTooLarge, "a report of %d bytes", size))
 	}
 	var p packed.Parser
 	r := v.authority.layout.ParseReport(p.ResetMessage(report, netwire.TypeReport))
+	// The requests of another match may be about kinds that this one can't read.
+	hasCounts := p.Err() == nil || r.First > 0
+	stray := hasCounts && v.isStray(&r)
+	v.sawStray = v.sawStray || stray
 	switch {
-	case p.Err() != nil:
+	case p.Err() != nil && !stray:
 		return v.suspect(fmt.Errorf("replica: bad report: %w", p.Err()))
-	case r.Stream != v.stream: // it was meant for an earlier viewer or authority
+	case r.Stream != v.stream:
+		v.prompts++ // if the mirror has turned to the wrong stream, updates bring it back
 		return nil
-	case r.Latest > v.sent:
-		return v.suspect(fail(dusk.ErrRange, "update %d is acknowledged, but was never sent", r.Latest))
-	case r.First > v.received+1 || r.First+uint64(len(r.Requests)) > v.applied()+1+replication.MaxBacklog:
-		return v.suspect(fail(dusk.ErrRange, "requests from %d on don't follow %d, the last applied", r.First, v.applied()))
+	case stray:
+		return nil
+	}
+	if err := v.checkCounts(&r); err != nil {
+		return v.suspect(err)
 	}
 	if r.Differs && v.base == 0 {
 		v.refused = v.learn(r.Vocabulary)
@@ -94,14 +101,19 @@ func (v *Viewer) Receive(report dusk.Message) error {
 			return v.refused
 		}
 	}
+	if v.base == 0 && r.Latest > 0 {
+		v.firstAnswer(&r)
+	}
 	v.acknowledge(&r, v.authority.tick)
 	var first error
 	for i, request := range r.Requests {
 		if number := r.First + uint64(i); number > v.received && !v.left {
 			v.received = number
+			v.noteRequest(&request)
 			first = cmp.Or(first, v.suspect(v.grant(request)))
 		}
 	}
+	v.noteRoom(&r, size)
 	return first
 }
 
@@ -139,18 +151,21 @@ func (v *Viewer) grant(r replication.Request) error {
 	case r.Verb == replication.Destroy && r.Mask != 0:
 		return fail(ErrForbidden, "a destruction has fields")
 	}
+	if err := permit(r, true); err != nil {
+		return err
+	}
 	a := v.authority
 	e := a.entities.get(ID(r.ID))
 	switch {
 	case e == nil && !a.mayHaveMade(r.ID):
-		return fail(ErrForbidden, "there never was an entity %d", r.ID)
+		return v.unlessLeftover(fail(ErrForbidden, "there never was an entity %d", r.ID))
 	case e == nil:
-		return permit(r, true)
+		return nil
 	case e.kind != r.Kind:
-		return fail(ErrForbidden, "entity %d is no %s", r.ID, r.Kind.Decl.Name)
+		return v.unlessLeftover(fail(ErrForbidden, "entity %d is no %s", r.ID, r.Kind.Decl.Name))
 	}
-	if err := permit(r, e.owner == v.peer || slices.Contains(e.formerOwners, v.peer)); err != nil {
-		return err
+	if err := permit(r, e.owner == v.peer || e.mayHaveBelongedTo(v.peer)); err != nil {
+		return v.unlessLeftover(err)
 	}
 	if p := v.pairs[e]; e.owner != v.peer && (p == nil || !p.inSight || permit(r, false) != nil) {
 		return nil

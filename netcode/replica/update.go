@@ -33,7 +33,7 @@ func (v *Viewer) update() (dusk.Message, bool) {
 		return dusk.Message{}, false
 	}
 	due := v.due()
-	latest := status{v.applied(), a.seedChanges, v.unsynced == 0 || v.ackedStatus.synced}
+	latest := status{v.applied(), a.seedChanges, v.prompts, v.unsynced == 0 || v.ackedStatus.synced}
 	if len(due) == 0 && len(v.operations) == 0 && latest == v.ackedStatus && v.base > 0 {
 		return dusk.Message{}, false
 	}

@@ -37,8 +37,11 @@ type Viewer struct {
 	known   *[256]int
 	refused error // its schema can't be served
 
+	prompts uint64 // see status
+
 	history
 	inbox
+	grace
 }
 
 // Peer returns the number that the viewer joined with.
