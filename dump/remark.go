@@ -32,6 +32,8 @@ func (p *Printer) meaning(n *node, v int64) {
 		meaning, inRange = t.Meaning(v)
 	}
 	switch {
+	case !inRange && t.Kind == schema.KindUlong:
+		p.styled(warningStyle, fmt.Sprintf("  # out of range: want %d to %d", uint64(t.Min), uint64(t.Max)))
 	case !inRange:
 		p.styled(warningStyle, fmt.Sprintf("  # out of range: want %d to %d", t.Min, t.Max))
 	case meaning != "":

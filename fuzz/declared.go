@@ -88,10 +88,17 @@ func (d *dice) bits(t *schema.Type) uint64 {
 		return math.Float64bits(d.within(t))
 	case t.Kind == schema.KindDouble:
 		return math.Float64bits(d.float64())
+	case t.Enum != nil && len(t.Enum.Values) > 0 && d.RandBool():
+		v := pick(d, t.Enum.Values...).Number
+		if _, inRange := t.Meaning(v); inRange {
+			return uint64(v)
+		}
+	}
+	switch {
 	case t.Kind == schema.KindUlong && !t.Ranged:
 		return uint64(d.integer(64))
-	case t.Enum != nil && len(t.Enum.Values) > 0 && d.RandBool():
-		return uint64(min(max(pick(d, t.Enum.Values...).Number, t.Min), t.Max))
+	case t.Kind == schema.KindUlong && t.Max < 0: // above the highest long
+		return uint64(d.between(t.Min^math.MinInt64, t.Max^math.MinInt64) ^ math.MinInt64)
 	}
 	return uint64(d.between(t.Min, t.Max))
 }
@@ -174,6 +181,8 @@ func (d *dice) packed(name dusk.Name, p *schema.Packed) dusk.Message {
 			c.Bytes(d.blob(t))
 		case t.Ranged && t.Kind.IsFloat():
 			c.FloatIn(d.within(t), packed.NewFloatRange(t.Low, t.High, t.Step))
+		case t.Ranged && t.Kind == schema.KindUlong:
+			c.IntIn(int64(d.bits(t)), packed.NewUintRange(uint64(t.Min), uint64(t.Max)))
 		case t.Ranged:
 			c.IntIn(int64(d.bits(t)), packed.NewIntRange(t.Min, t.Max))
 		default:

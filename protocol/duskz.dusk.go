@@ -66,6 +66,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -82,7 +83,16 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Login)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
@@ -119,6 +129,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -135,7 +146,16 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*LoginReply)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
@@ -199,6 +219,7 @@ func (x *MsgPing) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgPing) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -260,6 +281,7 @@ func (x *MsgQuit) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgQuit) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -336,6 +358,7 @@ func (x *MsgQueryFromServer) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
 	x.Value = wire.ConsumeIndexed(c,
 		func(v *Query) {
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -475,6 +498,7 @@ func (x *MsgClearFlags) appendDusk(b []byte, name dusk.Name, depth int) (_ []byt
 }
 
 func (x *MsgClearFlags) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -501,6 +525,7 @@ func (x *MsgInitMap) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INIT_MAP)
+	c.ExpectNoID()
 	(*View)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -517,7 +542,19 @@ func (x *MsgInitMap) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInitMap) MergeDusk(m dusk.Message) error { return (*View)(x).MergeDusk(m) }
+func (x *MsgInitMap) MergeDusk(m dusk.Message) error {
+	if (*View)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*View)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgInitMap) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*View)(x).appendDusk(b, name, depth)
@@ -643,6 +680,7 @@ func (x *MsgChat) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgChat) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeString()
 }
 
@@ -967,6 +1005,7 @@ func (x *MsgUpdateActions) appendDusk(b []byte, name dusk.Name, depth int) (_ []
 }
 
 func (x *MsgUpdateActions) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeStrings(nil)
 }
 
@@ -1095,8 +1134,10 @@ func (x *MsgEquipment) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte
 }
 
 func (x *MsgEquipment) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = wire.ConsumeIndexed(c,
 		func(v *string) {
+			c.ExpectNoID()
 			*v = c.ConsumeString()
 		},
 	)
@@ -1122,6 +1163,7 @@ func (x *MsgInfoPlayer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INFO_PLAYER)
+	c.ExpectNoID()
 	(*Info)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -1138,7 +1180,16 @@ func (x *MsgInfoPlayer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInfoPlayer) MergeDusk(m dusk.Message) error { return (*Info)(x).MergeDusk(m) }
+func (x *MsgInfoPlayer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Info)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgInfoPlayer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Info)(x).appendDusk(b, name, depth)
@@ -1164,6 +1215,7 @@ func (x *MsgInfoPet) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INFO_PET)
+	c.ExpectNoID()
 	(*Info)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -1180,7 +1232,16 @@ func (x *MsgInfoPet) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInfoPet) MergeDusk(m dusk.Message) error { return (*Info)(x).MergeDusk(m) }
+func (x *MsgInfoPet) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Info)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgInfoPet) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Info)(x).appendDusk(b, name, depth)
@@ -1306,6 +1367,7 @@ func (x *MsgExitMerchant) appendDusk(b []byte, name dusk.Name, depth int) (_ []b
 }
 
 func (x *MsgExitMerchant) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -1332,6 +1394,7 @@ func (x *MsgBattleStart) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BATTLE_START)
+	c.ExpectNoID()
 	(*BattleStart)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -1348,7 +1411,19 @@ func (x *MsgBattleStart) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBattleStart) MergeDusk(m dusk.Message) error { return (*BattleStart)(x).MergeDusk(m) }
+func (x *MsgBattleStart) MergeDusk(m dusk.Message) error {
+	if (*BattleStart)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*BattleStart)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgBattleStart) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*BattleStart)(x).appendDusk(b, name, depth)
@@ -1377,6 +1452,7 @@ func (x *MsgBattleUpdate) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BATTLE_UPDATE)
+	c.ExpectNoID()
 	(*BattleUpdate)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -1393,7 +1469,19 @@ func (x *MsgBattleUpdate) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBattleUpdate) MergeDusk(m dusk.Message) error { return (*BattleUpdate)(x).MergeDusk(m) }
+func (x *MsgBattleUpdate) MergeDusk(m dusk.Message) error {
+	if (*BattleUpdate)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*BattleUpdate)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgBattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*BattleUpdate)(x).appendDusk(b, name, depth)
@@ -1459,6 +1547,7 @@ func (x *MsgBattleChat) appendDusk(b []byte, name dusk.Name, depth int) (_ []byt
 }
 
 func (x *MsgBattleChat) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeString()
 }
 
@@ -1482,6 +1571,7 @@ func (x *MsgViewText) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_VIEW_TEXT)
+	c.ExpectNoID()
 	(*Text)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -1498,7 +1588,16 @@ func (x *MsgViewText) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgViewText) MergeDusk(m dusk.Message) error { return (*Text)(x).MergeDusk(m) }
+func (x *MsgViewText) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Text)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgViewText) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Text)(x).appendDusk(b, name, depth)
@@ -1564,6 +1663,7 @@ func (x *MsgCommand) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, 
 }
 
 func (x *MsgCommand) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeString()
 }
 
@@ -1876,12 +1976,14 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_QUERY_PROMPT:
+			c.ExpectNoID()
 			x.Prompt = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_QUERY_OPTIONS) {
 				continue
 			}
 			fallthrough
 		case FIELD_QUERY_OPTIONS:
+			c.ExpectNoID()
 			x.Options = c.ConsumeStrings(nil)
 			if x.Options == nil {
 				x.Options = []string{}
@@ -1892,6 +1994,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_HIDDEN:
 			x.Hidden = new(bool)
+			c.ExpectNoID()
 			*x.Hidden = c.ConsumeBool()
 			if !c.NextIs(&r, FIELD_QUERY_TIMEOUT) {
 				continue
@@ -1899,6 +2002,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_TIMEOUT:
 			x.Timeout = new(int32)
+			c.ExpectNoID()
 			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -1988,8 +2092,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_REPLY_ANSWERS:
+			c.ExpectNoID()
 			x.Answers = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -2001,8 +2107,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_REPLY_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -2140,20 +2248,24 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_AUTH_PLAYER:
+			c.ExpectNoID()
 			x.Player = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_PASS) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_PASS:
+			c.ExpectNoID()
 			x.Pass = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -2166,6 +2278,7 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_CLIENT:
 			x.Client = new(string)
+			c.ExpectNoID()
 			*x.Client = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
 				continue
@@ -2173,12 +2286,14 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -2188,8 +2303,10 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -2316,14 +2433,17 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_REASON:
+			c.ExpectNoID()
 			x.Reason = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *Query) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -2336,12 +2456,14 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -2352,6 +2474,7 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_RETRY:
 			x.Retry = new(int32)
+			c.ExpectNoID()
 			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -2467,18 +2590,21 @@ func (x *View) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_MAP_WIDTH:
+			c.ExpectNoID()
 			x.Width = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_MAP_HEIGHT) {
 				continue
 			}
 			fallthrough
 		case FIELD_MAP_HEIGHT:
+			c.ExpectNoID()
 			x.Height = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_MAP_ASSETLOCATION) {
 				continue
 			}
 			fallthrough
 		case FIELD_MAP_ASSETLOCATION:
+			c.ExpectNoID()
 			x.Assetlocation = c.ConsumeString()
 		default:
 			c.Keep(&r)
@@ -2552,12 +2678,14 @@ func (x *EntityState) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_ENTITY_FLAGS:
 			x.Flags = new(int32)
+			c.ExpectNoID()
 			*x.Flags = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_ENTITY_CONDITIONS) {
 				continue
 			}
 			fallthrough
 		case FIELD_ENTITY_CONDITIONS:
+			c.ExpectNoID()
 			x.Conditions = c.ConsumeStrings(nil)
 			if x.Conditions == nil {
 				x.Conditions = []string{}
@@ -2783,6 +2911,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_INFO_HP:
 			x.HP = new(int32)
+			c.ExpectNoID()
 			*x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_MAXHP) {
 				continue
@@ -2790,6 +2919,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_MAXHP:
 			x.Maxhp = new(int32)
+			c.ExpectNoID()
 			*x.Maxhp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_MP) {
 				continue
@@ -2797,6 +2927,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_MP:
 			x.MP = new(int32)
+			c.ExpectNoID()
 			*x.MP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_MAXMP) {
 				continue
@@ -2804,6 +2935,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_MAXMP:
 			x.Maxmp = new(int32)
+			c.ExpectNoID()
 			*x.Maxmp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_CASH) {
 				continue
@@ -2811,6 +2943,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_CASH:
 			x.Cash = new(int64)
+			c.ExpectNoID()
 			*x.Cash = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_INFO_EXP) {
 				continue
@@ -2818,6 +2951,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_EXP:
 			x.Exp = new(int32)
+			c.ExpectNoID()
 			*x.Exp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_STR) {
 				continue
@@ -2825,6 +2959,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_STR:
 			x.Str = new(int32)
+			c.ExpectNoID()
 			*x.Str = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_STRBON) {
 				continue
@@ -2832,6 +2967,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_STRBON:
 			x.Strbon = new(int32)
+			c.ExpectNoID()
 			*x.Strbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_INT) {
 				continue
@@ -2839,6 +2975,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_INT:
 			x.Int = new(int32)
+			c.ExpectNoID()
 			*x.Int = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_INTBON) {
 				continue
@@ -2846,6 +2983,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_INTBON:
 			x.Intbon = new(int32)
+			c.ExpectNoID()
 			*x.Intbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_DEX) {
 				continue
@@ -2853,6 +2991,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_DEX:
 			x.Dex = new(int32)
+			c.ExpectNoID()
 			*x.Dex = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_DEXBON) {
 				continue
@@ -2860,6 +2999,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_DEXBON:
 			x.Dexbon = new(int32)
+			c.ExpectNoID()
 			*x.Dexbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_CON) {
 				continue
@@ -2867,6 +3007,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_CON:
 			x.Con = new(int32)
+			c.ExpectNoID()
 			*x.Con = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_CONBON) {
 				continue
@@ -2874,6 +3015,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_CONBON:
 			x.Conbon = new(int32)
+			c.ExpectNoID()
 			*x.Conbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_WIS) {
 				continue
@@ -2881,6 +3023,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_WIS:
 			x.Wis = new(int32)
+			c.ExpectNoID()
 			*x.Wis = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_WISBON) {
 				continue
@@ -2888,6 +3031,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_WISBON:
 			x.Wisbon = new(int32)
+			c.ExpectNoID()
 			*x.Wisbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_DAM) {
 				continue
@@ -2895,6 +3039,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_DAM:
 			x.Dam = new(int32)
+			c.ExpectNoID()
 			*x.Dam = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_DAMBON) {
 				continue
@@ -2902,6 +3047,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_DAMBON:
 			x.Dambon = new(int32)
+			c.ExpectNoID()
 			*x.Dambon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_ARC) {
 				continue
@@ -2909,6 +3055,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_ARC:
 			x.Arc = new(int32)
+			c.ExpectNoID()
 			*x.Arc = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_ARCBON) {
 				continue
@@ -2916,12 +3063,14 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_ARCBON:
 			x.Arcbon = new(int32)
+			c.ExpectNoID()
 			*x.Arcbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_INFO_CONDITIONS) {
 				continue
 			}
 			fallthrough
 		case FIELD_INFO_CONDITIONS:
+			c.ExpectNoID()
 			x.Conditions = c.ConsumeStrings(nil)
 			if x.Conditions == nil {
 				x.Conditions = []string{}
@@ -2931,6 +3080,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_INFO_SKILLS:
+			c.ExpectNoID()
 			x.Skills = c.ConsumeStrings(nil)
 			if x.Skills == nil {
 				x.Skills = []string{}
@@ -2940,6 +3090,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_INFO_SPELLS:
+			c.ExpectNoID()
 			x.Spells = c.ConsumeStrings(nil)
 			if x.Spells == nil {
 				x.Spells = []string{}
@@ -2950,6 +3101,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_FOLLOWING:
 			x.Following = new(string)
+			c.ExpectNoID()
 			*x.Following = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_INFO_FOLLOWED) {
 				continue
@@ -2957,6 +3109,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_FOLLOWED:
 			x.Followed = new(string)
+			c.ExpectNoID()
 			*x.Followed = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_INFO_RANGE) {
 				continue
@@ -2964,6 +3117,7 @@ func (x *Info) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_INFO_RANGE:
 			x.Range = new(int32)
+			c.ExpectNoID()
 			*x.Range = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -3068,6 +3222,7 @@ func (x *BattleStart) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_BATTLE_OPPONENT:
+			c.ExpectNoID()
 			x.Opponent = c.ConsumeString()
 		default:
 			c.Keep(&r)
@@ -3246,36 +3401,42 @@ func (x *BattleUpdate) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_BATTLE_TARGET:
+			c.ExpectNoID()
 			x.Target = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_BATTLE_DAMAGE) {
 				continue
 			}
 			fallthrough
 		case FIELD_BATTLE_DAMAGE:
+			c.ExpectNoID()
 			x.Damage = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_BATTLE_HP) {
 				continue
 			}
 			fallthrough
 		case FIELD_BATTLE_HP:
+			c.ExpectNoID()
 			x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_BATTLE_MAXHP) {
 				continue
 			}
 			fallthrough
 		case FIELD_BATTLE_MAXHP:
+			c.ExpectNoID()
 			x.Maxhp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_BATTLE_SOURCE) {
 				continue
 			}
 			fallthrough
 		case FIELD_BATTLE_SOURCE:
+			c.ExpectNoID()
 			x.Source = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_BATTLE_WHAT) {
 				continue
 			}
 			fallthrough
 		case FIELD_BATTLE_WHAT:
+			c.ExpectNoID()
 			x.What = c.ConsumeString()
 		default:
 			c.Keep(&r)
@@ -3347,12 +3508,14 @@ func (x *Text) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_TEXT_NAME:
+			c.ExpectNoID()
 			x.Name = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_TEXT_EDITABLE) {
 				continue
 			}
 			fallthrough
 		case FIELD_TEXT_EDITABLE:
+			c.ExpectNoID()
 			x.Editable = int8(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
 			if !c.NextIs(&r, FIELD_TEXT_TEXT) {
 				continue
@@ -3360,6 +3523,7 @@ func (x *Text) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_TEXT_TEXT:
 			x.Text = new(string)
+			c.ExpectNoID()
 			*x.Text = c.ConsumeString()
 		default:
 			c.Keep(&r)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"go/token"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/gen/golang"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
@@ -32,6 +34,9 @@ func (c *generateCommand) Run(session *command.Session) error {
 	if err != nil {
 		return reportSchemaErrors(session, err)
 	}
+	if err := checkOneSchema(c.Out, files[0].Name); err != nil {
+		return err
+	}
 	for _, warning := range protocol.Warnings() {
 		fmt.Fprintln(session.Stderr, warning)
 	}
@@ -41,6 +46,27 @@ func (c *generateCommand) Run(session *command.Session) error {
 	for _, f := range files {
 		if err := os.WriteFile(filepath.Join(c.Out, f.Name), f.Content, 0o666); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkOneSchema refuses a directory that has the code of a schema in another file than
+// this one. Both would declare Schema and the handlers, so the package wouldn't build.
+func checkOneSchema(dir, name string) error {
+	entries, _ := os.ReadDir(dir) // it need not exist yet
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".dusk.go") || entry.Name() == name {
+			continue
+		}
+		other := filepath.Join(dir, entry.Name())
+		content, err := os.ReadFile(other)
+		if err != nil {
+			return err
+		}
+		if bytes.HasPrefix(content, []byte(golang.Header)) {
+			return fmt.Errorf("%s is the code of another schema, and a package has room for one; "+
+				"include both in one schema, give this one another --out, or delete that file if it is stale", other)
 		}
 	}
 	return nil

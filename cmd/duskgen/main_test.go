@@ -34,7 +34,9 @@ func read(t *testing.T, path string) string {
 const awkward = `protocol go version 1
 enum type : byte { func = 0, nil = 1 }
 list wire { x = 0 int, err = 1 string, b = 2 bytes, c = 3 type, len = 4 repeated wire }
+// +build ignore
 list error {}
+list json { marshal_json = 0 repeated long }
 packed chan = 128 { select bool, p int }
 message import = 4 wire
 message dusk = 5 entity chan
@@ -49,9 +51,14 @@ func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
 	write(t, filepath.Join(dir, "go.mod"), "module example.com/game\ngo 1.26.0\n")
 	write(t, filepath.Join(dir, "awkward_js.dusk"), awkward)
 	write(t, filepath.Join(dir, "empty.dusk"), "protocol empty")
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "sub"), 0o777))
+	write(t, filepath.Join(dir, "sub", "_x.dusk"), "protocol x\ninclude "+strconv.Quote(filepath.Join(dir, "part.dusk")))
+	write(t, filepath.Join(dir, "part.dusk"), "message m = 4 int")
+	write(t, filepath.Join(dir, "use.go"), `package game; import ("example.com/game/x"; "example.com/game/awkward"); var _, _ = x.MSG_M, awkward.MSG_ERR`)
 	for name, file := range map[string]string{
 		"arena":   "testdata/arena.dusk",
 		"awkward": filepath.Join(dir, "awkward_js.dusk"),
+		"x":       filepath.Join(dir, "sub", "_x.dusk"),
 		"empty":   filepath.Join(dir, "empty.dusk"),
 	} {
 		code, _, stderr := duskgen("--package", name, "--out", filepath.Join(dir, name), "--fuzz", file)
@@ -76,9 +83,10 @@ func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
 func TestBadSchemasSayWhereAndWriteNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for source, want := range map[string]string{
-		"list L { slot_1 = 0 int\n  slot1 = 1 int }": "p.dusk:3:3: slot1 becomes Slot1 in Go, and so does slot_1 at p.dusk:2:10; rename one\n",
-		"list L { unknown_fields = 0 int }":          "p.dusk:2:10: unknown_fields becomes UnknownFields in Go, which generated code needs for itself; rename it\n",
-		"list schema {}":                             "p.dusk:2:6: schema becomes Schema in Go, which generated code needs for itself; rename it\n",
+		"list L { slot_1 = 0 int\n  slot1 = 1 int }":        "p.dusk:3:3: slot1 becomes Slot1 in Go, and so does slot_1 at p.dusk:2:10; rename one\n",
+		"list L { unknown_fields = 0 int }":                 "p.dusk:2:10: unknown_fields becomes UnknownFields in Go, which generated code needs for itself; rename it\n",
+		"list L { format = 0 int }\nmessage m = 4 L secret": "p.dusk:2:10: format becomes Format in Go, which generated code needs for itself; rename it\n",
+		"list schema {}": "p.dusk:2:6: schema becomes Schema in Go, which generated code needs for itself; rename it\n",
 		"reserved 4\nmessage a = 4 int\nmessage b = 5 int32": "p.dusk:3:9: number 4 is reserved; give a another\n" +
 			"p.dusk:4:15: unknown type int32; write int\n",
 	} {
@@ -89,6 +97,20 @@ func TestBadSchemasSayWhereAndWriteNothing(t *testing.T) {
 		require.Empty(t, stdout)
 		require.NoDirExists(t, "out")
 	}
+}
+
+func TestAPackageHasOneSchema(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "a.dusk", "protocol a")
+	write(t, "b.dusk", "protocol b")
+	for range 2 {
+		code, _, stderr := duskgen("--package", "p", "a.dusk")
+		require.Zero(t, code, stderr)
+	}
+	code, _, stderr := duskgen("--package", "p", "b.dusk")
+	require.Equal(t, 1, code)
+	require.Contains(t, stderr, "a.dusk.go is the code of another schema")
+	require.NoFileExists(t, "b.dusk.go")
 }
 
 func TestWrongCalls(t *testing.T) {

@@ -17,15 +17,29 @@ const (
 
 // An IntRange is the integers from a minimum to a maximum, both included. Both
 // ends must use the same one: it is not sent. The zero IntRange holds only 0.
-type IntRange struct{ min, max int64 }
+type IntRange struct {
+	min, max int64
+	unsigned bool // min and max are the bits of uint64s
+}
 
 // NewIntRange returns the range from min to max. If [IntRange.Err] finds it
 // malformed, every use of it fails.
-func NewIntRange(min, max int64) IntRange { return IntRange{min, max} }
+func NewIntRange(min, max int64) IntRange { return IntRange{min: min, max: max} }
+
+// NewUintRange is [NewIntRange] for bounds that may be above the highest int64. A
+// value in it passes as the int64 with the same bits.
+func NewUintRange(min, max uint64) IntRange { return IntRange{int64(min), int64(max), true} }
+
+func (r IntRange) isInverted() bool {
+	if r.unsigned {
+		return uint64(r.min) > uint64(r.max)
+	}
+	return r.min > r.max
+}
 
 // Err returns ErrRange if the minimum is above the maximum.
 func (r IntRange) Err() error {
-	if r.min > r.max {
+	if r.isInverted() {
 		return newError(dusk.ErrRange, inverted)
 	}
 	return nil
@@ -33,7 +47,7 @@ func (r IntRange) Err() error {
 
 // Bits returns the width of a value: 0 if r has only one, or is malformed.
 func (r IntRange) Bits() int {
-	if r.min > r.max {
+	if r.isInverted() {
 		return 0
 	}
 	return bits.Len64(r.top())
@@ -45,9 +59,9 @@ func (r IntRange) top() uint64 { return uint64(r.max) - uint64(r.min) }
 // IntIn writes v as its distance from r's minimum. Outside r it is ErrRange.
 func (c *Composer) IntIn(v int64, r IntRange) *Composer {
 	switch {
-	case r.min > r.max:
+	case r.isInverted():
 		return c.Fail(dusk.ErrRange, inverted)
-	case v < r.min || v > r.max:
+	case uint64(v)-uint64(r.min) > r.top():
 		return c.Fail(dusk.ErrRange, outside)
 	}
 	return c.put(uint64(v)-uint64(r.min), uint(r.Bits()))
@@ -55,7 +69,7 @@ func (c *Composer) IntIn(v int64, r IntRange) *Composer {
 
 // IntIn reads an integer in r. Bits that stand for one outside r are ErrRange.
 func (p *Parser) IntIn(v *int64, r IntRange) *Parser {
-	if r.min > r.max {
+	if r.isInverted() {
 		return p.Fail(dusk.ErrRange, inverted)
 	}
 	if k, ok := p.distance(r.top()); ok {
@@ -75,7 +89,7 @@ func ParseIntIn[T integer](p *Parser, v *T, r IntRange) *Parser {
 	if p.IntIn(&wide, r).err != nil {
 		return p
 	}
-	if int64(T(wide)) != wide || (T(wide) < 0) != (wide < 0) {
+	if int64(T(wide)) != wide || (T(wide) < 0) != (wide < 0 && !r.unsigned) {
 		return p.failAt(start, dusk.ErrRange, "the number doesn't fit in its variable")
 	}
 	*v = T(wide)

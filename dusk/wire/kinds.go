@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"time"
@@ -76,4 +77,25 @@ func (c *Cursor) ExpectName(name Name) {
 
 func (c *Cursor) wrongName(want Name) {
 	c.fail(c.pos, cause.ErrType, fmt.Sprintf("want a message named %d", want))
+}
+
+// ExpectNoID fails if the next message is an entity variant.
+func (c *Cursor) ExpectNoID() {
+	if c.pos < len(c.data) && scan.HasID(c.data[c.pos]) {
+		c.unwantedID()
+	}
+}
+
+func (c *Cursor) unwantedID() { c.fail(c.pos, cause.ErrType, "want no entity id, and there is one") }
+
+// ExpectAtMost fails if the next message is a list, strings or transaction of more than
+// limit items, each of which adds perItem to its count.
+func (c *Cursor) ExpectAtMost(limit, perItem int) {
+	switch t, _ := c.Peek(); t {
+	case TypeList, TypeStrings, TypeTransaction:
+		if at := c.pos + scan.BodyOffset(c.data[c.pos]); at+2 <= len(c.data) {
+			count := int(binary.BigEndian.Uint16(c.data[at:]))
+			c.Check(c.pos, CheckLen(0, count/perItem, limit))
+		}
+	}
 }

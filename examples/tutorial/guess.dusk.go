@@ -48,6 +48,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -64,7 +65,16 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Login)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
@@ -101,6 +111,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -117,7 +128,16 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*LoginReply)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
@@ -181,6 +201,7 @@ func (x *MsgPing) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgPing) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -242,6 +263,7 @@ func (x *MsgQuit) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgQuit) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -318,6 +340,7 @@ func (x *MsgQueryFromServer) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
 	x.Value = wire.ConsumeIndexed(c,
 		func(v *Query) {
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -454,6 +477,7 @@ func (x *MsgGuess) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 }
 
 func (x *MsgGuess) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = int16(c.ConsumeInteger(1, 100))
 }
 
@@ -480,6 +504,7 @@ func (x *MsgVerdict) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_VERDICT)
+	c.ExpectNoID()
 	(*Verdict)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -496,7 +521,19 @@ func (x *MsgVerdict) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgVerdict) MergeDusk(m dusk.Message) error { return (*Verdict)(x).MergeDusk(m) }
+func (x *MsgVerdict) MergeDusk(m dusk.Message) error {
+	if (*Verdict)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Verdict)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgVerdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Verdict)(x).appendDusk(b, name, depth)
@@ -685,12 +722,14 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_QUERY_PROMPT:
+			c.ExpectNoID()
 			x.Prompt = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_QUERY_OPTIONS) {
 				continue
 			}
 			fallthrough
 		case FIELD_QUERY_OPTIONS:
+			c.ExpectNoID()
 			x.Options = c.ConsumeStrings(nil)
 			if x.Options == nil {
 				x.Options = []string{}
@@ -701,6 +740,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_HIDDEN:
 			x.Hidden = new(bool)
+			c.ExpectNoID()
 			*x.Hidden = c.ConsumeBool()
 			if !c.NextIs(&r, FIELD_QUERY_TIMEOUT) {
 				continue
@@ -708,6 +748,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_TIMEOUT:
 			x.Timeout = new(int32)
+			c.ExpectNoID()
 			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -797,8 +838,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_REPLY_ANSWERS:
+			c.ExpectNoID()
 			x.Answers = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -810,8 +853,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_REPLY_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -949,20 +994,24 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_AUTH_PLAYER:
+			c.ExpectNoID()
 			x.Player = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_PASS) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_PASS:
+			c.ExpectNoID()
 			x.Pass = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -975,6 +1024,7 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_CLIENT:
 			x.Client = new(string)
+			c.ExpectNoID()
 			*x.Client = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
 				continue
@@ -982,12 +1032,14 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -997,8 +1049,10 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1125,14 +1179,17 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_REASON:
+			c.ExpectNoID()
 			x.Reason = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *Query) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -1145,12 +1202,14 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -1161,6 +1220,7 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_RETRY:
 			x.Retry = new(int32)
+			c.ExpectNoID()
 			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -1278,18 +1338,21 @@ func (x *Verdict) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_VERDICT_PLAYER:
+			c.ExpectNoID()
 			x.Player = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_VERDICT_NUMBER) {
 				continue
 			}
 			fallthrough
 		case FIELD_VERDICT_NUMBER:
+			c.ExpectNoID()
 			x.Number = int16(c.ConsumeInteger(math.MinInt16, math.MaxInt16))
 			if !c.NextIs(&r, FIELD_VERDICT_HINT) {
 				continue
 			}
 			fallthrough
 		case FIELD_VERDICT_HINT:
+			c.ExpectNoID()
 			x.Hint = Hint(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
 		default:
 			c.Keep(&r)

@@ -55,7 +55,9 @@ func (t *Type) layout() Type {
 	case PackFixed:
 		l.MaxLen = t.MaxLen
 	case PackRanged:
-		l.Kind = KindLong // the range alone decides the bits
+		if !t.exceedsLong() {
+			l.Kind = KindLong // the range alone decides the bits
+		}
 	}
 	return l
 }
@@ -86,7 +88,7 @@ func (c *comparison) packedValues(oldType, newType *Type, i int, at site) {
 		outer := at.wrap
 		at.wrap = func(m dusk.Message) dusk.Message {
 			v, _ := m.Long()
-			return outer(with(oldType, Value{Int: min(max(v, old.Min), old.Max)}))
+			return outer(with(oldType, Value{Int: old.nearest(v)}))
 		}
 		c.enums(old, new, at)
 	}

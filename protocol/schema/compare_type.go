@@ -25,7 +25,7 @@ func (t *Type) readsLike(other *Type) bool {
 		return false
 	case t.family() == KindLong:
 		// The upper half of a ulong is negative on the wire.
-		return !(t.isFullUlong() && other.Min < 0 || other.isFullUlong() && t.Min < 0)
+		return !(t.exceedsLong() && other.hasNegatives() || other.exceedsLong() && t.hasNegatives())
 	case t.Container() != other.Container():
 		return false
 	case t.Kind == KindRepeated && t.Container() == dusk.TypeBytes:
@@ -40,8 +40,8 @@ func (t *Type) readsLike(other *Type) bool {
 func (c *comparison) types(old, new *Type, at site) {
 	if !old.readsLike(new) {
 		example := old.example(at.name)
-		if old.family() == KindLong && (old.isFullUlong() || old.Min < 0) {
-			example = old.exampleWithValue(at.name, Value{Int: min(old.Max, -1)})
+		if old.family() == KindLong && (old.exceedsLong() || old.hasNegatives()) {
+			example = old.exampleWithValue(at.name, Value{Int: old.nearest(-1)})
 		}
 		c.report(at, true, c.old, example, "the container changed from %s to %s; a new peer refuses or misreads this from an old one", old.nameAndContainer(), new.nameAndContainer())
 		return
@@ -106,28 +106,22 @@ func (c *comparison) ranges(old, new *Type, at site) {
 
 // valueOutside returns a number that t allows and other doesn't, if there is one.
 func (t *Type) valueOutside(other *Type) (Value, bool) {
-	switch {
-	case t.Kind.IsFloat():
-		for _, v := range []Value{{Float: t.High}, {Float: t.Low}, {Float: math.Inf(1)}} {
-			if t.checkRange(v) == nil && other.checkRange(v) != nil {
-				return v, true
-			}
-		}
-		return Value{}, false
-	case t.Max > other.Max:
-		return Value{Int: max(other.Max+1, t.Min)}, true
-	case t.Min < other.Min:
-		return Value{Int: min(other.Min-1, t.Max)}, true
+	if !t.Kind.IsFloat() {
+		v, ok := t.integerOutside(other)
+		return Value{Int: v}, ok
 	}
-	return Value{Int: math.MinInt64}, t.isFullUlong() && !other.isFullUlong()
+	for _, v := range []Value{{Float: t.High}, {Float: t.Low}, {Float: math.Inf(1)}} {
+		if t.checkRange(v) == nil && other.checkRange(v) != nil {
+			return v, true
+		}
+	}
+	return Value{}, false
 }
 
 func (t *Type) rangeText() string {
 	switch {
-	case t.isFullUlong():
-		return fmt.Sprintf("0..%d", uint64(math.MaxUint64))
 	case !t.Kind.IsFloat():
-		return fmt.Sprintf("%d..%d", t.Min, t.Max)
+		return t.Kind.integerText(t.values().First) + ".." + t.Kind.integerText(t.values().Last)
 	case t.Ranged:
 		return fmt.Sprintf("%v..%v", t.Low, t.High)
 	}

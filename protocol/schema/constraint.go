@@ -37,7 +37,7 @@ func (l *loader) resolveRange(t *Type, low, high token) {
 		l.errorf(low.pos, "only a number has a range; a length has max")
 		return
 	}
-	t.Ranged = t.Min <= t.Max && t.Low <= t.High
+	t.Ranged = !t.Kind.less(t.Max, t.Min) && t.Low <= t.High
 	if !t.Ranged {
 		l.errorf(low.pos, "the range is empty; put the lowest value first")
 	}
@@ -63,7 +63,7 @@ func (l *loader) resolveMax(t *Type, length token) {
 
 // constraintText returns t's constraints as they follow its name.
 func (t *Type) constraintText() string {
-	return textIf(t.Ranged && t.Kind.IsInteger(), " range %d %d", t.Min, t.Max) +
+	return textIf(t.Ranged && t.Kind.IsInteger(), " range %s %s", t.Kind.integerText(t.Min), t.Kind.integerText(t.Max)) +
 		textIf(t.Ranged && t.Kind.IsFloat(), " range %v %v", t.Low, t.High) +
 		textIf(t.Step != 0, " step %v", t.Step) +
 		textIf(t.MaxLen > 0 && !t.Fixed, " max %d", t.MaxLen)

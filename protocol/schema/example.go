@@ -44,7 +44,7 @@ func (t *Type) sampleValue() Value {
 	if t.Ranged && t.Kind.IsFloat() {
 		return Value{Float: min(max(1, t.Low), t.High)}
 	}
-	return Value{Int: min(max(1, t.Min), t.Max), Float: 1, Text: "x"}
+	return Value{Int: t.nearest(1), Float: 1, Text: "x"}
 }
 
 func (t *Type) example(name dusk.Name) dusk.Message {

@@ -14,9 +14,9 @@ func (s *Schema) String() string {
 	for _, e := range s.Enums {
 		fmt.Fprintf(&b, "enum %s : %v {\n", e.Name, e.Base)
 		for _, v := range e.Values {
-			fmt.Fprintf(&b, "  %s = %d\n", v.Name, v.Number)
+			fmt.Fprintf(&b, "  %s = %s\n", v.Name, e.Base.integerText(v.Number))
 		}
-		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", e.Reserved))
+		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", e.Base, e.Reserved))
 	}
 	for _, l := range s.Lists {
 		fmt.Fprintf(&b, "list %s%s {\n", l.Name, textIf(l.group != "", " in %s", l.group))
@@ -25,7 +25,7 @@ func (s *Schema) String() string {
 			fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.definition())
 			b.WriteString(textIf(f.Oneof != "" && (i == len(l.Fields)-1 || l.Fields[i+1].Oneof != f.Oneof), "  }\n"))
 		}
-		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", l.Reserved))
+		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", KindLong, l.Reserved))
 	}
 	for _, p := range s.Packed {
 		fmt.Fprintf(&b, "packed %s = %d {\n", p.Name, p.Code)
@@ -38,7 +38,7 @@ func (s *Schema) String() string {
 	for _, m := range s.Messages {
 		b.WriteString(m.messageLine() + "\n")
 	}
-	return b.String() + reservedLines("", s.Reserved)
+	return b.String() + reservedLines("", KindLong, s.Reserved)
 }
 
 func (f *Field) messageLine() string {
@@ -65,10 +65,10 @@ func unnumberedLines(fields []*Field) string {
 	return b.String()
 }
 
-func reservedLines(indent string, spans []Span) string {
+func reservedLines(indent string, k Kind, spans []Span) string {
 	var b strings.Builder
 	for _, s := range spans {
-		fmt.Fprintf(&b, "%sreserved %d%s\n", indent, s.First, textIf(s.Last != s.First, " to %d", s.Last))
+		fmt.Fprintf(&b, "%sreserved %s%s\n", indent, k.integerText(s.First), textIf(s.Last != s.First, " to %s", k.integerText(s.Last)))
 	}
 	return b.String()
 }
@@ -98,7 +98,7 @@ func (f *Field) defaultText() string {
 	case kind.IsFloat():
 		return fmt.Sprint(v.Float)
 	default:
-		return fmt.Sprint(v.Int)
+		return kind.integerText(v.Int)
 	}
 }
 

@@ -119,7 +119,10 @@ func (l *loader) include(pos Position, name string) {
 		if filepath.Ext(name) == "" {
 			name += ".dusk"
 		}
-		file = filepath.Join(filepath.Dir(pos.File), filepath.FromSlash(name))
+		file = filepath.Clean(filepath.FromSlash(name))
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(filepath.Dir(pos.File), file)
+		}
 	}
 	switch at := slices.Index(l.chain, file); {
 	case at >= 0:

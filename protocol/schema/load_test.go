@@ -58,7 +58,7 @@ func TestErrors(t *testing.T) {
 		"message a = 1 float range 0 1 step 0.1": "2:15: only the field of a packed type or kind has a step; remove it",
 		"message a = 1 entity map":               "2:15: a map has no entity variant; remove entity",
 		"message a = 1 map<float, int>":          "2:19: the key of a map is an integer, an enum or a string",
-		"enum E : float {}":                      "2:10: an enum is a byte, short, int, long, ubyte, ushort or uint",
+		"enum E : float {}":                      "2:10: an enum is a byte, short, int, long, ubyte, ushort, uint or ulong",
 		"enum E : byte { a = 1, b = 1 }":         "2:24: number 1 is taken by a at p.dusk:2:17; give b another",
 		"packed P = 127 {}":                      "2:12: the type code must be a whole number from 128 to 191",
 		"packed P = 128 {}\npacked Q = 128 {}":   "3:8: number 128 is taken by P at p.dusk:2:8; give Q another",

@@ -16,12 +16,12 @@ import (
 // integer is within t's range.
 func (t *Type) Meaning(v int64) (text string, inRange bool) {
 	switch {
-	case t.isFullUlong() && v < 0:
-		return strconv.FormatUint(uint64(v), 10), true
-	case v < t.Min || v > t.Max:
+	case !t.values().holds(v):
 		return "", false
 	case t.Enum != nil && t.Enum.Value(v) != nil:
 		return t.Enum.Value(v).Symbol, true
+	case t.Kind == KindUlong && v < 0:
+		return t.Kind.integerText(v), true
 	case t.Kind == KindBool:
 		return strconv.FormatBool(v != 0), true
 	case t.Kind == KindDuration:

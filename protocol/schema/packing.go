@@ -38,6 +38,11 @@ func (t *Type) Packing() (p Packing, width int) {
 	return PackWhole, t.Kind.Bits()
 }
 
-func (t *Type) intRange() packed.IntRange { return packed.NewIntRange(t.Min, t.Max) }
+func (t *Type) intRange() packed.IntRange {
+	if t.Kind == KindUlong {
+		return packed.NewUintRange(uint64(t.Min), uint64(t.Max))
+	}
+	return packed.NewIntRange(t.Min, t.Max)
+}
 
 func (t *Type) floatRange() packed.FloatRange { return packed.NewFloatRange(t.Low, t.High, t.Step) }

@@ -44,7 +44,7 @@ func (p *parser) declaration() {
 			s.Messages = append(s.Messages, m)
 		}
 	case p.accept("reserved"):
-		s.Reserved = append(s.Reserved, p.spans(0, math.MaxUint8)...)
+		s.Reserved = append(s.Reserved, p.spans(KindLong, Span{0, math.MaxUint8})...)
 	default:
 		p.unexpected("protocol, include, enum, list, packed, kind, message or reserved")
 	}
@@ -88,22 +88,22 @@ func (p *parser) enum() {
 	e := &Enum{Decl: p.decl("enum"), Base: KindInt}
 	if p.accept(":") {
 		t := p.take(word, "an integer type")
-		if base, ok := builtIn(t.text); ok && base.IsInteger() && base != KindUlong {
+		if base, ok := builtIn(t.text); ok && base.IsInteger() {
 			e.Base = base
 		} else {
-			p.fail(t.pos, "an enum is a byte, short, int, long, ubyte, ushort or uint")
+			p.fail(t.pos, "an enum is a byte, short, int, long, ubyte, ushort, uint or ulong")
 		}
 	}
 	p.schema.Enums = append(p.schema.Enums, e)
-	lo, hi := kinds[e.Base].min, kinds[e.Base].max
+	values := (&Type{Kind: e.Base, Min: kinds[e.Base].min, Max: kinds[e.Base].max}).values()
 	p.block(func() {
 		if p.keyword("reserved") {
-			e.Reserved = append(e.Reserved, p.spans(lo, hi)...)
+			e.Reserved = append(e.Reserved, p.spans(e.Base, values)...)
 			return
 		}
 		v := &EnumValue{Decl: p.decl("value")}
 		p.expect("=", " and a number")
-		v.Number = p.integer("the value", lo, hi)
+		v.Number = p.integerOf(e.Base, "the value", values)
 		if !p.failed {
 			v.Symbol = symbolOf(e.Name, v.Name)
 			e.Values = append(e.Values, v)
@@ -130,7 +130,7 @@ func (p *parser) list() {
 	p.block(func() {
 		switch {
 		case p.keyword("reserved"):
-			l.Reserved = append(l.Reserved, p.spans(0, math.MaxUint8)...)
+			l.Reserved = append(l.Reserved, p.spans(KindLong, Span{0, math.MaxUint8})...)
 		case p.keyword("oneof"):
 			d := p.decl("oneof")
 			if oneofs[d.Name] {
@@ -250,12 +250,12 @@ func (p *parser) distinctWords(read func()) {
 }
 
 // spans reads a list such as 5, 6, 10 to 20.
-func (p *parser) spans(lo, hi int64) (spans []Span) {
+func (p *parser) spans(k Kind, allowed Span) (spans []Span) {
 	for more := true; more; more = p.accept(",") {
-		first := p.integer("a reserved number", lo, hi)
+		first := p.integerOf(k, "a reserved number", allowed)
 		last := first
 		if p.accept("to") {
-			last = p.integer("the last reserved number", first, hi)
+			last = p.integerOf(k, "the last reserved number", Span{first, allowed.Last})
 		}
 		if !p.failed {
 			spans = append(spans, Span{first, last})

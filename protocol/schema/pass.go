@@ -55,7 +55,7 @@ func (l *List) planSteps() {
 // takesAnyValue reports whether t is a number that fills its container.
 func (t *Type) takesAnyValue() bool {
 	signed := t.Kind.Bits() > 0 && t.Min < 0
-	return !t.Ranged && (signed || t.Kind.IsFloat() || t.isFullUlong())
+	return !t.Ranged && (signed || t.Kind.IsFloat() || t.exceedsLong())
 }
 
 func (t *Type) pass(data []byte) int {
@@ -155,7 +155,7 @@ func (t *Type) allows(container dusk.Type, msg []byte) bool {
 		return true
 	case dusk.TypeByte, dusk.TypeShort, dusk.TypeInt, dusk.TypeLong:
 		v, _ := scan.Integer(msg)
-		return t.Min <= v && v <= t.Max || t.isFullUlong() && container == dusk.TypeLong
+		return t.values().holds(v) && (v >= 0 || t.hasNegatives() || container == dusk.TypeLong)
 	case dusk.TypeFloat:
 		return t.checkRange(Value{Float: float64(math.Float32frombits(uint32(body.Int32())))}) == nil
 	case dusk.TypeDouble:

@@ -115,7 +115,7 @@ func (l *loader) resolveDefault(f *Field) {
 			l.errorf(given.pos, "%s is not a value of %s", given.text, t.Enum.Name)
 			return
 		}
-		given.text = strconv.FormatInt(t.Enum.Values[i].Number, 10)
+		given.text = t.Kind.integerText(t.Enum.Values[i].Number)
 		fallthrough
 	case t.Kind.IsInteger():
 		v.Int = l.integer(given, t)
@@ -150,10 +150,10 @@ func (l *loader) resolveDefault(f *Field) {
 
 // integer reads a value of t.
 func (l *loader) integer(given token, t *Type) int64 {
-	v, ok := parseInteger(given.text)
-	if !ok || v < t.Min || v > t.Max {
-		l.errorf(given.pos, "want a whole number from %d to %d", t.Min, t.Max)
-		return min(max(v, t.Min), t.Max)
+	v, ok := t.Kind.parseInteger(given.text)
+	if values := t.values(); !ok || !values.holds(v) {
+		l.errorf(given.pos, "want a whole number from %s to %s", t.Kind.integerText(values.First), t.Kind.integerText(values.Last))
+		return t.nearest(v)
 	}
 	return v
 }

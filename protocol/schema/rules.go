@@ -121,7 +121,7 @@ func (l *loader) checkNotReserved(d Decl, number int64, reserved []Span) {
 }
 
 func isReserved(spans []Span, number int64) bool {
-	return slices.ContainsFunc(spans, func(s Span) bool { return s.First <= number && number <= s.Last })
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.holds(number) })
 }
 
 // checkType refuses what a message or the field of a list can't be.

@@ -75,22 +75,16 @@ func (p *parser) decl(what string) Decl {
 }
 
 func (p *parser) integer(what string, lo, hi int64) int64 {
-	t := p.take(number, what)
-	v, ok := parseInteger(t.text)
-	if !ok || v < lo || v > hi {
-		p.fail(t.pos, "%s must be a whole number from %d to %d", what, lo, hi)
-	}
-	return v
+	return p.integerOf(KindLong, what, Span{lo, hi})
 }
 
-// parseInteger reads decimal, or hex after 0x. A leading zero is not octal.
-func parseInteger(text string) (int64, bool) {
-	base := 10
-	if strings.Contains(text, "0x") {
-		base = 0
+func (p *parser) integerOf(k Kind, what string, allowed Span) int64 {
+	t := p.take(number, what)
+	v, ok := k.parseInteger(t.text)
+	if !ok || !allowed.holds(v) {
+		p.fail(t.pos, "%s must be a whole number from %s to %s", what, k.integerText(allowed.First), k.integerText(allowed.Last))
 	}
-	v, err := strconv.ParseInt(text, base, 64)
-	return v, err == nil
+	return v
 }
 
 func (p *parser) unexpected(want string) {

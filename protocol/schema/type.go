@@ -103,7 +103,8 @@ type Type struct {
 	Elem   *Type // of repeated, indexed or a key/value map
 
 	// Ranged says that the schema gave a range. Without one, Min and Max are
-	// those of the kind, except that a ulong goes on beyond Max.
+	// those of the kind, except that a ulong goes on beyond Max. Where
+	// a ulong's bound is above the highest long, it is the long with the same bits.
 	Ranged          bool
 	Min, Max        int64
 	Low, High, Step float64 // of a float or double; Step only in a packed type or kind
@@ -148,6 +149,3 @@ func (t *Type) innermost() *Type {
 	}
 	return t
 }
-
-// isFullUlong reports whether t is a ulong whose values go beyond those of a long.
-func (t *Type) isFullUlong() bool { return t.Kind == KindUlong && !t.Ranged }

@@ -123,8 +123,9 @@ func (v *validator) field(name dusk.Name, t *Type) Value {
 
 func (v *validator) value(t *Type) (value Value, length int) {
 	switch start := v.Offset(); {
-	case t.isFullUlong():
+	case t.exceedsLong():
 		value.Int = int64(v.ConsumeUlong())
+		v.Check(start, t.checkRange(value))
 	case t.Kind.takesAnyInteger():
 		value.Int = v.ConsumeInteger(t.Min, t.Max)
 	case t.Kind == KindFloat:
@@ -210,7 +211,7 @@ func (v *validator) pairs(t *Type) (count int) {
 	return v.ConsumePairs(func() bool {
 		before := key
 		key = v.field(0, t.Key)
-		if t.Key.isFullUlong() {
+		if t.Key.Kind == KindUlong {
 			return uint64(before.Int) < uint64(key.Int)
 		}
 		return before.Int < key.Int || before.Text < key.Text
@@ -235,6 +236,8 @@ func (t *Type) checkRange(v Value) error {
 		return wire.CheckRange(0, float32(v.Float), float32(t.Low), float32(t.High))
 	case t.Kind == KindDouble:
 		return wire.CheckRange(0, v.Float, t.Low, t.High)
+	case t.Kind == KindUlong:
+		return wire.CheckRange(0, uint64(v.Int), uint64(t.Min), uint64(t.Max))
 	}
 	return wire.CheckRange(0, v.Int, t.Min, t.Max)
 }

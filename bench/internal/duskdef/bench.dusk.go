@@ -52,6 +52,7 @@ func (x *MsgLogin) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_LOGIN)
+	c.ExpectNoID()
 	(*Login)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -68,7 +69,19 @@ func (x *MsgLogin) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgLogin) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
+func (x *MsgLogin) MergeDusk(m dusk.Message) error {
+	if (*Login)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Login)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgLogin) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
@@ -188,6 +201,7 @@ func (x *MsgChat) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgChat) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeString()
 }
 
@@ -343,6 +357,7 @@ func (x *MsgStats) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_STATS)
+	c.ExpectNoID()
 	(*Stats)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -359,7 +374,19 @@ func (x *MsgStats) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgStats) MergeDusk(m dusk.Message) error { return (*Stats)(x).MergeDusk(m) }
+func (x *MsgStats) MergeDusk(m dusk.Message) error {
+	if (*Stats)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Stats)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Stats)(x).appendDusk(b, name, depth)
@@ -388,6 +415,7 @@ func (x *MsgPackedMove) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_PACKED_MOVE)
+	c.ExpectNoID()
 	(*TightMove)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -404,7 +432,19 @@ func (x *MsgPackedMove) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPackedMove) MergeDusk(m dusk.Message) error { return (*TightMove)(x).MergeDusk(m) }
+func (x *MsgPackedMove) MergeDusk(m dusk.Message) error {
+	if (*TightMove)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeTightMove, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*TightMove)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgPackedMove) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*TightMove)(x).appendDusk(b, name, depth)
@@ -433,6 +473,7 @@ func (x *MsgPackedStats) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_PACKED_STATS)
+	c.ExpectNoID()
 	(*TightStats)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -449,7 +490,19 @@ func (x *MsgPackedStats) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPackedStats) MergeDusk(m dusk.Message) error { return (*TightStats)(x).MergeDusk(m) }
+func (x *MsgPackedStats) MergeDusk(m dusk.Message) error {
+	if (*TightStats)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeTightStats, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*TightStats)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgPackedStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*TightStats)(x).appendDusk(b, name, depth)
@@ -517,6 +570,7 @@ func (x *MsgMoves) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 }
 
 func (x *MsgMoves) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = wire.ConsumeRepeated(c,
 		func(v *dusk.About[int8]) {
 			at := c.Offset()
@@ -587,8 +641,10 @@ func (x *MsgLogins) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, e
 }
 
 func (x *MsgLogins) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = wire.ConsumeRepeated(c,
 		func(v *Login) {
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -655,8 +711,10 @@ func (x *MsgParty) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 }
 
 func (x *MsgParty) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = wire.ConsumeRepeated(c,
 		func(v *Stats) {
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -948,6 +1006,7 @@ func (x *Answers) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_ANSWERS_RACE:
+			c.ExpectNoID()
 			x.Race = c.ConsumeString()
 		default:
 			c.Keep(&r)
@@ -1078,18 +1137,21 @@ func (x *Login) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_LOGIN_PLAYER:
+			c.ExpectNoID()
 			x.Player = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_LOGIN_PASS) {
 				continue
 			}
 			fallthrough
 		case FIELD_LOGIN_PASS:
+			c.ExpectNoID()
 			x.Pass = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_LOGIN_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_LOGIN_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer.consumeDusk(c)
 		default:
 			c.Keep(&r)
@@ -1488,150 +1550,175 @@ func (x *Stats) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_STATS_HP:
+			c.ExpectNoID()
 			x.HP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_MAXHP) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_MAXHP:
+			c.ExpectNoID()
 			x.Maxhp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_MP) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_MP:
+			c.ExpectNoID()
 			x.MP = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_MAXMP) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_MAXMP:
+			c.ExpectNoID()
 			x.Maxmp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_EXP) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_EXP:
+			c.ExpectNoID()
 			x.Exp = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_STR) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_STR:
+			c.ExpectNoID()
 			x.Str = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_STRBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_STRBON:
+			c.ExpectNoID()
 			x.Strbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_INT) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_INT:
+			c.ExpectNoID()
 			x.Int = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_INTBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_INTBON:
+			c.ExpectNoID()
 			x.Intbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_DEX) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_DEX:
+			c.ExpectNoID()
 			x.Dex = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_DEXBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_DEXBON:
+			c.ExpectNoID()
 			x.Dexbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_CON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_CON:
+			c.ExpectNoID()
 			x.Con = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_CONBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_CONBON:
+			c.ExpectNoID()
 			x.Conbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_WIS) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_WIS:
+			c.ExpectNoID()
 			x.Wis = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_WISBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_WISBON:
+			c.ExpectNoID()
 			x.Wisbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_DAM) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_DAM:
+			c.ExpectNoID()
 			x.Dam = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_DAMBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_DAMBON:
+			c.ExpectNoID()
 			x.Dambon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_ARC) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_ARC:
+			c.ExpectNoID()
 			x.Arc = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_ARCBON) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_ARCBON:
+			c.ExpectNoID()
 			x.Arcbon = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_RANGE) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_RANGE:
+			c.ExpectNoID()
 			x.Range = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_STATS_CASH) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_CASH:
+			c.ExpectNoID()
 			x.Cash = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_STATS_TITLE) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_TITLE:
+			c.ExpectNoID()
 			x.Title = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_STATS_CLAN) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_CLAN:
+			c.ExpectNoID()
 			x.Clan = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_STATS_FOLLOWING) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_FOLLOWING:
+			c.ExpectNoID()
 			x.Following = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_STATS_FOLLOWED) {
 				continue
 			}
 			fallthrough
 		case FIELD_STATS_FOLLOWED:
+			c.ExpectNoID()
 			x.Followed = c.ConsumeString()
 		default:
 			c.Keep(&r)

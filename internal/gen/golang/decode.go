@@ -9,9 +9,23 @@ import (
 // consume writes the statements that read the next message of cursor c into
 // target, of type t. They may declare variables, so they want a block of their own.
 func (g *printer) consume(t *model.Type, target string) {
-	// ConsumeInteger checks a range by itself.
-	needsChecks := t.Limit != model.NoLimit && t.Limit != model.IntRange || t.LimitsItems()
-	if t.Entity || needsChecks {
+	if !t.Entity && t.HasEntityVariant() {
+		g.line("c.ExpectNoID()")
+	}
+	// A count is checked before its elements are built, since those may take far more
+	// memory than their bytes. ConsumeInteger checks a range by itself.
+	afterwards := *t
+	switch {
+	case t.Limit == model.Count && t.Encoding == model.Indexed:
+		g.line("start, elements := c.Offset(), 0") // names may repeat, so they are counted as they come
+		afterwards.Limit = model.NoLimit
+	case t.Limit == model.Count && t.FieldsPerItem() > 0:
+		g.line("c.ExpectAtMost(%d, %d)", t.MaxLen, t.FieldsPerItem())
+		afterwards.Limit = model.NoLimit
+	case t.Encoding == model.Integer:
+		afterwards.Limit = model.NoLimit
+	}
+	if t.Entity || afterwards.Limit != model.NoLimit || t.LimitsItems() {
 		g.line("at := c.Offset()")
 	}
 	value := target
@@ -19,9 +33,7 @@ func (g *printer) consume(t *model.Type, target string) {
 		value = member(target, "Value")
 	}
 	g.consumePlain(t.WithoutID(), value)
-	if needsChecks {
-		g.checks(t, "0", value, func(check string) { g.line("c.Check(at, %s)", check) })
-	}
+	g.checks(&afterwards, "0", value, func(check string) { g.line("c.Check(at, %s)", check) })
 	if t.Entity {
 		g.line("%s = c.EntityID(at)", member(target, "ID"))
 	}
@@ -33,6 +45,8 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 		g.line("c.ConsumeNotify()")
 	case model.Integer:
 		g.line("%s = %s", target, convert(goType(t), "int64", fmt.Sprintf("c.ConsumeInteger(%s, %s)", intLiteral(t.Min), intLiteral(t.Max))))
+	case model.Ulong:
+		g.line("%s = %s", target, convert(goType(t), "uint64", "c.ConsumeUlong()"))
 	case model.Float:
 		g.line("%s = c.Consume%s()", target, numbers[t.Container].word)
 	case model.FixedBytes:
@@ -52,7 +66,7 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 	case model.Repeated, model.Indexed, model.KeyValue:
 		g.line("%s = wire.Consume%s(c,", target, wireWords[t.Encoding])
 		for _, element := range keyAndElement(t) {
-			g.consumeElement(element)
+			g.consumeElement(t, element)
 		}
 		g.line(")")
 	default:
@@ -60,8 +74,11 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 	}
 }
 
-func (g *printer) consumeElement(t *model.Type) {
+func (g *printer) consumeElement(collection, t *model.Type) {
 	g.line("func(v *%s) {", goType(t))
+	if collection.Limit == model.Count && collection.Encoding == model.Indexed {
+		g.line("elements++\nc.Check(start, wire.CheckLen(0, elements, %d))", collection.MaxLen)
+	}
 	if t.HasDefaults() {
 		g.line("*v = %s", initial(t))
 	}

@@ -10,15 +10,19 @@ func (g *printer) enum(e *schema.Enum) {
 	g.line("// The values of %s. They are untyped, so that they serve as plain numbers too.\nconst (", name)
 	for _, v := range e.Values {
 		g.doc(v.Doc)
-		g.line("%s = %d", g.claim(g.global, v.Symbol, v.Decl), v.Number)
+		g.line("%s = %s", g.claim(g.global, v.Symbol, v.Decl), integerText(e.Base, v.Number))
 	}
 	g.line(")\n")
 
+	word, wide := "Int", "int64" // of package strconv's functions
+	if e.Base == schema.KindUlong {
+		word, wide = "Uint", "uint64"
+	}
 	g.line("// String returns the value's name, or its number.\nfunc (x %s) String() string {\nswitch x {", name)
 	for _, v := range e.Values {
 		g.line("case %s:\nreturn %q", v.Symbol, v.Name)
 	}
-	g.line("}\nreturn strconv.FormatInt(int64(x), 10)\n}\n")
+	g.line("}\nreturn strconv.Format%s(%s(x), 10)\n}\n", word, wide)
 
 	g.line("// MarshalText returns what String does.")
 	g.line("func (x %s) MarshalText() ([]byte, error) { return []byte(x.String()), nil }\n", name)
@@ -27,9 +31,9 @@ func (g *printer) enum(e *schema.Enum) {
 		g.line("case %q:\n*x = %s", v.Name, v.Symbol)
 	}
 	g.line(`default:
-n, err := strconv.ParseInt(string(text), 10, 64)
-if err != nil || int64(%s(n)) != n {
-return fmt.Errorf("%%w: want a name or number of enum %s", dusk.ErrRange)
+n, err := strconv.Parse%[3]s(string(text), 10, 64)
+if err != nil || %[4]s(%[1]s(n)) != n {
+return fmt.Errorf("%%w: want a name or number of enum %[2]s", dusk.ErrRange)
 }
 *x = %[1]s(n)
 }
@@ -43,5 +47,5 @@ return nil
 }
 return x.UnmarshalText(bytes.Trim(text, "\""))
 }
-`, name, e.Name)
+`, name, e.Name, word, wide)
 }

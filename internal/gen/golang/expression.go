@@ -78,7 +78,14 @@ func defaultOf(f *model.Field) string {
 	case t.Encoding == model.Float:
 		return fmt.Sprint(f.Default.Float)
 	}
-	return fmt.Sprint(f.Default.Int)
+	return integerText(t.Kind, f.Default.Int)
+}
+
+func integerText(k schema.Kind, v int64) string {
+	if k == schema.KindUlong {
+		return strconv.FormatUint(uint64(v), 10)
+	}
+	return strconv.FormatInt(v, 10)
 }
 
 // intLiteral returns v in Go, by its name if it is a limit of an integer type.
@@ -99,7 +106,7 @@ func rangeOf(t *model.Type) string {
 	if t.Limit == model.FloatRange {
 		return fmt.Sprintf("%v, %v", t.Low, t.High)
 	}
-	return fmt.Sprintf("%d, %d", t.Min, t.Max)
+	return integerText(t.Kind, t.Min) + ", " + integerText(t.Kind, t.Max)
 }
 
 // outside returns the condition that a number is not in t's range.

@@ -217,7 +217,7 @@ func (p part) mismatch(run string) string {
 	}
 	condition := fmt.Sprintf("!%s.Has(%d, dusk.Type%s, %s)", run, p.at, numbers[p.Type.Container].word, p.Symbol)
 	if p.Type.Narrow {
-		condition += " || " + outside(p.Type, p.load(run))
+		condition += " || " + containerOutside(p.Type, p.load(run))
 	}
 	return condition
 }

@@ -41,6 +41,7 @@ func (g *printer) entityKind(k *model.Struct) {
 	}
 	g.line("}\n")
 	g.constructor(k)
+	g.jsonMethods(name, k.Fields, "New"+name+"()")
 }
 
 // replicaEnd writes the Authority or the Mirror, with a collection for each kind.

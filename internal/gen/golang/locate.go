@@ -45,7 +45,7 @@ func (g *printer) locatingDecoder(flat *flatList) {
 		}
 		value := loadNumber(t, "in", offset{"at", scan.HeaderSize})
 		if t.Narrow {
-			g.failIf([]string{outside(t, value)}, "return 0")
+			g.failIf([]string{containerOutside(t, value)}, "return 0")
 		}
 		g.line("%s = %s\n}", fieldOfX(f), fromContainer(t, value))
 	}

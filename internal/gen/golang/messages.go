@@ -54,7 +54,6 @@ func (g *printer) structMessage(name string, m *model.Message) {
 	g.encodeMethods(name, m, base)
 
 	g.line("%s\nfunc (x *%s) UnmarshalBinary(b []byte) error {", unmarshalDoc, name)
-	consume := ".consumeDusk"
 	switch {
 	case t.Encoding == model.Packed && layOutBits(t.Struct) != nil:
 		g.line("if %s.exactDusk(wire.Run(b).Payload(Type%s, %s)) {\nreturn nil\n}", base, goType(t), m.Symbol)
@@ -62,16 +61,19 @@ func (g *printer) structMessage(name string, m *model.Message) {
 	case t.Encoding == model.List && flatten(t.Struct) != nil:
 		g.line("*x = %s", start)
 		g.line("if len(b) > 1 && b[1] == byte(%s) && %s.exactDusk(wire.SpanOf(b)) == len(b) {\nreturn nil\n}", m.Symbol, base)
-		consume = ".consumeFields"
 	default:
 		g.line("*x = %s", start)
 	}
-	g.unmarshalByCursor(m, base+consume)
+	// The struct's own methods take an entity variant too, as dusk.About needs them to.
+	fastPath, consume := decodersOf(t, base)
+	consume = "c.ExpectNoID()\n" + consume
+	g.unmarshalByCursor(m, consume)
 
 	g.marshaler(name, start)
-	g.line("%s\nfunc (x *%s) MergeDusk(m dusk.Message) error { return %s.MergeDusk(m) }\n", mergeDoc, name, base)
+	g.mergeMethod(name, fastPath, consume)
 	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", name)
 	g.line("return %s.appendDusk(b, name, depth)\n}\n", base)
+	g.jsonMethods(name, t.Struct.Fields, start)
 	g.redactMethods(name, t.Struct.Fields, m.Secret)
 }
 
@@ -81,11 +83,13 @@ func (g *printer) valueMessage(name string, m *model.Message) {
 	g.valueStruct(name, t)
 	g.encodeMethods(name, m, "x")
 
-	start := name + "{}"
+	defaults := name + "{}"
+	if t.HasDefaults() {
+		defaults = fmt.Sprintf("%s{Value: %s}", name, initial(t.WithoutID()))
+	}
+	start := defaults
 	doc := unmarshalDoc
 	switch {
-	case t.HasDefaults():
-		start = fmt.Sprintf("%s{Value: %s}", name, initial(t.WithoutID()))
 	case t.Encoding == model.Transaction:
 		start = name + "{Value: wire.Spare(x.Value)}"
 		doc += spareDoc
@@ -121,6 +125,7 @@ func (g *printer) valueMessage(name string, m *model.Message) {
 
 	if t.Encoding != model.Notify {
 		field := &model.Field{Decl: schema.Decl{Name: "value"}, Type: t.WithoutID(), HoldsSecret: m.HoldsSecret}
+		g.jsonMethods(name, []*model.Field{field}, defaults)
 		g.redactMethods(name, []*model.Field{field}, m.Secret)
 	}
 }

@@ -56,6 +56,14 @@ func loadNumber(t *model.Type, run string, at offset) string {
 	return fmt.Sprintf("%s.%s(%v)", run, numbers[t.Container].word, at)
 }
 
+// containerOutside returns the condition that a container's value is none of t's.
+func containerOutside(t *model.Type, value string) string {
+	if t.Encoding == model.Ulong {
+		value = "uint64(" + value + ")"
+	}
+	return outside(t, value)
+}
+
 // fromContainer returns an expression for the t that a container's value stands for.
 func fromContainer(t *model.Type, value string) string {
 	if t.Encoding == model.Bool {

@@ -20,16 +20,13 @@ func (g *printer) packed(p *model.Struct) {
 	g.line("UnknownBits packed.Tail `json:\"-\"`\n}\n")
 	g.packedRanges(p)
 	g.constructor(p)
-	g.marshaler(name, initial(t))
+	g.structMethods(t)
 	if layout := layOutBits(p); layout != nil {
-		fastPath := fmt.Sprintf("if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(Type%s, m.Name())) {\nreturn nil\n}", name)
-		g.mergeMethod(name, fastPath, "x.consumeDusk")
 		g.bitsEncoder(layout)
 		g.composer(p, "appendFields")
 		g.parser(p, true)
 		g.bitsDecoder(layout)
 	} else {
-		g.mergeMethod(name, "", "x.consumeDusk")
 		g.composer(p, "appendDusk")
 		g.parser(p, false)
 	}
@@ -82,7 +79,11 @@ func (g *printer) packedRanges(p *model.Struct) {
 	for _, f := range p.Fields {
 		switch f.Packing {
 		case schema.PackRanged:
-			declare(f, fmt.Sprintf("packed.NewIntRange(%s)", rangeOf(f.Type)))
+			constructor := "NewIntRange"
+			if f.Type.Encoding == model.Ulong {
+				constructor = "NewUintRange"
+			}
+			declare(f, fmt.Sprintf("packed.%s(%s)", constructor, rangeOf(f.Type)))
 		case schema.PackStepped:
 			declare(f, fmt.Sprintf("packed.NewFloatRange(%s, %v)", rangeOf(f.Type), f.Type.Step))
 		}

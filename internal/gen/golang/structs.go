@@ -2,7 +2,6 @@ package golang
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,21 +19,40 @@ func (g *printer) list(l *model.Struct) {
 	g.line("\n// UnknownFields keeps what a newer peer sent, to be sent on.")
 	g.line("UnknownFields dusk.Unknown `dusk:\"unknown\" json:\"-\"`\n}\n")
 	g.constructor(l)
+	g.structMethods(t)
 	if flat := flatten(l); flat != nil {
-		g.flatListCodec(t, flat)
+		g.flatListCodec(flat)
 	} else {
-		g.marshaler(name, initial(t))
-		g.mergeMethod(name, "", "x.consumeDusk")
 		g.appendList(l, "appendDusk")
 		g.consumeList(l, "consumeDusk", true)
 	}
 	g.redactMethods(name, l.Fields, false)
 }
 
-func (g *printer) flatListCodec(t *model.Type, flat *flatList) {
+// structMethods writes the exported methods that a list and a packed type both have.
+func (g *printer) structMethods(t *model.Type) {
 	name := goType(t)
 	g.marshaler(name, initial(t))
-	g.mergeMethod(name, "if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {\nreturn nil\n}", "x.consumeFields")
+	fastPath, consume := decodersOf(t, "x")
+	g.mergeMethod(name, fastPath, consume)
+	g.jsonMethods(name, t.Struct.Fields, initial(t))
+}
+
+// decodersOf returns how the expression receiver, a list or packed type, is set from
+// a Message m: the fast path, if it has one, and the method that reads from a cursor.
+func decodersOf(t *model.Type, receiver string) (fastPath, consume string) {
+	const input = "wire.SpanOfString(m.Wire())"
+	switch {
+	case t.Encoding == model.List && flatten(t.Struct) != nil:
+		return fmt.Sprintf("if %s.exactDusk(%s) > 0 {\nreturn nil\n}", receiver, input), receiver + ".consumeFields"
+	case t.Encoding == model.Packed && layOutBits(t.Struct) != nil:
+		fastPath = fmt.Sprintf("if %s.exactDusk(%s.Payload(Type%s, m.Name())) {\nreturn nil\n}", receiver, input, goType(t))
+	}
+	return fastPath, receiver + ".consumeDusk"
+}
+
+func (g *printer) flatListCodec(flat *flatList) {
+	name := goName(flat.Name)
 	g.flatEncoder(flat)
 	g.appendList(flat.Struct, "appendFields")
 
@@ -53,11 +71,15 @@ func (g *printer) flatListCodec(t *model.Type, flat *flatList) {
 // what is unknown comes after them.
 func (g *printer) structFields(t *model.Type, unknownField string) {
 	taken := []string{unknownField, "AppendDusk", "UnmarshalDusk", "MergeDusk"}
-	if anyHoldsSecret(t.Struct.Fields) {
-		taken = append(taken, "Format", "LogValue")
+	secret := anyHoldsSecret(t.Struct.Fields)
+	for _, m := range g.protocol.Messages {
+		if structOf(m) == t.Struct {
+			taken = append(taken, "DuskName", "Encode", "AppendBinary", "UnmarshalBinary")
+			secret = secret || m.Secret
+		}
 	}
-	if slices.ContainsFunc(g.protocol.Messages, func(m *model.Message) bool { return structOf(m) == t.Struct }) {
-		taken = append(taken, "DuskName", "Encode", "AppendBinary", "UnmarshalBinary")
+	if secret {
+		taken = append(taken, "Format", "LogValue")
 	}
 	names := scope{}
 	for _, name := range taken {
@@ -86,22 +108,6 @@ func duskTag(f *model.Field) string {
 		return tag + ",omitzero"
 	}
 	return tag
-}
-
-func jsonTag(f *model.Field) string {
-	tag := f.Name + jsonOptions(f.Type)
-	if f.Optional {
-		tag += ",omitzero"
-	}
-	return tag
-}
-
-// jsonOptions puts a 64-bit integer in a string, since JavaScript would round it.
-func jsonOptions(t *model.Type) string {
-	if t.Kind.Bits() == 64 && t.Encoding != model.Float && t.Enum == nil && !t.Entity {
-		return ",string"
-	}
-	return ""
 }
 
 // constructor writes NewPet, for a type that has defaults.
@@ -134,12 +140,11 @@ return x.MergeDusk(m)
 `, name, initial)
 }
 
-const mergeDoc = "// MergeDusk sets what is present in m, and keeps the rest."
-
 // mergeMethod writes MergeDusk: a fast path, if there is one, and then a call of
 // the method that reads from a cursor.
 func (g *printer) mergeMethod(name, fastPath, consume string) {
-	g.line("%s\nfunc (x *%s) MergeDusk(m dusk.Message) error {", mergeDoc, name)
+	g.line("// MergeDusk sets what is present in m, and keeps the rest.")
+	g.line("func (x *%s) MergeDusk(m dusk.Message) error {", name)
 	if fastPath != "" {
 		g.line("%s", fastPath)
 	}

@@ -43,6 +43,9 @@ const (
 	MSG_GAUGES      dusk.Name = 19
 	MSG_TAG         dusk.Name = 20
 	MSG_AIM         dusk.Name = 21
+	MSG_HUGE        dusk.Name = 22
+	MSG_LEDGER      dusk.Name = 23
+	MSG_STAMP       dusk.Name = 24
 )
 
 // MsgScalars is MSG_SCALARS, which either end sends.
@@ -65,6 +68,7 @@ func (x *MsgScalars) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_SCALARS)
+	c.ExpectNoID()
 	(*Scalars)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -81,7 +85,16 @@ func (x *MsgScalars) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgScalars) MergeDusk(m dusk.Message) error { return (*Scalars)(x).MergeDusk(m) }
+func (x *MsgScalars) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Scalars)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgScalars) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Scalars)(x).appendDusk(b, name, depth)
@@ -107,6 +120,7 @@ func (x *MsgCollections) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_COLLECTIONS)
+	c.ExpectNoID()
 	(*Collections)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -123,10 +137,27 @@ func (x *MsgCollections) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgCollections) MergeDusk(m dusk.Message) error { return (*Collections)(x).MergeDusk(m) }
+func (x *MsgCollections) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Collections)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgCollections) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Collections)(x).appendDusk(b, name, depth)
+}
+
+// MarshalJSON writes every 64-bit integer as a string.
+func (x MsgCollections) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgCollections) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgCollections{})
 }
 
 // MsgOptionals is MSG_OPTIONALS, which either end sends.
@@ -149,6 +180,7 @@ func (x *MsgOptionals) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_OPTIONALS)
+	c.ExpectNoID()
 	(*Optionals)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -165,7 +197,16 @@ func (x *MsgOptionals) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgOptionals) MergeDusk(m dusk.Message) error { return (*Optionals)(x).MergeDusk(m) }
+func (x *MsgOptionals) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Optionals)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgOptionals) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Optionals)(x).appendDusk(b, name, depth)
@@ -191,6 +232,7 @@ func (x *MsgBounded) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BOUNDED)
+	c.ExpectNoID()
 	(*Bounded)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -207,10 +249,24 @@ func (x *MsgBounded) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBounded) MergeDusk(m dusk.Message) error { return (*Bounded)(x).MergeDusk(m) }
+func (x *MsgBounded) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Bounded)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgBounded) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Bounded)(x).appendDusk(b, name, depth)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgBounded) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgBounded(NewBounded()))
 }
 
 // MsgKeywords is MSG_KEYWORDS, which either end sends.
@@ -236,6 +292,7 @@ func (x *MsgKeywords) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_KEYWORDS)
+	c.ExpectNoID()
 	(*Func)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -252,7 +309,19 @@ func (x *MsgKeywords) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgKeywords) MergeDusk(m dusk.Message) error { return (*Func)(x).MergeDusk(m) }
+func (x *MsgKeywords) MergeDusk(m dusk.Message) error {
+	if (*Func)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Func)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgKeywords) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Func)(x).appendDusk(b, name, depth)
@@ -278,6 +347,7 @@ func (x *MsgTree) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_TREE)
+	c.ExpectNoID()
 	(*Tree)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -294,10 +364,24 @@ func (x *MsgTree) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgTree) MergeDusk(m dusk.Message) error { return (*Tree)(x).MergeDusk(m) }
+func (x *MsgTree) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Tree)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgTree) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Tree)(x).appendDusk(b, name, depth)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgTree) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgTree(NewTree()))
 }
 
 // MsgVault is MSG_VAULT, which the server sends.
@@ -320,6 +404,7 @@ func (x *MsgVault) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_VAULT)
+	c.ExpectNoID()
 	(*Vault)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -336,7 +421,16 @@ func (x *MsgVault) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgVault) MergeDusk(m dusk.Message) error { return (*Vault)(x).MergeDusk(m) }
+func (x *MsgVault) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Vault)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgVault) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Vault)(x).appendDusk(b, name, depth)
@@ -438,6 +532,7 @@ func (x *MsgBits) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BITS)
+	c.ExpectNoID()
 	(*Bits)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -454,10 +549,27 @@ func (x *MsgBits) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBits) MergeDusk(m dusk.Message) error { return (*Bits)(x).MergeDusk(m) }
+func (x *MsgBits) MergeDusk(m dusk.Message) error {
+	if (*Bits)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeBits, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Bits)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgBits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Bits)(x).appendDusk(b, name, depth)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgBits) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgBits(NewBits()))
 }
 
 // MsgChat is MSG_CHAT, which either end sends.
@@ -521,6 +633,7 @@ func (x *MsgChat) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgChat) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	at := c.Offset()
 	x.Value = c.ConsumeString()
 	c.Check(at, wire.CheckText(0, x.Value, 200))
@@ -582,6 +695,7 @@ func (x *MsgBell) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgBell) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -673,6 +787,7 @@ func (x *MsgOrderFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_ORDER)
+	c.ExpectNoID()
 	(*Dish)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -689,10 +804,27 @@ func (x *MsgOrderFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgOrderFromClient) MergeDusk(m dusk.Message) error { return (*Dish)(x).MergeDusk(m) }
+func (x *MsgOrderFromClient) MergeDusk(m dusk.Message) error {
+	if (*Dish)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Dish)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgOrderFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Dish)(x).appendDusk(b, name, depth)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgOrderFromClient) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgOrderFromClient(NewDish()))
 }
 
 // MsgOrderFromServer is MSG_ORDER, which the server sends.
@@ -761,6 +893,11 @@ func (x *MsgOrderFromServer) consumeDusk(c *wire.Cursor) {
 	x.ID = c.EntityID(at)
 }
 
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgOrderFromServer) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgOrderFromServer{Value: NewDish()})
+}
+
 // MsgToken is MSG_TOKEN, which the client sends.
 type MsgToken struct {
 	Value []byte `dusk:"value" json:"value"`
@@ -815,6 +952,7 @@ func (x *MsgToken) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 }
 
 func (x *MsgToken) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = append([]byte(nil), c.ConsumeBytes()...)
 }
 
@@ -895,12 +1033,15 @@ func (x *MsgMenu) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgMenu) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = wire.ConsumeKeyValue(c,
 		func(v *string) {
+			c.ExpectNoID()
 			*v = c.ConsumeString()
 		},
 		func(v *Dish) {
 			*v = NewDish()
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -1094,9 +1235,11 @@ func (x *MsgLabels) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, e
 }
 
 func (x *MsgLabels) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = wire.ConsumeRepeated(c,
 		func(v *Label) {
 			*v = NewLabel()
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -1162,6 +1305,7 @@ func (x *MsgHeat) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgHeat) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeFloat()
 }
 
@@ -1188,6 +1332,7 @@ func (x *MsgGauges) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_GAUGES)
+	c.ExpectNoID()
 	(*Gauges)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -1204,10 +1349,27 @@ func (x *MsgGauges) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgGauges) MergeDusk(m dusk.Message) error { return (*Gauges)(x).MergeDusk(m) }
+func (x *MsgGauges) MergeDusk(m dusk.Message) error {
+	if (*Gauges)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Gauges)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgGauges) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Gauges)(x).appendDusk(b, name, depth)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgGauges) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgGauges(NewGauges()))
 }
 
 // MsgTag is MSG_TAG, which either end sends.
@@ -1231,6 +1393,7 @@ func (x *MsgTag) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_TAG)
+	c.ExpectNoID()
 	(*Tag)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -1245,7 +1408,19 @@ func (x *MsgTag) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgTag) MergeDusk(m dusk.Message) error { return (*Tag)(x).MergeDusk(m) }
+func (x *MsgTag) MergeDusk(m dusk.Message) error {
+	if (*Tag)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeTag, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Tag)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgTag) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Tag)(x).appendDusk(b, name, depth)
@@ -1272,6 +1447,7 @@ func (x *MsgAim) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AIM)
+	c.ExpectNoID()
 	(*Pose)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -1286,10 +1462,201 @@ func (x *MsgAim) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAim) MergeDusk(m dusk.Message) error { return (*Pose)(x).MergeDusk(m) }
+func (x *MsgAim) MergeDusk(m dusk.Message) error {
+	if (*Pose)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypePose, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Pose)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAim) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Pose)(x).appendDusk(b, name, depth)
+}
+
+// MsgHuge is MSG_HUGE, which either end sends.
+type MsgHuge Huge
+
+// DuskName returns MSG_HUGE.
+func (MsgHuge) DuskName() dusk.Name { return MSG_HUGE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgHuge) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgHuge) AppendBinary(b []byte) ([]byte, error) {
+	return (*Huge)(x).appendDusk(b, MSG_HUGE, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgHuge) UnmarshalBinary(b []byte) error {
+	*x = MsgHuge(NewHuge())
+	if len(b) > 1 && b[1] == byte(MSG_HUGE) && (*Huge)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_HUGE)
+	c.ExpectNoID()
+	(*Huge)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgHuge) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgHuge) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgHuge(NewHuge())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgHuge) MergeDusk(m dusk.Message) error {
+	if (*Huge)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Huge)(x).consumeFields(&c)
+	return c.Close()
+}
+
+func (x *MsgHuge) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Huge)(x).appendDusk(b, name, depth)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgHuge) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgHuge(NewHuge()))
+}
+
+// MsgLedger is MSG_LEDGER, which either end sends.
+type MsgLedger Ledger
+
+// DuskName returns MSG_LEDGER.
+func (MsgLedger) DuskName() dusk.Name { return MSG_LEDGER }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgLedger) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgLedger) AppendBinary(b []byte) ([]byte, error) {
+	return (*Ledger)(x).appendDusk(b, MSG_LEDGER, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgLedger) UnmarshalBinary(b []byte) error {
+	*x = MsgLedger{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_LEDGER)
+	c.ExpectNoID()
+	(*Ledger)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgLedger) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgLedger) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgLedger{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgLedger) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Ledger)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgLedger) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Ledger)(x).appendDusk(b, name, depth)
+}
+
+// MarshalJSON writes every 64-bit integer as a string.
+func (x MsgLedger) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgLedger) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, MsgLedger{}) }
+
+// MsgStamp is MSG_STAMP, which either end sends.
+type MsgStamp Stamp
+
+// DuskName returns MSG_STAMP.
+func (MsgStamp) DuskName() dusk.Name { return MSG_STAMP }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgStamp) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgStamp) AppendBinary(b []byte) ([]byte, error) {
+	return (*Stamp)(x).appendDusk(b, MSG_STAMP, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgStamp) UnmarshalBinary(b []byte) error {
+	if (*Stamp)(x).exactDusk(wire.Run(b).Payload(TypeStamp, MSG_STAMP)) {
+		return nil
+	}
+	*x = MsgStamp{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_STAMP)
+	c.ExpectNoID()
+	(*Stamp)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgStamp) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgStamp) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgStamp{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgStamp) MergeDusk(m dusk.Message) error {
+	if (*Stamp)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeStamp, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Stamp)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgStamp) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Stamp)(x).appendDusk(b, name, depth)
 }
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
@@ -1314,6 +1681,9 @@ type ClientHandlers struct {
 	OnGauges      func(MsgGauges) error
 	OnTag         func(MsgTag) error
 	OnAim         func(MsgAim) error
+	OnHuge        func(MsgHuge) error
+	OnLedger      func(MsgLedger) error
+	OnStamp       func(MsgStamp) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1445,6 +1815,24 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 			return err
 		}
 		return h.OnAim(x)
+	case m.Name() == MSG_HUGE && h.OnHuge != nil:
+		var x MsgHuge
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnHuge(x)
+	case m.Name() == MSG_LEDGER && h.OnLedger != nil:
+		var x MsgLedger
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLedger(x)
+	case m.Name() == MSG_STAMP && h.OnStamp != nil:
+		var x MsgStamp
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStamp(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1473,6 +1861,9 @@ type ServerHandlers struct {
 	OnGauges      func(MsgGauges) error
 	OnTag         func(MsgTag) error
 	OnAim         func(MsgAim) error
+	OnHuge        func(MsgHuge) error
+	OnLedger      func(MsgLedger) error
+	OnStamp       func(MsgStamp) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1604,6 +1995,24 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 			return err
 		}
 		return h.OnAim(x)
+	case m.Name() == MSG_HUGE && h.OnHuge != nil:
+		var x MsgHuge
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnHuge(x)
+	case m.Name() == MSG_LEDGER && h.OnLedger != nil:
+		var x MsgLedger
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnLedger(x)
+	case m.Name() == MSG_STAMP && h.OnStamp != nil:
+		var x MsgStamp
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnStamp(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1761,6 +2170,7 @@ func (x *Scalars) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_SCALARS_FLAG:
+			c.ExpectNoID()
 			x.Flag = c.ConsumeBool()
 			if !c.NextIs(&r, FIELD_SCALARS_TINY) {
 				continue
@@ -1779,42 +2189,49 @@ func (x *Scalars) consumeDusk(c *wire.Cursor) {
 				c.PassRun(&r, FIELD_SCALARS_TINY, FIELD_SCALARS_LARGE, 23)
 				continue
 			}
+			c.ExpectNoID()
 			x.Tiny = int8(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
 			if !c.NextIs(&r, FIELD_SCALARS_SMALL) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_SMALL:
+			c.ExpectNoID()
 			x.Small = int16(c.ConsumeInteger(math.MinInt16, math.MaxInt16))
 			if !c.NextIs(&r, FIELD_SCALARS_MEDIUM) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_MEDIUM:
+			c.ExpectNoID()
 			x.Medium = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_SCALARS_LARGE) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_LARGE:
+			c.ExpectNoID()
 			x.Large = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_SCALARS_UTINY) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_UTINY:
+			c.ExpectNoID()
 			x.Utiny = uint8(c.ConsumeInteger(0, 255))
 			if !c.NextIs(&r, FIELD_SCALARS_USMALL) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_USMALL:
+			c.ExpectNoID()
 			x.Usmall = uint16(c.ConsumeInteger(0, 65535))
 			if !c.NextIs(&r, FIELD_SCALARS_UMEDIUM) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_UMEDIUM:
+			c.ExpectNoID()
 			x.Umedium = uint32(c.ConsumeInteger(0, 4294967295))
 			if !c.NextIs(&r, FIELD_SCALARS_ULARGE) {
 				continue
@@ -1831,60 +2248,70 @@ func (x *Scalars) consumeDusk(c *wire.Cursor) {
 				c.PassRun(&r, FIELD_SCALARS_ULARGE, FIELD_SCALARS_PRECISE, 26)
 				continue
 			}
+			c.ExpectNoID()
 			x.Ularge = c.ConsumeUlong()
 			if !c.NextIs(&r, FIELD_SCALARS_SINGLE) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_SINGLE:
+			c.ExpectNoID()
 			x.Single = c.ConsumeFloat()
 			if !c.NextIs(&r, FIELD_SCALARS_PRECISE) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_PRECISE:
+			c.ExpectNoID()
 			x.Precise = c.ConsumeDouble()
 			if !c.NextIs(&r, FIELD_SCALARS_TEXT) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_TEXT:
+			c.ExpectNoID()
 			x.Text = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_SCALARS_BLOB) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_BLOB:
+			c.ExpectNoID()
 			x.Blob = append([]byte(nil), c.ConsumeBytes()...)
 			if !c.NextIs(&r, FIELD_SCALARS_UUID) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_UUID:
+			c.ExpectNoID()
 			c.ConsumeFixed(x.UUID[:])
 			if !c.NextIs(&r, FIELD_SCALARS_WHEN) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_WHEN:
+			c.ExpectNoID()
 			x.When = c.ConsumeTime()
 			if !c.NextIs(&r, FIELD_SCALARS_TOOK) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_TOOK:
+			c.ExpectNoID()
 			x.Took = time.Duration(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
 			if !c.NextIs(&r, FIELD_SCALARS_RANK) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_RANK:
+			c.ExpectNoID()
 			x.Rank = Rank(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
 			if !c.NextIs(&r, FIELD_SCALARS_BELL) {
 				continue
 			}
 			fallthrough
 		case FIELD_SCALARS_BELL:
+			c.ExpectNoID()
 			c.ConsumeNotify()
 			if !c.NextIs(&r, FIELD_SCALARS_TILES) {
 				continue
@@ -1988,6 +2415,14 @@ func (x *Collections) MergeDusk(m dusk.Message) error {
 	c.ResetString(m.Wire())
 	x.consumeDusk(&c)
 	return c.Close()
+}
+
+// MarshalJSON writes every 64-bit integer as a string.
+func (x Collections) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Collections) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, Collections{})
 }
 
 func (x *Collections) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
@@ -2128,38 +2563,45 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_COLLECTIONS_WORDS:
+			c.ExpectNoID()
 			x.Words = c.ConsumeStrings(nil)
 			if !c.NextIs(&r, FIELD_COLLECTIONS_COUNTS) {
 				continue
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_COUNTS:
+			c.ExpectNoID()
 			x.Counts = wire.ConsumeArray[int32](c)
 			if !c.NextIs(&r, FIELD_COLLECTIONS_WEIGHTS) {
 				continue
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_WEIGHTS:
+			c.ExpectNoID()
 			x.Weights = wire.ConsumeArray[float32](c)
 			if !c.NextIs(&r, FIELD_COLLECTIONS_PORTS) {
 				continue
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_PORTS:
+			c.ExpectNoID()
 			x.Ports = wire.ConsumeArray[uint16](c)
 			if !c.NextIs(&r, FIELD_COLLECTIONS_RANKS) {
 				continue
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_RANKS:
+			c.ExpectNoID()
 			x.Ranks = wire.ConsumeArray[Rank](c)
 			if !c.NextIs(&r, FIELD_COLLECTIONS_FLAGS) {
 				continue
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_FLAGS:
+			c.ExpectNoID()
 			x.Flags = wire.ConsumeRepeated(c,
 				func(v *bool) {
+					c.ExpectNoID()
 					*v = c.ConsumeBool()
 				},
 			)
@@ -2168,9 +2610,11 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_DISHES:
+			c.ExpectNoID()
 			x.Dishes = wire.ConsumeRepeated(c,
 				func(v *Dish) {
 					*v = NewDish()
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -2179,8 +2623,10 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_GRID:
+			c.ExpectNoID()
 			x.Grid = wire.ConsumeRepeated(c,
 				func(v *[]int16) {
+					c.ExpectNoID()
 					*v = wire.ConsumeArray[int16](c)
 				},
 			)
@@ -2189,11 +2635,14 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_PRICES:
+			c.ExpectNoID()
 			x.Prices = wire.ConsumeKeyValue(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 				func(v *int64) {
+					c.ExpectNoID()
 					*v = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 				},
 			)
@@ -2202,12 +2651,15 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_BY_ID:
+			c.ExpectNoID()
 			x.ByID = wire.ConsumeKeyValue(c,
 				func(v *uint64) {
+					c.ExpectNoID()
 					*v = c.ConsumeUlong()
 				},
 				func(v *Dish) {
 					*v = NewDish()
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -2216,11 +2668,14 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_BY_RANK:
+			c.ExpectNoID()
 			x.ByRank = wire.ConsumeKeyValue(c,
 				func(v *Rank) {
+					c.ExpectNoID()
 					*v = Rank(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
 				},
 				func(v *[]string) {
+					c.ExpectNoID()
 					*v = c.ConsumeStrings(nil)
 				},
 			)
@@ -2229,8 +2684,10 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_SHELVES:
+			c.ExpectNoID()
 			x.Shelves = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -2239,6 +2696,7 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_MARKS:
+			c.ExpectNoID()
 			x.Marks = wire.ConsumeRepeated(c,
 				func(v *dusk.About[int32]) {
 					at := c.Offset()
@@ -2251,8 +2709,10 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_KEYS:
+			c.ExpectNoID()
 			x.Keys = wire.ConsumeRepeated(c,
 				func(v *[4]byte) {
+					c.ExpectNoID()
 					c.ConsumeFixed(v[:])
 				},
 			)
@@ -2261,8 +2721,10 @@ func (x *Collections) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_COLLECTIONS_BELLS:
+			c.ExpectNoID()
 			x.Bells = wire.ConsumeRepeated(c,
 				func(v *struct{}) {
+					c.ExpectNoID()
 					c.ConsumeNotify()
 				},
 			)
@@ -2423,6 +2885,7 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 		switch r.Name() {
 		case FIELD_OPTIONALS_COUNT:
 			x.Count = new(int32)
+			c.ExpectNoID()
 			*x.Count = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_OPTIONALS_TITLE) {
 				continue
@@ -2430,12 +2893,14 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_OPTIONALS_TITLE:
 			x.Title = new(string)
+			c.ExpectNoID()
 			*x.Title = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_OPTIONALS_WORDS) {
 				continue
 			}
 			fallthrough
 		case FIELD_OPTIONALS_WORDS:
+			c.ExpectNoID()
 			x.Words = c.ConsumeStrings(nil)
 			if x.Words == nil {
 				x.Words = []string{}
@@ -2445,6 +2910,7 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_OPTIONALS_BLOB:
+			c.ExpectNoID()
 			x.Blob = append([]byte(nil), c.ConsumeBytes()...)
 			if x.Blob == nil {
 				x.Blob = []byte{}
@@ -2459,6 +2925,7 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			} else {
 				x.Dish = new(NewDish())
 			}
+			c.ExpectNoID()
 			x.Dish.consumeDusk(c)
 			if !c.NextIs(&r, FIELD_OPTIONALS_OWNER) {
 				continue
@@ -2478,11 +2945,14 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_OPTIONALS_TABLE:
+			c.ExpectNoID()
 			x.Table = wire.ConsumeKeyValue(c,
 				func(v *int32) {
+					c.ExpectNoID()
 					*v = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 				},
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -2495,12 +2965,14 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_OPTIONALS_KEY:
 			x.Key = new([4]byte)
+			c.ExpectNoID()
 			c.ConsumeFixed(x.Key[:])
 		case FIELD_OPTIONALS_GOLD:
 			c.Exclusive(&r, FIELD_OPTIONALS_GOLD, FIELD_OPTIONALS_MEAL, FIELD_OPTIONALS_NOTES)
 			x.Meal = nil
 			x.Notes = nil
 			x.Gold = new(int32)
+			c.ExpectNoID()
 			*x.Gold = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		case FIELD_OPTIONALS_MEAL:
 			c.Exclusive(&r, FIELD_OPTIONALS_GOLD, FIELD_OPTIONALS_MEAL, FIELD_OPTIONALS_NOTES)
@@ -2511,11 +2983,13 @@ func (x *Optionals) consumeDusk(c *wire.Cursor) {
 			} else {
 				x.Meal = new(NewDish())
 			}
+			c.ExpectNoID()
 			x.Meal.consumeDusk(c)
 		case FIELD_OPTIONALS_NOTES:
 			c.Exclusive(&r, FIELD_OPTIONALS_GOLD, FIELD_OPTIONALS_MEAL, FIELD_OPTIONALS_NOTES)
 			x.Gold = nil
 			x.Meal = nil
+			c.ExpectNoID()
 			x.Notes = c.ConsumeStrings(nil)
 			if x.Notes == nil {
 				x.Notes = []string{}
@@ -2578,6 +3052,9 @@ func (x *Dish) MergeDusk(m dusk.Message) error {
 	x.consumeFields(&c)
 	return c.Close()
 }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Dish) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewDish()) }
 
 func (x *Dish) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 28 + len(x.Name)
@@ -2697,30 +3174,35 @@ func (x *Dish) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_DISH_NAME:
+			c.ExpectNoID()
 			x.Name = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_DISH_SERVES) {
 				continue
 			}
 			fallthrough
 		case FIELD_DISH_SERVES:
+			c.ExpectNoID()
 			x.Serves = int16(c.ConsumeInteger(math.MinInt16, math.MaxInt16))
 			if !c.NextIs(&r, FIELD_DISH_TAKES) {
 				continue
 			}
 			fallthrough
 		case FIELD_DISH_TAKES:
+			c.ExpectNoID()
 			x.Takes = time.Duration(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
 			if !c.NextIs(&r, FIELD_DISH_MADE_BY) {
 				continue
 			}
 			fallthrough
 		case FIELD_DISH_MADE_BY:
+			c.ExpectNoID()
 			x.MadeBy = Rank(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
 			if !c.NextIs(&r, FIELD_DISH_HOT) {
 				continue
 			}
 			fallthrough
 		case FIELD_DISH_HOT:
+			c.ExpectNoID()
 			x.Hot = c.ConsumeBool()
 		default:
 			c.Keep(&r)
@@ -2786,6 +3268,9 @@ func (x *Bounded) MergeDusk(m dusk.Message) error {
 	x.consumeDusk(&c)
 	return c.Close()
 }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Bounded) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewBounded()) }
 
 func (x *Bounded) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
@@ -2902,12 +3387,14 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_BOUNDED_LEVEL:
+			c.ExpectNoID()
 			x.Level = int16(c.ConsumeInteger(1, 99))
 			if !c.NextIs(&r, FIELD_BOUNDED_HEAT) {
 				continue
 			}
 			fallthrough
 		case FIELD_BOUNDED_HEAT:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Heat = c.ConsumeFloat()
 			c.Check(at, wire.CheckRange(0, x.Heat, -0.1, 0.1))
@@ -2916,6 +3403,7 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_BOUNDED_NAME:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Name = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Name, 6))
@@ -2924,6 +3412,7 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_BOUNDED_BLOB:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Blob = append([]byte(nil), c.ConsumeBytes()...)
 			c.Check(at, wire.CheckLen(0, len(x.Blob), 2))
@@ -2932,6 +3421,7 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_BOUNDED_ROLLS:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Rolls = wire.ConsumeArray[int8](c)
 			c.Check(at, wire.CheckLen(0, len(x.Rolls), 3))
@@ -2943,9 +3433,10 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_BOUNDED_TAGS:
+			c.ExpectNoID()
+			c.ExpectAtMost(2, 1)
 			at := c.Offset()
 			x.Tags = c.ConsumeStrings(nil)
-			c.Check(at, wire.CheckLen(0, len(x.Tags), 2))
 			for _, v := range x.Tags {
 				c.Check(at, wire.CheckText(0, v, 2))
 			}
@@ -2954,44 +3445,47 @@ func (x *Bounded) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_BOUNDED_DISHES:
-			at := c.Offset()
+			c.ExpectNoID()
+			c.ExpectAtMost(1, 1)
 			x.Dishes = wire.ConsumeRepeated(c,
 				func(v *Dish) {
 					*v = NewDish()
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
-			c.Check(at, wire.CheckLen(0, len(x.Dishes), 1))
 			if !c.NextIs(&r, FIELD_BOUNDED_SCORES) {
 				continue
 			}
 			fallthrough
 		case FIELD_BOUNDED_SCORES:
-			at := c.Offset()
+			c.ExpectNoID()
+			c.ExpectAtMost(2, 2)
 			x.Scores = wire.ConsumeKeyValue(c,
 				func(v *uint8) {
+					c.ExpectNoID()
 					*v = uint8(c.ConsumeInteger(0, 9))
 				},
 				func(v *float64) {
+					c.ExpectNoID()
 					at := c.Offset()
 					*v = c.ConsumeDouble()
 					c.Check(at, wire.CheckRange(0, *v, 0, 1))
 				},
 			)
-			c.Check(at, wire.CheckLen(0, len(x.Scores), 2))
 			if !c.NextIs(&r, FIELD_BOUNDED_STOCK) {
 				continue
 			}
 			fallthrough
 		case FIELD_BOUNDED_STOCK:
-			at := c.Offset()
+			c.ExpectAtMost(1, 1)
 			x.Stock = c.ConsumeTransaction(wire.Spare(x.Stock))
-			c.Check(at, wire.CheckLen(0, len(x.Stock), 1))
 			if !c.NextIs(&r, FIELD_BOUNDED_BIG) {
 				continue
 			}
 			fallthrough
 		case FIELD_BOUNDED_BIG:
+			c.ExpectNoID()
 			x.Big = uint64(c.ConsumeInteger(0, 10))
 			if !c.NextIs(&r, FIELD_BOUNDED_OWNER) {
 				continue
@@ -3178,36 +3672,42 @@ func (x *Func) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_FUNC_TYPE:
+			c.ExpectNoID()
 			x.Type = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_FUNC_RANGE) {
 				continue
 			}
 			fallthrough
 		case FIELD_FUNC_RANGE:
+			c.ExpectNoID()
 			x.Range = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_FUNC_DEFAULT) {
 				continue
 			}
 			fallthrough
 		case FIELD_FUNC_DEFAULT:
+			c.ExpectNoID()
 			x.Default = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_FUNC_RESERVED) {
 				continue
 			}
 			fallthrough
 		case FIELD_FUNC_RESERVED:
+			c.ExpectNoID()
 			x.Reserved = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_FUNC_ONEOF) {
 				continue
 			}
 			fallthrough
 		case FIELD_FUNC_ONEOF:
+			c.ExpectNoID()
 			x.Oneof = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_FUNC_MESSAGE) {
 				continue
 			}
 			fallthrough
 		case FIELD_FUNC_MESSAGE:
+			c.ExpectNoID()
 			x.Message = c.ConsumeString()
 		default:
 			c.Keep(&r)
@@ -3264,6 +3764,9 @@ func (x *Label) MergeDusk(m dusk.Message) error {
 	x.consumeFields(&c)
 	return c.Close()
 }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Label) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewLabel()) }
 
 func (x *Label) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 56 + len(x.Text) + len(x.Dish.Name)
@@ -3376,12 +3879,14 @@ func (x *Label) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_LABEL_CODE:
+			c.ExpectNoID()
 			x.Code = uint8(c.ConsumeInteger(1, 200))
 			if !c.NextIs(&r, FIELD_LABEL_TEXT) {
 				continue
 			}
 			fallthrough
 		case FIELD_LABEL_TEXT:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Text = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Text, 20))
@@ -3390,12 +3895,14 @@ func (x *Label) consumeFields(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_LABEL_DISH:
+			c.ExpectNoID()
 			x.Dish.consumeDusk(c)
 			if !c.NextIs(&r, FIELD_LABEL_WEIGHT) {
 				continue
 			}
 			fallthrough
 		case FIELD_LABEL_WEIGHT:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Weight = c.ConsumeFloat()
 			c.Check(at, wire.CheckRange(0, x.Weight, 0, 1))
@@ -3404,6 +3911,7 @@ func (x *Label) consumeFields(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_LABEL_SERIAL:
+			c.ExpectNoID()
 			x.Serial = c.ConsumeUlong()
 		default:
 			c.Keep(&r)
@@ -3462,6 +3970,9 @@ func (x *Gauges) MergeDusk(m dusk.Message) error {
 	x.consumeFields(&c)
 	return c.Close()
 }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Gauges) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewGauges()) }
 
 func (x *Gauges) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	size := 35 + len(x.Label) + len(x.Note)
@@ -3607,12 +4118,14 @@ func (x *Gauges) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_GAUGES_LEVEL:
+			c.ExpectNoID()
 			x.Level = int16(c.ConsumeInteger(1, 99))
 			if !c.NextIs(&r, FIELD_GAUGES_LABEL) {
 				continue
 			}
 			fallthrough
 		case FIELD_GAUGES_LABEL:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Label = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Label, 8))
@@ -3621,25 +4134,407 @@ func (x *Gauges) consumeFields(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_GAUGES_OPEN:
+			c.ExpectNoID()
 			x.Open = c.ConsumeBool()
 			if !c.NextIs(&r, FIELD_GAUGES_RATIO) {
 				continue
 			}
 			fallthrough
 		case FIELD_GAUGES_RATIO:
+			c.ExpectNoID()
 			x.Ratio = c.ConsumeDouble()
 			if !c.NextIs(&r, FIELD_GAUGES_COUNT) {
 				continue
 			}
 			fallthrough
 		case FIELD_GAUGES_COUNT:
+			c.ExpectNoID()
 			x.Count = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_GAUGES_NOTE) {
 				continue
 			}
 			fallthrough
 		case FIELD_GAUGES_NOTE:
+			c.ExpectNoID()
 			x.Note = c.ConsumeString()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Huge.
+const (
+	FIELD_HUGE_MOST  dusk.Name = 0
+	FIELD_HUGE_UPPER dusk.Name = 1
+	FIELD_HUGE_SEAL  dusk.Name = 2
+	FIELD_HUGE_SEALS dusk.Name = 3
+)
+
+// Huge is the list Huge.
+//
+// Its numbers are beyond the highest long.
+type Huge struct {
+	Most  uint64 `dusk:"0" json:"most,string"`
+	Upper uint64 `dusk:"1" json:"upper,string"`
+	Seal  Seal   `dusk:"2" json:"seal"`
+	Seals Seal   `dusk:"3" json:"seals"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewHuge returns a Huge with the schema's defaults.
+func NewHuge() Huge {
+	return Huge{Most: 18446744073709551615, Upper: 9223372036854775808, Seal: SEAL_TOP}
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Huge) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Huge) UnmarshalDusk(m dusk.Message) error {
+	*x = NewHuge()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Huge) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Huge) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewHuge()) }
+
+func (x *Huge) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 44
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Upper, 9223372036854775800, 18446744073709551614) ||
+		!wire.Within(x.Seals, 0, 9223372036854775808) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:44]
+	run0.PutHead(0, dusk.TypeList, name, 4)
+	run0.PutLong(4, FIELD_HUGE_MOST, int64(x.Most))
+	run0.PutLong(14, FIELD_HUGE_UPPER, int64(x.Upper))
+	run0.PutLong(24, FIELD_HUGE_SEAL, int64(x.Seal))
+	run0.PutLong(34, FIELD_HUGE_SEALS, int64(x.Seals))
+	return out, nil
+}
+
+func (x *Huge) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 4
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_HUGE_MOST, int64(x.Most))
+	if err = wire.CheckRange(FIELD_HUGE_UPPER, x.Upper, 9223372036854775800, 18446744073709551614); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendLong(b, FIELD_HUGE_UPPER, int64(x.Upper))
+	b = wire.AppendLong(b, FIELD_HUGE_SEAL, int64(x.Seal))
+	if err = wire.CheckRange(FIELD_HUGE_SEALS, x.Seals, 0, 9223372036854775808); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendLong(b, FIELD_HUGE_SEALS, int64(x.Seals))
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Huge) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Huge) exactDusk(in wire.Span) int {
+	if 44 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:44]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 4 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_HUGE_MOST) ||
+		!run0.Has(14, dusk.TypeLong, FIELD_HUGE_UPPER) || !wire.Within(uint64(run0.Long(16)), 9223372036854775800, 18446744073709551614) ||
+		!run0.Has(24, dusk.TypeLong, FIELD_HUGE_SEAL) ||
+		!run0.Has(34, dusk.TypeLong, FIELD_HUGE_SEALS) || !wire.Within(uint64(run0.Long(36)), 0, 9223372036854775808) {
+		return x.locateDusk(in)
+	}
+	x.Most = uint64(run0.Long(6))
+	x.Upper = uint64(run0.Long(16))
+	x.Seal = Seal(run0.Long(26))
+	x.Seals = Seal(run0.Long(36))
+	return 44
+}
+
+var duskLayoutOfHuge = [...]dusk.Type{
+	FIELD_HUGE_MOST:  dusk.TypeLong,
+	FIELD_HUGE_UPPER: dusk.TypeLong,
+	FIELD_HUGE_SEAL:  dusk.TypeLong,
+	FIELD_HUGE_SEALS: dusk.TypeLong,
+}
+
+func (x *Huge) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfHuge)]uint16
+	_, size := in.Locate(duskLayoutOfHuge[:], found[:], &x.UnknownFields)
+	if size == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_HUGE_MOST]); at > 0 {
+		x.Most = uint64(in.Long(at + 2))
+	}
+	if at := int(found[FIELD_HUGE_UPPER]); at > 0 {
+		if !wire.Within(uint64(in.Long(at+2)), 9223372036854775800, 18446744073709551614) {
+			return 0
+		}
+		x.Upper = uint64(in.Long(at + 2))
+	}
+	if at := int(found[FIELD_HUGE_SEAL]); at > 0 {
+		x.Seal = Seal(in.Long(at + 2))
+	}
+	if at := int(found[FIELD_HUGE_SEALS]); at > 0 {
+		if !wire.Within(uint64(in.Long(at+2)), 0, 9223372036854775808) {
+			return 0
+		}
+		x.Seals = Seal(in.Long(at + 2))
+	}
+	return size
+}
+
+func (x *Huge) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_HUGE_MOST:
+			c.ExpectNoID()
+			x.Most = c.ConsumeUlong()
+			if !c.NextIs(&r, FIELD_HUGE_UPPER) {
+				continue
+			}
+			fallthrough
+		case FIELD_HUGE_UPPER:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Upper = c.ConsumeUlong()
+			c.Check(at, wire.CheckRange(0, x.Upper, 9223372036854775800, 18446744073709551614))
+			if !c.NextIs(&r, FIELD_HUGE_SEAL) {
+				continue
+			}
+			fallthrough
+		case FIELD_HUGE_SEAL:
+			c.ExpectNoID()
+			x.Seal = Seal(c.ConsumeUlong())
+			if !c.NextIs(&r, FIELD_HUGE_SEALS) {
+				continue
+			}
+			fallthrough
+		case FIELD_HUGE_SEALS:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Seals = Seal(c.ConsumeUlong())
+			c.Check(at, wire.CheckRange(0, x.Seals, 0, 9223372036854775808))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Ledger.
+const (
+	FIELD_LEDGER_IDS     dusk.Name = 0
+	FIELD_LEDGER_GOLD    dusk.Name = 1
+	FIELD_LEDGER_LAST    dusk.Name = 2
+	FIELD_LEDGER_WAITS   dusk.Name = 3
+	FIELD_LEDGER_SEALS   dusk.Name = 4
+	FIELD_LEDGER_BANQUET dusk.Name = 5
+)
+
+// Ledger is the list Ledger.
+type Ledger struct {
+	Ids     []int64                       `dusk:"0" json:"ids"`
+	Gold    map[string]uint64             `dusk:"1" json:"gold"`
+	Last    *dusk.About[int64]            `dusk:"2" json:"last,omitzero"`
+	Waits   map[dusk.Name][]time.Duration `dusk:"3" json:"waits"`
+	Seals   []Seal                        `dusk:"4" json:"seals"`
+	Banquet []Scalars                     `dusk:"5" json:"banquet"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Ledger) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Ledger) UnmarshalDusk(m dusk.Message) error {
+	*x = Ledger{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Ledger) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// MarshalJSON writes every 64-bit integer as a string.
+func (x Ledger) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Ledger) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, Ledger{}) }
+
+func (x *Ledger) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 5
+	b = wire.AppendRecord(b, name, count)
+	if b, err = wire.AppendArray(b, FIELD_LEDGER_IDS, x.Ids); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendKeyValue(b, FIELD_LEDGER_GOLD, x.Gold,
+		func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
+			if b, err = wire.AppendString(b, name, v); err != nil {
+				return b, err
+			}
+			return b, nil
+		},
+		func(b []byte, name dusk.Name, v uint64) (_ []byte, err error) {
+			if err = wire.CheckRange(name, v, 1, 9223372036854775808); err != nil {
+				return b, err
+			}
+			b = wire.AppendLong(b, name, int64(v))
+			return b, nil
+		},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Last != nil {
+		count++
+		b = wire.AppendEntityHead(b, FIELD_LEDGER_LAST, dusk.TypeLong, x.Last.ID)
+		b = binary.BigEndian.AppendUint64(b, uint64(x.Last.Value))
+	}
+	if err = wire.CheckLen(FIELD_LEDGER_WAITS, len(x.Waits), 2); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendIndexed(b, FIELD_LEDGER_WAITS, x.Waits,
+		func(b []byte, name dusk.Name, v []time.Duration) (_ []byte, err error) {
+			if b, err = wire.AppendArray(b, name, v); err != nil {
+				return b, err
+			}
+			return b, nil
+		},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendArray(b, FIELD_LEDGER_SEALS, x.Seals); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckLen(FIELD_LEDGER_BANQUET, len(x.Banquet), 10); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendRepeated(b, FIELD_LEDGER_BANQUET, len(x.Banquet), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Banquet[i]
+		if b, err = v.appendDusk(b, 0, depth+2); err != nil {
+			return b, err
+		}
+		return b, nil
+	},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Ledger) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_LEDGER_IDS:
+			c.ExpectNoID()
+			x.Ids = wire.ConsumeArray[int64](c)
+			if !c.NextIs(&r, FIELD_LEDGER_GOLD) {
+				continue
+			}
+			fallthrough
+		case FIELD_LEDGER_GOLD:
+			c.ExpectNoID()
+			x.Gold = wire.ConsumeKeyValue(c,
+				func(v *string) {
+					c.ExpectNoID()
+					*v = c.ConsumeString()
+				},
+				func(v *uint64) {
+					c.ExpectNoID()
+					at := c.Offset()
+					*v = c.ConsumeUlong()
+					c.Check(at, wire.CheckRange(0, *v, 1, 9223372036854775808))
+				},
+			)
+			if !c.NextIs(&r, FIELD_LEDGER_LAST) {
+				continue
+			}
+			fallthrough
+		case FIELD_LEDGER_LAST:
+			x.Last = new(dusk.About[int64])
+			at := c.Offset()
+			x.Last.Value = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			x.Last.ID = c.EntityID(at)
+			if !c.NextIs(&r, FIELD_LEDGER_WAITS) {
+				continue
+			}
+			fallthrough
+		case FIELD_LEDGER_WAITS:
+			c.ExpectNoID()
+			start, elements := c.Offset(), 0
+			x.Waits = wire.ConsumeIndexed(c,
+				func(v *[]time.Duration) {
+					elements++
+					c.Check(start, wire.CheckLen(0, elements, 2))
+					c.ExpectNoID()
+					*v = wire.ConsumeArray[time.Duration](c)
+				},
+			)
+			if !c.NextIs(&r, FIELD_LEDGER_SEALS) {
+				continue
+			}
+			fallthrough
+		case FIELD_LEDGER_SEALS:
+			c.ExpectNoID()
+			x.Seals = wire.ConsumeArray[Seal](c)
+			if !c.NextIs(&r, FIELD_LEDGER_BANQUET) {
+				continue
+			}
+			fallthrough
+		case FIELD_LEDGER_BANQUET:
+			c.ExpectNoID()
+			c.ExpectAtMost(10, 1)
+			x.Banquet = wire.ConsumeRepeated(c,
+				func(v *Scalars) {
+					c.ExpectNoID()
+					v.consumeDusk(c)
+				},
+			)
 		default:
 			c.Keep(&r)
 		}
@@ -3687,6 +4582,9 @@ func (x *Tree) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Tree) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewTree()) }
+
 func (x *Tree) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
@@ -3720,15 +4618,18 @@ func (x *Tree) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_TREE_DISH:
+			c.ExpectNoID()
 			x.Dish.consumeDusk(c)
 			if !c.NextIs(&r, FIELD_TREE_CHILDREN) {
 				continue
 			}
 			fallthrough
 		case FIELD_TREE_CHILDREN:
+			c.ExpectNoID()
 			x.Children = wire.ConsumeRepeated(c,
 				func(v *Tree) {
 					*v = NewTree()
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -3742,6 +4643,7 @@ func (x *Tree) consumeDusk(c *wire.Cursor) {
 			} else {
 				x.Next = new(NewTree())
 			}
+			c.ExpectNoID()
 			x.Next.consumeDusk(c)
 		default:
 			c.Keep(&r)
@@ -3811,12 +4713,14 @@ func (x *Safe) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_SAFE_OWNER:
+			c.ExpectNoID()
 			x.Owner = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_SAFE_CODE) {
 				continue
 			}
 			fallthrough
 		case FIELD_SAFE_CODE:
+			c.ExpectNoID()
 			x.Code = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_SAFE_PIN) {
 				continue
@@ -3824,6 +4728,7 @@ func (x *Safe) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_SAFE_PIN:
 			x.Pin = new(int32)
+			c.ExpectNoID()
 			*x.Pin = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -3903,8 +4808,10 @@ func (x *Vault) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_VAULT_SAFES:
+			c.ExpectNoID()
 			x.Safes = wire.ConsumeRepeated(c,
 				func(v *Safe) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -4082,6 +4989,9 @@ func (x *Bits) MergeDusk(m dusk.Message) error {
 	x.consumeDusk(&c)
 	return c.Close()
 }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Bits) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewBits()) }
 
 func (x *Bits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	if x.UnknownBits.Len() > 0 ||
@@ -4353,6 +5263,93 @@ func (x *Tag) exactDusk(run wire.Run) bool {
 	return true
 }
 
+// TypeStamp is the type code of Stamp.
+const TypeStamp dusk.Type = 130
+
+// Stamp is the packed type Stamp.
+type Stamp struct {
+	Upper uint64 `json:"upper,string"`
+	Seal  Seal   `json:"seal"`
+
+	// UnknownBits keeps what a newer peer sent, to be sent on.
+	UnknownBits packed.Tail `json:"-"`
+}
+
+var (
+	rangeOfStampUpper = packed.NewUintRange(9223372036854775800, 9223372036854775900)
+)
+
+// AppendDusk appends x as a message of this name.
+func (x Stamp) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Stamp) UnmarshalDusk(m dusk.Message) error {
+	*x = Stamp{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Stamp) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeStamp, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Stamp) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	if x.UnknownBits.Len() > 0 ||
+		!wire.Within(x.Upper, 9223372036854775800, 9223372036854775900) {
+		return x.appendFields(b, name, depth)
+	}
+	b = append(b, byte(TypeStamp), byte(name), 9)
+	b = binary.BigEndian.AppendUint64(b, uint64(int64(x.Upper)-9223372036854775800)<<57|uint64(x.Seal)>>7)
+	b = append(b, uint8(uint64(x.Seal)<<1|1))
+	return b, nil
+}
+
+func (x *Stamp) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
+	var c packed.Composer
+	c.IntIn(int64(x.Upper), rangeOfStampUpper)
+	c.Uint64(uint64(x.Seal))
+	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypeStamp)
+}
+
+func (x *Stamp) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	payload := c.ConsumeCustom(TypeStamp)
+	if x.exactDusk(payload) {
+		return
+	}
+	var p packed.Parser
+	p.Reset(payload)
+	packed.ParseIntIn(&p, &x.Upper, rangeOfStampUpper)
+	p.Uint64((*uint64)(&x.Seal))
+	x.UnknownBits = p.Rest()
+	c.Check(at, p.Err())
+}
+
+func (x *Stamp) exactDusk(run wire.Run) bool {
+	if len(run) != 9 {
+		return false
+	}
+	w0 := binary.BigEndian.Uint64(run[0:])
+	w1 := uint64(run[8])
+	if w0>>57 > 100 ||
+		w1&0x1 != 0x1 {
+		return false
+	}
+	x.Upper = uint64(int64(w0>>57) + 9223372036854775800)
+	x.Seal = Seal((w0<<7 | w1>>1))
+	x.UnknownBits = packed.Tail{}
+	return true
+}
+
 // Rank is the enum Rank. It keeps values that it has no name for.
 type Rank int8
 
@@ -4450,6 +5447,54 @@ func (x *Shelf) UnmarshalJSON(text []byte) error {
 	return x.UnmarshalText(bytes.Trim(text, "\""))
 }
 
+// Seal is the enum Seal. It keeps values that it has no name for.
+type Seal uint64
+
+// The values of Seal. They are untyped, so that they serve as plain numbers too.
+const (
+	SEAL_NONE = 0
+	SEAL_TOP  = 18446744073709551615
+)
+
+// String returns the value's name, or its number.
+func (x Seal) String() string {
+	switch x {
+	case SEAL_NONE:
+		return "none"
+	case SEAL_TOP:
+		return "top"
+	}
+	return strconv.FormatUint(uint64(x), 10)
+}
+
+// MarshalText returns what String does.
+func (x Seal) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
+
+// UnmarshalText reads a name or a number.
+func (x *Seal) UnmarshalText(text []byte) error {
+	switch string(text) {
+	case "none":
+		*x = SEAL_NONE
+	case "top":
+		*x = SEAL_TOP
+	default:
+		n, err := strconv.ParseUint(string(text), 10, 64)
+		if err != nil || uint64(Seal(n)) != n {
+			return fmt.Errorf("%w: want a name or number of enum Seal", dusk.ErrRange)
+		}
+		*x = Seal(n)
+	}
+	return nil
+}
+
+// UnmarshalJSON reads a name or a number.
+func (x *Seal) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		return nil
+	}
+	return x.UnmarshalText(bytes.Trim(text, "\""))
+}
+
 // Schema returns protocol kitchen, for dumps, logs and validation.
 //
 // Every form that the language has, to test the code generated for it.
@@ -4466,6 +5511,11 @@ enum Rank : byte {
 enum Shelf : ubyte {
   top = 0
   bottom = 200
+}
+enum Seal : ulong {
+  none = 0
+  top = 18446744073709551615
+  reserved 9223372036854775807 to 9223372036854775809
 }
 list Scalars {
   flag = 0 bool
@@ -4567,6 +5617,20 @@ list Gauges {
   count = 4 int
   note = 7 string
 }
+list Huge {
+  most = 0 ulong default 18446744073709551615
+  upper = 1 ulong range 9223372036854775800 18446744073709551614 default 9223372036854775808
+  seal = 2 Seal default 18446744073709551615
+  seals = 3 Seal range 0 9223372036854775808
+}
+list Ledger {
+  ids = 0 repeated long
+  gold = 1 map<string, ulong range 1 9223372036854775808>
+  last = 2 optional entity long
+  waits = 3 indexed (repeated duration) max 2
+  seals = 4 repeated Seal
+  banquet = 5 repeated Scalars max 10
+}
 list Tree {
   dish = 0 Dish
   children = 1 repeated Tree
@@ -4609,6 +5673,10 @@ packed Tag = 129 {
   key bytes[9]
   heat float range -0.1 0.3 step 0.07
 }
+packed Stamp = 130 {
+  upper ulong range 9223372036854775800 9223372036854775900
+  seal Seal
+}
 message scalars = 0 Scalars
 message collections = 1 Collections
 message optionals = 2 Optionals
@@ -4632,5 +5700,8 @@ message heat = 17 float
 message gauges = 19 Gauges
 message tag = 20 Tag
 message aim = 21 Pose
+message huge = 22 Huge
+message ledger = 23 Ledger
+message stamp = 24 Stamp
 `)
 })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -208,7 +209,7 @@ func TestEveryOrderOfARunDecodesAlike(t *testing.T) {
 	type plain Scalars
 	choices := []dusk.Message{
 		dusk.Byte(1, 1), dusk.Short(2, 2), dusk.Int(3, 3), dusk.Long(4, 4),
-		dusk.Int(3, 30), dusk.Byte(4, 40), dusk.Int(3, 31).For(7), dusk.Int(99, 5),
+		dusk.Int(3, 30), dusk.Byte(4, 40), dusk.Int(98, 31).For(7), dusk.Int(99, 5),
 	}
 	for pick := range 1 << 15 {
 		var fields []dusk.Message
@@ -304,6 +305,110 @@ func TestJSONHasTheSchemasNames(t *testing.T) {
 	require.NoError(t, err)
 	require.JSONEq(t, `{"id": "9223372036854775807", "value":
 		{"name": "soup `+"`du`"+` jour", "serves": 2, "takes": "5400000000000", "made_by": "chef", "hot": true}}`, string(text))
+}
+
+func TestJSONHasEvery64BitIntegerInAString(t *testing.T) {
+	const big = 1<<53 + 1
+	ledger := MsgLedger{Ids: []int64{-big}, Gold: map[string]uint64{"id": 1 << 63}, Last: &dusk.About[int64]{ID: 1, Value: big},
+		Waits: map[dusk.Name][]time.Duration{2: {big}}, Seals: []Seal{SEAL_TOP, 7}}
+	const quoted = `{"ids":["-9007199254740993"],"gold":{"id":"9223372036854775808"},"last":{"id":"1","value":"9007199254740993"},` +
+		`"waits":{"2":["9007199254740993"]},"seals":["top","7"],"banquet":null}`
+	const asFirstReleased = `{"ids":[-9007199254740993],"gold":{"id":9223372036854775808},"last":{"id":"1","value":9007199254740993},` +
+		`"waits":{"2":[9007199254740993]},"seals":["top","7"]}`
+	reads(t, []byte(quoted))(json.Marshal(ledger))
+	for _, text := range []string{quoted, asFirstReleased} {
+		var decoded MsgLedger
+		require.NoError(t, json.Unmarshal([]byte(text), &decoded))
+		require.Equal(t, ledger, decoded)
+	}
+	require.Error(t, json.Unmarshal([]byte(`{"ids":["seven"]}`), new(Ledger)))
+}
+
+func TestJSONAppliesDefaults(t *testing.T) {
+	cold := NewDish()
+	cold.Hot = false
+	var menu MsgMenu
+	require.NoError(t, json.Unmarshal([]byte(`{"value":{"a":{},"b":{"hot":false}}}`), &menu))
+	require.Equal(t, map[string]Dish{"a": NewDish(), "b": cold}, menu.Value)
+
+	var tree MsgTree
+	require.NoError(t, json.Unmarshal([]byte(`{"next":{}}`), &tree))
+	require.Equal(t, MsgTree{Dish: NewDish(), Next: new(NewTree())}, tree)
+
+	pie := Dish{Name: "pie"}
+	require.NoError(t, json.Unmarshal([]byte(`{"serves":9}`), &pie))
+	require.Equal(t, Dish{Name: "pie", Serves: 9}, pie)
+}
+
+// refusedAlike requires that a message's decoders and Validate all refuse m for one cause.
+func refusedAlike[T any, P interface {
+	generated[T]
+	UnmarshalBinary([]byte) error
+}](t *testing.T, cause error, m dusk.Message) {
+	t.Helper()
+	_, err := Schema().Validate(m, schema.Either)
+	require.ErrorIs(t, err, cause)
+	require.ErrorIs(t, P(new(T)).UnmarshalDusk(m), cause)
+	require.ErrorIs(t, P(new(T)).UnmarshalBinary([]byte(m.Wire())), cause)
+}
+
+func TestAnEntityVariantIsRefusedWhereNoneIsDeclared(t *testing.T) {
+	refusedAlike[MsgChat](t, dusk.ErrType, MsgChat{}.Encode().For(1))
+	refusedAlike[MsgGauges](t, dusk.ErrType, MsgGauges{Level: 1}.Encode().For(1))
+	refusedAlike[MsgTag](t, dusk.ErrType, MsgTag{}.Encode().For(1))
+	refusedAlike[MsgScalars](t, dusk.ErrType, dusk.List(MSG_SCALARS, dusk.Int(FIELD_SCALARS_MEDIUM, 1).For(1)))
+	refusedAlike[MsgLabels](t, dusk.ErrType, dusk.List(MSG_LABELS, dusk.List(0).For(1)))
+
+	var about dusk.About[Dish]
+	require.NoError(t, dusk.Unmarshal(dusk.List(0).For(1), &about))
+}
+
+func TestMaxIsCheckedBeforeElementsAreBuilt(t *testing.T) {
+	empties := slices.Repeat([]dusk.Message{dusk.List(0)}, 32767)
+	crowd := dusk.List(MSG_LEDGER, dusk.List(FIELD_LEDGER_BANQUET, empties...))
+	refusedAlike[MsgLedger](t, dusk.ErrRange, crowd)
+	var ledger MsgLedger
+	require.ErrorContains(t, ledger.UnmarshalDusk(crowd), "a length of 32767; the schema allows 10")
+	require.Empty(t, ledger.Banquet)
+
+	var waits []dusk.Message
+	for i := range 200 {
+		waits = append(waits, dusk.Bytes(dusk.Name(i), nil))
+	}
+	crowd = dusk.List(MSG_LEDGER, dusk.List(FIELD_LEDGER_WAITS, waits...))
+	refusedAlike[MsgLedger](t, dusk.ErrRange, crowd)
+	require.Error(t, ledger.UnmarshalDusk(crowd))
+	require.Len(t, ledger.Waits, 3)
+
+	repeats := dusk.List(MSG_LEDGER, dusk.List(FIELD_LEDGER_WAITS, waits[0], waits[0], waits[0]))
+	require.NoError(t, ledger.UnmarshalDusk(repeats), "a name that repeats counts once")
+}
+
+func TestAUlongGoesBeyondTheHighestLong(t *testing.T) {
+	var huge MsgHuge
+	require.NoError(t, huge.UnmarshalDusk(dusk.List(MSG_HUGE)))
+	require.Equal(t, MsgHuge{Most: math.MaxUint64, Upper: 1 << 63, Seal: SEAL_TOP}, huge)
+	require.Equal(t, "top 9223372036854775808", fmt.Sprint(huge.Seal, " ", Seal(1<<63)))
+
+	for _, upper := range []uint64{1<<63 - 8, 1<<63 - 1, 1 << 63, 1<<63 + 92} {
+		huge.Upper = upper
+		var again MsgHuge
+		require.NoError(t, again.UnmarshalDusk(huge.Encode()))
+		require.Equal(t, huge, again)
+		var stamp MsgStamp
+		require.NoError(t, stamp.UnmarshalDusk(MsgStamp{Upper: upper, Seal: SEAL_TOP}.Encode()))
+		require.Equal(t, MsgStamp{Upper: upper, Seal: SEAL_TOP}, stamp)
+		for _, m := range []dusk.Message{huge.Encode(), stamp.Encode()} {
+			_, err := Schema().Validate(m, schema.Either)
+			require.NoError(t, err)
+		}
+	}
+	for _, outside := range []uint64{0, 1<<63 - 9, math.MaxUint64} {
+		require.ErrorIs(t, MsgHuge{Upper: outside}.Encode().Err(), dusk.ErrRange)
+		require.ErrorIs(t, MsgStamp{Upper: outside}.Encode().Err(), dusk.ErrRange)
+		refusedAlike[MsgHuge](t, dusk.ErrRange, huge.Encode().With(dusk.Long(FIELD_HUGE_UPPER, int64(outside))))
+	}
+	refusedAlike[MsgHuge](t, dusk.ErrRange, huge.Encode().With(dusk.Int(FIELD_HUGE_UPPER, -5)))
 }
 
 func TestDispatchSkipsWhatItDoesNotKnow(t *testing.T) {

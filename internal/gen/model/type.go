@@ -16,7 +16,7 @@ const (
 	Notify       Encoding = iota
 	Bool                  // a byte that is 0 or 1
 	Integer               // from Min to Max, read from any integer container; an enum or duration too
-	Ulong                 // all 64 bits of a long
+	Ulong                 // all 64 bits of a long; its bounds and values are the int64s with the same bits
 	Time                  // a long of nanoseconds
 	Float                 // a float or a double
 	String                // modified UTF-8
@@ -43,7 +43,7 @@ type Type struct {
 	Bounds
 
 	Kind   schema.Kind  // the word in the schema, which gives a number's own width
-	Enum   *schema.Enum // names the values of an Integer
+	Enum   *schema.Enum // names the values of an Integer or Ulong
 	Struct *Struct      // of List and Packed
 	Key    *Type        // of KeyValue
 	Elem   *Type        // of Strings, Array, Repeated, Indexed and KeyValue
@@ -90,6 +90,24 @@ func (t *Type) WithoutID() *Type {
 	return &plain
 }
 
+// HasEntityVariant reports whether t's container comes both with an id and without.
+func (t *Type) HasEntityVariant() bool {
+	variant, ok := scan.EntityCode(byte(t.Container))
+	return ok && variant != byte(t.Container)
+}
+
+// FieldsPerItem returns how much each element adds to the count in t's head, or 0 if
+// the head has no count from which their number follows.
+func (t *Type) FieldsPerItem() int {
+	switch t.Encoding {
+	case Strings, Transaction, Repeated:
+		return 1
+	case KeyValue:
+		return 2
+	}
+	return 0
+}
+
 // HasDefaults reports whether an empty t is anything but zero.
 func (t *Type) HasDefaults() bool { return t.Struct != nil && t.Struct.HasDefaults }
 
@@ -114,7 +132,7 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 		Elem:      r.resolveType(decl.Elem),
 	}
 	switch t.Encoding {
-	case Integer:
+	case Integer, Ulong:
 		t.Enum = decl.Enum
 	case FixedBytes:
 		t.Length = decl.MaxLen
@@ -152,7 +170,7 @@ var encodings = map[schema.Kind]Encoding{
 
 func encodingOf(t *schema.Type) Encoding {
 	switch {
-	case t.Kind == schema.KindUlong && !t.Ranged:
+	case t.Kind == schema.KindUlong && (!t.Ranged || t.Max < 0):
 		return Ulong
 	case t.Kind.IsInteger():
 		return Integer

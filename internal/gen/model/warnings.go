@@ -29,7 +29,12 @@ func (p *Protocol) Warnings() (warnings []error) {
 	return warnings
 }
 
-func (b Bounds) excludesZero() bool { return b.Min > 0 || b.Max < 0 || b.Low > 0 || b.High < 0 }
+func (t *Type) excludesZero() bool {
+	if t.Encoding == Ulong {
+		return t.Min != 0
+	}
+	return t.Min > 0 || t.Max < 0 || t.Low > 0 || t.High < 0
+}
 
 func (b Bounds) stepsBlurInFloat32() bool {
 	edge := float32(max(-b.Low, b.High))

@@ -115,7 +115,7 @@ func (f *Field) FromInt(v int64) (Value, bool) {
 	switch n := uint64(v) - uint64(f.min); {
 	case n <= f.top:
 		return Value{N: n}, true
-	case v < f.min && f.Type.Kind != schema.KindUlong || v >= 0 && v < f.min:
+	case f.Type.Kind == schema.KindUlong && uint64(v) < uint64(f.min), f.Type.Kind != schema.KindUlong && v < f.min:
 		return Value{}, false
 	}
 	return Value{N: f.top}, false
@@ -150,8 +150,9 @@ func (f *Field) Float(v Value) float64 {
 		return math.Float64frombits(v.N)
 	case Stepped:
 		return wire.Stepped(v.N, f.Type.Low, f.Type.High, f.Type.Step)
-	case Unsigned:
-		return float64(v.N)
+	}
+	if f.Form == Unsigned || f.Type.Kind == schema.KindUlong {
+		return float64(uint64(f.Int(v)))
 	}
 	return float64(f.Int(v))
 }

@@ -53,6 +53,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -69,7 +70,16 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Login)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
@@ -106,6 +116,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -122,7 +133,16 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*LoginReply)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
@@ -186,6 +206,7 @@ func (x *MsgPing) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgPing) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -247,6 +268,7 @@ func (x *MsgQuit) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgQuit) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -323,6 +345,7 @@ func (x *MsgQueryFromServer) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
 	x.Value = wire.ConsumeIndexed(c,
 		func(v *Query) {
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -429,6 +452,7 @@ func (x *MsgInput) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_INPUT)
+	c.ExpectNoID()
 	(*Input)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -445,7 +469,19 @@ func (x *MsgInput) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgInput) MergeDusk(m dusk.Message) error { return (*Input)(x).MergeDusk(m) }
+func (x *MsgInput) MergeDusk(m dusk.Message) error {
+	if (*Input)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeInput, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Input)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgInput) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Input)(x).appendDusk(b, name, depth)
@@ -474,6 +510,7 @@ func (x *MsgPlant) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_PLANT)
+	c.ExpectNoID()
 	(*Plant)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -490,7 +527,19 @@ func (x *MsgPlant) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPlant) MergeDusk(m dusk.Message) error { return (*Plant)(x).MergeDusk(m) }
+func (x *MsgPlant) MergeDusk(m dusk.Message) error {
+	if (*Plant)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Plant)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgPlant) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Plant)(x).appendDusk(b, name, depth)
@@ -521,6 +570,7 @@ func (x *MsgKill) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_KILL)
+	c.ExpectNoID()
 	(*Death)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -537,7 +587,19 @@ func (x *MsgKill) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgKill) MergeDusk(m dusk.Message) error { return (*Death)(x).MergeDusk(m) }
+func (x *MsgKill) MergeDusk(m dusk.Message) error {
+	if (*Death)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Death)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgKill) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Death)(x).appendDusk(b, name, depth)
@@ -565,6 +627,7 @@ func (x *MsgBlast) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BLAST)
+	c.ExpectNoID()
 	(*Blast)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -581,7 +644,16 @@ func (x *MsgBlast) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBlast) MergeDusk(m dusk.Message) error { return (*Blast)(x).MergeDusk(m) }
+func (x *MsgBlast) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Blast)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgBlast) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Blast)(x).appendDusk(b, name, depth)
@@ -647,6 +719,7 @@ func (x *MsgWin) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err 
 }
 
 func (x *MsgWin) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 }
 
@@ -854,12 +927,14 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_QUERY_PROMPT:
+			c.ExpectNoID()
 			x.Prompt = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_QUERY_OPTIONS) {
 				continue
 			}
 			fallthrough
 		case FIELD_QUERY_OPTIONS:
+			c.ExpectNoID()
 			x.Options = c.ConsumeStrings(nil)
 			if x.Options == nil {
 				x.Options = []string{}
@@ -870,6 +945,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_HIDDEN:
 			x.Hidden = new(bool)
+			c.ExpectNoID()
 			*x.Hidden = c.ConsumeBool()
 			if !c.NextIs(&r, FIELD_QUERY_TIMEOUT) {
 				continue
@@ -877,6 +953,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_TIMEOUT:
 			x.Timeout = new(int32)
+			c.ExpectNoID()
 			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -966,8 +1043,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_REPLY_ANSWERS:
+			c.ExpectNoID()
 			x.Answers = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -979,8 +1058,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_REPLY_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1118,20 +1199,24 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_AUTH_PLAYER:
+			c.ExpectNoID()
 			x.Player = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_PASS) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_PASS:
+			c.ExpectNoID()
 			x.Pass = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1144,6 +1229,7 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_CLIENT:
 			x.Client = new(string)
+			c.ExpectNoID()
 			*x.Client = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
 				continue
@@ -1151,12 +1237,14 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -1166,8 +1254,10 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1294,14 +1384,17 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_REASON:
+			c.ExpectNoID()
 			x.Reason = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *Query) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -1314,12 +1407,14 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -1330,6 +1425,7 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_RETRY:
 			x.Retry = new(int32)
+			c.ExpectNoID()
 			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -1438,6 +1534,7 @@ func (x *Spot) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_SPOT_X:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.X = c.ConsumeFloat()
 			c.Check(at, wire.CheckRange(0, x.X, 0, 2800))
@@ -1446,6 +1543,7 @@ func (x *Spot) consumeFields(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_SPOT_Y:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Y = c.ConsumeFloat()
 			c.Check(at, wire.CheckRange(0, x.Y, 0, 2000))
@@ -1560,12 +1658,14 @@ func (x *Plant) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_PLANT_SHIP:
+			c.ExpectNoID()
 			x.Ship = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_PLANT_AT) {
 				continue
 			}
 			fallthrough
 		case FIELD_PLANT_AT:
+			c.ExpectNoID()
 			x.At.consumeDusk(c)
 		default:
 			c.Keep(&r)
@@ -1715,24 +1815,28 @@ func (x *Death) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_DEATH_UNIT:
+			c.ExpectNoID()
 			x.Unit = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_DEATH_VICTIM) {
 				continue
 			}
 			fallthrough
 		case FIELD_DEATH_VICTIM:
+			c.ExpectNoID()
 			x.Victim = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_DEATH_KILLER) {
 				continue
 			}
 			fallthrough
 		case FIELD_DEATH_KILLER:
+			c.ExpectNoID()
 			x.Killer = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_DEATH_POINTS) {
 				continue
 			}
 			fallthrough
 		case FIELD_DEATH_POINTS:
+			c.ExpectNoID()
 			x.Points = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -1812,26 +1916,31 @@ func (x *Blast) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_BLAST_BOMB:
+			c.ExpectNoID()
 			x.Bomb = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_BLAST_AT) {
 				continue
 			}
 			fallthrough
 		case FIELD_BLAST_AT:
+			c.ExpectNoID()
 			x.At.consumeDusk(c)
 			if !c.NextIs(&r, FIELD_BLAST_PILOT) {
 				continue
 			}
 			fallthrough
 		case FIELD_BLAST_PILOT:
+			c.ExpectNoID()
 			x.Pilot = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_BLAST_DEATHS) {
 				continue
 			}
 			fallthrough
 		case FIELD_BLAST_DEATHS:
+			c.ExpectNoID()
 			x.Deaths = wire.ConsumeRepeated(c,
 				func(v *Death) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)

@@ -77,6 +77,7 @@ func (x *MsgThrust) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, e
 }
 
 func (x *MsgThrust) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = int8(c.ConsumeInteger(-1, 1))
 }
 
@@ -138,6 +139,7 @@ func (x *MsgUnlock) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, e
 }
 
 func (x *MsgUnlock) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = c.ConsumeString()
 }
 
@@ -314,6 +316,9 @@ type Ship struct {
 // NewShip returns a Ship with the schema's defaults.
 func NewShip() Ship { return Ship{HP: 100} }
 
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Ship) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewShip()) }
+
 // Beacon is the state of an entity of kind Beacon.
 //
 // A mark that a player puts on the map.
@@ -352,6 +357,9 @@ type Crate struct {
 
 // NewCrate returns a Crate with the schema's defaults.
 func NewCrate() Crate { return Crate{Debt: -5, Level: 1, Fuse: 3000000000, Label: "crate"} }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Crate) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewCrate()) }
 
 // An Authority holds the entities of protocol game, and sends each viewer what it sees.
 type Authority struct {

@@ -53,6 +53,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -69,7 +70,16 @@ func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error { return (*Login)(x).MergeDusk(m) }
+func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Login)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Login)(x).appendDusk(b, name, depth)
@@ -106,6 +116,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_AUTH)
+	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -122,7 +133,16 @@ func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error { return (*LoginReply)(x).MergeDusk(m) }
+func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*LoginReply)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*LoginReply)(x).appendDusk(b, name, depth)
@@ -186,6 +206,7 @@ func (x *MsgPing) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgPing) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -247,6 +268,7 @@ func (x *MsgQuit) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgQuit) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -323,6 +345,7 @@ func (x *MsgQueryFromServer) consumeDusk(c *wire.Cursor) {
 	at := c.Offset()
 	x.Value = wire.ConsumeIndexed(c,
 		func(v *Query) {
+			c.ExpectNoID()
 			v.consumeDusk(c)
 		},
 	)
@@ -424,6 +447,7 @@ func (x *MsgBomb) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_BOMB)
+	c.ExpectNoID()
 	(*Bomb)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -440,7 +464,16 @@ func (x *MsgBomb) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgBomb) MergeDusk(m dusk.Message) error { return (*Bomb)(x).MergeDusk(m) }
+func (x *MsgBomb) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Bomb)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgBomb) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Bomb)(x).appendDusk(b, name, depth)
@@ -506,6 +539,7 @@ func (x *MsgKill) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err
 }
 
 func (x *MsgKill) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 }
 
@@ -530,6 +564,7 @@ func (x *MsgSay) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_SAY)
+	c.ExpectNoID()
 	(*Say)(x).consumeFields(&c)
 	return c.Close()
 }
@@ -544,7 +579,19 @@ func (x *MsgSay) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgSay) MergeDusk(m dusk.Message) error { return (*Say)(x).MergeDusk(m) }
+func (x *MsgSay) MergeDusk(m dusk.Message) error {
+	if (*Say)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Say)(x).consumeFields(&c)
+	return c.Close()
+}
 
 func (x *MsgSay) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Say)(x).appendDusk(b, name, depth)
@@ -616,6 +663,7 @@ func (x *MsgLight) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 }
 
 func (x *MsgLight) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	c.ConsumeNotify()
 }
 
@@ -642,6 +690,7 @@ func (x *MsgMark) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_MARK)
+	c.ExpectNoID()
 	(*Spot)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -658,7 +707,19 @@ func (x *MsgMark) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgMark) MergeDusk(m dusk.Message) error { return (*Spot)(x).MergeDusk(m) }
+func (x *MsgMark) MergeDusk(m dusk.Message) error {
+	if (*Spot)(x).exactDusk(wire.SpanOfString(m.Wire()).Payload(TypeSpot, m.Name())) {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Spot)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgMark) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Spot)(x).appendDusk(b, name, depth)
@@ -718,6 +779,7 @@ func (x *MsgNoise) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, er
 }
 
 func (x *MsgNoise) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
 	x.Value = append([]byte(nil), c.ConsumeBytes()...)
 }
 
@@ -946,12 +1008,14 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_QUERY_PROMPT:
+			c.ExpectNoID()
 			x.Prompt = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_QUERY_OPTIONS) {
 				continue
 			}
 			fallthrough
 		case FIELD_QUERY_OPTIONS:
+			c.ExpectNoID()
 			x.Options = c.ConsumeStrings(nil)
 			if x.Options == nil {
 				x.Options = []string{}
@@ -962,6 +1026,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_HIDDEN:
 			x.Hidden = new(bool)
+			c.ExpectNoID()
 			*x.Hidden = c.ConsumeBool()
 			if !c.NextIs(&r, FIELD_QUERY_TIMEOUT) {
 				continue
@@ -969,6 +1034,7 @@ func (x *Query) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_QUERY_TIMEOUT:
 			x.Timeout = new(int32)
+			c.ExpectNoID()
 			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -1058,8 +1124,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_REPLY_ANSWERS:
+			c.ExpectNoID()
 			x.Answers = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1071,8 +1139,10 @@ func (x *QueryReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_REPLY_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1210,20 +1280,24 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_AUTH_PLAYER:
+			c.ExpectNoID()
 			x.Player = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_PASS) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_PASS:
+			c.ExpectNoID()
 			x.Pass = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1236,6 +1310,7 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_CLIENT:
 			x.Client = new(string)
+			c.ExpectNoID()
 			*x.Client = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
 				continue
@@ -1243,12 +1318,14 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -1258,8 +1335,10 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_SECRETS:
+			c.ExpectNoID()
 			x.Secrets = wire.ConsumeIndexed(c,
 				func(v *string) {
+					c.ExpectNoID()
 					*v = c.ConsumeString()
 				},
 			)
@@ -1386,14 +1465,17 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_AUTH_REASON:
+			c.ExpectNoID()
 			x.Reason = c.ConsumeString()
 			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_NEWPLAYER:
+			c.ExpectNoID()
 			x.Newplayer = wire.ConsumeIndexed(c,
 				func(v *Query) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -1406,12 +1488,14 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_VERSION:
 			x.Version = new(int32)
+			c.ExpectNoID()
 			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
 				continue
 			}
 			fallthrough
 		case FIELD_AUTH_FEATURES:
+			c.ExpectNoID()
 			x.Features = c.ConsumeStrings(nil)
 			if x.Features == nil {
 				x.Features = []string{}
@@ -1422,6 +1506,7 @@ func (x *LoginReply) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_AUTH_RETRY:
 			x.Retry = new(int32)
+			c.ExpectNoID()
 			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -1486,6 +1571,7 @@ func (x *Bomb) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_BOMB_VICTIMS:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Victims = wire.ConsumeArray[int32](c)
 			c.Check(at, wire.CheckLen(0, len(x.Victims), 100))
@@ -1612,12 +1698,14 @@ func (x *Say) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_SAY_SPEAKER:
+			c.ExpectNoID()
 			x.Speaker = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_SAY_TEXT) {
 				continue
 			}
 			fallthrough
 		case FIELD_SAY_TEXT:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Text = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Text, 40))
@@ -1626,6 +1714,7 @@ func (x *Say) consumeFields(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_SAY_TOKEN:
+			c.ExpectNoID()
 			x.Token = c.ConsumeString()
 		default:
 			c.Keep(&r)

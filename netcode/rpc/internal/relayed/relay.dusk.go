@@ -41,6 +41,7 @@ func (x *MsgRelayHost) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_HOST)
+	c.ExpectNoID()
 	(*Host)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -57,7 +58,16 @@ func (x *MsgRelayHost) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayHost) MergeDusk(m dusk.Message) error { return (*Host)(x).MergeDusk(m) }
+func (x *MsgRelayHost) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Host)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgRelayHost) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Host)(x).appendDusk(b, name, depth)
@@ -219,6 +229,7 @@ func (x *MsgRelayCheckpoint) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_CHECKPOINT)
+	c.ExpectNoID()
 	(*Carried)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -235,7 +246,16 @@ func (x *MsgRelayCheckpoint) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayCheckpoint) MergeDusk(m dusk.Message) error { return (*Carried)(x).MergeDusk(m) }
+func (x *MsgRelayCheckpoint) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Carried)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgRelayCheckpoint) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Carried)(x).appendDusk(b, name, depth)
@@ -261,6 +281,7 @@ func (x *MsgRelayMember) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_MEMBER)
+	c.ExpectNoID()
 	(*Member)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -277,7 +298,16 @@ func (x *MsgRelayMember) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayMember) MergeDusk(m dusk.Message) error { return (*Member)(x).MergeDusk(m) }
+func (x *MsgRelayMember) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Member)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgRelayMember) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Member)(x).appendDusk(b, name, depth)
@@ -303,6 +333,7 @@ func (x *MsgRelayVerdict) UnmarshalBinary(b []byte) error {
 	var c wire.Cursor
 	c.Reset(b)
 	c.ExpectName(MSG_RELAY_VERDICT)
+	c.ExpectNoID()
 	(*Verdict)(x).consumeDusk(&c)
 	return c.Close()
 }
@@ -319,7 +350,16 @@ func (x *MsgRelayVerdict) UnmarshalDusk(m dusk.Message) error {
 }
 
 // MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgRelayVerdict) MergeDusk(m dusk.Message) error { return (*Verdict)(x).MergeDusk(m) }
+func (x *MsgRelayVerdict) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Verdict)(x).consumeDusk(&c)
+	return c.Close()
+}
 
 func (x *MsgRelayVerdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
 	return (*Verdict)(x).appendDusk(b, name, depth)
@@ -549,12 +589,14 @@ func (x *Member) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_MEMBER_ID:
+			c.ExpectNoID()
 			x.ID = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_MEMBER_NAME) {
 				continue
 			}
 			fallthrough
 		case FIELD_MEMBER_NAME:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Name = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Name, 64))
@@ -563,6 +605,7 @@ func (x *Member) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_MEMBER_VERSION:
+			c.ExpectNoID()
 			x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_MEMBER_LEFT) {
 				continue
@@ -570,6 +613,7 @@ func (x *Member) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_MEMBER_LEFT:
 			x.Left = new(struct{})
+			c.ExpectNoID()
 			c.ConsumeNotify()
 		default:
 			c.Keep(&r)
@@ -652,20 +696,24 @@ func (x *Host) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_HOST_ID:
+			c.ExpectNoID()
 			x.ID = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 			if !c.NextIs(&r, FIELD_HOST_TERM) {
 				continue
 			}
 			fallthrough
 		case FIELD_HOST_TERM:
+			c.ExpectNoID()
 			x.Term = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 			if !c.NextIs(&r, FIELD_HOST_MEMBERS) {
 				continue
 			}
 			fallthrough
 		case FIELD_HOST_MEMBERS:
+			c.ExpectNoID()
 			x.Members = wire.ConsumeRepeated(c,
 				func(v *Member) {
+					c.ExpectNoID()
 					v.consumeDusk(c)
 				},
 			)
@@ -674,6 +722,7 @@ func (x *Host) consumeDusk(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_HOST_LIMIT:
+			c.ExpectNoID()
 			x.Limit = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
 		default:
 			c.Keep(&r)
@@ -793,6 +842,7 @@ func (x *Offence) consumeFields(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_OFFENCE_COST:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Cost = c.ConsumeFloat()
 			c.Check(at, wire.CheckRange(0, x.Cost, 0, 1000))
@@ -801,6 +851,7 @@ func (x *Offence) consumeFields(c *wire.Cursor) {
 			}
 			fallthrough
 		case FIELD_OFFENCE_WHY:
+			c.ExpectNoID()
 			at := c.Offset()
 			x.Why = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, x.Why, 200))
@@ -893,12 +944,14 @@ func (x *Verdict) consumeDusk(c *wire.Cursor) {
 	for c.NextField(&r) {
 		switch r.Name() {
 		case FIELD_VERDICT_ID:
+			c.ExpectNoID()
 			x.ID = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 		case FIELD_VERDICT_ADMIT:
 			c.Exclusive(&r, FIELD_VERDICT_ADMIT, FIELD_VERDICT_SUSPECT, FIELD_VERDICT_DROP)
 			x.Suspect = nil
 			x.Drop = nil
 			x.Admit = new(struct{})
+			c.ExpectNoID()
 			c.ConsumeNotify()
 		case FIELD_VERDICT_SUSPECT:
 			c.Exclusive(&r, FIELD_VERDICT_ADMIT, FIELD_VERDICT_SUSPECT, FIELD_VERDICT_DROP)
@@ -909,12 +962,14 @@ func (x *Verdict) consumeDusk(c *wire.Cursor) {
 			} else {
 				x.Suspect = new(Offence{})
 			}
+			c.ExpectNoID()
 			x.Suspect.consumeDusk(c)
 		case FIELD_VERDICT_DROP:
 			c.Exclusive(&r, FIELD_VERDICT_ADMIT, FIELD_VERDICT_SUSPECT, FIELD_VERDICT_DROP)
 			x.Admit = nil
 			x.Suspect = nil
 			x.Drop = new(string)
+			c.ExpectNoID()
 			at := c.Offset()
 			*x.Drop = c.ConsumeString()
 			c.Check(at, wire.CheckText(0, *x.Drop, 200))

@@ -1,0 +1,58 @@
+package golang
+
+import (
+	"slices"
+
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+)
+
+func jsonTag(f *model.Field) string {
+	tag := f.Name + jsonOptions(f.Type)
+	if f.Optional {
+		tag += ",omitzero"
+	}
+	return tag
+}
+
+// jsonOptions puts a 64-bit integer in a string, since JavaScript would round it.
+func jsonOptions(t *model.Type) string {
+	if isWideInteger(t) && !t.Entity {
+		return ",string"
+	}
+	return ""
+}
+
+// isWideInteger leaves out enums, which are text in JSON anyway.
+func isWideInteger(t *model.Type) bool {
+	return t.Kind.Bits() == 64 && t.Encoding != model.Float && t.Enum == nil
+}
+
+// hidesWideInteger reports whether f has a 64-bit integer that no tag can reach.
+func hidesWideInteger(f *model.Field) bool {
+	t := f.Type
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return isWideInteger(t) && (t != f.Type || t.Entity)
+}
+
+// jsonMethods writes the methods that a struct with these fields needs beyond its tags.
+// initial is the struct with its defaults. A struct that has a field of such a method's
+// name goes without them.
+func (g *printer) jsonMethods(name string, fields []*model.Field, initial string) {
+	clashes := func(f *model.Field) bool {
+		return goName(f.Name) == "MarshalJSON" || goName(f.Name) == "UnmarshalJSON"
+	}
+	if slices.ContainsFunc(fields, clashes) {
+		return
+	}
+	quotes := slices.ContainsFunc(fields, hidesWideInteger)
+	if quotes {
+		g.line("// MarshalJSON writes every 64-bit integer as a string.")
+		g.line("func (x %s) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }\n", name)
+	}
+	if quotes || slices.ContainsFunc(fields, (*model.Field).StartsNonZero) {
+		g.line("// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.")
+		g.line("func (x *%s) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, %s) }\n", name, initial)
+	}
+}
