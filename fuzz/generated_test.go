@@ -90,9 +90,7 @@ func (d decoder) check(t *testing.T, data []byte) {
 	parsed := d.new()
 	require.Equal(t, directErr, parsed.UnmarshalDusk(m), "%v", d.goType)
 	validateCost.check(t, len(data), func() { _, validateErr = d.schema.Validate(m, d.from) })
-	if validateErr == nil {
-		require.NoError(t, directErr, "%v refuses what Validate passes", d.goType)
-	}
+	require.Equal(t, validateErr == nil, directErr == nil, "%v gave %v, and Validate %v", d.goType, directErr, validateErr)
 	if directErr != nil {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/fuzz"
+	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/kitchen"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -182,7 +183,13 @@ func unmarshal(t *testing.T, m dusk.Message, v any) (err error) {
 
 func checkTwins(t *testing.T, m dusk.Message, tagged any, generated dusk.Unmarshaler) {
 	err := unmarshal(t, m, tagged)
-	require.Equal(t, generated.UnmarshalDusk(m), err, "%v", reflect.TypeOf(tagged))
+	generatedErr := generated.UnmarshalDusk(m)
+	// Like an accessor, and unlike generated code, Unmarshal ignores an id that it has no place for.
+	if e, ok := generatedErr.(*dusk.Error); ok && e.Detail == "want no entity id, and there is one" {
+		require.True(t, scan.HasID(m.Wire()[e.Offset]))
+		return
+	}
+	require.Equal(t, generatedErr, err, "%v", reflect.TypeOf(tagged))
 	if err != nil {
 		return
 	}
