@@ -54,6 +54,14 @@ func ExampleReader() {
 	// {"type":"list","name":77,"value":[{"type":"strings","name":0,"value":["a","b"]}]}
 }
 
+func ExampleRedact() {
+	var out bytes.Buffer
+	logger := slog.New(slog.NewJSONHandler(&out, &slog.HandlerOptions{ReplaceAttr: dump.Redact}))
+	logger.Info("waiting", "logins", []protocol.Login{{Player: "ada", Pass: "sesame"}})
+	fmt.Println(strings.Contains(out.String(), "ada"), strings.Contains(out.String(), "sesame"))
+	// Output: true false
+}
+
 func ExampleLogValue() {
 	logger := slog.New(slog.NewTextHandler(os.Stdout, &slog.HandlerOptions{
 		ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
