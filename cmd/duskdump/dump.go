@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 
 	"github.com/duskmsg/duskmsg/dump"
@@ -13,8 +14,12 @@ type colorFlag struct {
 	Color string `enum:"auto,always,never" default:"auto" placeholder:"WHEN" help:"auto (on a terminal, unless NO_COLOR is set), always or never."`
 }
 
-func (f colorFlag) colored(terminal bool) bool {
-	return f.Color == "always" || f.Color == "auto" && terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+func (f colorFlag) colored(output io.Writer) bool {
+	if f.Color == "never" || f.Color == "auto" && os.Getenv("NO_COLOR") != "" {
+		return false
+	}
+	obeyed := command.EnableEscapes(output)
+	return obeyed || f.Color == "always"
 }
 
 // displayFlags say how messages are shown.
@@ -29,14 +34,13 @@ var formats = map[string]dump.Format{"text": dump.Text, "classic": dump.Classic,
 
 // show makes an inspector print its messages.
 func (f *displayFlags) show(in *inspector) {
-	terminal := command.IsTerminal(in.session.Stdout)
 	printer := dump.NewPrinter(in.session.Out, dump.Options{
 		Format:   formats[f.Format],
 		Schema:   in.options.Schema,
 		Reveal:   f.Reveal,
 		Symbols:  f.Symbols,
-		Terminal: terminal,
-		Color:    f.colored(terminal),
+		Terminal: command.IsTerminal(in.session.Stdout),
+		Color:    f.colored(in.session.Stdout),
 	})
 	// One side's classic dump is DuskZ's own, line for line.
 	bare := f.Format == "classic" && in.filter.From != schema.Either

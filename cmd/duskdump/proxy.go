@@ -19,7 +19,7 @@ import (
 type proxyCommand struct {
 	Listen string `required:"" placeholder:"ADDR" help:"Where clients connect, as HOST:PORT. With no host it is loopback."`
 	To     string `required:"" placeholder:"ADDR" help:"The server, as HOST:PORT."`
-	Record string `placeholder:"FILE" help:"Save the traffic in a new pcap file. It holds secrets, so only its owner can read it."`
+	Record string `placeholder:"FILE" help:"Save the traffic in a new pcap file. It holds secrets, so only its owner can read it (on Windows, choose a private folder)."`
 	displayFlags
 	inspectFlags
 }
@@ -70,7 +70,7 @@ func (c *proxyCommand) Run(session *command.Session) (err error) {
 	if c.Record != "" {
 		file, failure := recording.Create(c.Record)
 		if errors.Is(failure, fs.ErrExist) {
-			return fmt.Errorf("%s exists; --record makes a new file, so that nobody else can read it", c.Record)
+			return fmt.Errorf("%s exists; --record makes a new file, since an old one may have other readers", c.Record)
 		} else if failure != nil {
 			return failure
 		}

@@ -29,6 +29,6 @@ func (c *statsCommand) Run(session *command.Session) error {
 	if err = c.read(in); command.IsWrongCall(err) || err != nil && len(table.Rows()) == 0 {
 		return err
 	}
-	options := dump.Options{Format: formats[c.Format], Schema: in.options.Schema, Color: c.colored(command.IsTerminal(session.Stdout))}
+	options := dump.Options{Format: formats[c.Format], Schema: in.options.Schema, Color: c.colored(session.Stdout)}
 	return errors.Join(err, table.Print(session.Out, options))
 }

@@ -43,6 +43,12 @@ func IsTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// EnableEscapes prepares w for escape sequences, such as colours, and reports whether
+// it is a terminal that obeys them.
+func EnableEscapes(w io.Writer) bool {
+	return IsTerminal(w) && os.Getenv("TERM") != "dumb" && enableEscapes(w.(*os.File))
+}
+
 // A Session is what a command's Run method is given.
 type Session struct {
 	Streams

@@ -49,7 +49,7 @@ func (w belowBar) Write(b []byte) (int, error) {
 // Progress returns a reader of file, which has this size, that draws a bar while
 // the reading is long and standard error is a terminal. Call done to erase it.
 func (s *Session) Progress(file io.Reader, size int64) (_ io.Reader, done func()) {
-	if !IsTerminal(s.Stderr) || size <= 0 || os.Getenv("TERM") == "dumb" || isPipe(s.Stdout) {
+	if size <= 0 || isPipe(s.Stdout) || !EnableEscapes(s.Stderr) {
 		return file, func() {}
 	}
 	return s.progress(file, size), s.bar.erase
