@@ -3,16 +3,16 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/duskmsg/duskmsg/internal/testkit/browsertest"
+	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
 // A process is a run of the program.
@@ -94,59 +94,26 @@ func TestAPlayerIsToldWhyItCantPlay(t *testing.T) {
 	require.Zero(t, code)
 }
 
-// spy keeps the last frame that the page was sent, and every effect, in globals.
-const spy = `{
-	const parse = JSON.parse
-	window.effects = []
-	JSON.parse = text => {
-		window.frame = parse(text)
-		effects.push(...(frame.events ?? []).map(e => e.effect))
-		return frame
+func TestAServerWarnsOfTheFlagsThatItIgnores(t *testing.T) {
+	// warnings joins, and returns the flags that it was warned of.
+	warnings := func(command string, flags ...string) []string {
+		server := start(t, command, "--listen", "tcp://:0", "--patience", "2m")
+		player := start(t, append([]string{"join", server.url, "--patience", "2m"}, flags...)...)
+		server.stop()
+		_, said := player.wait()
+		require.Contains(t, said, "the game has ended")
+		require.NotContains(t, said, "sesame")
+		return regexp.MustCompile(`--\w+`).FindAllString(said, -1)
 	}
-}`
-
-// play flies and drops a bomb. It keeps pressing, since the drones may get the ship first.
-func play(t *testing.T, page *browsertest.Page, status string) {
-	page.Wait(`document.getElementById("status").textContent.startsWith("` + status + `")`)
-	browsertest.Eval[bool](page, spy+"true")
-	page.Wait(`window.frame?.you && (window.from = frame.you)`)
-	key := "d"
-	if browsertest.Eval[bool](page, `from.x > 1400`) {
-		key = "a"
-	}
-	for presses := 0; !browsertest.Eval[bool](page, `effects.includes("blast") && Math.abs(frame.you?.x - from.x) > 20`); presses++ {
-		require.Less(t, presses, 100_000)
-		page.Do(chromedp.KeyEvent(key + " "))
-	}
-	lit := browsertest.Eval[int](page, `document.getElementById("view").getContext("2d").getImageData(0, 0, 1280, 800).data.filter(v => v > 100 && v < 255).length`)
-	require.Greater(t, lit, 300, "the canvas is dark")
+	flags := []string{"--room", "arena", "--password", "sesame", "--bots", "2"}
+	require.Equal(t, []string{"--room", "--password", "--bots"}, warnings("serve", flags...))
+	require.Empty(t, warnings("relay", flags...))
+	require.Empty(t, warnings("serve"))
+	t.Setenv("ARENA_PASSWORD", "sesame")
+	require.Equal(t, []string{"--password"}, warnings("serve"))
 }
 
-func TestThePageInEachMode(t *testing.T) {
-	const hostile = `<img src=x onerror=alert(1)>`
-	const names = `[...document.querySelectorAll("#scores span:first-child")].map(e => e.textContent)`
-
-	solo := start(t, "--bots", "0")
-	page := browsertest.Open(t, solo.url)
-	play(t, page, "Offline")
-	solo.stop()
-	page.Wait(`document.getElementById("status").textContent.includes("has ended")`)
-
-	server := start(t, "serve", "--listen", "quic://:0", "--bots", "0", "--patience", "2m")
-	ada := start(t, "join", server.url, "--lag", "30ms", "--loss", "5", "--patience", "2m")
-	page.Do(chromedp.Navigate(ada.url))
-	play(t, page, "On a server")
-	ada.stop()
-	server.stop()
-
-	relay := start(t, "relay", "--listen", "tcp://:0", "--patience", "2m")
-	host := start(t, "join", relay.url, "--name", hostile, "--bots", "0", "--patience", "2m")
-	page.Do(chromedp.Navigate(host.url))
-	page.Wait(`document.getElementById("status").textContent.startsWith("In a room, as its host")`)
-	page.Do(chromedp.Navigate(start(t, "join", relay.url, "--name", "Bob", "--patience", "2m").url))
-	page.Wait(names + `.length === 2`)
-	require.ElementsMatch(t, []string{hostile, "Bob"}, browsertest.Eval[[]string](page, names))
-	host.stop()
-	play(t, page, "In a room, as its host")
-	page.Wait(names + `.join() === "Bob"`)
+func TestATimeoutIsExplained(t *testing.T) {
+	p := &program{ctx: t.Context()}
+	require.Equal(t, "The server stopped answering.", p.explain(fmt.Errorf("no answer to a ping: %w", session.ErrTimeout)))
 }

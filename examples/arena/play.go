@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"time"
 	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/game"
@@ -22,7 +25,7 @@ import (
 
 type playerFlags struct {
 	botFlags
-	Name string `default:"Pilot" help:"Your name in the game."`
+	Name string `default:"Pilot" help:"Your name in the game. If it is taken, you get a number after it."`
 	HTTP string `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where your page is, on loopback. By default, on a free port."`
 }
 
@@ -43,7 +46,7 @@ func (c *offlineCommand) Run(p *program) error {
 	g, _ := p.newGame(c.botFlags, func(loop *session.Loop, options rpc.Options) *rpc.Node {
 		return rpc.Offline(loop, c.Name, options)
 	})
-	p.play(p.ctx, page, g, g.Frame)
+	p.play(p.ctx, page, g)
 	return nil
 }
 
@@ -52,7 +55,7 @@ type joinCommand struct {
 	patienceFlags
 	URL      string        `arg:"" help:"What the server or relay printed."`
 	Room     string        `default:"arena" help:"The room, at a relay."`
-	Password string        `env:"ARENA_PASSWORD" help:"The room's password. Whoever opens the room sets it."`
+	Password string        `env:"ARENA_PASSWORD" help:"The room's password, at a relay. Whoever opens the room sets it."`
 	Lag      time.Duration `help:"Add this delay each way, such as 80ms."`
 	Loss     float64       `placeholder:"PERCENT" help:"Lose this share of the packets each way."`
 	Record   string        `placeholder:"FILE" help:"Record the traffic, for duskdump."`
@@ -68,7 +71,7 @@ func (c *joinCommand) Validate() error {
 	return c.playerFlags.Validate()
 }
 
-func (c *joinCommand) Run(p *program) (err error) {
+func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 	page, err := screen.Listen(c.HTTP)
 	if err != nil {
 		return err
@@ -87,7 +90,15 @@ func (c *joinCommand) Run(p *program) (err error) {
 
 	ctx, stop := context.WithCancelCause(p.ctx)
 	defer stop(nil)
-	g, loop := p.newGame(c.botFlags, rpc.Follow)
+	g, loop := p.newGame(c.botFlags, func(loop *session.Loop, options rpc.Options) *rpc.Node {
+		node := rpc.Follow(loop, options)
+		node.OnFollow(func() {
+			if node.Term() == 0 {
+				c.warnOfRoomFlags(p.log, parsed)
+			}
+		})
+		return node
+	})
 	loop.OnLeave(func(_ *session.Session, err error) { stop(fmt.Errorf("the game has ended: %w", err)) })
 	s, err := session.Dial(ctx, c.URL, loop, session.ClientOptions{
 		Player: c.Name, Pass: c.Password, Fields: []dusk.Message{rpc.Room(c.Room)},
@@ -97,23 +108,55 @@ func (c *joinCommand) Run(p *program) (err error) {
 		return err
 	}
 	defer s.Close()
-	p.play(ctx, page, g, func(ctx context.Context, controls screen.Controls) (screen.Frame, error) {
-		frame, err := g.Frame(ctx, controls)
-		frame.Status += fmt.Sprintf(" · %d ms", s.RTT().Milliseconds())
-		return frame, err
-	})
+	g.Watch(s, c.limits().PingAfter)
+	p.play(ctx, page, g)
 	return context.Cause(ctx)
 }
 
-// play runs the game and its page until ctx ends.
-func (p *program) play(ctx context.Context, page net.Listener, g *game.Game, draw func(context.Context, screen.Controls) (screen.Frame, error)) {
+// warnOfRoomFlags is for a player who has joined a server.
+func (c *joinCommand) warnOfRoomFlags(log *slog.Logger, parsed *kong.Context) {
+	given := map[string]bool{"password": c.Password != ""} // the environment can give it too
+	for _, step := range parsed.Path {
+		if step.Flag != nil {
+			given[step.Flag.Name] = true
+		}
+	}
+	for _, flag := range []string{"room", "password", "bots"} {
+		if given[flag] {
+			log.Warn("--" + flag + " is ignored: it is for a relay's rooms, and this server has one game, open to all")
+		}
+	}
+}
+
+// play runs the game and its page until ctx ends, and then tells the page why it did.
+func (p *program) play(ctx context.Context, listener net.Listener, g *game.Game) {
+	pageCtx, closePage := context.WithCancel(context.WithoutCancel(ctx))
+	defer closePage()
+	page := screen.New(g.Frame)
 	server := &http.Server{
-		Handler:           screen.Handler(draw),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		Handler:           page,
+		BaseContext:       func(net.Listener) context.Context { return pageCtx },
 		ReadHeaderTimeout: time.Minute,
 	}
-	go server.Serve(page)
+	go server.Serve(listener)
 	defer server.Close()
-	fmt.Fprintf(p.out, "Open http://%s to play. Ctrl-C quits.\n", page.Addr())
+	fmt.Fprintf(p.out, "Open http://%s to play. Ctrl-C quits.\n", listener.Addr())
 	g.Run(ctx)
+	page.End("The game has ended. " + p.explain(context.Cause(ctx)))
+}
+
+// explain puts the cause of a game's end in a player's words. The terminal gets the error itself.
+func (p *program) explain(cause error) string {
+	var refusal *session.Refusal
+	switch {
+	case p.ctx.Err() != nil:
+		return "The arena program was stopped."
+	case errors.As(cause, &refusal):
+		return refusal.Reason
+	case errors.Is(cause, session.ErrTimeout):
+		return "The server stopped answering."
+	case errors.Is(cause, session.ErrQuit):
+		return "The server closed the connection."
+	}
+	return "The connection was lost. The terminal says how."
 }

@@ -70,7 +70,10 @@ func (p *peer) frame(c screen.Controls) screen.Frame {
 	return f
 }
 
-const frameTime = time.Second / 60
+const (
+	frameTime = time.Second / 60
+	pingAfter = 3 * time.Second
+)
 
 // hold keeps some keys down, and returns the frames that the page would have had.
 func (p *peer) hold(c screen.Controls, d time.Duration) (frames []screen.Frame) {
@@ -147,6 +150,7 @@ func (b *bed) join(name string) *peer {
 	var err error
 	p.session, err = session.Dial(b.Context(), b.url, p.loop, session.ClientOptions{
 		Player: name, Fields: []dusk.Message{rpc.Room("hall")}, Schema: protocol.Schema(), Link: b.links(), Logger: quiet,
+		PingAfter: pingAfter,
 	})
 	require.NoError(b, err)
 	b.Cleanup(func() { p.session.Link().Abort(nil) })

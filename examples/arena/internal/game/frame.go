@@ -28,7 +28,8 @@ func (g *Game) Frame(ctx context.Context, c screen.Controls) (f screen.Frame, er
 }
 
 func (p *player) frame() screen.Frame {
-	f := screen.Frame{Status: p.status(), Field: field(), Scores: p.scores(), Events: p.events}
+	f := screen.Frame{Winner: p.winner, Field: field(), Scores: p.scores(), Events: p.events}
+	f.Status, f.Stalled = p.status()
 	p.events = nil
 	p.drawPredicted(&f)
 	for e := range p.mirror.Ships.All() {
@@ -87,20 +88,6 @@ func (p *player) scores() (scores []screen.Score) {
 	return scores
 }
 
-func (p *player) status() string {
-	switch inRoom := p.node.Term() > 0; {
-	case !p.mirror.Synced():
-		return "Joining…"
-	case inRoom && p.node.Leads():
-		return "In a room, as its host"
-	case inRoom:
-		return "In a room"
-	case p.node.Leads():
-		return "Offline"
-	}
-	return "On a server"
-}
-
 // show keeps an event for the next frame, unless no page is watching.
 func (p *player) show(e screen.Event) {
 	if time.Since(p.controlled) < 2*controlsTimeout && len(p.events) < maxEvents {
@@ -148,5 +135,6 @@ func (p *player) showBlast(m protocol.MsgBlast) {
 
 func (p *player) showWin(m protocol.MsgWin) {
 	winner := p.pilot(m.Value)
+	p.winner = winner.Name
 	p.show(screen.Event{Effect: screen.Banner, Hue: winner.Hue, Text: winner.Name + " wins the round"})
 }

@@ -57,7 +57,7 @@ func New(loop *session.Loop, node *rpc.Node, options Options) *Game {
 	g.player = newPlayer(g, mirror)
 	g.defineCalls()
 
-	g.update = rpc.DefineName(node, replica.MSG_UPDATE, link.Unreliable, func(m dusk.Message) { g.check(mirror.Receive(m)) })
+	g.update = rpc.DefineName(node, replica.MSG_UPDATE, link.Unreliable, g.player.receive)
 	g.report = rpc.AcceptName(node, replica.MSG_REPORT, link.Unreliable, func(from rpc.Peer, m dusk.Message) error {
 		return g.host.receive(from, m)
 	})

@@ -265,6 +265,22 @@ func TestANameThatTheSchemaCantHoldIsTurnedAway(t *testing.T) {
 	})
 }
 
+func TestNoTwoPilotsHaveOneName(t *testing.T) {
+	inMode(t, "relay", 1, func(b *bed) {
+		b.join("bob")
+		b.join("Bot 1")
+		b.peers[0].session.Quit("")
+		time.Sleep(time.Second)
+		b.join(" bob ")
+		time.Sleep(time.Second)
+		var names []string
+		for _, s := range b.last().frame(screen.Controls{}).Scores {
+			names = append(names, s.Name)
+		}
+		require.ElementsMatch(b, []string{"ada", "bob", "bob 2", "bob 3", "Bot 1", "Bot 1 2"}, names)
+	})
+}
+
 func TestARoundEnds(t *testing.T) {
 	inMode(t, "relay", 0, func(b *bed) {
 		b.last().frame(screen.Controls{})
@@ -276,5 +292,6 @@ func TestARoundEnds(t *testing.T) {
 		frames := b.last().hold(screen.Controls{}, time.Second)
 		require.Equal(b, 1, strings.Count(fmt.Sprint(frames), "bob wins the round"))
 		require.Zero(b, score(frames[len(frames)-1], "bob"))
+		require.Equal(b, "bob", b.authority.frame(screen.Controls{}).Winner, "for a page that wasn't watching")
 	})
 }

@@ -3,6 +3,7 @@ package game
 import (
 	"time"
 
+	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/screen"
@@ -26,6 +27,10 @@ type player struct {
 	*Game
 	mirror *protocol.Mirror
 	events []screen.Event
+	winner string // of the last round
+
+	connection *connection // nil offline
+	lastUpdate time.Time
 
 	controls   screen.Controls
 	controlled time.Time
@@ -62,6 +67,11 @@ func newPlayer(g *Game, mirror *protocol.Mirror) *player {
 	return p
 }
 
+func (p *player) receive(update dusk.Message) {
+	p.lastUpdate = time.Now()
+	p.check(p.mirror.Receive(update))
+}
+
 func (p *player) control(c screen.Controls) {
 	p.controls = c
 	p.controlled = time.Now()
@@ -82,6 +92,9 @@ func (p *player) input() (in protocol.Input, bomb bool) {
 
 func (p *player) tick() {
 	p.ticked = time.Now()
+	if p.connection != nil {
+		p.connection.tick()
+	}
 	in, bomb := p.input()
 	flying := p.fly(in)
 	p.moveBolts()

@@ -3,9 +3,11 @@
 package rules
 
 import (
+	"fmt"
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
@@ -80,7 +82,8 @@ func (w *World) Step() {
 	}
 }
 
-// Enter adds a pilot, whose ship comes with the next Step. It returns 0 if the name is too long.
+// Enter adds a pilot, whose ship comes with the next Step. A name that is taken gets a
+// number. It returns 0 if the name is too long.
 func (w *World) Enter(player int64, name string) (pilot int64) {
 	taken := map[int16]bool{}
 	for _, p := range w.Pilots.All() {
@@ -92,7 +95,22 @@ func (w *World) Enter(player int64, name string) (pilot int64) {
 	}
 	hues = slices.DeleteFunc(hues, func(hue int16) bool { return taken[hue] })
 	hue := append(hues, int16(w.Rand.IntN(300)))[0]
-	return w.Pilots.Create(player, protocol.Pilot{Name: name, Player: player, Hue: hue})
+	return w.Pilots.Create(player, protocol.Pilot{Name: w.freeName(name), Player: player, Hue: hue})
+}
+
+// freeName returns the first of "name", "name 2", "name 3"… that no pilot has. Spaces
+// are tidied, since a page doesn't show the difference.
+func (w *World) freeName(name string) string {
+	taken := map[string]bool{}
+	for _, p := range w.Pilots.All() {
+		taken[p.Name] = true
+	}
+	name = strings.Join(strings.Fields(name), " ")
+	free := name
+	for number := 2; taken[free]; number++ {
+		free = fmt.Sprint(name, " ", number)
+	}
+	return free
 }
 
 // Exit removes a pilot and its ship.

@@ -15,6 +15,10 @@ type Controls struct {
 // A Frame is all that the page draws at one moment.
 type Frame struct {
 	Status string `json:"status"`
+	// Stalled says that the game stands still, and Status then says why.
+	Stalled bool `json:"stalled"`
+	// Winner is the name of the pilot who won the last round, if one has ended.
+	Winner string `json:"winner"`
 	Field  Field  `json:"field"`
 
 	// You is the player's ship, or nil while it has none.

@@ -11,7 +11,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"sync"
+	"strings"
+	"sync/atomic"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -41,59 +42,65 @@ func isLoopback(host string) bool {
 	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
-// Handler serves the page, and calls draw for each frame that it wants. The page that
-// was opened last has the game.
-func Handler(draw func(context.Context, Controls) (Frame, error)) http.Handler {
-	page, _ := fs.Sub(files, "page") // the name is valid
-	mux := http.NewServeMux()
-	mux.Handle("GET /", http.FileServerFS(page))
-	mux.Handle("GET /frames", &feed{draw: draw})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Another site can point a name of its own at 127.0.0.1, and so pass for this origin.
-		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
-			http.Error(w, "open this page as localhost", http.StatusForbidden)
-			return
-		}
-		w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
-		mux.ServeHTTP(w, r)
-	})
-}
-
-type feed struct {
+// A Screen serves the page. Of several tabs, the one that was opened last has the game.
+type Screen struct {
 	draw func(context.Context, Controls) (Frame, error)
-
-	mu      sync.Mutex
-	dismiss context.CancelFunc // ends the page that has the game
+	mux  *http.ServeMux
+	tab  atomic.Pointer[websocket.Conn] // the one that has the game
 }
 
-func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// New returns a Screen that calls draw for each frame that the page wants.
+func New(draw func(context.Context, Controls) (Frame, error)) *Screen {
+	page, _ := fs.Sub(files, "page") // the name is valid
+	s := &Screen{draw: draw, mux: http.NewServeMux()}
+	s.mux.Handle("GET /", http.FileServerFS(page))
+	s.mux.HandleFunc("GET /frames", s.serveFrames)
+	return s
+}
+
+// ServeHTTP serves the page's files and its frames.
+func (s *Screen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// Another site can point a name of its own at 127.0.0.1, and so pass for this origin.
+	if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		http.Error(w, "open this page as localhost", http.StatusForbidden)
+		return
+	}
+	w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+	s.mux.ServeHTTP(w, r)
+}
+
+// End has the page show why the game is over, and waits a few seconds at most for it to hear.
+func (s *Screen) End(reason string) { dismiss(s.tab.Swap(nil), reason) }
+
+// dismiss closes a tab's socket, if there is one, with a reason that the page shows.
+func dismiss(tab *websocket.Conn, reason string) {
+	const maxReason = 123 // bytes, in a WebSocket's close frame
+	if len(reason) > maxReason {
+		reason = strings.ToValidUTF8(reason[:maxReason-len("…")], "") + "…"
+	}
+	if tab != nil {
+		tab.Close(websocket.StatusNormalClosure, reason)
+	}
+}
+
+func (s *Screen) serveFrames(w http.ResponseWriter, r *http.Request) {
 	socket, err := websocket.Accept(w, r, nil) // this refuses other origins
 	if err != nil {
 		return
 	}
 	defer socket.CloseNow()
-	ctx := f.takeOver(r.Context())
+	go dismiss(s.tab.Swap(socket), "The game is open in another tab. Reload this one to play here.")
 	for err == nil {
-		err = f.answer(ctx, socket)
+		err = s.answer(r.Context(), socket)
 	}
 }
 
-func (f *feed) takeOver(ctx context.Context) context.Context {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.dismiss != nil {
-		f.dismiss()
-	}
-	ctx, f.dismiss = context.WithCancel(ctx)
-	return ctx
-}
-
-func (f *feed) answer(ctx context.Context, socket *websocket.Conn) error {
+func (s *Screen) answer(ctx context.Context, socket *websocket.Conn) error {
 	var controls Controls
 	if err := wsjson.Read(ctx, socket, &controls); err != nil {
 		return err
 	}
-	frame, err := f.draw(ctx, controls)
+	frame, err := s.draw(ctx, controls)
 	if err != nil {
 		return err
 	}

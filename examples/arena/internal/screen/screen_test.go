@@ -14,7 +14,7 @@ import (
 )
 
 func serve(t *testing.T) *httptest.Server {
-	server := httptest.NewServer(screen.Handler(func(_ context.Context, c screen.Controls) (screen.Frame, error) {
+	server := httptest.NewServer(screen.New(func(_ context.Context, c screen.Controls) (screen.Frame, error) {
 		return screen.Frame{Charge: c.Aim}, nil
 	}))
 	t.Cleanup(server.Close)

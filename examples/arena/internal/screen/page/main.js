@@ -1,7 +1,7 @@
 import { readControls } from "./controls.js"
 import { draw } from "./draw.js"
 import { addEffect } from "./effects.js"
-import { showBanner, showNews, showPanels, showStatus } from "./panels.js"
+import { showBanner, showEnding, showNews, showPanels } from "./panels.js"
 
 // The page asks for one frame at a time, so the program works out each for the moment
 // at which it is shown, and nothing piles up behind a slow page.
@@ -9,7 +9,7 @@ const socket = new WebSocket(`ws://${location.host}/frames`)
 const ask = () => socket.send(JSON.stringify(readControls()))
 
 socket.onopen = ask
-socket.onclose = () => showStatus("The game has ended, or is open in another tab.")
+socket.onclose = e => showEnding(e.reason || "The page has lost touch with the arena program. See its terminal.")
 socket.onmessage = message => requestAnimationFrame(now => {
   if (socket.readyState !== WebSocket.OPEN) return
   ask()

@@ -17,6 +17,12 @@ function setText(id, text) {
 
 export const showStatus = text => setText("status", text)
 
+export function showEnding(text) {
+  document.body.className = "ended"
+  byId("status").role = "alert"
+  showStatus(text)
+}
+
 export function showNews({ text, hue }) {
   const news = byId("news"), line = element("li", text, hue)
   line.onanimationend = () => line.remove()
@@ -25,14 +31,15 @@ export function showNews({ text, hue }) {
 }
 
 export function showBanner({ text, hue }) {
-  const banner = byId("banner")
-  banner.textContent = text
-  banner.style.color = color(hue, 80)
-  banner.animate([{ opacity: 1 }, { opacity: 1, offset: .75 }, { opacity: 0 }], 2500)
+  const line = element("p", text, hue)
+  line.onanimationend = () => line.remove()
+  byId("banner").append(line)
 }
 
-export function showPanels({ status, field, you, charge, scores }) {
+export function showPanels({ status, stalled, field, you, charge, scores, winner }) {
   showStatus(status)
+  document.body.classList.toggle("stalled", stalled)
+  setText("winner", winner && `${winner} won the last round`)
   setText("goal", `First to ${field.goal}`)
   byId("hull").value = you?.level ?? 0
   byId("charge").value = charge
