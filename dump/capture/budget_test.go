@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +19,9 @@ func TestProxyConnectionsShareOneBudget(t *testing.T) {
 	const clients, budget = 24, 64 << 20
 	large := wire(dusk.Bytes(77, bytes.Repeat([]byte{0xFF}, 4<<20)))
 	for name, unsent := range map[string]int{"stalled": 100, "idle after a large message": 0} {
+		if testing.Short() && unsent == 0 {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			server := listen(t)
 			listener := listen(t)
@@ -45,6 +49,8 @@ func TestProxyConnectionsShareOneBudget(t *testing.T) {
 			require.Less(t, liveHeap()-before, budget+budget/8)
 
 			// The idlest connection is still forwarded, and is shown again.
+			players[0].SetDeadline(time.Now().Add(patience))
+			peers[0].SetDeadline(time.Now().Add(patience))
 			pass(t, players[0], peers[0], large[len(large)-unsent:])
 			pass(t, players[0], peers[0], bytes.Repeat(wire(command("look")), 50))
 			stop()
