@@ -20,11 +20,13 @@ func Example() {
 	dusk.Write(w, protocol.MsgMove{ID: 195, Value: 'n'})
 	w.Write(dusk.String(protocol.MSG_CHAT, "hello")) // or no schema at all
 
-	for m := range dusk.NewReader(&stream).All() {
+	for m, err := range dusk.NewReader(&stream).All() {
+		if err != nil {
+			log.Fatal(err)
+		}
 		fmt.Print(dump.String(m, dump.Options{Schema: protocol.Schema()}))
-		if m.Name() == protocol.MSG_MOVE {
-			var move protocol.MsgMove
-			move.UnmarshalDusk(m)
+		var move protocol.MsgMove
+		if m.Name() == protocol.MSG_MOVE && move.UnmarshalDusk(m) == nil {
 			fmt.Printf("entity %d steps %c\n", move.ID, move.Value)
 		}
 	}
