@@ -31,8 +31,9 @@ type About[T any] struct {
 //	`dusk:"value"`         the struct is this field alone, and its id if it has one
 //	`dusk:"unknown"`       an [Unknown], which keeps the fields that have no other place
 //
-// If a field's type has a method IsZero() bool, omitzero asks that. A pointer is
-// left out only when it is nil.
+// If a field's type has a method IsZero() bool, omitzero asks that. It doesn't ask
+// a struct that embeds a type with that method, beside other fields or by a
+// pointer. A pointer is left out only when it is nil.
 //
 // Other fields are ignored, but the tagged fields of an embedded struct count as
 // the outer one's. A [Marshaler] is what it appends, and a [Message] is itself,

@@ -56,7 +56,8 @@ func (c *generateCommand) Run(session *command.Session) error {
 func checkOneSchema(dir, name string) error {
 	entries, _ := os.ReadDir(dir) // it need not exist yet
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".dusk.go") || entry.Name() == name {
+		ignoredByGo := strings.HasPrefix(entry.Name(), "_") || strings.HasPrefix(entry.Name(), ".")
+		if ignoredByGo || !strings.HasSuffix(entry.Name(), ".dusk.go") || entry.Name() == name {
 			continue
 		}
 		other := filepath.Join(dir, entry.Name())

@@ -111,6 +111,12 @@ func TestAPackageHasOneSchema(t *testing.T) {
 	require.Equal(t, 1, code)
 	require.Contains(t, stderr, "a.dusk.go is the code of another schema")
 	require.NoFileExists(t, "b.dusk.go")
+
+	// The go command leaves these files out of the package.
+	write(t, ".a.dusk.go", read(t, "a.dusk.go"))
+	require.NoError(t, os.Rename("a.dusk.go", "_a.dusk.go"))
+	code, _, stderr = duskgen("--package", "p", "b.dusk")
+	require.Zero(t, code, stderr)
 }
 
 func TestWrongCalls(t *testing.T) {

@@ -183,7 +183,7 @@ func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, 
 	entries := func(fields []*Field) (all []entry) {
 		for _, f := range fields {
 			example := func() dusk.Message { return f.Type.example(f.Number) }
-			all = append(all, entry{f.Name, int64(f.Number), siteOf(f), example})
+			all = append(all, entry{f.Name, int64(f.Number), KindLong, siteOf(f), example})
 		}
 		return all
 	}
@@ -201,9 +201,12 @@ func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, 
 type entry struct {
 	name    string
 	number  int64
+	kind    Kind // of number
 	site    site
 	example func() dusk.Message // called only for a report
 }
+
+func (e entry) numberText() string { return e.kind.integerText(e.number) }
 
 // numbers checks that no number changes its meaning, and calls same with the
 // indexes of each that both versions have. A number with a new name counts as renamed,
@@ -225,7 +228,7 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 		switch {
 		case kept && new[j].name != before.name && (named || oldNames[new[j].name]):
 			c.report(new[j].site, true, c.old, before.example(),
-				"number %d is reused: it was %s; a new peer takes this, from an old one, for %s", before.number, before.name, new[j].name)
+				"number %s is reused: it was %s; a new peer takes this, from an old one, for %s", before.numberText(), before.name, new[j].name)
 		case kept:
 			same(i, j)
 		case !isReserved(newReserved, before.number):
@@ -234,15 +237,15 @@ func (c *comparison) numbers(old, new []entry, oldReserved, newReserved []Span, 
 				at = at.about(new[moved].site.label, new[moved].site.pos)
 			}
 			c.report(at, true, c.old, before.example(),
-				"number %d is gone, and free to be reused; add \"reserved %[1]d\", since old peers still send this", before.number)
+				"number %s is gone, and free to be reused; add \"reserved %[1]s\", since old peers still send this", before.numberText())
 		case named:
-			c.report(new[moved].site, false, nil, dusk.Message{}, "it moved from %d to %d, so each version ignores the other's", before.number, new[moved].number)
+			c.report(new[moved].site, false, nil, dusk.Message{}, "it moved from %s to %s, so each version ignores the other's", before.numberText(), new[moved].numberText())
 		}
 	}
 	for _, after := range new {
 		if isReserved(oldReserved, after.number) {
 			c.report(after.site, true, c.new, after.example(),
-				"number %d is reused: it was reserved; an older peer takes this for what the number once meant", after.number)
+				"number %s is reused: it was reserved; an older peer takes this for what the number once meant", after.numberText())
 		}
 	}
 }

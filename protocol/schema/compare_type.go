@@ -87,7 +87,7 @@ func (c *comparison) enums(old, new *Type, at site) {
 				}
 				return t.exampleWithValue(at.name, Value{Int: v.Number})
 			}
-			all = append(all, entry{v.Name, v.Number, at.about(t.Enum.Name+"."+v.Name, v.Pos), example})
+			all = append(all, entry{v.Name, v.Number, t.Enum.Base, at.about(t.Enum.Name+"."+v.Name, v.Pos), example})
 		}
 		return all
 	}

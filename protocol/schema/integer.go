@@ -17,7 +17,7 @@ func (k Kind) parseInteger(text string) (int64, bool) {
 		base = 0
 	}
 	if k == KindUlong && !strings.HasPrefix(text, "-") {
-		v, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), base, 64)
+		v, err := strconv.ParseUint(text, base, 64)
 		return int64(v), err == nil
 	}
 	v, err := strconv.ParseInt(text, base, 64)

@@ -48,12 +48,12 @@ func (l *loader) indexNumbers() {
 		}
 		for i, f := range list.Fields {
 			if other := group[f.Number]; other != nil && (other.Name != f.Name || list.index[f.Number] > 0) {
-				l.reportTaken(f.Decl, int64(f.Number), other.Decl)
+				l.reportTaken(f.Decl, KindLong, int64(f.Number), other.Decl)
 				continue
 			}
 			group[f.Number] = f
 			list.index[f.Number] = uint16(i + 1)
-			l.checkNotReserved(f.Decl, int64(f.Number), list.Reserved)
+			l.checkNotReserved(f.Decl, KindLong, int64(f.Number), list.Reserved)
 			define(f.Decl, f.Symbol, int64(f.Number), list.group != "")
 		}
 	}
@@ -61,11 +61,11 @@ func (l *loader) indexNumbers() {
 		e.byNumber = map[int64]*EnumValue{}
 		for _, v := range e.Values {
 			if other := e.byNumber[v.Number]; other != nil {
-				l.reportTaken(v.Decl, v.Number, other.Decl)
+				l.reportTaken(v.Decl, e.Base, v.Number, other.Decl)
 				continue
 			}
 			e.byNumber[v.Number] = v
-			l.checkNotReserved(v.Decl, v.Number, e.Reserved)
+			l.checkNotReserved(v.Decl, e.Base, v.Number, e.Reserved)
 			define(v.Decl, v.Symbol, v.Number, false)
 		}
 	}
@@ -73,11 +73,11 @@ func (l *loader) indexNumbers() {
 }
 
 func (l *loader) numberMessage(m *Field) {
-	l.checkNotReserved(m.Decl, int64(m.Number), l.schema.Reserved)
+	l.checkNotReserved(m.Decl, KindLong, int64(m.Number), l.schema.Reserved)
 	sides := &l.schema.byName[m.Number]
 	for side, other := range sides {
 		if other != nil && (other.Name != m.Name || m.From.includes(side)) {
-			l.reportTaken(m.Decl, int64(m.Number), other.Decl)
+			l.reportTaken(m.Decl, KindLong, int64(m.Number), other.Decl)
 			return
 		}
 	}
@@ -92,7 +92,7 @@ func (l *loader) numberPacked() {
 	codes := map[dusk.Type]*Packed{}
 	for _, p := range l.schema.Packed {
 		if other := codes[p.Code]; other != nil && p.Code.IsCustom() {
-			l.reportTaken(p.Decl, int64(p.Code), other.Decl)
+			l.reportTaken(p.Decl, KindLong, int64(p.Code), other.Decl)
 		}
 		codes[p.Code] = p
 		l.checkFieldNames(p.Name, p.Fields)
@@ -110,13 +110,13 @@ func (l *loader) checkFieldNames(owner string, fields []*Field) {
 	}
 }
 
-func (l *loader) reportTaken(d Decl, number int64, by Decl) {
-	l.errorf(d.Pos, "number %d is taken by %s at %v; give %s another", number, by.Name, by.Pos, d.Name)
+func (l *loader) reportTaken(d Decl, k Kind, number int64, by Decl) {
+	l.errorf(d.Pos, "number %s is taken by %s at %v; give %s another", k.integerText(number), by.Name, by.Pos, d.Name)
 }
 
-func (l *loader) checkNotReserved(d Decl, number int64, reserved []Span) {
+func (l *loader) checkNotReserved(d Decl, k Kind, number int64, reserved []Span) {
 	if isReserved(reserved, number) {
-		l.errorf(d.Pos, "number %d is reserved; give %s another", number, d.Name)
+		l.errorf(d.Pos, "number %s is reserved; give %s another", k.integerText(number), d.Name)
 	}
 }
 
@@ -184,7 +184,7 @@ func (l *loader) checkKinds() {
 	names := map[string]Position{}
 	for _, k := range l.schema.Kinds {
 		if other := numbers[k.Number]; other != nil {
-			l.reportTaken(k.Decl, int64(k.Number), other.Decl)
+			l.reportTaken(k.Decl, KindLong, int64(k.Number), other.Decl)
 		}
 		if t, ok := l.types[k.Name]; ok {
 			names[k.Name] = t.pos

@@ -142,9 +142,9 @@ func (g *printer) failIf(conditions []string, statement string) {
 // doc writes a comment from the schema.
 func (g *printer) doc(text string) {
 	for line := range strings.Lines(text) {
-		line = strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\uFEFF", "") // which Go allows only at a file's start
+		line = strings.TrimSuffix(line, "\n")
 		if constraint.IsPlusBuild("// " + line) {
-			line = `\` + line
+			line = `\` + line // or gofmt would make it the file's build constraint
 		}
 		g.line("// %s", line)
 	}
