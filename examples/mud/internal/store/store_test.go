@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -262,6 +263,26 @@ func TestAStoreWithLongRecordsAndManyFreePagesOpens(t *testing.T) {
 	got, err := opened(t, dir).Load("ada")
 	require.NoError(t, err)
 	require.Equal(t, a, got)
+}
+
+// The check of pages is stricter than bbolt, so it must pass whatever saves can leave.
+func TestThePagesOfAGrowingStorePassTheCheck(t *testing.T) {
+	s := opened(t, t.TempDir())
+	s.db.NoSync = true
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 60 {
+		require.NoError(t, s.db.Update(func(tx *bolt.Tx) (err error) {
+			for range 1 + random.IntN(40) {
+				a := account(fmt.Sprint("Ada", random.IntN(1500)))
+				a.Character.Done = []string{strings.Repeat("x", random.IntN(5000))}
+				err = errors.Join(err, put(tx, a))
+			}
+			return err
+		}))
+		file, err := os.ReadFile(s.db.Path())
+		require.NoError(t, err)
+		require.NoError(t, checkPages(file, s.db.Info().PageSize))
+	}
 }
 
 func TestAFailedLockIsNotDamage(t *testing.T) {
