@@ -72,6 +72,7 @@ func Join(t *testing.T, listener *link.Listener, name string) *client.Client {
 // Prankster is a server that puts [Nasty] wherever text can go, which the real one
 // wouldn't. It refuses the name "nobody". At login and on the command "again" it asks
 // a query with a choice, free text and hidden text, and then says what it was told.
+// On "motto" it asks for the free text alone.
 func Prankster(t *testing.T, listener *link.Listener) {
 	loop := session.NewLoop()
 	srv := session.NewServer(loop, session.ServerOptions{
@@ -92,8 +93,11 @@ func Prankster(t *testing.T, listener *link.Listener) {
 		s.Ask(prank, report(s))
 	})
 	session.Handle(loop, func(s *session.Session, m protocol.MsgCommand) {
-		if m.Value == "again" {
+		switch m.Value {
+		case "again":
 			s.Ask(prank, report(s))
+		case "motto":
+			s.Ask(session.Query{Questions: prank.Questions[1:2]}, report(s))
 		}
 		s.Send(dusk.Notify(dialect.MSG_RECEIPT))
 	})

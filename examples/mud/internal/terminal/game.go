@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
@@ -83,6 +84,14 @@ func (g *game) closeForm(answers session.Answers) {
 // player in mid-sentence, whose Enter would answer it unread.
 func (g *game) answering() bool { return g.form != nil && g.command.Value() == "" }
 
+// startsSentence reports whether msg is a letter typed at a choice, which has no use for
+// one. The player has probably not seen the question.
+func (g *game) startsSentence(msg tea.Msg) bool {
+	press, ok := msg.(tea.KeyPressMsg)
+	choosing := len(g.form.fields[g.form.focus].Options) > 0
+	return ok && choosing && strings.ContainsFunc(press.Text, unicode.IsLetter)
+}
+
 func (g *game) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case arrived:
@@ -100,7 +109,7 @@ func (g *game) update(msg tea.Msg) tea.Cmd {
 		}
 	}
 
-	if !g.answering() {
+	if !g.answering() || g.startsSentence(msg) {
 		g.command, _ = g.command.Update(msg)
 		return nil
 	}

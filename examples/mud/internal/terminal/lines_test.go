@@ -3,6 +3,7 @@ package terminal
 import (
 	"bufio"
 	"io"
+	"net"
 	"strings"
 	"testing"
 
@@ -127,9 +128,13 @@ func TestLinesWithTheOriginalServer(t *testing.T) {
 }
 
 func TestAFailedDialIsExplained(t *testing.T) {
+	// The near end of a connection holds a port where nothing listens, and no other test can.
 	listener := clienttest.Listen(t)
-	address := listener.Addr().String()
-	require.NoError(t, listener.Close())
+	defer listener.Close()
+	conn, err := net.Dial("tcp", listener.Addr().String())
+	require.NoError(t, err)
+	defer conn.Close()
+	address := conn.LocalAddr().String()
 	for _, url := range []string{address, "ws://" + address + "/ws"} {
 		_, err := script(t, url, "Ada\npw\n")
 		require.EqualError(t, err, "no login: No server answers at "+address+". Is it running?")

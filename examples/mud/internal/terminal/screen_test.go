@@ -223,6 +223,8 @@ func TestAQuestionWaitsForTheEndOfALine(t *testing.T) {
 	c.await("A question")
 	c.press(" thought\r")
 	c.await("Bea says: half a thought", "A question")
+	c.press("say 2 more\r")
+	c.await("Bea says: 2 more", "A question")
 	c.press("\r")
 	c.await("A scholar!")
 }

@@ -30,6 +30,7 @@ func TestMishaps(t *testing.T) {
 		{"a new name", newName},
 		{"an unanswered question", unansweredQuestion},
 		{"a question in mid-sentence", questionInMidSentence},
+		{"a question for free text", questionForFreeText},
 		{"a double click", doubleClick},
 		{"shopping on a phone", shoppingOnAPhone},
 		{"the next player", nextPlayer},
@@ -101,9 +102,29 @@ func questionInMidSentence(p player, _ *link.Listener) {
 
 	p.t.Log("on a phone the question leaves the box in sight")
 	p.Do(chromedp.EmulateViewport(360, 400))
+	p.Wait("innerHeight == 400")
 	require.True(p.t, p.canSee("#command"))
 	p.types(kb.ArrowRight + "\r")
 	p.sees("#lines", "A scholar!")
+}
+
+func questionForFreeText(p player, _ *link.Listener) {
+	url, socket, _ := site(p.t)
+	clienttest.Prankster(p.t, socket)
+	p.visits(url)
+	p.types("Ada\tpw\r")
+	p.sees("#form", "Your motto")
+	p.clicks("#decline")
+	p.types("motto\r")
+	p.sees("#form", "Your motto")
+
+	p.t.Log("neither a key that is held from walking nor the next sentence reaches the question")
+	p.runs(`command.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight", repeat: true, bubbles: true}))`)
+	p.types("say hello\r")
+	require.True(p.t, p.is("!form.hidden"), "Enter answered the question")
+
+	p.types(kb.ArrowRight + "onward\r")
+	p.sees("#lines", "Told: , onward,")
 }
 
 func doubleClick(p player, _ *link.Listener) {
@@ -173,6 +194,7 @@ func frozenServer(p player, _ *link.Listener) {
 	p.types("Ada\tsesame\r")
 	p.sees("#form", "Choose your race")
 	p.waits(45 * time.Second)
+	p.waits(2 * time.Minute)
 	p.types("\tsesame\r")
 	p.sees("#name", "Ada")
 
@@ -182,6 +204,8 @@ func frozenServer(p player, _ *link.Listener) {
 	p.types("Ada\tsesame\r")
 	p.sees("#messages", "MSG_AUTH")
 	p.waits(45 * time.Second)
+	require.Contains(p.t, p.text("#status"), "Logging in", "a busy server may take 90 s")
+	p.waits(2 * time.Minute)
 	p.sees("#note", "The server has stopped answering.")
 
 	p.t.Log("the socket never opens")

@@ -45,13 +45,17 @@ function play(player, pass) {
 }
 
 // A question leaves the keyboard to a player who is in mid-sentence, whose Enter would answer it unread.
+// A field of free text would swallow the next sentence too, so it waits to be chosen. A hidden
+// one doesn't wait, since a secret must not land in the command box.
 function queryForm(questions) {
   const typing = document.activeElement === command && command.value !== ""
+  const freeText = questions[0]?.options.length === 0 && !questions[0].hidden
+  const takeKeys = !typing && !freeText
   const prompt = questions[0]?.prompt ?? ""
   return {
     title: "A question", submit: "Answer", decline: "Not now",
-    takeKeys: !typing,
-    note: typing ? "Finish your line. Then click here, or press an arrow key." : "",
+    takeKeys,
+    note: takeKeys ? "" : "To answer, click the question, or press an arrow key while your line is empty.",
     onDecline: () => showLine("You decline the question. " + prompt),
     onTimeout: () => showLine("Time ran out for the question. " + prompt),
   }
@@ -79,6 +83,7 @@ addEventListener("keydown", event => {
   const heading = headings[event.key]
   if (heading && !(event.target === command && command.value) && !event.target.matches(".scroller, #form input")) {
     event.preventDefault()
+    if (form.isOpen() && event.repeat) return // still held from walking here
     if (form.isOpen()) return form.focus()
     if (event.timeStamp < nextStep) return // a held key repeats faster than anyone may walk
     nextStep = event.timeStamp + p.stepEvery

@@ -4,8 +4,10 @@
 import * as p from "./protocol.js"
 
 // The server pings a client that has been quiet for 15 s, so this much silence means it is gone.
-// It has as long to answer a login.
 const silenceLimit = 45_000
+
+// A busy server may take 90 s to check a login, and says nothing meanwhile.
+const loginLimit = 120_000
 
 const string = (name, value) => ({type: "string", name, value: value.toWellFormed()})
 const list = (name, value) => ({type: "list", name, value})
@@ -70,9 +72,9 @@ export class Session {
     this.#send(string(p.MSG_COMMAND, text))
   }
 
-  #watch() {
+  #watch(limit = silenceLimit) {
     clearTimeout(this.#watchdog)
-    this.#watchdog = setTimeout(() => this.#end("The server has stopped answering."), silenceLimit)
+    this.#watchdog = setTimeout(() => this.#end("The server has stopped answering."), limit)
   }
 
   #send(m) {
@@ -93,7 +95,7 @@ export class Session {
   }
 
   #logIn() {
-    this.#watch()
+    this.#watch(loginLimit)
     this.#send(list(p.MSG_AUTH, [...this.#login, ...fieldsFor(this.#answers, p.FIELD_AUTH_NEWPLAYER, p.FIELD_AUTH_SECRETS)]))
   }
 
