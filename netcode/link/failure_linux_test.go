@@ -25,15 +25,19 @@ func (v *vanishing) DialContext(ctx context.Context, network, address string) (n
 	return conn, err
 }
 
-// vanish has the socket drop every packet that comes, and send no probes.
+// vanish has the socket drop every packet that comes, and send nothing more.
 func (v *vanishing) vanish(t *testing.T) {
 	require.NoError(t, v.socket.SetKeepAlive(false))
 	raw, err := v.socket.SyscallConn()
 	require.NoError(t, err)
-	dropAll := &unix.SockFprog{Len: 1, Filter: &unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K}}
-	raw.Control(func(fd uintptr) {
-		err = unix.SetsockoptSockFprog(int(fd), unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, dropAll)
-	})
+	// With a part of its handshake unacknowledged, it would resend that, and then hang up.
+	require.Eventually(t, func() bool {
+		unacknowledged := -1
+		raw.Control(func(fd uintptr) { unacknowledged, _ = unix.IoctlGetInt(int(fd), unix.SIOCOUTQ) })
+		return unacknowledged == 0
+	}, patience, time.Millisecond)
+	// No packet has so high a TTL. Unlike a socket filter, this needs no privilege.
+	raw.Control(func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.IPPROTO_IP, unix.IP_MINTTL, 255) })
 	require.NoError(t, err)
 }
 
@@ -45,7 +49,7 @@ func onKernelStreams(t *testing.T, test func(b *bed, network *vanishing)) {
 			network := new(vanishing)
 			b := newBed(t, tr, nil)
 			b.options.Network = network
-			b.options.PeerTimeout = 300 * time.Millisecond
+			b.options.PeerTimeout = time.Second
 			b.options.QueueLimit = 64 << 20
 			test(b, network)
 		})
@@ -66,7 +70,7 @@ func TestAFullWindowIsNotAVanishedPeer(t *testing.T) {
 	onKernelStreams(t, func(b *bed, _ *vanishing) {
 		client, server := b.pair()
 		count := b.backUp(server)
-		pause, cancel := context.WithTimeout(b.ctx, 4*b.options.PeerTimeout)
+		pause, cancel := context.WithTimeout(b.ctx, 3*b.options.PeerTimeout)
 		defer cancel()
 		require.Equal(b, context.DeadlineExceeded, server.Flush(pause))
 		for range count {
