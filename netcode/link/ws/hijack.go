@@ -2,7 +2,7 @@ package ws
 
 import (
 	"bufio"
-	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"time"
@@ -10,53 +10,41 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
-// A hijacker keeps the socket, which package websocket doesn't give out. That
-// package also answers 101 before it asks for the socket, which middleware may
-// withhold. So a hijacker holds that answer back until it has the socket.
+const noHijack = "the server can't take over the connection: its middleware must pass on Hijack, or have Unwrap"
+
+// canHijack reports whether the innermost writer that Unwrap reaches has Hijack.
+// Package websocket answers 101 before it calls that, so the handler looks first.
+func canHijack(w http.ResponseWriter) bool {
+	if outer, ok := w.(interface{ Unwrap() http.ResponseWriter }); ok {
+		return canHijack(outer.Unwrap())
+	}
+	_, ok := w.(http.Hijacker)
+	return ok
+}
+
+// A hijacker keeps the socket, which package websocket doesn't give out.
 type hijacker struct {
 	http.ResponseWriter
 	peerTimeout time.Duration
-
-	socket   net.Conn
-	answered bool // by Hijack, so nothing more may be written
-}
-
-func (h *hijacker) WriteHeader(status int) {
-	if status != http.StatusSwitchingProtocols && !h.answered {
-		h.ResponseWriter.WriteHeader(status)
-	}
-}
-
-func (h *hijacker) Write(p []byte) (int, error) {
-	if h.answered {
-		return 0, http.ErrHijacked
-	}
-	return h.ResponseWriter.Write(p)
+	socket      net.Conn
 }
 
 func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	h.answered = true
-	header := h.Header()
 	socket, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
 	if err != nil {
-		for _, name := range []string{"Connection", "Upgrade", "Sec-WebSocket-Accept", "Sec-WebSocket-Protocol"} {
-			header.Del(name)
-		}
-		const cause = "the server can't take over the connection: its middleware must pass on Hijack, or have Unwrap"
-		http.Error(h.ResponseWriter, cause, http.StatusNotImplemented)
-		return nil, nil, err
+		// The 101 is set, but not yet sent. Only an abort keeps it from the client.
+		slog.Error("ws: "+noHijack, "error", err)
+		panic(http.ErrAbortHandler)
 	}
 	socket.SetDeadline(time.Time{})
 	h.socket = carrier.Tune(socket, h.peerTimeout)
-
-	// The writer's first error sticks, and Flush returns it.
 	buffers.Writer.Reset(h.socket)
-	io.WriteString(buffers, "HTTP/1.1 101 Switching Protocols\r\n")
-	header.Write(buffers)
-	io.WriteString(buffers, "\r\n")
-	if err := buffers.Flush(); err != nil {
-		carrier.Reset(socket)
-		return nil, nil, err
-	}
 	return h.socket, buffers, nil
+}
+
+// WriteHeaderNow is how package websocket gets its answer out of Gin's writer.
+func (h *hijacker) WriteHeaderNow() {
+	if w, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
+		w.WriteHeaderNow()
+	}
 }

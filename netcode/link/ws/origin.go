@@ -20,6 +20,9 @@ func parseOrigins(given []string) (origins, error) {
 		if !strings.HasSuffix(pattern, "://") {
 			pattern = strings.TrimSuffix(pattern, "/")
 		}
+		if pattern == "" {
+			continue // it would match the origin "null", which any site can give a frame
+		}
 		pattern = escapeIPv6(pattern)
 		if _, err := path.Match(pattern, ""); err != nil {
 			return nil, fmt.Errorf("origin %q: %w", origin, err)

@@ -25,7 +25,8 @@ const maxHeader = 32 << 10
 // URL, and its Addr is nil. After its Close the handler answers 503.
 //
 // Middleware that wraps the [http.ResponseWriter] must pass Hijack on, or have an
-// Unwrap method. Otherwise the handler answers 501.
+// Unwrap method. Otherwise the handler answers 501. If it finds that out only when
+// Hijack fails, it logs the cause and drops the connection.
 func Handler(options Options, links link.Options) (http.Handler, *link.Listener, error) {
 	mount := &mounted{transport: transport{options}}
 	links.Transports = []link.Transport{mount}
@@ -83,6 +84,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case !h.origins.allow(r):
 		http.Error(w, fmt.Sprintf("the origin %q is not allowed on %q", r.Header.Get("Origin"), r.Host), http.StatusForbidden)
+		return
+	case !canHijack(w):
+		http.Error(w, noHijack, http.StatusNotImplemented)
 		return
 	}
 	control := newControl(nil, false)

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,20 +31,25 @@ func upgradeRequest(t *testing.T, url string) *http.Request {
 	return r
 }
 
-// answer returns what a handler behind some middleware says to an upgrade.
-func answer(t *testing.T, o ws.Options, wrap func(http.ResponseWriter) http.ResponseWriter, host, origin string) *http.Response {
+type middleware func(http.ResponseWriter) http.ResponseWriter
+
+// ask sends an upgrade to a handler behind some middleware.
+func ask(t *testing.T, o ws.Options, wrap middleware, host, origin string) (*http.Response, error) {
 	handler, listener, err := ws.Handler(o, link.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Set-Cookie", "seat=1")
 		handler.ServeHTTP(wrap(w), r)
 	}))
 	t.Cleanup(site.Close)
 	request := upgradeRequest(t, site.URL)
 	request.Host = host
 	request.Header.Set("Origin", origin)
-	response, err := site.Client().Do(request)
+	return site.Client().Do(request)
+}
+
+func answer(t *testing.T, o ws.Options, wrap middleware, host, origin string) *http.Response {
+	response, err := ask(t, o, wrap, host, origin)
 	require.NoError(t, err)
 	t.Cleanup(func() { response.Body.Close() })
 	return response
@@ -61,20 +67,42 @@ func (f forwarding) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	return http.NewResponseController(f.ResponseWriter).Hijack()
 }
 
+// A stamping sets a cookie as the status is written, as session middleware does.
+type stamping struct{ forwarding }
+
+func (s stamping) WriteHeader(status int) {
+	s.Header().Set("Set-Cookie", "status="+strconv.Itoa(status))
+	s.forwarding.WriteHeader(status)
+}
+
+func TestMiddlewareSeesTheUpgrade(t *testing.T) {
+	for _, wrap := range []middleware{
+		func(w http.ResponseWriter) http.ResponseWriter { return stamping{forwarding{w}} },
+		func(w http.ResponseWriter) http.ResponseWriter { return unwrapping{stamping{forwarding{w}}} },
+	} {
+		response := answer(t, ws.Options{}, wrap, "", "")
+		require.Equal(t, http.StatusSwitchingProtocols, response.StatusCode)
+		require.Equal(t, "status=101", response.Header.Get("Set-Cookie"))
+	}
+}
+
 func TestMiddlewareThatHidesHijackIsNamed(t *testing.T) {
-	for _, wrap := range []func(http.ResponseWriter) http.ResponseWriter{
+	for _, wrap := range []middleware{
 		func(w http.ResponseWriter) http.ResponseWriter { return hiding{w} },
-		func(w http.ResponseWriter) http.ResponseWriter { return forwarding{hiding{w}} },
+		func(w http.ResponseWriter) http.ResponseWriter { return unwrapping{hiding{w}} },
 	} {
 		response := answer(t, ws.Options{}, wrap, "", "")
 		require.Equal(t, http.StatusNotImplemented, response.StatusCode)
 		body, err := io.ReadAll(response.Body)
 		require.NoError(t, err)
-		require.Regexp(t, "^[^\n]*middleware must pass on Hijack[^\n]*\n$", string(body))
+		require.Contains(t, string(body), "middleware must pass on Hijack")
 	}
-	response := answer(t, ws.Options{}, func(w http.ResponseWriter) http.ResponseWriter { return unwrapping{forwarding{w}} }, "", "")
-	require.Equal(t, http.StatusSwitchingProtocols, response.StatusCode)
-	require.Equal(t, "seat=1", response.Header.Get("Set-Cookie"))
+}
+
+func TestAHijackThatFailsIsNoUpgrade(t *testing.T) {
+	wrap := func(w http.ResponseWriter) http.ResponseWriter { return forwarding{hiding{w}} }
+	_, err := ask(t, ws.Options{}, wrap, "", "")
+	require.ErrorIs(t, err, io.EOF)
 }
 
 func TestOriginsAsPeopleWriteThem(t *testing.T) {
@@ -95,6 +123,9 @@ func TestOriginsAsPeopleWriteThem(t *testing.T) {
 		{"page.example", "game.example", "https://page.example:8443", 403},
 		{"file://", "game.example", "file://", 101},
 		{"*", "game.example", "null", 101},
+		{"", "game.example", "null", 403},
+		{" ", "game.example", "null", 403},
+		{"/", "game.example", "null", 403},
 		{"page.example", "game.example:443", "https://game.example", 101},
 		{"page.example", "game.example:80", "http://game.example", 101},
 		{"page.example", "game.example", "https://game.example:443", 101},
