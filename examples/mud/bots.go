@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"syscall"
+	"net"
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/bots"
@@ -46,13 +46,20 @@ func (c *botsCommand) Run(ctx context.Context, std streams) error {
 		if report != nil {
 			fmt.Fprint(std.out, report)
 		}
-		if errors.Is(err, syscall.ECONNREFUSED) {
-			return fmt.Errorf("%w\nStart `mud serve` first, or add --serve", err)
-		}
-		return err
+		return suggestServing(err)
 	}
 	if c.Serve {
 		return hostBriefly(ctx, w, slog.New(slog.DiscardHandler), measure)
 	}
 	return measure(ctx, c.Address)
+}
+
+// suggestServing adds advice to the error of a dial that no server answered. It
+// doesn't look for ECONNREFUSED, which Windows reports by another number.
+func suggestServing(err error) error {
+	failure, ok := errors.AsType[*net.OpError](err)
+	if ok && failure.Op == "dial" && failure.Addr != nil && !errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%w\nStart `mud serve` first, or add --serve", err)
+	}
+	return err
 }

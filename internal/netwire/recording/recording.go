@@ -38,7 +38,8 @@ type Record struct {
 }
 
 // Create makes a new file that only its owner can read, since a recording holds
-// passwords. It fails if the file exists: that one may have other readers.
+// passwords. (On Windows it is as open as its folder.) It fails if the file exists:
+// that one may have other readers.
 func Create(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
