@@ -21,11 +21,12 @@ const maxRedacted = 10_000
 // any depth. A Message or a generated struct hides its own with a LogValue method,
 // but slog calls that only on an attribute's value, and not on what is inside it.
 //
-// Redact replaces each [slog.LogValuer] inside a slice, array, map, pointer or struct
-// with its log value. A struct that may hold one is logged by its Error, Format or
-// String method, or else as a map of the fields that package json would write. It is
-// hidden whole if it has only a marshaling method of its own, and so is an attribute
-// with more than 10,000 values to examine. Any other attribute is left as it is.
+// Redact replaces each [slog.LogValuer] or [slog.Value] inside a slice, array, map,
+// pointer or struct with its log value. A struct that may hold one is logged by its
+// Error, Format or String method, or else as a map of its exported fields, named or
+// left out by their json tags. It is hidden whole if it has only a marshaling method
+// of its own, and so is an attribute with more than 10,000 values to examine. Any
+// other attribute is left as it is.
 func Redact(_ []string, a slog.Attr) slog.Attr {
 	if a.Value.Kind() != slog.KindAny {
 		return a
@@ -35,7 +36,7 @@ func Redact(_ []string, a slog.Attr) slog.Attr {
 	}
 	var r redactor
 	safe, changed := r.value(reflect.ValueOf(a.Value.Any()))
-	if r.visited > maxRedacted {
+	if r.exhausted() {
 		return slog.String(a.Key, hiddenMark)
 	}
 	if changed {
@@ -47,16 +48,19 @@ func Redact(_ []string, a slog.Attr) slog.Attr {
 // A redactor makes a copy of a value that is safe to log. Each of its methods returns
 // the copy, and whether the original has to be replaced by it.
 //
-// It reads only the fields that package json would, since a lock may guard the
+// It follows only the fields that package json would, since a lock may guard the
 // others. Those it judges by their types.
 type redactor struct{ visited int }
+
+// exhausted reports whether the attribute is too large, so that no copy will be used.
+func (r *redactor) exhausted() bool { return r.visited > maxRedacted }
 
 func (r *redactor) value(v reflect.Value) (safe any, changed bool) {
 	if v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
 	r.visited++
-	if !v.IsValid() || r.visited > maxRedacted {
+	if !v.IsValid() || r.exhausted() {
 		return nil, false
 	}
 	original := v.Interface()
@@ -66,16 +70,25 @@ func (r *redactor) value(v reflect.Value) (safe any, changed bool) {
 	if !mayHoldSecret(v.Type()) || v.Kind() == reflect.Pointer && v.IsNil() {
 		return original, false
 	}
-	switch original.(type) {
-	case slog.LogValuer:
+	// The String methods of slog's own types print a LogValuer without resolving it.
+	switch original := original.(type) {
+	case slog.LogValuer, slog.Value:
 		return r.logValue(slog.AnyValue(original)), true
+	case slog.Attr:
+		return r.logValue(slog.GroupValue(original)), true
+	case *slog.Value, *slog.Attr:
+		return r.value(v.Elem())
 	case error, fmt.Formatter, fmt.Stringer:
 		return fmt.Sprintf("%+v", original), true
 	}
 
 	switch v.Kind() {
 	case reflect.Pointer:
-		safe, changed = r.value(v.Elem())
+		if v.Elem().Kind() == reflect.Struct {
+			safe, changed = r.fields(v.Elem()) // value would copy the guarded fields too
+		} else {
+			safe, changed = r.value(v.Elem())
+		}
 	case reflect.Slice, reflect.Array:
 		safe, changed = r.elements(v)
 	case reflect.Map:
@@ -109,16 +122,20 @@ func (r *redactor) logValue(v slog.Value) any {
 	group := map[string]any{}
 	for _, a := range v.Group() {
 		r.visited++
-		if r.visited <= maxRedacted {
-			group[a.Key] = r.logValue(a.Value)
+		if r.exhausted() {
+			break
 		}
+		group[a.Key] = r.logValue(a.Value)
 	}
 	return group
 }
 
 func (r *redactor) elements(v reflect.Value) (safe []any, changed bool) {
-	for i := range min(v.Len(), maxRedacted) {
+	for i := range v.Len() {
 		element, replaced := r.value(v.Index(i))
+		if r.exhausted() {
+			break
+		}
 		safe = append(safe, element)
 		changed = changed || replaced
 	}
@@ -130,6 +147,9 @@ func (r *redactor) entries(v reflect.Value) (safe map[string]any, changed bool) 
 	for k, element := range v.Seq2() {
 		key, keyReplaced := r.value(k)
 		value, valueReplaced := r.value(element)
+		if r.exhausted() {
+			break
+		}
 		safe[fmt.Sprint(key)] = value
 		changed = changed || keyReplaced || valueReplaced
 	}

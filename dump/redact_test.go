@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -59,6 +60,8 @@ func TestRedactHidesSecretsAtAnyDepth(t *testing.T) {
 		"error":      []error{refusal{protocol.Login(auth)}},
 		"log value":  grouped{[]dusk.Message{login}},
 		"group":      []any{grouped{[]dusk.Message{login}}},
+		"values":     []slog.Value{dump.LogValue(login, protocol.Schema())},
+		"attributes": []any{slog.Any("token", token(password))},
 		"embedded": struct {
 			dusk.Message
 			protocol.Login
@@ -67,6 +70,23 @@ func TestRedactHidesSecretsAtAnyDepth(t *testing.T) {
 		require.Contains(t, logs(t, value, nil), password, name)
 		require.NotContains(t, logs(t, value, dump.Redact), password, name)
 	}
+}
+
+func TestRedactResolvesPointersToSlogsOwnTypes(t *testing.T) {
+	attribute := slog.Any("token", token(password))
+	require.Contains(t, logs(t, []any{&attribute, &attribute.Value}, dump.Redact), `[{"token":"a token"},"a token"]`)
+}
+
+// The race detector fails this test if Redact reads the count.
+func TestRedactLeavesGuardedFieldsUnread(t *testing.T) {
+	room := &struct {
+		Last  dusk.Message
+		count int
+	}{Last: dusk.String(3, "ada")}
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	counting.Go(func() { room.count++ })
+	require.Equal(t, "v=map[Last:3 string(3)]", dump.Redact(nil, slog.Any("v", room)).String())
 }
 
 func TestRedactKeepsTheRestOfAStruct(t *testing.T) {
@@ -102,4 +122,23 @@ func TestRedactEndsACycle(t *testing.T) {
 	cycle[1] = cycle
 	cycle[2] = cycle
 	require.Contains(t, logs(t, cycle, dump.Redact), "v=<hidden>")
+}
+
+func TestRedactStopsAtItsLimitInAWideCycle(t *testing.T) {
+	slice := make([]any, 1000)
+	table := map[int]any{}
+	for i := range slice {
+		slice[i] = slice
+		table[i] = table
+	}
+	for _, cycle := range []any{slice, table} {
+		allocations := testing.AllocsPerRun(1, func() { dump.Redact(nil, slog.Any("v", cycle)) })
+		require.Less(t, allocations, 100_000.0)
+	}
+}
+
+func TestRedactEndsACycleInAKey(t *testing.T) {
+	cycle := []any{nil}
+	cycle[0] = cycle
+	require.Contains(t, logs(t, map[*[]any]int{&cycle: 1}, dump.Redact), "v=<hidden>")
 }
