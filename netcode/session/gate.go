@@ -99,7 +99,7 @@ func (g *gate) tryLogin(login *Login) *Refusal {
 		return refusal
 	}
 	if g.Err() == nil {
-		g.log(slog.LevelError, "login check failed", claimedPlayer(login), slog.Any("error", err))
+		g.log(slog.LevelError, "login check failed", playerAttr(login.Player), slog.Any("error", err))
 	}
 	return refusalBroken
 }
@@ -150,13 +150,8 @@ func (g *gate) refuse(login *Login, r *Refusal) {
 	if len(r.Questions) > 0 {
 		level, text = slog.LevelDebug, "login incomplete"
 	}
-	g.log(level, text, claimedPlayer(login), slog.String("reason", r.Reason))
+	g.log(level, text, playerAttr(login.Player), slog.String("reason", r.Reason))
 	g.sendReply(g.offer.refusal(r, g.peer.Load().terms))
-}
-
-// claimedPlayer is for the log, which a stranger must not fill with a long name.
-func claimedPlayer(login *Login) slog.Attr {
-	return slog.String("player", fmt.Sprintf("%.64s", login.Player))
 }
 
 func (g *gate) admit(player string, w Welcome, t terms) {

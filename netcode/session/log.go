@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"math/bits"
@@ -77,10 +78,13 @@ func (s *Session) logAlways(level slog.Level, text string, attrs ...slog.Attr) {
 		who = append(who, slog.String("remote", remote.String()))
 	}
 	if p := s.peer.Load(); p.loggedIn {
-		who = append(who, slog.String("player", p.player))
+		who = append(who, playerAttr(p.player))
 	}
 	s.logger.LogAttrs(context.Background(), level, text, append(who, attrs...)...)
 }
+
+// playerAttr cuts a name short, since a peer may choose it and must not fill the log.
+func playerAttr(name string) slog.Attr { return slog.String("player", fmt.Sprintf("%.64s", name)) }
 
 func (s *Session) logs(level slog.Level) bool { return s.logger.Enabled(context.Background(), level) }
 

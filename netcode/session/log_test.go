@@ -52,10 +52,17 @@ func TestManySessionsCantFillTheLog(t *testing.T) {
 		require.Equal(t, 19, b.logged("dropped"))
 		require.Equal(t, crowd-19, b.logged("left"))
 	})
+	bubble(t, "with long names, at a server that lets anyone in", func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{})
+		p, _ := b.enter(session.ClientOptions{Player: strings.Repeat("n", 8000)})
+		require.NoError(t, p.client.Close())
+		next(t, b.left)
+		require.Equal(t, 2, strings.Count(b.log.String(), "player="+strings.Repeat("n", 64)+" "))
+	})
 }
 
 func TestOnlyDebugHasTheHistoryOfAClientOrAStranger(t *testing.T) {
-	for _, level := range []slog.Level{slog.LevelInfo, slog.LevelDebug} {
+	for level, histories := range map[slog.Level]int{slog.LevelInfo: 0, slog.LevelDebug: 2} {
 		bubble(t, level.String(), func(t *testing.T) {
 			var log journal
 			logger := slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: level}))
@@ -73,7 +80,7 @@ func TestOnlyDebugHasTheHistoryOfAClientOrAStranger(t *testing.T) {
 
 			pass(2 * time.Minute)
 			require.Equal(t, 2, strings.Count(log.String(), "msg=dropped"))
-			require.Equal(t, level == slog.LevelDebug, strings.Contains(log.String(), "history="))
+			require.Equal(t, histories, strings.Count(log.String(), "history="))
 		})
 	}
 }
