@@ -46,7 +46,7 @@ func (r *room) depart(m *member) {
 		return
 	}
 	r.exit(m)
-	r.door.charge(m.untilRested())
+	r.door.charge(m.refillTime())
 	r.letIn()
 }
 
@@ -82,8 +82,8 @@ func (r *room) letInAfter(wait time.Duration) {
 	})
 }
 
-// untilRested returns how long m's allowance of requests needs to refill, up to a minute.
-func (m *member) untilRested() time.Duration {
+// refillTime returns how long m's allowance of requests needs to refill, up to a minute.
+func (m *member) refillTime() time.Duration {
 	spent := float64(m.requests.Burst()) - m.requests.Tokens()
 	seconds := spent / float64(m.requests.Limit())
 	return time.Duration(min(seconds, 60) * float64(time.Second))

@@ -44,8 +44,9 @@ type Limits struct {
 
 	// Messages is the rate for each session: a burst of 500, then 100 a second. A
 	// message counts once more for each 4 KiB. Past the rate messages are delayed,
-	// never lost, and each costs a little trust: by default, small messages that
-	// stay past it get the peer dropped in about 5 seconds.
+	// and each costs a little trust: by default, small messages that stay past it get
+	// the peer dropped in about 5 seconds. None is lost while the peer stays, but
+	// those that still wait some 20 seconds after it has closed are never read.
 	Messages Rate
 	// UnknownBytes bounds what is kept of the parts of a client's message that the
 	// schema doesn't know, and that a handler might send on: 1 KiB. Those are unknown

@@ -109,7 +109,8 @@ func (s *Session) checkSilence() (ping, dead bool) {
 //
 // Such messages may have arrived minutes ago, so they are no sign of life, and both an
 // answer and the end of the stream would wait behind them. What does show that the peer
-// has gone is a failure to send. The pings also tell a live client that its server is.
+// has gone is a failure to send. The pings also keep a live client, whose own probes go
+// unanswered meanwhile, from giving up on its server.
 func (s *Session) pingWhileDelaying(wait time.Duration) {
 	// The first ping draws a reset, the write of the second fails, and the third is refused.
 	const pingsToFail = 3
