@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -136,6 +137,9 @@ func (d *demo) title(text string) {
 }
 
 func wantsColor(w io.Writer) bool {
+	if runtime.GOOS == "windows" {
+		return false // a console there prints escape sequences as text, unless its mode is changed
+	}
 	f, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
