@@ -2,8 +2,10 @@ package carrier
 
 import (
 	"net"
+	"runtime"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -27,4 +29,21 @@ func TestARealSocketIsProbedAndMeasured(t *testing.T) {
 	}
 	require.NotZero(t, Measure(conn).RTT)
 	require.NotZero(t, Measure(conn).PacketsSent)
+}
+
+func TestALongPeerTimeoutDoesNotKeepAClosedSocketInMemory(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	conn, err := Connect(t.Context(), listener.Addr().String(), &Config{Network: System{}, PeerTimeout: 24 * time.Hour})
+	require.NoError(t, err)
+	_, err = conn.Write([]byte("hello"))
+	require.NoError(t, err)
+	require.NoError(t, conn.Close())
+
+	closed := weak.Make(conn.(*watched))
+	require.Eventually(t, func() bool {
+		runtime.GC()
+		return closed.Value() == nil
+	}, 2*time.Minute, 100*time.Millisecond)
 }

@@ -83,7 +83,9 @@ func (w *watched) watchPeer(timeout time.Duration) {
 
 func (w *watched) checkLater() {
 	const checksPerTimeout = 16
-	w.timer.Reset(max(w.peerTimeout/checksPerTimeout, time.Millisecond))
+	// The timer keeps a closed connection in memory until the next check.
+	const longestPause = 2 * time.Second
+	w.timer.Reset(min(max(w.peerTimeout/checksPerTimeout, time.Millisecond), longestPause))
 }
 
 // checkPeer runs now and then, for as long as bytes wait for the peer.
