@@ -106,6 +106,7 @@ func (m *Mirror) resume(s *suspension) {
 	m.steps = m.steps[:0]
 	for e := range m.entities.all() {
 		m.remove(e)
+		e.baselines, e.samples = nil, nil // its suspended copy shares their memory
 		m.steps = append(m.steps, step{entity: e, old: e.state})
 	}
 	for _, slot := range slices.Sorted(maps.Keys(m.slots)) {

@@ -115,7 +115,7 @@ func (m *Mirror) Receive(update dusk.Message) error {
 		return nil
 	}
 	if h.Base < f.base || !f.hasApplied(h.Base) {
-		return fail(dusk.ErrRange, "update %d is based on %d, which this mirror doesn't have; its viewer has to join again", h.Number, h.Base)
+		return fail(dusk.ErrRange, "update %d is based on %d, which this mirror doesn't have; if that goes on, its viewer has to join again", h.Number, h.Base)
 	}
 	// Until the authority knows of this mirror's schema, its operations can't be read.
 	readable := !f.differs || h.Base > 0 || p.AtEnd()

@@ -122,6 +122,37 @@ func TestAHostThatHasAnsweredKeepsItsMirror(t *testing.T) {
 	require.ErrorContains(t, err, "a new game needs a new mirror")
 }
 
+func TestAMirrorReturnsToAHostThatItLeftByMistake(t *testing.T) {
+	b := newBed(t, replica.Options{Epoch: 2})
+	own := b.ship(1, game.Ship{})
+	p := b.join()
+	fly := func() {
+		for range 20 {
+			own.Edit().X++
+			b.tick()
+		}
+	}
+	p.losesReports = true // so the host never answers
+	fly()
+	left := p.Ships.Get(own.ID())
+	last := left.Get()
+
+	former := must(game.NewAuthority(replica.Options{Epoch: 1}))
+	must(former.Join(1, replica.ViewerOptions{}))
+	for range 10 {
+		require.Equal(t, 1, p.Ships.Len())
+		require.NoError(t, former.Tick(func(_ replica.Peer, m dusk.Message) { require.NoError(t, p.Receive(m)) }))
+	}
+	require.Zero(t, p.Ships.Len())
+
+	p.losesReports = false
+	fly()
+	require.Equal(t, own.Get(), p.Ships.Get(own.ID()).Get())
+	require.Zero(t, p.suspicion)
+	require.Equal(t, last, left.Get())
+	require.Equal(t, last, left.Smooth(), "a Remote that has left keeps its last values")
+}
+
 func TestWritingWhatWasGainedSinceTheCheckpointCostsNoTrust(t *testing.T) {
 	for _, writes := range []int{1, 500} { // the many take several reports
 		b := newBed(t, replica.Options{Epoch: 1})
