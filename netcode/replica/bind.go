@@ -133,7 +133,7 @@ func blend[T any](k *kind, x *T, from, to state, share float64) {
 		if f.Interpolation == schema.Angular {
 			low, turn := f.Type.Low, f.Type.High-f.Type.Low
 			if f.Type.Kind.IsInteger() { // 359 is a step short of 0
-				low, turn = float64(f.Type.Min), float64(f.Top())+1
+				low, turn = f.Float(replication.Value{}), float64(f.Top())+1
 			}
 			v = a + math.Remainder(b-a, turn)*share
 			if f.Type.Kind.IsInteger() {
