@@ -26,7 +26,6 @@ type flatStep struct {
 }
 
 const (
-	intSize  = scan.HeaderSize + 4
 	longSize = scan.HeaderSize + 8
 )
 
@@ -71,7 +70,7 @@ func (flat *flatPlan) decode(c *wire.Cursor, p unsafe.Pointer) bool {
 			if !readInts(c.ExactRun(at), step.heads, (*int32)(field)) {
 				return false
 			}
-			at += len(step.heads) * intSize
+			at += len(step.heads) * scan.IntSize
 		}
 	}
 	return c.EndExact(at)
@@ -82,12 +81,12 @@ func (flat *flatPlan) decode(c *wire.Cursor, p unsafe.Pointer) bool {
 //
 //go:noinline
 func readInts(run []byte, heads []uint16, first *int32) bool {
-	if len(run) < len(heads)*intSize {
+	if len(run) < len(heads)*scan.IntSize {
 		return false
 	}
 	values := unsafe.Slice(first, len(heads))
 	for i, head := range heads {
-		field := view.At[[intSize]byte](run, i*intSize)
+		field := view.At[[scan.IntSize]byte](run, i*scan.IntSize)
 		if binary.LittleEndian.Uint16(field[:]) != head {
 			return false
 		}

@@ -312,9 +312,9 @@ func decodeRun(c *wire.Cursor, r *wire.Record, fields []*fieldPlan, p unsafe.Poi
 	run := c.Run(r, first, fields[len(fields)-1].name)
 	var size, count int
 	for _, f := range fields {
-		if rest := run[size:]; f.plain == TypeInt && len(rest) >= intSize && rest.Has(0, TypeInt, f.name) {
+		if rest := run[size:]; f.plain == TypeInt && len(rest) >= scan.IntSize && rest.Has(0, TypeInt, f.name) {
 			*(*int32)(f.in(p)) = rest.Int(scan.HeaderSize)
-			size += intSize
+			size += scan.IntSize
 		} else if f.plain == TypeLong && len(rest) >= longSize && rest.Has(0, TypeLong, f.name) {
 			*(*int64)(f.in(p)) = rest.Long(scan.HeaderSize)
 			size += longSize

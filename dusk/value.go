@@ -31,7 +31,7 @@ func (m Message) Long() (int64, error) { return plainIntOr(m, Message.anyLong) }
 // other. read is a parameter because the inliner counts a call of a parameter as
 // cheap, which lets Int and Long be inlined.
 func plainIntOr[T int32 | int64](m Message, read func(Message) (T, error)) (T, error) {
-	if len(m.wire) == intSize && m.wire[0] == scan.Int {
+	if len(m.wire) == scan.IntSize && m.wire[0] == scan.Int {
 		return T(int32(binary.BigEndian.Uint32([]byte(m.wire[scan.HeaderSize:])))), nil
 	}
 	return read(m)

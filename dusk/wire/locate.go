@@ -60,7 +60,7 @@ type Texts struct {
 func (t Texts) At(at, limit int) (text string, ok bool) {
 	field := t.part[at-t.start:]
 	size := int(field[2])<<8 | int(field[3])
-	text = field[stringHead:][:size]
+	text = field[scan.StringHead:][:size]
 	switch {
 	case size > limit:
 		return "", false
@@ -104,12 +104,12 @@ func (l *located) walk(data []byte, layout []Type, found []uint16) int {
 			want = layout[name]
 			if want == TypeInt && code == TypeInt && found[name] == 0 {
 				found[name] = uint16(pos)
-				pos += intSize
+				pos += scan.IntSize
 				continue
 			}
 		}
 
-		end := pos + intSize
+		end := pos + scan.IntSize
 		if code == TypeString {
 			end = Run(data).StringEnd(pos, Name(name))
 		} else if code != TypeInt {
@@ -154,6 +154,6 @@ func (l *located) addUnknown(start, end int, code Type) {
 	}
 	p.end = uint16(end)
 	if code == TypeString {
-		p.textStart = uint16(start + stringHead)
+		p.textStart = uint16(start + scan.StringHead)
 	}
 }

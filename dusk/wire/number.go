@@ -9,9 +9,6 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 )
 
-// intSize is the size of a plain int message.
-const intSize = scan.HeaderSize + 4
-
 // AppendNotify appends a message that has no value.
 func AppendNotify(b []byte, name Name) []byte {
 	return append(b, scan.Notify, byte(name))
@@ -55,9 +52,9 @@ func (c *Cursor) ConsumeNotify() { c.body(TypeNotify) }
 
 // ConsumeInteger reads a byte, short, int or long whose value is from lo to hi.
 func (c *Cursor) ConsumeInteger(lo, hi int64) int64 {
-	if rest := c.data[c.pos:]; len(rest) >= intSize && rest[0] == scan.Int {
+	if rest := c.data[c.pos:]; len(rest) >= scan.IntSize && rest[0] == scan.Int {
 		if v := int64(int32(binary.BigEndian.Uint32(rest[2:]))); lo <= v && v <= hi {
-			c.pos += intSize
+			c.pos += scan.IntSize
 			return v
 		}
 	}

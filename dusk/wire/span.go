@@ -60,9 +60,6 @@ func (s Span) Keep(from, to int) string {
 // pastAnySpan is an offset past the end of every Span, to which more can be added.
 const pastAnySpan = math.MaxInt32 / 2
 
-// stringHead is the bytes before the text of a plain string.
-const stringHead = scan.HeaderSize + 2
-
 // StringEnd returns where the plain string that starts at an offset claims to end.
 // If none of this name starts there, the result is past the end of any [Span].
 func (r Run) StringEnd(at int, name Name) int {
@@ -70,7 +67,7 @@ func (r Run) StringEnd(at int, name Name) int {
 	if head>>16 != scan.String<<8|uint32(name) {
 		return pastAnySpan
 	}
-	return at + stringHead + int(uint16(head))
+	return at + scan.StringHead + int(uint16(head))
 }
 
 // IsText reports whether the bytes between two offsets are text that is the same in

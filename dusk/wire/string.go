@@ -15,9 +15,9 @@ import (
 // AppendString appends a string. It must be UTF-8, and take at most 65,535
 // bytes on the wire.
 func AppendString(b []byte, name Name, s string) ([]byte, error) {
-	if all := b[:cap(b)]; len(s) <= mutf8.Window && mutf8.CopyPlain(all, len(b)+stringHead, s) {
+	if all := b[:cap(b)]; len(s) <= mutf8.Window && mutf8.CopyPlain(all, len(b)+scan.StringHead, s) {
 		Run(all).PutHead(len(b), TypeString, name, len(s))
-		return b[:len(b)+stringHead+len(s)], nil
+		return b[:len(b)+scan.StringHead+len(s)], nil
 	}
 	return appendAnyString(b, name, s)
 }
@@ -82,16 +82,16 @@ func inItem(name Name, index int, err error) error {
 func ExactText(b []byte, name Name, limit int) (text string, ok bool) {
 	head, ok := view.Uint32(b, 0)
 	size := int(uint16(head))
-	if !ok || head>>16 != scan.String<<8|uint32(name) || size != len(b)-stringHead || size > limit {
+	if !ok || head>>16 != scan.String<<8|uint32(name) || size != len(b)-scan.StringHead || size > limit {
 		return "", false
 	}
-	return mutf8.String(b[stringHead:])
+	return mutf8.String(b[scan.StringHead:])
 }
 
 // ConsumeString reads a string. A lone surrogate becomes U+FFFD, and is an error.
 func (c *Cursor) ConsumeString() string {
 	head, ok := view.Uint32(c.data, c.pos)
-	start := c.pos + stringHead
+	start := c.pos + scan.StringHead
 	size := int(uint16(head))
 	if !ok || head>>24 != scan.String || size > len(c.data)-start {
 		return c.consumeAnyString()

@@ -87,14 +87,11 @@ func (t *Type) passList(data []byte) (size int) {
 	return size
 }
 
-// countedHead is the size of a list's header and count, or a string's header and length.
-const countedHead = scan.HeaderSize + 2
-
 // passFields passes the fields of a list. Most come in the order of their declarations,
 // so it looks one up by its name, and lets passSimple go on from there while it can.
 func (l *List) passFields(data []byte, count int) int {
 	var oneofs uint64
-	pos := countedHead
+	pos := scan.ListHead
 	for count > 0 {
 		i := int(l.index[data[pos+1]]) - 1
 		if i < 0 {
@@ -126,8 +123,8 @@ func passSimple(data []byte, steps []step) (passed, size int) {
 			return i, size
 		case s.size > 0:
 			size += int(s.size)
-		case s.maxText > 0 && length <= int(s.maxText) && mutf8.ShortASCII(data, size+countedHead+length, length):
-			size += countedHead + length
+		case s.maxText > 0 && length <= int(s.maxText) && mutf8.ShortASCII(data, size+scan.StringHead+length, length):
+			size += scan.StringHead + length
 		default:
 			return i, size
 		}
@@ -136,7 +133,7 @@ func passSimple(data []byte, steps []step) (passed, size int) {
 }
 
 func (t *Type) passElements(data []byte, count int) int {
-	pos := countedHead
+	pos := scan.ListHead
 	for range count {
 		size := t.pass(data[pos:])
 		if size == undecided {

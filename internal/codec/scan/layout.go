@@ -65,10 +65,14 @@ const (
 	counted       // a varint length follows the head
 )
 
+// Sizes in the plain variants of the commonest containers.
 const (
-	listHead      = HeaderSize + 2
-	stringHead    = HeaderSize + 2
-	intSize       = HeaderSize + 4
+	ListHead   = HeaderSize + 2 // before a list's fields
+	StringHead = HeaderSize + 2 // before a string's text
+	IntSize    = HeaderSize + 4 // a whole int
+)
+
+const (
 	rowNumbers    = 8 // a row's count and cost
 	entityNumbers = 9 // what follows the name in an entity-update
 )

@@ -26,30 +26,30 @@ func quickFields(data []byte, pos, left, maxDepth int) int {
 		}
 		switch code := data[pos]; {
 		case code == Int:
-			for left > 4 && pos < len(data)-4*intSize && fourHeads(data, pos)&fourCodes == Int*eachHead && data[pos+4*intSize] == Int {
-				pos += 4 * intSize
+			for left > 4 && pos < len(data)-4*IntSize && fourHeads(data, pos)&fourCodes == Int*eachHead && data[pos+4*IntSize] == Int {
+				pos += 4 * IntSize
 				left -= 4
 			}
-			pos += intSize
+			pos += IntSize
 		case code == String:
-			if pos > len(data)-stringHead {
+			if pos > len(data)-StringHead {
 				return 0
 			}
 			length := countAt(data, pos+HeaderSize)
-			pos += stringHead + length
+			pos += StringHead + length
 			if !mutf8.ShortASCII(data, pos, length) && !isText(data, pos, length) {
 				return 0
 			}
 		case code == List && left == 1:
 			// Nothing follows this list, so its fields can take its place.
-			if pos > len(data)-listHead {
+			if pos > len(data)-ListHead {
 				return 0
 			}
 			count := countAt(data, pos+HeaderSize)
 			if count > MaxItems || maxDepth == 0 {
 				return 0
 			}
-			pos += listHead
+			pos += ListHead
 			left += count
 			maxDepth--
 		case layouts[code].shape == fixed:
@@ -111,10 +111,10 @@ const (
 // particular order. Each takes 16 bits, with the name above the code. The caller
 // has made sure that there are bytes for four.
 func fourHeads(data []byte, pos int) uint64 {
-	const twoHeads = 0xFFFF<<(8*intSize) | 0xFFFF
-	ints := view.At[[4 * intSize]byte](data, pos)
+	const twoHeads = 0xFFFF<<(8*IntSize) | 0xFFFF
+	ints := view.At[[4 * IntSize]byte](data, pos)
 	first := binary.LittleEndian.Uint64(ints[:]) & twoHeads
-	second := binary.LittleEndian.Uint64(ints[2*intSize:]) & twoHeads
+	second := binary.LittleEndian.Uint64(ints[2*IntSize:]) & twoHeads
 	return first | bits.RotateLeft64(second, 32)
 }
 

@@ -10,7 +10,7 @@ import (
 // Size returns the size of the valid message at the start of data.
 func Size(data []byte) int {
 	if data[0] == Int {
-		return intSize
+		return IntSize
 	}
 	return sizeByLayout(data)
 }
@@ -82,17 +82,17 @@ func Find(list []byte, name byte) (start, end int) {
 	left := int(list[HeaderSize])<<8 | int(list[HeaderSize+1])
 	fields := list[:len(list)-int(layouts[list[0]].tail)]
 	wanted := (uint64(name)<<8 | Int) * eachHead
-	for start = listHead; start < len(fields)-1; left-- {
+	for start = ListHead; start < len(fields)-1; left-- {
 		switch code := fields[start]; {
 		case code == Int:
-			if start <= len(fields)-4*intSize && otherInts(fourHeads(fields, start)^wanted) {
-				start += 4 * intSize
+			if start <= len(fields)-4*IntSize && otherInts(fourHeads(fields, start)^wanted) {
+				start += 4 * IntSize
 				left -= 3
 				continue
 			}
-			end = start + intSize
+			end = start + IntSize
 		case code == String:
-			end = start + stringHead + int(fields[start+2])<<8 + int(fields[start+3])
+			end = start + StringHead + int(fields[start+2])<<8 + int(fields[start+3])
 		case layouts[code].shape == fixed:
 			end = start + int(layouts[code].head)
 		default:
@@ -133,7 +133,7 @@ const NoField = "\x13"
 // a valid list begin.
 func FieldEnd(fields string, start, left int) int {
 	if fields[start] == Int {
-		return start + intSize
+		return start + IntSize
 	}
 	return otherFieldEnd(fields, start, left)
 }
@@ -141,7 +141,7 @@ func FieldEnd(fields string, start, left int) int {
 func otherFieldEnd(fields string, start, left int) int {
 	switch l := &layouts[fields[start]]; {
 	case fields[start] == String:
-		return start + stringHead + int(fields[start+2])<<8 + int(fields[start+3])
+		return start + StringHead + int(fields[start+2])<<8 + int(fields[start+3])
 	case l.shape <= fixed:
 		return start + int(l.head)
 	case left == 1: // not measuring it makes going down a chain of lists linear
@@ -160,7 +160,7 @@ func depthAndSize(data []byte) (depth, size int) {
 	if Plain(data[0]) != List {
 		return 0, Size(data)
 	}
-	size = listHead
+	size = ListHead
 	for range binary.BigEndian.Uint16(data[HeaderSize:]) {
 		d, n := depthAndSize(data[size:])
 		depth = max(depth, d)

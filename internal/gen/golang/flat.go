@@ -22,9 +22,6 @@ const (
 	maxFlatLevels = 4
 )
 
-// listHead is the size of the head of a list, and of a string.
-const listHead = scan.HeaderSize + 2
-
 // A flatList is the layout of a flat list. Its own head starts the first segment.
 type flatList struct {
 	*model.Struct
@@ -50,7 +47,7 @@ type part struct {
 
 // flatten returns the layout of l, or nil if it is not flat.
 func flatten(l *model.Struct) *flatList {
-	flat := &flatList{Struct: l, segments: []segment{{size: listHead}}}
+	flat := &flatList{Struct: l, segments: []segment{{size: scan.ListHead}}}
 	if !flat.add(l, "x", 1) {
 		return nil
 	}
@@ -75,11 +72,11 @@ func (flat *flatList) add(l *model.Struct, value string, level int) bool {
 			last.size += numberSize(f.Type)
 		case f.Type.Encoding == model.String:
 			last.text = &p
-			last.size += listHead
+			last.size += scan.StringHead
 			flat.segments = append(flat.segments, segment{})
 		case f.Type.Encoding == model.List:
 			last.parts = append(last.parts, p)
-			last.size += listHead
+			last.size += scan.ListHead
 			if !flat.add(f.Type.Struct, p.value, level+1) {
 				return false
 			}
