@@ -1,0 +1,26 @@
+package dusk
+
+// A Vec2 is a schema's vec2. In a message it is a bytes container of 8 bytes: X and Y,
+// as big-endian floats.
+type Vec2 struct {
+	X float32 `json:"x"`
+	Y float32 `json:"y"`
+}
+
+// A Vec3 is a schema's vec3. In a message it is a bytes container of 12 bytes: X, Y
+// and Z, as big-endian floats.
+type Vec3 struct {
+	X float32 `json:"x"`
+	Y float32 `json:"y"`
+	Z float32 `json:"z"`
+}
+
+// A Quat is a schema's quat: a rotation, as a quaternion. The one that doesn't turn
+// is Quat{W: 1}. In a message it is a bytes container of 16 bytes: X, Y, Z and W, as
+// big-endian floats.
+type Quat struct {
+	X float32 `json:"x"`
+	Y float32 `json:"y"`
+	Z float32 `json:"z"`
+	W float32 `json:"w"`
+}
