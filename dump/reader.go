@@ -19,12 +19,15 @@ import (
 const textPerByte = 256
 
 // A Reader reads messages in the text form or the JSON form, or in both by
-// turns. The text may be UTF-8 or, after a byte order mark, UTF-16.
+// turns. JSON may have an array around its messages. The text may be UTF-8 or,
+// after a byte order mark, UTF-16.
 type Reader struct {
 	lexer
 	schema *schema.Schema
 	limits wire.Limits
 	out    []byte // the wire bytes so far
+
+	inArray bool // the last message was an element of a JSON array
 }
 
 // NewReader returns a Reader with the default limits. The schema, which may be
@@ -49,6 +52,7 @@ func (r *Reader) SetLimits(l dusk.Limits) {
 // error, the Message is invalid and holds that error.
 func (r *Reader) Read() (dusk.Message, error) {
 	r.budget = math.MaxInt64 // comments between messages take no memory
+	r.passArrayMarks()
 	first := r.peek()
 	r.budget = r.limit
 	if first == endOfText && r.err == nil {
@@ -57,15 +61,28 @@ func (r *Reader) Read() (dusk.Message, error) {
 	if first == '{' {
 		return r.readJSON()
 	}
-	if first == '[' {
-		r.want("one JSON object for each message, without an array around them")
-	}
 	r.out = r.out[:0]
 	r.message()
 	if r.err != nil {
 		return dusk.Invalid(r.err), r.err
 	}
 	return dusk.Limits(r.limits).Parse(r.out)
+}
+
+// passArrayMarks takes the brackets and the comma that may precede a message in JSON.
+func (r *Reader) passArrayMarks() {
+	if r.inArray && !r.accept(',') {
+		if !r.accept(']') {
+			r.want(`"," or "]"`)
+		}
+		r.inArray = false
+	}
+	for !r.inArray && r.accept('[') {
+		r.inArray = !r.accept(']')
+	}
+	if r.inArray && r.peek() != '{' {
+		r.want("a JSON object")
+	}
 }
 
 // All yields messages until the text ends. It never yields [io.EOF], and stops

@@ -53,6 +53,19 @@ func TestTextAsPeopleWriteIt(t *testing.T) {
 	}
 }
 
+func TestJSONInArrays(t *testing.T) {
+	const one = `{"type":"notify","name":1}`
+	for text, count := range map[string]int{
+		"[]":                                    0,
+		"[\n  " + one + ",\n  " + one + "\n]\n": 2,
+		"[" + one + "][] [" + one + "]" + one:   3,
+	} {
+		wire, err := readAll(strings.NewReader(text), dusk.Limits{})
+		require.NoError(t, err, text)
+		require.Equal(t, strings.Repeat(dusk.Notify(1).Wire(), count), wire, text)
+	}
+}
+
 func TestTextSavedOnWindows(t *testing.T) {
 	var want string
 	for _, m := range gallery {
@@ -109,7 +122,9 @@ func TestTextErrors(t *testing.T) {
 		{dump.String(login, dump.Options{Schema: protocol.Schema(), Format: dump.JSON}), dusk.ErrMissing, "in 0/4: missing: the value is hidden"},
 		{"1 notify\n" + `{"type":"int","name":1,` + "\n" + ` "value":true}`, dusk.ErrType, "3:10: in 1: wrong type: want a number"},
 		{`{"type":"list","name":1,"value":[]` + "\n" + `{"type":"notify","name":1}`, dusk.ErrSyntax, "2:1: syntax error: not valid JSON"},
-		{`[{"type":"notify","name":1}]`, dusk.ErrSyntax, "1:1: syntax error: want one JSON object for each message"},
+		{`[{"type":"notify","name":1}`, io.ErrUnexpectedEOF, `1:28: unexpected EOF: the text ends; want "," or "]"`},
+		{`[{"type":"notify","name":1},]`, dusk.ErrSyntax, "1:29: syntax error: want a JSON object"},
+		{`[1 notify]`, dusk.ErrSyntax, "1:2: syntax error: want a JSON object"},
 	} {
 		_, err := readAll(strings.NewReader(c.text), dusk.Limits{})
 		require.ErrorIs(t, err, c.cause, c.want)

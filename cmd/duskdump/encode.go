@@ -10,7 +10,7 @@ import (
 
 type encodeCommand struct {
 	protocolFlags
-	Files []string `arg:"" optional:"" name:"file" help:"Files in the text form or JSON Lines. None, or -, is standard input."`
+	Files []string `arg:"" optional:"" name:"file" help:"Files in the text form, JSON Lines or a JSON array. None, or -, is standard input."`
 }
 
 func (c *encodeCommand) Run(session *command.Session) error {

@@ -33,9 +33,10 @@ Examples:
 
 It exits with 0 on success, 1 on bad input and 2 on a wrong call.`
 
+// commands has a row for each subcommand. Its flags and its Run method are in a file of its own.
 type commands struct {
 	Dump   dumpCommand   `cmd:"" default:"withargs" help:"Show messages. This is the default command."`
-	Encode encodeCommand `cmd:"" help:"Turn the text form or JSON Lines into bytes."`
+	Encode encodeCommand `cmd:"" help:"Turn the text form or JSON into bytes."`
 	Stats  statsCommand  `cmd:"" help:"Count messages and bytes by name and direction."`
 	Proxy  proxyCommand  `cmd:"" help:"Sit between clients and a server, and show what passes."`
 }

@@ -105,9 +105,23 @@ func TestHelpAndVersion(t *testing.T) {
 	}
 }
 
+func TestFlagsMayPrecedeTheSubcommand(t *testing.T) {
+	want := output(t, "", "stats", "--check", "--format", "json", "--only=chat", samplePcap)
+	require.Equal(t, want, output(t, "", "--check", "--format", "json", "--only=chat", "stats", samplePcap))
+}
+
+func TestAFileMayBeNamedMuchLikeASubcommand(t *testing.T) {
+	t.Chdir(filepath.Dir(file(t, "stat", chat.Wire())))
+	require.Equal(t, chatText, output(t, "", "stat"))
+	require.Equal(t, 1, duskdump("", "./stats").code)
+}
+
 func TestAWrongCallExitsWith2(t *testing.T) {
 	for args, want := range map[string]string{
 		"--frobnicate":                    "unknown flag",
+		"stat":                            "did you mean stats?",
+		"--schema none encdoe a.txt":      "did you mean encode?",
+		"summarize a.pcap":                "the commands are dump, encode, stats",
 		"--format yaml":                   "--format",
 		"--input jpeg":                    "--input",
 		"--color sometimes":               "--color",

@@ -16,8 +16,8 @@ const module = "github.com/duskmsg/duskmsg/"
 // layers lists the packages, lowest first. Each stands for those below its
 // directory too, unless one of them is listed.
 var layers = [][]string{
-	{"internal/codec", "internal/tool", "netcode/relevance"},
-	{"dusk/wire"},
+	{"internal/codec", "netcode/relevance"},
+	{"dusk/wire", "internal/tool"},
 	{"internal/codec/jsonform"},
 	{"dusk"},
 	{"dusk/packed", "internal/netwire", "netcode/internal"},

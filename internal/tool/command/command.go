@@ -87,7 +87,11 @@ func Run(name, description string, grammar any, args []string, streams Streams) 
 	parser := kong.Must(grammar, kong.Name(name), kong.Description(description), kong.Embed(&common),
 		kong.Vars{"version": name + " " + version()}, kong.Writers(streams.Stdout, streams.Stderr),
 		kong.Help(printHelp), kong.Exit(func(int) { answered = true }))
-	chosen, err := parser.Parse(args)
+	var chosen *kong.Context
+	args, err := subcommandFirst(parser.Model.Node, args)
+	if err == nil {
+		chosen, err = parser.Parse(args)
+	}
 	if answered || isBrokenPipe(err) {
 		return success
 	}
