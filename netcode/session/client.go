@@ -88,7 +88,7 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 	e := &endpoint{
 		loop: loop, schema: options.Schema, logger: options.Logger, keep: options.History,
 		limits: Limits{PingAfter: options.PingAfter, PingTimeout: options.PingTimeout}.withDefaults(),
-		offer:  newOffer(options.Schema, options.Version, options.MinVersion, options.Features),
+		offer:  newOffer(options.Schema, options.Version, options.MinVersion, loop.offered(options.Features)),
 	}
 	e.complete(schema.FromClient)
 	setDefault(&options.LoginTimeout, 2*time.Minute)

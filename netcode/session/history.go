@@ -71,7 +71,7 @@ func (e *endpoint) keptOf(m dusk.Message) string {
 	if name := m.Name(); (name == protocol.MSG_AUTH || name == protocol.MSG_QUERY) && len(m.Wire()) <= e.keep.Bytes {
 		m = withoutCredentials(m)
 	}
-	if len(m.Wire()) > e.keep.Bytes/4 {
+	if len(m.Wire()) > e.keep.Bytes/4 || holdsRoomPassword(m) {
 		return ""
 	}
 	return m.Wire()

@@ -5,28 +5,36 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
 // A Loop holds handlers, and the events that wait for them. Any number of servers
 // and clients may share one. Its methods are safe to call from any goroutine, and
 // all but Run, Poll and Call also from a handler.
 //
-// A handler that panics ends its session, and no other.
+// A handler that panics ends its session, and no other: but see [Loop.OnPanic].
 type Loop struct {
 	handlers [256]atomic.Pointer[handler]
 	other    atomic.Pointer[handler]
 	public   [256]atomic.Bool
+	wrapped  atomic.Pointer[handler] // the wrappers around deliver, if there are any
+	onPanic  atomic.Pointer[func(any)]
 	ready    chan struct{}
 
 	mu      sync.Mutex
 	queue   []event
 	onJoin  []func(*Session)
 	onLeave []func(*Session, error)
+	onAway  []func(*Session, error)
+	onBack  []func(*Session)
 	onQuery func(*Session, Query)
+
+	wrappers []func(*Session, dusk.Message, handler)
 
 	turn  sync.Mutex // held while events run
 	spare []event
@@ -34,11 +42,13 @@ type Loop struct {
 
 type handler = func(*Session, dusk.Message)
 
-// An event is a function to run, or else a message for its handler.
+// An event is a function to run, a move, or else a message for its handler.
 type event struct {
 	session *Session // nil for Do
 	message dusk.Message
+	stamp   stamp // of the message
 	run     func()
+	move    *move
 }
 
 // NewLoop returns a Loop with no handlers.
@@ -85,6 +95,32 @@ func (l *Loop) HandleName(name dusk.Name, f func(*Session, dusk.Message)) {
 // messages are skipped, and counted in [Stats.Unknown].
 func (l *Loop) HandleOther(f func(*Session, dusk.Message)) { l.other.Store(&f) }
 
+// Wrap puts f around every handler of messages, to time, trace or veto them. It calls
+// next, before it returns, to have the message handled. The first to be added is outermost.
+//
+//	loop.Wrap(func(s *session.Session, m dusk.Message, next func(*session.Session, dusk.Message)) {
+//		if !muted(s) { next(s, m) }
+//	})
+//
+// The wrappers of a server's loop also go around the handlers of each loop that its
+// sessions move to, such as a room's. So they may run on several goroutines at once.
+func (l *Loop) Wrap(f func(s *Session, m dusk.Message, next func(*Session, dusk.Message))) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.wrappers = append(l.wrappers, f)
+	chain := l.deliver
+	for _, wrapper := range slices.Backward(l.wrappers) {
+		next := chain
+		chain = func(s *Session, m dusk.Message) { wrapper(s, m, next) }
+	}
+	l.wrapped.Store(&chain)
+}
+
+// OnPanic has f take each panic of what this loop runs for [Loop.Do], or for a session
+// that has logged in. The session then goes on, and nothing is logged. The stack that
+// panicked is still there while f runs, for [debug.Stack].
+func (l *Loop) OnPanic(f func(value any)) { l.onPanic.Store(&f) }
+
 // AllowBeforeLogin lets the handlers of these names hear from a peer that hasn't
 // logged in. Such a session gets no join or leave until it does.
 func (l *Loop) AllowBeforeLogin(names ...dusk.Name) {
@@ -107,6 +143,41 @@ func (l *Loop) OnLeave(f func(*Session, error)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.onLeave = append(l.onLeave, f)
+}
+
+// OnAway adds a function to run when a session has lost its connection, and its seat is
+// being kept. It runs only on the loop that has the session, as OnBack's does.
+func (l *Loop) OnAway(f func(*Session, error)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.onAway = append(l.onAway, f)
+}
+
+// OnBack adds a function to run when a session that was away has a connection again.
+func (l *Loop) OnBack(f func(*Session)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.onBack = append(l.onBack, f)
+}
+
+func (s *Session) runAway(err error) {
+	l := s.current()
+	l.mu.Lock()
+	onAway := l.onAway
+	l.mu.Unlock()
+	for _, f := range onAway {
+		s.guard(func() { f(s, err) })
+	}
+}
+
+func (s *Session) runBack() {
+	l := s.current()
+	l.mu.Lock()
+	onBack := l.onBack
+	l.mu.Unlock()
+	for _, f := range onBack {
+		s.guard(func() { f(s) })
+	}
 }
 
 // OnQuery sets a client's function for the queries that come during play. It
@@ -148,11 +219,13 @@ func (l *Loop) Poll() int {
 	for i := range events {
 		switch e := &events[i]; {
 		case e.session == nil:
-			e.run()
+			l.guard(e.run)
+		case e.move != nil:
+			e.session.depart(e.move)
 		case e.run != nil:
 			e.session.guard(e.run)
 		default:
-			e.session.guard(func() { e.session.dispatch(e.message) })
+			e.session.guard(func() { e.session.dispatch(e) })
 		}
 	}
 	clear(events)
@@ -161,7 +234,7 @@ func (l *Loop) Poll() int {
 }
 
 // Do has the loop run f, after the events that are waiting. It never blocks.
-// A panic in f belongs to no session, and is not recovered.
+// A panic in f belongs to no session, and only [Loop.OnPanic] recovers it.
 func (l *Loop) Do(f func()) { l.post(event{run: f}) }
 
 // Call is [Loop.Do] that waits for f, as the check of a login does to consult the
@@ -196,7 +269,16 @@ func (l *Loop) Call(ctx context.Context, f func()) error {
 	return nil
 }
 
+// post queues an event. A session's goes to whichever loop has that session.
 func (l *Loop) post(e event) {
+	if e.session != nil {
+		e.session.route(e)
+		return
+	}
+	l.push(e)
+}
+
+func (l *Loop) push(e event) {
 	l.mu.Lock()
 	l.queue = append(l.queue, e)
 	l.mu.Unlock()
@@ -210,6 +292,36 @@ func (l *Loop) handler(name dusk.Name) handler {
 		}
 	}
 	return nil
+}
+
+// handle runs on the loop, and gives a message to its wrappers and its handler.
+func (s *Session) handle(e *event) {
+	switch name := e.message.Name(); {
+	case name == netwire.MsgRoom && s.Has(netwire.FeatureRooms):
+		s.handleRoomMessage(e.message)
+	case !s.isOfThisVisit(e):
+	case isSessionName(name) || s.current().handler(name) == nil:
+		s.unknown(e.message)
+	default:
+		s.loop.wrapAndDeliver(s, e.message)
+	}
+}
+
+func (l *Loop) wrapAndDeliver(s *Session, m dusk.Message) {
+	if chain := l.wrapped.Load(); chain != nil {
+		(*chain)(s, m)
+		return
+	}
+	l.deliver(s, m)
+}
+
+// deliver is what l's innermost wrapper calls.
+func (l *Loop) deliver(s *Session, m dusk.Message) {
+	if current := s.current(); current != l {
+		current.wrapAndDeliver(s, m)
+	} else if f := l.handler(m.Name()); f != nil {
+		f(s, m)
+	}
 }
 
 func (l *Loop) callbacks() (join []func(*Session), leave []func(*Session, error), query func(*Session, Query)) {
@@ -226,8 +338,31 @@ func signal(c chan<- struct{}) {
 	}
 }
 
+// guard runs the application's code, and gives a panic to OnPanic if that is set.
+func (l *Loop) guard(f func()) {
+	if onPanic := l.panicHandler(); onPanic != nil {
+		defer func() {
+			if value := recover(); value != nil {
+				onPanic(value)
+			}
+		}()
+	}
+	f()
+}
+
+func (l *Loop) panicHandler() func(any) {
+	if f := l.onPanic.Load(); f != nil {
+		return *f
+	}
+	return nil
+}
+
 // guard runs the application's code, and ends the session if that panics.
 func (s *Session) guard(f func()) {
+	if l := s.current(); l.panicHandler() != nil && s.LoggedIn() {
+		l.guard(f)
+		return
+	}
 	defer func() {
 		if value := recover(); value != nil {
 			s.log(slog.LevelError, "panic", slog.Any("value", value), slog.String("stack", string(debug.Stack())))

@@ -108,12 +108,12 @@ func (s *Session) finishQuery(id int64, answers Answers, err error) {
 	}
 }
 
-func (s *Session) failQueries() {
+func (s *Session) failQueries(err error) {
 	s.mu.Lock()
 	ids := slices.Sorted(maps.Keys(s.queries.open))
 	s.mu.Unlock()
 	for _, id := range ids {
-		s.finishQuery(id, nil, s.Err())
+		s.finishQuery(id, nil, err)
 	}
 }
 

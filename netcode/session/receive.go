@@ -103,6 +103,7 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 	if s.Err() != nil {
 		return false
 	}
+	m = s.unwrap(m)
 	name := m.Name()
 	s.rememberReceived(m, now)
 	err := s.validate(m)
@@ -195,7 +196,7 @@ func (s *Session) enqueue(m dusk.Message) (prompt bool) {
 	in := &s.inbox
 	messages := in.messages.Add(1)
 	bytes := in.bytes.Add(int64(len(m.Wire())))
-	s.loop.post(event{session: s, message: m})
+	s.loop.post(event{session: s, message: m, stamp: s.place.incoming})
 	if messages < backlogMessages && bytes < backlogBytes {
 		return true
 	}
@@ -224,21 +225,20 @@ func (s *Session) shouldResume(messages, bytes int64) bool {
 }
 
 // dispatch runs on the loop.
-func (s *Session) dispatch(m dusk.Message) {
+func (s *Session) dispatch(e *event) {
+	m := e.message
 	messages := s.inbox.messages.Add(-1)
 	bytes := s.inbox.bytes.Add(-int64(len(m.Wire())))
 	if s.shouldResume(messages, bytes) {
 		signal(s.inbox.room)
 	}
 
-	switch f := s.loop.handler(m.Name()); {
+	switch {
 	case s.discarding.Load():
 	case m.Name() == protocol.MSG_QUERY:
 		s.dispatchQuery(m)
-	case f == nil || isSessionName(m.Name()):
-		s.unknown(m)
 	default:
-		f(s, m)
+		s.handle(e)
 	}
 }
 

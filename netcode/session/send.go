@@ -37,7 +37,7 @@ func (s *Session) SendWith(m dusk.Message, d link.Delivery) error {
 		return fmt.Errorf("%w: message %d", ErrUnsupported, m.Name())
 	}
 	d.Secret = d.Secret || s.delivery[m.Name()].Secret
-	return s.noticeOverflow(s.transmit(m, d))
+	return s.noticeOverflow(s.transmit(s.stamp(m, d), d))
 }
 
 func (s *Session) transmit(m dusk.Message, d link.Delivery) error {
@@ -95,7 +95,12 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 			prepared = link.Prepare(m, d)
 			kept = s.keptOf(m)
 		}
-		err := s.noticeOverflow(s.sendRecorded(m, kept, func() error { return s.link.SendPrepared(prepared) }))
+		var err error
+		if s.needsStamp(m, d) {
+			err = s.SendWith(m, d)
+		} else {
+			err = s.noticeOverflow(s.sendRecorded(m, kept, func() error { return s.link.SendPrepared(prepared) }))
+		}
 		if first == nil && err != nil && !errors.Is(err, link.ErrClosed) {
 			first = err
 		}

@@ -45,6 +45,7 @@ type Session struct {
 
 	peer  atomic.Pointer[peer]
 	inbox inbox
+	place place
 
 	mu      sync.Mutex // never held across a wait, or the application's code
 	score   score
@@ -211,9 +212,9 @@ func (s *Session) join(first func(*Session)) {
 func (s *Session) finish() {
 	s.stopPulse()
 	s.logEnd()
-	s.failQueries()
+	s.failQueries(s.Err())
 	if s.LoggedIn() {
-		s.loop.post(event{session: s, run: s.leave})
+		s.postLeave()
 	}
 	<-s.link.Done()
 }
