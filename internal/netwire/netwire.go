@@ -8,10 +8,11 @@ import "github.com/duskmsg/duskmsg/dusk"
 // names 0 to 3 of DuskZ, which protocol/schema/session.dusk declares.
 const First dusk.Name = 240
 
-// The messages of a session. Two more are spare.
+// The messages of a session. One more is spare.
 const (
 	MsgProbe    dusk.Name = 240
 	MsgEcho     dusk.Name = 241
+	MsgControl  dusk.Name = 242
 	LastSession dusk.Name = 243
 )
 

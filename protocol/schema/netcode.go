@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -59,6 +60,27 @@ func probeMessage(name string, number dusk.Name) *Field {
 	return &Field{Decl: Decl{Name: name}, Number: number, Symbol: symbolOf("msg", name), Type: &Type{Kind: KindInt, Min: math.MinInt32, Max: math.MaxInt32}}
 }
 
+//go:embed control.dusk
+var controlSource string
+
+// control returns the declarations that a schema with a session implies.
+var control = sync.OnceValue(func() *Schema { return MustParse("control.dusk", controlSource) })
+
+func controlMessage() *Field { return control().byName[netwire.MsgControl][0] }
+
+// fieldOrImplied is [List.Field] that also knows netcode's fields of a login and of
+// its reply, so that their secrets are hidden under a schema of any age.
+func (l *List) fieldOrImplied(number dusk.Name) *Field {
+	if f := l.Field(number); f != nil {
+		return f
+	}
+	if l.group != "Auth" || l.Name != "Login" && l.Name != "LoginReply" {
+		return nil
+	}
+	lists := control().Lists
+	return lists[slices.IndexFunc(lists, func(l *List) bool { return l.Name == "ImpliedLogin" })].Field(number)
+}
+
 // implied returns the message of package session or replica that chosen picks, if s implies it.
 func (s *Schema) implied(chosen func(*Field) bool) *Field {
 	if i := slices.IndexFunc(replicaMessages[:], chosen); i >= 0 && len(s.Kinds) > 0 {
@@ -66,6 +88,9 @@ func (s *Schema) implied(chosen func(*Field) bool) *Field {
 	}
 	if i := slices.IndexFunc(probeMessages[:], chosen); i >= 0 && s.hasSession {
 		return probeMessages[i]
+	}
+	if s.hasSession && chosen(controlMessage()) {
+		return controlMessage()
 	}
 	return nil
 }
@@ -101,6 +126,9 @@ func (s *Schema) netcodeName(symbol string) (dusk.Name, bool) {
 	}
 	if i := slices.IndexFunc(relay().Messages, chosen); i >= 0 {
 		return relay().Messages[i].Number, true
+	}
+	if number, ok := control().symbols[symbol]; ok && s.hasSession && strings.HasPrefix(symbol, "FIELD_") {
+		return dusk.Name(number), true
 	}
 	return 0, false
 }

@@ -47,7 +47,7 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 			field = messages[i]
 		case t == nil:
 		case t.Kind == KindList:
-			field = t.List.Field(name)
+			field = t.List.fieldOrImplied(name)
 		case t.Kind == KindKeyValue && name == 0:
 			inner.typ = t.Key
 		default:
