@@ -24,6 +24,7 @@ type decoder struct {
 
 type lane struct {
 	offset  int64 // where the next message starts
+	count   int64 // of the messages before that
 	partial *partial
 }
 
@@ -74,6 +75,7 @@ func (d *decoder) next(limits dusk.Limits, json bool) (m dusk.Message, err error
 		}
 		l.offset += int64(size)
 		if m.Wire() != "" {
+			l.count++
 			return m, nil
 		}
 	}

@@ -27,6 +27,7 @@ type batch struct {
 	shared   string // in place of gathered
 	messages int
 	queuedAt time.Time // of a datagram
+	place    *place    // if it has a message with a Mark
 	next     *batch
 }
 
@@ -51,6 +52,7 @@ func (b *batch) recycle() {
 type outlet struct {
 	queues  [carrier.Priorities]struct{ first, last *batch }
 	open    map[carrier.Route]*batch // the newest queued datagram of each route
+	taken   int64                    // how many messages the writer has taken
 	writing bool
 	writer  func() // made once, so that starting it allocates nothing
 }

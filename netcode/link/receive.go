@@ -23,7 +23,8 @@ type receiver struct {
 
 	mu      sync.Mutex // never held across a wait
 	decoder decoder
-	charged int // what the budget was last told
+	charged int     // what the budget was last told
+	final   Receipt // what the decoder had counted, once that is freed
 	names   tally
 	encoded uint64
 }
@@ -181,6 +182,7 @@ func (l *Link) drain() {
 	in.turn <- struct{}{}
 	in.mu.Lock()
 	l.settings.budget.charge(l, in.charged, 0)
+	in.final = in.decoder.receipt()
 	in.decoder = decoder{}
 	in.charged = 0
 	in.mu.Unlock()

@@ -36,7 +36,7 @@ type sender struct {
 // If m is invalid or too large, Send returns that error and the link goes on. If
 // the queue is full it drops the peer, with [ErrQueueFull]. That error, like any
 // from a link that has ended, wraps [ErrClosed].
-func (l *Link) Send(m dusk.Message) error { return l.send(m, Delivery{}, nil) }
+func (l *Link) Send(m dusk.Message) error { return l.send(m, Delivery{}, nil, nil) }
 
 // Send is [Link.Send] for a value of a generated type. It allocates nothing for one
 // of up to 16 KiB, unless that is compressed, recorded or sent as JSON. If v can't
@@ -50,13 +50,14 @@ func Send[T dusk.Encodable](l *Link, v T) error {
 
 // SendWith is [Link.Send] with a choice of delivery. On QUIC an unreliable message
 // must fit in [Link.MaxUnreliable] bytes, or the error wraps [dusk.ErrTooLarge].
-func (l *Link) SendWith(m dusk.Message, d Delivery) error { return l.send(m, d, nil) }
+func (l *Link) SendWith(m dusk.Message, d Delivery) error { return l.send(m, d, nil, nil) }
 
 // SendPrepared is [Link.SendWith] for a message that goes to many links.
-func (l *Link) SendPrepared(p *Prepared) error { return l.send(p.message, p.delivery, p) }
+func (l *Link) SendPrepared(p *Prepared) error { return l.send(p.message, p.delivery, p, nil) }
 
-// send keeps no reference to a message of up to [borrow.MaxSize].
-func (l *Link) send(m dusk.Message, d Delivery, p *Prepared) error {
+// send keeps no reference to a message of up to [borrow.MaxSize]. It fills in
+// mark, unless that is nil.
+func (l *Link) send(m dusk.Message, d Delivery, p *Prepared, mark *Mark) error {
 	plain := m.Wire()
 	if plain == "" || plain[0] == byte(netwire.TypeCompressed) || len(plain) > l.settings.Limits.MaxSize || !d.valid() {
 		return l.unsendable(m, d)
@@ -75,7 +76,7 @@ func (l *Link) send(m dusk.Message, d Delivery, p *Prepared) error {
 		if route := d.route(l.traits.Multiplexed); route.Datagram {
 			err = l.queueUnreliable(route, data)
 		} else {
-			err = l.queueReliable(route, data)
+			err = l.queueReliable(route, data, mark)
 		}
 	}
 	if err == nil {
@@ -106,7 +107,7 @@ func tooLarge(size int, bound string, limit int) error {
 	return fmt.Errorf("link: %w: a message of %d bytes, and %s %d", dusk.ErrTooLarge, size, bound, limit)
 }
 
-func (l *Link) queueReliable(route carrier.Route, data string) error {
+func (l *Link) queueReliable(route carrier.Route, data string, mark *Mark) error {
 	out := &l.out
 	limit := l.settings.QueueLimit
 	if len(data) > limit {
@@ -117,7 +118,11 @@ func (l *Link) queueReliable(route carrier.Route, data string) error {
 		return out.refusal
 	}
 	out.queued += len(data)
-	l.outlet(route).addReliable(route, data)
+	o := l.outlet(route)
+	o.addReliable(route, data)
+	if mark != nil {
+		*mark = l.markLast(o.queues[route.Rank].last)
+	}
 	return nil
 }
 
@@ -184,6 +189,7 @@ func (l *Link) write(o *outlet) {
 			out.release(b, true)
 			continue
 		}
+		o.number(b)
 		out.mu.Unlock()
 		err := l.writeBatch(b)
 		out.mu.Lock()
