@@ -46,6 +46,7 @@ type Session struct {
 	peer  atomic.Pointer[peer]
 	inbox inbox
 	place place
+	data  sync.Map // by *Key
 
 	mu      sync.Mutex // never held across a wait, or the application's code
 	score   score
