@@ -54,6 +54,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		helped    bool
 	)
 	parser := kong.Must(&arguments, kong.Name("arena"), kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }),
+		kong.Vars{"modes": modeNames()},
 		kong.Description("Fly, shoot and bomb, with a page of your browser for the screen."))
 	command, err := parser.Parse(args)
 	if helped {
@@ -85,11 +86,11 @@ func (f botFlags) Validate() error {
 	return nil
 }
 
-// newGame returns the game on the node that open makes. That is all that differs between the modes.
-func (p *program) newGame(f botFlags, open func(*session.Loop, rpc.Options) *rpc.Node) (*game.Game, *session.Loop) {
+// newGame returns the game on the node that open makes. That is all that differs between the commands.
+func (p *program) newGame(f botFlags, mode game.NewMode, open func(*session.Loop, rpc.Options) *rpc.Node) (*game.Game, *session.Loop) {
 	loop := session.NewLoop()
 	node := open(loop, rpc.Options{Schema: protocol.Schema(), OnError: func(err error) { p.log.Error(err.Error()) }})
-	return game.New(loop, node, game.Options{Bots: f.Bots, Seed: rand.Uint64(), Logger: p.log}), loop
+	return game.New(loop, node, game.Options{Bots: f.Bots, Seed: rand.Uint64(), Logger: p.log, Mode: mode}), loop
 }
 
 func linkOptions() link.Options {

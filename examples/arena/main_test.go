@@ -67,6 +67,7 @@ func TestWrongCalls(t *testing.T) {
 		"--bots 17":                         {2, "--bots is from 0 to 16"},
 		"serve --bots=-1":                   {2, "--bots is from 0 to 16"},
 		"--name " + strings.Repeat("n", 33): {2, "--name is from 1 to 32 bytes"},
+		"serve --mode golf":                 {2, `--mode "golf" is unknown: this program has flag`},
 		"join":                              {2, "<url>"},
 		"join none:// --loss NaN":           {2, "--loss is a percentage"},
 		"join none:// --lag 1h":             {2, "--lag is from 0 to 500ms"},

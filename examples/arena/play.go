@@ -43,7 +43,7 @@ func (c *offlineCommand) Run(p *program) error {
 	if err != nil {
 		return err
 	}
-	g, _ := p.newGame(c.botFlags, func(loop *session.Loop, options rpc.Options) *rpc.Node {
+	g, _ := p.newGame(c.botFlags, nil, func(loop *session.Loop, options rpc.Options) *rpc.Node {
 		return rpc.Offline(loop, c.Name, options)
 	})
 	p.play(p.ctx, page, g)
@@ -90,7 +90,7 @@ func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 
 	ctx, stop := context.WithCancelCause(p.ctx)
 	defer stop(nil)
-	g, loop := p.newGame(c.botFlags, func(loop *session.Loop, options rpc.Options) *rpc.Node {
+	g, loop := p.newGame(c.botFlags, nil, func(loop *session.Loop, options rpc.Options) *rpc.Node {
 		node := rpc.Follow(loop, options)
 		node.OnFollow(func() {
 			if node.Term() == 0 {
@@ -101,7 +101,7 @@ func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 	})
 	loop.OnLeave(func(_ *session.Session, err error) { stop(fmt.Errorf("the game has ended: %w", err)) })
 	s, err := session.Dial(ctx, c.URL, loop, session.ClientOptions{
-		Player: c.Name, Pass: c.Password, Fields: []dusk.Message{rpc.Room(c.Room)},
+		Player: c.Name, Pass: c.Password, Fields: []dusk.Message{rpc.Room(c.Room)}, Features: []string{game.Cues},
 		Schema: protocol.Schema(), Link: links, Logger: p.log, PingAfter: c.limits().PingAfter, PingTimeout: c.limits().PingTimeout,
 	})
 	if err != nil {

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/duskmsg/duskmsg/examples/arena/internal/game"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
@@ -28,11 +33,23 @@ type listenFlags struct {
 type serveCommand struct {
 	listenFlags
 	botFlags
+	Mode string `placeholder:"NAME" help:"A game other than all against all: ${modes}. Players need nothing for it."`
+}
+
+func (c *serveCommand) Validate() error {
+	if c.Mode != "" && modes[c.Mode] == nil {
+		return fmt.Errorf("--mode %q is unknown: this program has %s", c.Mode, modeNames())
+	}
+	return c.botFlags.Validate()
+}
+
+func modeNames() string {
+	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(modes)), ", "), "none")
 }
 
 func (c *serveCommand) Run(p *program) error {
-	g, loop := p.newGame(c.botFlags, rpc.Serve)
-	options := session.ServerOptions{Schema: protocol.Schema(), MinVersion: 1, Limits: c.limits(), Logger: p.log}
+	g, loop := p.newGame(c.botFlags, modes[c.Mode], rpc.Serve)
+	options := session.ServerOptions{Schema: protocol.Schema(), MinVersion: 1, Features: []string{game.Cues}, Limits: c.limits(), Logger: p.log}
 	options.Limits.Connections = 32
 	return p.serve(c.listenFlags, g.Run, session.NewServer(loop, options))
 }

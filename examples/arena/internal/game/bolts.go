@@ -44,7 +44,7 @@ func (p *player) seemsToHit(b protocol.Bolt) bool {
 		}
 	}
 	for e := range p.mirror.Ships.All() {
-		if s := e.Smooth(); !e.Mine() && rules.Hits(b, rules.At(s.X, s.Y)) {
+		if s := e.Smooth(); !e.Mine() && p.pilot(s.Pilot).Hue != p.pilot(b.Pilot).Hue && rules.Hits(b, rules.At(s.X, s.Y)) {
 			return true
 		}
 	}

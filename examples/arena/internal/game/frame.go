@@ -32,6 +32,7 @@ func (p *player) frame() screen.Frame {
 	f.Status, f.Stalled = p.status()
 	p.events = nil
 	p.drawPredicted(&f)
+	p.drawCues(&f)
 	for e := range p.mirror.Ships.All() {
 		if s := e.Smooth(); !e.Mine() {
 			f.Ships = append(f.Ships, p.shipSprite(s))
@@ -96,6 +97,7 @@ func (p *player) show(e screen.Event) {
 }
 
 func (p *player) newHost() {
+	clear(p.cues[:])
 	if p.mirror.Synced() {
 		p.show(screen.Event{Effect: screen.Banner, Hue: 190, Text: "The host has left. The game goes on."})
 	}

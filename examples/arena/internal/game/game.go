@@ -31,6 +31,8 @@ type Options struct {
 	Seed uint64
 	// Logger hears of players, and at the debug level of each blast and kill.
 	Logger *slog.Logger
+	// Mode makes a server's mode. Nil gives the usual game.
+	Mode NewMode
 }
 
 // A Game is one program's part in a game. It belongs to the goroutine in [Game.Run].
@@ -45,6 +47,9 @@ type Game struct {
 	heard  []func(*rules.World)
 
 	calls  rules.Calls
+	win    *rpc.Call[protocol.MsgWin]
+	cue    *rpc.Call[protocol.MsgCue]
+	effect *rpc.Call[protocol.MsgEffect]
 	update *rpc.Call[dusk.Message]
 	report *rpc.Request[dusk.Message]
 	plant  *rpc.Request[protocol.MsgPlant]
@@ -76,6 +81,9 @@ func New(loop *session.Loop, node *rpc.Node, options Options) *Game {
 	})
 	node.OnJoin(func(p rpc.Player) { g.host.join(p) })
 	node.OnLeave(func(p rpc.Player) { g.host.leave(p) })
+	if options.Mode != nil {
+		loop.OnJoin(func(s *session.Session) { g.host.agree(s) })
+	}
 	return g
 }
 
@@ -101,7 +109,7 @@ func (g *Game) defineCalls() {
 			kill.Run(protocol.MsgKill(death)) // inside a call, so it isn't sent again
 		}
 	})
-	win := rpc.Define(g.node, func(m protocol.MsgWin) {
+	g.win = rpc.Define(g.node, func(m protocol.MsgWin) {
 		g.heard = nil
 		if g.host != nil {
 			g.host.world.Win(m)
@@ -109,7 +117,9 @@ func (g *Game) defineCalls() {
 		}
 		g.player.showWin(m)
 	})
-	g.calls = rules.Calls{Kill: kill.Run, Blast: blast.Run, Win: win.Run}
+	g.calls = rules.Calls{Kill: kill.Run, Blast: blast.Run, Win: g.win.Run}
+	g.cue = rpc.Define(g.node, g.player.keepCue)
+	g.effect = rpc.Define(g.node, g.player.showEffect)
 }
 
 // change applies a call's effect to the world. A follower has no world, so it keeps the

@@ -35,6 +35,9 @@ type host struct {
 	entities *protocol.Authority
 	world    *rules.World
 	seats    map[rpc.Peer]*seat
+
+	mode    Mode   // nil in the usual game
+	encoded []byte // reused for each cue
 }
 
 // A seat is what the authority keeps for a player, beside its entities.
@@ -43,6 +46,10 @@ type seat struct {
 	pilot, ship int64
 	trail       *rpc.Trail
 	pace        *rate.Limiter
+
+	takesCues   bool
+	sent        []string // the last cue in each slot, encoded
+	lookingAway bool     // a cue has its camera
 }
 
 func newHost(g *Game, checkpoint []dusk.Message) *host {
@@ -58,6 +65,9 @@ func newHost(g *Game, checkpoint []dusk.Message) *host {
 		Rand:   rand.New(rand.NewPCG(g.options.Seed, 0)),
 	}
 	h := &host{Game: g, entities: a, world: w, seats: map[rpc.Peer]*seat{}}
+	if g.options.Mode != nil {
+		h.startMode(g.options.Mode)
+	}
 	if len(checkpoint) == 0 {
 		w.AddBots(g.options.Bots)
 	} else if err := h.restore(checkpoint[0]); err != nil {
@@ -165,6 +175,9 @@ func (h *host) tick() {
 	h.world.Step()
 	for _, s := range h.seats {
 		h.track(s)
+		if s.takesCues {
+			h.sendScene(s)
+		}
 	}
 	if h.entities.Now()%saveEvery == 0 {
 		h.save()

@@ -28,6 +28,7 @@ type player struct {
 	mirror *protocol.Mirror
 	events []screen.Event
 	winner string // of the last round
+	cues   [cueSlots]protocol.Cue
 
 	connection *connection // nil offline
 	lastUpdate time.Time

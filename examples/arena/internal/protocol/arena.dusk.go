@@ -20,15 +20,17 @@ import (
 
 // The names of the messages.
 const (
-	MSG_AUTH  dusk.Name = 0
-	MSG_PING  dusk.Name = 1
-	MSG_QUIT  dusk.Name = 2
-	MSG_QUERY dusk.Name = 3
-	MSG_INPUT dusk.Name = 4
-	MSG_PLANT dusk.Name = 5
-	MSG_KILL  dusk.Name = 6
-	MSG_BLAST dusk.Name = 7
-	MSG_WIN   dusk.Name = 8
+	MSG_AUTH   dusk.Name = 0
+	MSG_PING   dusk.Name = 1
+	MSG_QUIT   dusk.Name = 2
+	MSG_QUERY  dusk.Name = 3
+	MSG_INPUT  dusk.Name = 4
+	MSG_PLANT  dusk.Name = 5
+	MSG_KILL   dusk.Name = 6
+	MSG_BLAST  dusk.Name = 7
+	MSG_WIN    dusk.Name = 8
+	MSG_CUE    dusk.Name = 9
+	MSG_EFFECT dusk.Name = 10
 )
 
 // MsgAuthFromClient is MSG_AUTH, which the client sends.
@@ -723,15 +725,125 @@ func (x *MsgWin) consumeDusk(c *wire.Cursor) {
 	x.Value = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 }
 
+// MsgCue is MSG_CUE, which the server sends.
+//
+// What a server's mode has a client show. Only a client that offers the feature "cues" gets these.
+type MsgCue Cue
+
+// DuskName returns MSG_CUE.
+func (MsgCue) DuskName() dusk.Name { return MSG_CUE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgCue) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgCue) AppendBinary(b []byte) ([]byte, error) { return (*Cue)(x).appendDusk(b, MSG_CUE, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgCue) UnmarshalBinary(b []byte) error {
+	*x = MsgCue{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_CUE)
+	c.ExpectNoID()
+	(*Cue)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgCue) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgCue) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgCue{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgCue) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Cue)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgCue) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Cue)(x).appendDusk(b, name, depth)
+}
+
+// MsgEffect is MSG_EFFECT, which the server sends.
+type MsgEffect Effect
+
+// DuskName returns MSG_EFFECT.
+func (MsgEffect) DuskName() dusk.Name { return MSG_EFFECT }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgEffect) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgEffect) AppendBinary(b []byte) ([]byte, error) {
+	return (*Effect)(x).appendDusk(b, MSG_EFFECT, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgEffect) UnmarshalBinary(b []byte) error {
+	*x = MsgEffect{}
+	if len(b) > 1 && b[1] == byte(MSG_EFFECT) && (*Effect)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_EFFECT)
+	c.ExpectNoID()
+	(*Effect)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgEffect) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgEffect) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgEffect{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgEffect) MergeDusk(m dusk.Message) error {
+	if (*Effect)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Effect)(x).consumeFields(&c)
+	return c.Close()
+}
+
+func (x *MsgEffect) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	return (*Effect)(x).appendDusk(b, name, depth)
+}
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
-	OnAuth  func(MsgAuthFromServer) error
-	OnPing  func(MsgPing) error
-	OnQuit  func(MsgQuit) error
-	OnQuery func(MsgQueryFromServer) error
-	OnKill  func(MsgKill) error
-	OnBlast func(MsgBlast) error
-	OnWin   func(MsgWin) error
+	OnAuth   func(MsgAuthFromServer) error
+	OnPing   func(MsgPing) error
+	OnQuit   func(MsgQuit) error
+	OnQuery  func(MsgQueryFromServer) error
+	OnKill   func(MsgKill) error
+	OnBlast  func(MsgBlast) error
+	OnWin    func(MsgWin) error
+	OnCue    func(MsgCue) error
+	OnEffect func(MsgEffect) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -785,6 +897,18 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 			return err
 		}
 		return h.OnWin(x)
+	case m.Name() == MSG_CUE && h.OnCue != nil:
+		var x MsgCue
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnCue(x)
+	case m.Name() == MSG_EFFECT && h.OnEffect != nil:
+		var x MsgEffect
+		if err := x.UnmarshalDusk(m); err != nil {
+			return err
+		}
+		return h.OnEffect(x)
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1951,6 +2075,983 @@ func (x *Blast) consumeDusk(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
+// The names of the fields of Cue.
+const (
+	FIELD_CUE_SLOT   dusk.Name = 0
+	FIELD_CUE_LINE   dusk.Name = 1
+	FIELD_CUE_TIMER  dusk.Name = 2
+	FIELD_CUE_SCORE  dusk.Name = 3
+	FIELD_CUE_MARKER dusk.Name = 4
+	FIELD_CUE_CAMERA dusk.Name = 5
+)
+
+// Cue is the list Cue.
+//
+// Something that stays on the screen, until another cue takes its slot.
+// One with no command empties the slot.
+type Cue struct {
+	Slot   int8    `dusk:"0" json:"slot"`
+	Line   *Line   `dusk:"1,oneof=command" json:"line,omitzero"`
+	Timer  *Timer  `dusk:"2,oneof=command" json:"timer,omitzero"`
+	Score  *Score  `dusk:"3,oneof=command" json:"score,omitzero"`
+	Marker *Marker `dusk:"4,oneof=command" json:"marker,omitzero"`
+	Camera *Place  `dusk:"5,oneof=command" json:"camera,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Cue) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Cue) UnmarshalDusk(m dusk.Message) error {
+	*x = Cue{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Cue) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Cue) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckRange(FIELD_CUE_SLOT, x.Slot, 0, 31); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendByte(b, FIELD_CUE_SLOT, x.Slot)
+	if err = wire.CheckOneof("command", x.Line != nil, x.Timer != nil, x.Score != nil, x.Marker != nil, x.Camera != nil); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Line != nil {
+		count++
+		if b, err = x.Line.appendDusk(b, FIELD_CUE_LINE, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Timer != nil {
+		count++
+		if b, err = x.Timer.appendDusk(b, FIELD_CUE_TIMER, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Score != nil {
+		count++
+		if b, err = x.Score.appendDusk(b, FIELD_CUE_SCORE, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Marker != nil {
+		count++
+		if b, err = x.Marker.appendDusk(b, FIELD_CUE_MARKER, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Camera != nil {
+		count++
+		if b, err = x.Camera.appendDusk(b, FIELD_CUE_CAMERA, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Cue) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_CUE_SLOT:
+			c.ExpectNoID()
+			x.Slot = int8(c.ConsumeInteger(0, 31))
+		case FIELD_CUE_LINE:
+			c.Exclusive(&r, FIELD_CUE_LINE, FIELD_CUE_TIMER, FIELD_CUE_SCORE, FIELD_CUE_MARKER, FIELD_CUE_CAMERA)
+			x.Timer = nil
+			x.Score = nil
+			x.Marker = nil
+			x.Camera = nil
+			if x.Line != nil {
+				x.Line = new(*x.Line)
+			} else {
+				x.Line = new(Line{})
+			}
+			c.ExpectNoID()
+			x.Line.consumeDusk(c)
+		case FIELD_CUE_TIMER:
+			c.Exclusive(&r, FIELD_CUE_LINE, FIELD_CUE_TIMER, FIELD_CUE_SCORE, FIELD_CUE_MARKER, FIELD_CUE_CAMERA)
+			x.Line = nil
+			x.Score = nil
+			x.Marker = nil
+			x.Camera = nil
+			if x.Timer != nil {
+				x.Timer = new(*x.Timer)
+			} else {
+				x.Timer = new(Timer{})
+			}
+			c.ExpectNoID()
+			x.Timer.consumeDusk(c)
+		case FIELD_CUE_SCORE:
+			c.Exclusive(&r, FIELD_CUE_LINE, FIELD_CUE_TIMER, FIELD_CUE_SCORE, FIELD_CUE_MARKER, FIELD_CUE_CAMERA)
+			x.Line = nil
+			x.Timer = nil
+			x.Marker = nil
+			x.Camera = nil
+			if x.Score != nil {
+				x.Score = new(*x.Score)
+			} else {
+				x.Score = new(Score{})
+			}
+			c.ExpectNoID()
+			x.Score.consumeDusk(c)
+		case FIELD_CUE_MARKER:
+			c.Exclusive(&r, FIELD_CUE_LINE, FIELD_CUE_TIMER, FIELD_CUE_SCORE, FIELD_CUE_MARKER, FIELD_CUE_CAMERA)
+			x.Line = nil
+			x.Timer = nil
+			x.Score = nil
+			x.Camera = nil
+			if x.Marker != nil {
+				x.Marker = new(*x.Marker)
+			} else {
+				x.Marker = new(Marker{})
+			}
+			c.ExpectNoID()
+			x.Marker.consumeDusk(c)
+		case FIELD_CUE_CAMERA:
+			c.Exclusive(&r, FIELD_CUE_LINE, FIELD_CUE_TIMER, FIELD_CUE_SCORE, FIELD_CUE_MARKER, FIELD_CUE_CAMERA)
+			x.Line = nil
+			x.Timer = nil
+			x.Score = nil
+			x.Marker = nil
+			if x.Camera != nil {
+				x.Camera = new(*x.Camera)
+			} else {
+				x.Camera = new(Place{})
+			}
+			c.ExpectNoID()
+			x.Camera.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Line.
+const (
+	FIELD_LINE_TEXT    dusk.Name = 0
+	FIELD_LINE_HUE     dusk.Name = 1
+	FIELD_LINE_HEADING dusk.Name = 2
+)
+
+// Line is the list Line.
+type Line struct {
+	Text string `dusk:"0" json:"text"`
+	Hue  int16  `dusk:"1" json:"hue"`
+	// it stands over the scoreboard, in place of the usual goal
+	Heading bool `dusk:"2" json:"heading"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Line) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Line) UnmarshalDusk(m dusk.Message) error {
+	*x = Line{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Line) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Line) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 15 + len(x.Text)
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		len(x.Text) > 120 ||
+		!wire.Within(x.Hue, 0, 359) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 3)
+	run.PutHead(4, dusk.TypeString, FIELD_LINE_TEXT, len(x.Text))
+	if !run.PutText(8, x.Text) {
+		return x.appendFields(b, name, depth)
+	}
+	end1 := 8 + len(x.Text)
+	run1 := run[end1:][:7]
+	run1.PutShort(0, FIELD_LINE_HUE, x.Hue)
+	run1.PutByte(4, FIELD_LINE_HEADING, int8(wire.Bit(x.Heading)))
+	return out, nil
+}
+
+func (x *Line) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 3
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckText(FIELD_LINE_TEXT, x.Text, 120); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_LINE_TEXT, x.Text); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckRange(FIELD_LINE_HUE, x.Hue, 0, 359); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_LINE_HUE, x.Hue)
+	b = wire.AppendBool(b, FIELD_LINE_HEADING, x.Heading)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Line) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Line) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_LINE_TEXT)
+	if end1+7 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	run1 := in.Run[end1:][:7]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 3 ||
+		end1-8 > 120 ||
+		!in.IsText(8, end1) ||
+		!run1.Has(0, dusk.TypeShort, FIELD_LINE_HUE) || !wire.Within(run1.Short(2), 0, 359) ||
+		!run1.Has(4, dusk.TypeByte, FIELD_LINE_HEADING) || !wire.Within(run1.Byte(6), 0, 1) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Text = text[0 : end1-8]
+	x.Hue = run1.Short(2)
+	x.Heading = run1.Byte(6) == 1
+	return end1 + 7
+}
+
+func (x *Line) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_LINE_TEXT:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Text = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Text, 120))
+			if !c.NextIs(&r, FIELD_LINE_HUE) {
+				continue
+			}
+			fallthrough
+		case FIELD_LINE_HUE:
+			c.ExpectNoID()
+			x.Hue = int16(c.ConsumeInteger(0, 359))
+			if !c.NextIs(&r, FIELD_LINE_HEADING) {
+				continue
+			}
+			fallthrough
+		case FIELD_LINE_HEADING:
+			c.ExpectNoID()
+			x.Heading = c.ConsumeBool()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Timer.
+const (
+	FIELD_TIMER_SECONDS dusk.Name = 0
+)
+
+// Timer is the list Timer.
+type Timer struct {
+	Seconds int32 `dusk:"0" json:"seconds"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Timer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Timer) UnmarshalDusk(m dusk.Message) error {
+	*x = Timer{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Timer) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Timer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 10
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Seconds, 0, 5999) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutInt(4, FIELD_TIMER_SECONDS, x.Seconds)
+	return out, nil
+}
+
+func (x *Timer) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckRange(FIELD_TIMER_SECONDS, x.Seconds, 0, 5999); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendInt(b, FIELD_TIMER_SECONDS, x.Seconds)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Timer) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Timer) exactDusk(in wire.Span) int {
+	if 10 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:10]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!run0.Has(4, dusk.TypeInt, FIELD_TIMER_SECONDS) || !wire.Within(run0.Int(6), 0, 5999) {
+		return 0
+	}
+	x.Seconds = run0.Int(6)
+	return 10
+}
+
+func (x *Timer) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_TIMER_SECONDS:
+			c.ExpectNoID()
+			x.Seconds = int32(c.ConsumeInteger(0, 5999))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Score.
+const (
+	FIELD_SCORE_LABEL  dusk.Name = 0
+	FIELD_SCORE_HUE    dusk.Name = 1
+	FIELD_SCORE_POINTS dusk.Name = 2
+)
+
+// Score is the list Score.
+type Score struct {
+	Label  string `dusk:"0" json:"label"`
+	Hue    int16  `dusk:"1" json:"hue"`
+	Points int32  `dusk:"2" json:"points"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Score) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Score) UnmarshalDusk(m dusk.Message) error {
+	*x = Score{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Score) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Score) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 18 + len(x.Label)
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		len(x.Label) > 24 ||
+		!wire.Within(x.Hue, 0, 359) ||
+		!wire.Within(x.Points, 0, 9999) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 3)
+	run.PutHead(4, dusk.TypeString, FIELD_SCORE_LABEL, len(x.Label))
+	if !run.PutText(8, x.Label) {
+		return x.appendFields(b, name, depth)
+	}
+	end1 := 8 + len(x.Label)
+	run1 := run[end1:][:10]
+	run1.PutShort(0, FIELD_SCORE_HUE, x.Hue)
+	run1.PutInt(4, FIELD_SCORE_POINTS, x.Points)
+	return out, nil
+}
+
+func (x *Score) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 3
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckText(FIELD_SCORE_LABEL, x.Label, 24); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_SCORE_LABEL, x.Label); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckRange(FIELD_SCORE_HUE, x.Hue, 0, 359); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_SCORE_HUE, x.Hue)
+	if err = wire.CheckRange(FIELD_SCORE_POINTS, x.Points, 0, 9999); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendInt(b, FIELD_SCORE_POINTS, x.Points)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Score) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Score) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_SCORE_LABEL)
+	if end1+10 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	run1 := in.Run[end1:][:10]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 3 ||
+		end1-8 > 24 ||
+		!in.IsText(8, end1) ||
+		!run1.Has(0, dusk.TypeShort, FIELD_SCORE_HUE) || !wire.Within(run1.Short(2), 0, 359) ||
+		!run1.Has(4, dusk.TypeInt, FIELD_SCORE_POINTS) || !wire.Within(run1.Int(6), 0, 9999) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Label = text[0 : end1-8]
+	x.Hue = run1.Short(2)
+	x.Points = run1.Int(6)
+	return end1 + 10
+}
+
+func (x *Score) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_SCORE_LABEL:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Label = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Label, 24))
+			if !c.NextIs(&r, FIELD_SCORE_HUE) {
+				continue
+			}
+			fallthrough
+		case FIELD_SCORE_HUE:
+			c.ExpectNoID()
+			x.Hue = int16(c.ConsumeInteger(0, 359))
+			if !c.NextIs(&r, FIELD_SCORE_POINTS) {
+				continue
+			}
+			fallthrough
+		case FIELD_SCORE_POINTS:
+			c.ExpectNoID()
+			x.Points = int32(c.ConsumeInteger(0, 9999))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Place.
+const (
+	FIELD_PLACE_ENTITY dusk.Name = 0
+	FIELD_PLACE_AT     dusk.Name = 1
+)
+
+// Place is the list Place.
+//
+// Where a ship, a drone or a bomb is drawn. With none, or with one out of sight, it is the spot.
+type Place struct {
+	Entity int64 `dusk:"0" json:"entity,string"`
+	At     Spot  `dusk:"1" json:"at"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Place) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Place) UnmarshalDusk(m dusk.Message) error {
+	*x = Place{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Place) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Place) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 30
+	if !wire.FitsRun(size, depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.At.UnknownFields.Len() > 0 ||
+		!wire.Within(x.At.X, 0, 2800) ||
+		!wire.Within(x.At.Y, 0, 2000) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:30]
+	run0.PutHead(0, dusk.TypeList, name, 2)
+	run0.PutLong(4, FIELD_PLACE_ENTITY, x.Entity)
+	run0.PutHead(14, dusk.TypeList, FIELD_PLACE_AT, 2)
+	run0.PutFloat(18, FIELD_SPOT_X, x.At.X)
+	run0.PutFloat(24, FIELD_SPOT_Y, x.At.Y)
+	return out, nil
+}
+
+func (x *Place) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 2
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_PLACE_ENTITY, x.Entity)
+	if b, err = x.At.appendDusk(b, FIELD_PLACE_AT, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Place) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(2, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Place) exactDusk(in wire.Span) int {
+	if 30 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:30]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 2 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_PLACE_ENTITY) ||
+		!run0.Has(14, dusk.TypeList, FIELD_PLACE_AT) || run0.Short(16) != 2 ||
+		!run0.Has(18, dusk.TypeFloat, FIELD_SPOT_X) || !wire.Within(run0.Float(20), 0, 2800) ||
+		!run0.Has(24, dusk.TypeFloat, FIELD_SPOT_Y) || !wire.Within(run0.Float(26), 0, 2000) {
+		return 0
+	}
+	x.Entity = run0.Long(6)
+	x.At.X = run0.Float(20)
+	x.At.Y = run0.Float(26)
+	return 30
+}
+
+func (x *Place) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_PLACE_ENTITY:
+			c.ExpectNoID()
+			x.Entity = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_PLACE_AT) {
+				continue
+			}
+			fallthrough
+		case FIELD_PLACE_AT:
+			c.ExpectNoID()
+			x.At.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Marker.
+const (
+	FIELD_MARKER_PLACE   dusk.Name = 0
+	FIELD_MARKER_LABEL   dusk.Name = 1
+	FIELD_MARKER_HUE     dusk.Name = 2
+	FIELD_MARKER_RADIUS  dusk.Name = 3
+	FIELD_MARKER_OUTLINE dusk.Name = 4
+	FIELD_MARKER_POINTER dusk.Name = 5
+)
+
+// Marker is the list Marker.
+type Marker struct {
+	Place Place  `dusk:"0" json:"place"`
+	Label string `dusk:"1" json:"label"`
+	Hue   int16  `dusk:"2" json:"hue"`
+	// of a ring, or 0 for none
+	Radius int16 `dusk:"3" json:"radius"`
+	// a polygon around the place: x, y, x, y…
+	Outline []int8 `dusk:"4" json:"outline"`
+	// from afar, an arrow shows the way to it
+	Pointer bool `dusk:"5" json:"pointer"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Marker) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Marker) UnmarshalDusk(m dusk.Message) error {
+	*x = Marker{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Marker) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Marker) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 6
+	b = wire.AppendRecord(b, name, count)
+	if b, err = x.Place.appendDusk(b, FIELD_MARKER_PLACE, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckText(FIELD_MARKER_LABEL, x.Label, 24); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_MARKER_LABEL, x.Label); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckRange(FIELD_MARKER_HUE, x.Hue, 0, 359); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_MARKER_HUE, x.Hue)
+	if err = wire.CheckRange(FIELD_MARKER_RADIUS, x.Radius, 0, 400); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_MARKER_RADIUS, x.Radius)
+	if err = wire.CheckLen(FIELD_MARKER_OUTLINE, len(x.Outline), 32); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendArray(b, FIELD_MARKER_OUTLINE, x.Outline); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendBool(b, FIELD_MARKER_POINTER, x.Pointer)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Marker) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_MARKER_PLACE:
+			c.ExpectNoID()
+			x.Place.consumeDusk(c)
+			if !c.NextIs(&r, FIELD_MARKER_LABEL) {
+				continue
+			}
+			fallthrough
+		case FIELD_MARKER_LABEL:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Label = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Label, 24))
+			if !c.NextIs(&r, FIELD_MARKER_HUE) {
+				continue
+			}
+			fallthrough
+		case FIELD_MARKER_HUE:
+			c.ExpectNoID()
+			x.Hue = int16(c.ConsumeInteger(0, 359))
+			if !c.NextIs(&r, FIELD_MARKER_RADIUS) {
+				continue
+			}
+			fallthrough
+		case FIELD_MARKER_RADIUS:
+			c.ExpectNoID()
+			x.Radius = int16(c.ConsumeInteger(0, 400))
+			if !c.NextIs(&r, FIELD_MARKER_OUTLINE) {
+				continue
+			}
+			fallthrough
+		case FIELD_MARKER_OUTLINE:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Outline = wire.ConsumeArray[int8](c)
+			c.Check(at, wire.CheckLen(0, len(x.Outline), 32))
+			if !c.NextIs(&r, FIELD_MARKER_POINTER) {
+				continue
+			}
+			fallthrough
+		case FIELD_MARKER_POINTER:
+			c.ExpectNoID()
+			x.Pointer = c.ConsumeBool()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Effect.
+const (
+	FIELD_EFFECT_STYLE dusk.Name = 0
+	FIELD_EFFECT_TEXT  dusk.Name = 1
+	FIELD_EFFECT_HUE   dusk.Name = 2
+	FIELD_EFFECT_AT    dusk.Name = 3
+)
+
+// Effect is the list Effect.
+//
+// Something that is shown once, and fades.
+type Effect struct {
+	Style Style  `dusk:"0" json:"style"`
+	Text  string `dusk:"1" json:"text"`
+	Hue   int16  `dusk:"2" json:"hue"`
+	At    Spot   `dusk:"3" json:"at"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Effect) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Effect) UnmarshalDusk(m dusk.Message) error {
+	*x = Effect{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Effect) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Effect) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 31 + len(x.Text)
+	if !wire.FitsRun(size, depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.At.UnknownFields.Len() > 0 ||
+		len(x.Text) > 120 ||
+		!wire.Within(x.Hue, 0, 359) ||
+		!wire.Within(x.At.X, 0, 2800) ||
+		!wire.Within(x.At.Y, 0, 2000) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 4)
+	run.PutByte(4, FIELD_EFFECT_STYLE, int8(x.Style))
+	run.PutHead(7, dusk.TypeString, FIELD_EFFECT_TEXT, len(x.Text))
+	if !run.PutText(11, x.Text) {
+		return x.appendFields(b, name, depth)
+	}
+	end1 := 11 + len(x.Text)
+	run1 := run[end1:][:20]
+	run1.PutShort(0, FIELD_EFFECT_HUE, x.Hue)
+	run1.PutHead(4, dusk.TypeList, FIELD_EFFECT_AT, 2)
+	run1.PutFloat(8, FIELD_SPOT_X, x.At.X)
+	run1.PutFloat(14, FIELD_SPOT_Y, x.At.Y)
+	return out, nil
+}
+
+func (x *Effect) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 4
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendByte(b, FIELD_EFFECT_STYLE, int8(x.Style))
+	if err = wire.CheckText(FIELD_EFFECT_TEXT, x.Text, 120); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_EFFECT_TEXT, x.Text); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if err = wire.CheckRange(FIELD_EFFECT_HUE, x.Hue, 0, 359); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendShort(b, FIELD_EFFECT_HUE, x.Hue)
+	if b, err = x.At.appendDusk(b, FIELD_EFFECT_AT, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Effect) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(2, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Effect) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(7, FIELD_EFFECT_TEXT)
+	if end1+20 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:11]
+	run1 := in.Run[end1:][:20]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 4 ||
+		!run0.Has(4, dusk.TypeByte, FIELD_EFFECT_STYLE) ||
+		end1-11 > 120 ||
+		!in.IsText(11, end1) ||
+		!run1.Has(0, dusk.TypeShort, FIELD_EFFECT_HUE) || !wire.Within(run1.Short(2), 0, 359) ||
+		!run1.Has(4, dusk.TypeList, FIELD_EFFECT_AT) || run1.Short(6) != 2 ||
+		!run1.Has(8, dusk.TypeFloat, FIELD_SPOT_X) || !wire.Within(run1.Float(10), 0, 2800) ||
+		!run1.Has(14, dusk.TypeFloat, FIELD_SPOT_Y) || !wire.Within(run1.Float(16), 0, 2000) {
+		return 0
+	}
+	text := in.Keep(11, end1)
+	x.Style = Style(run0.Byte(6))
+	x.Text = text[0 : end1-11]
+	x.Hue = run1.Short(2)
+	x.At.X = run1.Float(10)
+	x.At.Y = run1.Float(16)
+	return end1 + 20
+}
+
+func (x *Effect) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_EFFECT_STYLE:
+			c.ExpectNoID()
+			x.Style = Style(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			if !c.NextIs(&r, FIELD_EFFECT_TEXT) {
+				continue
+			}
+			fallthrough
+		case FIELD_EFFECT_TEXT:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Text = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Text, 120))
+			if !c.NextIs(&r, FIELD_EFFECT_HUE) {
+				continue
+			}
+			fallthrough
+		case FIELD_EFFECT_HUE:
+			c.ExpectNoID()
+			x.Hue = int16(c.ConsumeInteger(0, 359))
+			if !c.NextIs(&r, FIELD_EFFECT_AT) {
+				continue
+			}
+			fallthrough
+		case FIELD_EFFECT_AT:
+			c.ExpectNoID()
+			x.At.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
 // TypeInput is the type code of Input.
 const TypeInput dusk.Type = 128
 
@@ -2116,6 +3217,66 @@ func (x *AuthLogin) UnmarshalJSON(text []byte) error {
 	return x.UnmarshalText(bytes.Trim(text, "\""))
 }
 
+// Style is the enum Style. It keeps values that it has no name for.
+type Style int8
+
+// The values of Style. They are untyped, so that they serve as plain numbers too.
+const (
+	// a line in the corner
+	STYLE_NEWS = 0
+	// a line across the screen
+	STYLE_BANNER = 1
+	STYLE_SPARKS = 2
+	STYLE_BURST  = 3
+)
+
+// String returns the value's name, or its number.
+func (x Style) String() string {
+	switch x {
+	case STYLE_NEWS:
+		return "news"
+	case STYLE_BANNER:
+		return "banner"
+	case STYLE_SPARKS:
+		return "sparks"
+	case STYLE_BURST:
+		return "burst"
+	}
+	return strconv.FormatInt(int64(x), 10)
+}
+
+// MarshalText returns what String does.
+func (x Style) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
+
+// UnmarshalText reads a name or a number.
+func (x *Style) UnmarshalText(text []byte) error {
+	switch string(text) {
+	case "news":
+		*x = STYLE_NEWS
+	case "banner":
+		*x = STYLE_BANNER
+	case "sparks":
+		*x = STYLE_SPARKS
+	case "burst":
+		*x = STYLE_BURST
+	default:
+		n, err := strconv.ParseInt(string(text), 10, 64)
+		if err != nil || int64(Style(n)) != n {
+			return fmt.Errorf("%w: want a name or number of enum Style", dusk.ErrRange)
+		}
+		*x = Style(n)
+	}
+	return nil
+}
+
+// UnmarshalJSON reads a name or a number.
+func (x *Style) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		return nil
+	}
+	return x.UnmarshalText(bytes.Trim(text, "\""))
+}
+
 // Pilot is the state of an entity of kind Pilot.
 //
 // A player or a bot. It has no position, so everyone sees it.
@@ -2259,6 +3420,12 @@ enum AuthLogin : int {
   exists = 2
   incomplete = 3
 }
+enum Style : byte {
+  news = 0
+  banner = 1
+  sparks = 2
+  burst = 3
+}
 list Query {
   prompt = 0 string
   options = 1 optional repeated string
@@ -2305,6 +3472,47 @@ list Blast {
   at = 1 Spot
   pilot = 2 long
   deaths = 3 repeated Death
+}
+list Cue {
+  slot = 0 byte range 0 31
+  oneof command {
+  line = 1 Line
+  timer = 2 Timer
+  score = 3 Score
+  marker = 4 Marker
+  camera = 5 Place
+  }
+}
+list Line {
+  text = 0 string max 120
+  hue = 1 short range 0 359
+  heading = 2 bool
+}
+list Timer {
+  seconds = 0 int range 0 5999
+}
+list Score {
+  label = 0 string max 24
+  hue = 1 short range 0 359
+  points = 2 int range 0 9999
+}
+list Place {
+  entity = 0 long
+  at = 1 Spot
+}
+list Marker {
+  place = 0 Place
+  label = 1 string max 24
+  hue = 2 short range 0 359
+  radius = 3 short range 0 400
+  outline = 4 repeated byte max 32
+  pointer = 5 bool
+}
+list Effect {
+  style = 0 Style
+  text = 1 string max 120
+  hue = 2 short range 0 359
+  at = 3 Spot
 }
 packed Input = 128 {
   x byte range -1 1
@@ -2359,6 +3567,8 @@ message plant = 5 Plant from client
 message kill = 6 Death from server
 message blast = 7 Blast from server
 message win = 8 long from server
+message cue = 9 Cue from server
+message effect = 10 Effect from server
 reserved 240 to 255
 `)
 })

@@ -23,6 +23,7 @@ func (w *World) flyBots() {
 }
 
 // flyBot circles the nearest unit, shoots at it none too well, and bombs a crowd.
+// In a mode it shoots as it goes where that sends it.
 func (w *World) flyBot(s protocol.Ship) {
 	const reach, standoff, crowd = 460, 260, 4
 	at := At(s.X, s.Y)
@@ -45,6 +46,12 @@ func (w *World) flyBot(s protocol.Ship) {
 	if distance < reach {
 		aim = target.Minus(at).sized(1)
 		way = aim.Times((distance - standoff) / 100).Plus(Vector{-aim.Y, aim.X}).Plus(way.Times(0.5))
+	}
+	if w.Mode != nil {
+		way = Course(at, w.Mode.Destination(s.Pilot))
+		if distance >= reach {
+			aim = way
+		}
 	}
 	for _, b := range w.Bombs.All() {
 		if at.Distance(At(b.X, b.Y)) < BlastRadius+40 && b.Fuse < Fuse-5 {

@@ -58,7 +58,7 @@ func (w *World) caughtBy(b protocol.Bomb) (deaths []protocol.Death) {
 		}
 	}
 	for id, s := range w.Ships.All() {
-		if within(s.X, s.Y) && s.Shield == 0 {
+		if within(s.X, s.Y) && s.Shield == 0 && !w.allied(s.Pilot, b.Pilot) {
 			death := protocol.Death{Unit: id, Victim: s.Pilot, Killer: b.Pilot}
 			if s.Pilot != b.Pilot {
 				death.Points = shipPoints * bombBonus
@@ -88,7 +88,7 @@ func (w *World) strike(b protocol.Bolt) bool {
 		}
 	}
 	for id, s := range w.Ships.All() {
-		if s.Pilot != b.Pilot && Hits(b, At(s.X, s.Y)) {
+		if s.Pilot != b.Pilot && Hits(b, At(s.X, s.Y)) && !w.allied(s.Pilot, b.Pilot) {
 			w.hurt(id, b.Pilot)
 			return true
 		}

@@ -40,6 +40,8 @@ func (v Vector) Times(k float64) Vector { return Vector{v.X * k, v.Y * k} }
 // Distance returns how far v is from w.
 func (v Vector) Distance(w Vector) float64 { return v.Minus(w).length() }
 
+func (v Vector) dot(w Vector) float64 { return v.X*w.X + v.Y*w.Y }
+
 func (v Vector) length() float64 { return math.Sqrt(v.X*v.X + v.Y*v.Y) }
 
 // sized returns a vector of this length in v's direction. Zero stays zero.

@@ -51,7 +51,8 @@ type Calls struct {
 	Win   func(protocol.MsgWin)
 }
 
-// A World is the whole game. All its state is in the tables, so whoever has those can go on with it.
+// A World is the whole game. All its state but a mode's is in the tables, so
+// whoever has those can go on with it.
 type World struct {
 	Pilots Table[protocol.Pilot]
 	Ships  Table[protocol.Ship]
@@ -61,6 +62,7 @@ type World struct {
 
 	Calls Calls
 	Rand  *rand.Rand
+	Mode  Mode // nil for the usual game, of all against all
 
 	ticks int64 // only varies where things wander
 }
@@ -71,10 +73,16 @@ func (w *World) Step() {
 	w.launchShips()
 	w.rechargeShips()
 	w.flyBots()
-	w.spawnDrones()
+	if w.Mode == nil {
+		w.spawnDrones()
+	}
 	w.moveDrones()
 	w.moveBolts()
 	w.burnFuses()
+	if w.Mode != nil {
+		w.Mode.Step()
+		return
+	}
 	for id, p := range w.Pilots.All() {
 		if p.Score >= Goal {
 			w.Calls.Win(protocol.MsgWin{Value: id})
@@ -85,6 +93,14 @@ func (w *World) Step() {
 // Enter adds a pilot, whose ship comes with the next Step. A name that is taken gets a
 // number. It returns 0 if the name is too long.
 func (w *World) Enter(player int64, name string) (pilot int64) {
+	return w.Pilots.Create(player, protocol.Pilot{Name: w.freeName(name), Player: player, Hue: w.newHue(player)})
+}
+
+// newHue returns the hue of a new pilot's team or, without teams, one that is free.
+func (w *World) newHue(player int64) int16 {
+	if w.Mode != nil {
+		return w.Mode.Team()
+	}
 	taken := map[int16]bool{}
 	for _, p := range w.Pilots.All() {
 		taken[p.Hue] = true
@@ -94,8 +110,7 @@ func (w *World) Enter(player int64, name string) (pilot int64) {
 		slices.Reverse(hues)
 	}
 	hues = slices.DeleteFunc(hues, func(hue int16) bool { return taken[hue] })
-	hue := append(hues, int16(w.Rand.IntN(300)))[0]
-	return w.Pilots.Create(player, protocol.Pilot{Name: w.freeName(name), Player: player, Hue: hue})
+	return append(hues, int16(w.Rand.IntN(300)))[0]
 }
 
 // freeName returns the first of "name", "name 2", "name 3"… that no pilot has. Spaces
@@ -156,10 +171,17 @@ func (w *World) launchShips() {
 			p.Wait--
 			w.Pilots.Set(id, p)
 		} else if _, _, flying := w.ShipOf(id); !flying {
-			x, y := w.quietPlace().rounded()
+			x, y := w.start(id).rounded()
 			w.Ships.Create(p.Player, protocol.Ship{X: x, Y: y, Pilot: id, Hull: FullHull, Shield: shieldTime, Charge: FullCharge})
 		}
 	}
+}
+
+func (w *World) start(pilot int64) Vector {
+	if w.Mode != nil {
+		return confine(w.Mode.Start(pilot), shipRadius)
+	}
+	return w.quietPlace()
 }
 
 func (w *World) rechargeShips() {
@@ -186,11 +208,12 @@ func (w *World) quietPlace() (best Vector) {
 	return best
 }
 
-// nearestShip leaves out one pilot's, and any with a shield. With none, the distance is beyond the field.
+// nearestShip leaves out one pilot's, its allies', and any with a shield.
+// With none, the distance is beyond the field.
 func (w *World) nearestShip(p Vector, except int64) (id int64, distance float64) {
 	distance = Width + Height
 	for other, s := range w.Ships.All() {
-		if d := p.Distance(At(s.X, s.Y)); d < distance && s.Pilot != except && s.Shield == 0 {
+		if d := p.Distance(At(s.X, s.Y)); d < distance && s.Pilot != except && s.Shield == 0 && !w.allied(s.Pilot, except) {
 			id, distance = other, d
 		}
 	}

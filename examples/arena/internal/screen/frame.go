@@ -31,6 +31,8 @@ type Frame struct {
 	Bombs  []Sprite `json:"bombs,omitempty"`
 	Scores []Score  `json:"scores,omitempty"`
 	Events []Event  `json:"events,omitempty"`
+
+	Scene
 }
 
 // A Field is what never changes.

@@ -1,5 +1,6 @@
 import { addExhaust, blasts, drawEffects } from "./effects.js"
 import { circle, color, fill, neon, radians, shape, stroke, turn } from "./paint.js"
+import { drawMarkers, drawPointers, drawRadarMarkers } from "./scene.js"
 
 const view = document.getElementById("view"), radar = document.getElementById("radar")
 const c = view.getContext("2d", { alpha: false })
@@ -13,12 +14,13 @@ let camera, lastTime = 0, lastHull = 1, hurt = 0
 export function draw(frame, now) {
   const { field, you } = frame, elapsed = Math.min(now - lastTime, 100) / 1000
   lastTime = now
-  camera = you ?? camera ?? { x: field.width / 2, y: field.height / 2 }
+  camera = frame.camera ?? you ?? camera ?? { x: field.width / 2, y: field.height / 2 }
   hurt = you && you.level < lastHull ? 1 : Math.max(hurt - 3 * elapsed, 0)
   lastHull = you?.level ?? 1
 
   aimCamera(field)
   drawField(field)
+  drawMarkers(c, frame)
   c.globalCompositeOperation = "lighter"
   for (const bomb of frame.bombs) drawBomb(bomb, field, now)
   for (const bolt of frame.bolts) drawBolt(bolt)
@@ -28,7 +30,9 @@ export function draw(frame, now) {
   for (const ship of frame.ships) drawShip(ship)
   if (you) drawShip({ ...you, name: "" })
   drawFog(field)
+  drawPointers(c, frame, camera)
   drawRadar(frame)
+  drawRadarMarkers(radar.getContext("2d"), frame)
 }
 
 function aimCamera(field) {

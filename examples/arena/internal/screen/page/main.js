@@ -2,6 +2,7 @@ import { readControls } from "./controls.js"
 import { draw } from "./draw.js"
 import { addEffect } from "./effects.js"
 import { showBanner, showEnding, showNews, showPanels } from "./panels.js"
+import { showScene } from "./scene.js"
 
 // The page asks for one frame at a time, so the program works out each for the moment
 // at which it is shown, and nothing piles up behind a slow page.
@@ -20,5 +21,6 @@ socket.onmessage = message => requestAnimationFrame(now => {
     else addEffect(event, frame.field)
   }
   showPanels(frame)
+  showScene(frame)
   draw(frame, now)
 })

@@ -36,11 +36,11 @@ export function showBanner({ text, hue }) {
   byId("banner").append(line)
 }
 
-export function showPanels({ status, stalled, field, you, charge, scores, winner }) {
+export function showPanels({ status, stalled, field, you, charge, scores, winner, heading }) {
   showStatus(status)
   document.body.classList.toggle("stalled", stalled)
   setText("winner", winner && `${winner} won the last round`)
-  setText("goal", `First to ${field.goal}`)
+  setText("goal", heading ?? `First to ${field.goal}`)
   byId("hull").value = you?.level ?? 0
   byId("charge").value = charge
   if (shownScores === JSON.stringify(scores)) return
