@@ -123,6 +123,12 @@ func (s *server) put(name string, at rules.Vector) {
 	time.Sleep(3 * rules.Tick)
 }
 
+// setClock sets how many ticks are left of the round or the break, and waits for the next.
+func (s *server) setClock(left int) {
+	s.do(func(m *match) { m.left = left })
+	time.Sleep(3 * rules.Tick)
+}
+
 var (
 	blueBase   = rules.Vector{X: 200, Y: 1000}
 	orangeBase = rules.Vector{X: 2600, Y: 1000}
@@ -161,15 +167,18 @@ func TestARoundUnderLossAndLag(t *testing.T) {
 		require.Less(s, f.Tallies[1].Value, int32(180))
 
 		old := s.join("old")
+		s.until(old, func(f screen.Frame) bool { return len(f.Scores) == 4 })
 		for range 2 {
 			s.put("ada", orangeBase)
 			s.put("ada", blueBase)
 		}
+		s.setClock(roundTime) // so that no run of losses hides the break
 		s.advised(bob, "Blue wins the round. The next starts soon.")
 		f = s.until(bob, func(f screen.Frame) bool { return f.Camera != nil && len(f.Ships) > 0 && f.Ships[0].X < 400 })
 		require.Equal(s, &screen.Point{X: 200, Y: 1000}, f.Camera)
 		require.Zero(s, s.until(old, func(f screen.Frame) bool { return f.Winner == "ada" }).Scene)
 
+		s.setClock(1)
 		f = s.until(bob, func(f screen.Frame) bool { return f.Camera == nil })
 		require.Zero(s, f.Tallies[0].Value)
 	})
@@ -186,7 +195,8 @@ func TestAFlagThatIsLeftLyingGoesHomeAndTimeEndsTheRound(t *testing.T) {
 		s.until(bob, func(f screen.Frame) bool {
 			return len(f.Events) > 0 && f.Events[0].Text == "The Orange flag is back at its base"
 		})
-		s.do(func(m *match) { m.left = second })
+		s.setClock(1)
+		s.setClock(roundTime)
 		s.advised(bob, "The round is a draw. The next starts soon.")
 	})
 }
