@@ -10,10 +10,12 @@ import { circle, color, fill, neon, shape, stroke } from "./paint.js";
  */
 
 const arrowShape = [
-	[14, 0],
-	[-8, 10],
-	[-3, 0],
-	[-8, -10],
+	[10, 0],
+	[-3, 14],
+	[-9, 14],
+	[3, 0],
+	[-9, -14],
+	[-3, -14],
 ];
 const arrowDistance = 190;
 const arrowSpacing = 44;
