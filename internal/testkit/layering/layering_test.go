@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"dump/capture", "netcode/link"},
 	{"netcode/session"},
 	{"netcode/replica", "netcode/rpc"},
+	{"netcode/room"},
 	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game"},
 	{"internal/testkit"}, // so that only tests import it
 }

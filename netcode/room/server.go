@@ -1,0 +1,156 @@
+package room
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/netcode/room/internal/control"
+	"github.com/duskmsg/duskmsg/netcode/session"
+)
+
+// A Server is a [session.Server] with rooms. Its methods are safe to call from any
+// goroutine, a room's too, and only those of the session.Server that wait do so.
+type Server struct {
+	*session.Server
+	lobby   *session.Loop
+	options Options
+	logger  *slog.Logger
+	lastID  atomic.Int64
+
+	// The lock is for these, and for each room's seating. The game's code never runs under it.
+	mu        sync.Mutex
+	rooms     map[string]*Room
+	vacant    map[string][]*Room // by kind: those that take anyone, in the order in which to fill them
+	guests    map[*session.Session]*guest
+	addresses addressBook
+	onReturn  []func(*session.Session)
+	counts    Counts
+	stopping  bool
+}
+
+// NewServer returns a Server whose lobby is the given loop.
+//
+// That loop's join handlers run at a login, and its leave handlers at a session's end,
+// wherever the player is by then. Its other handlers hear only those who are in the
+// lobby. Its wrappers go around every room's handlers too.
+func NewServer(lobby *session.Loop, options Options) *Server {
+	srv := &Server{
+		lobby:   lobby,
+		options: options.withDefaults(),
+		logger:  cmp.Or(options.Server.Logger, slog.Default()),
+		rooms:   make(map[string]*Room),
+		vacant:  make(map[string][]*Room),
+		guests:  make(map[*session.Session]*guest),
+	}
+	sessions := options.Server
+	sessions.Features = append(slices.Clip(sessions.Features), netwire.FeatureRooms)
+	if sessions.Login != nil {
+		sessions.Login = srv.login
+	}
+	srv.Server = session.NewServer(lobby, sessions)
+	session.Handle(lobby, srv.receive)
+	lobby.OnLeave(srv.forget)
+	return srv
+}
+
+func (srv *Server) login(ctx context.Context, login *session.Login) (session.Welcome, error) {
+	welcome, err := srv.options.Server.Login(ctx, login)
+	if err == nil && welcome.ID == 0 {
+		welcome.ID = srv.lastID.Add(1)
+	}
+	return welcome, err
+}
+
+// OnReturn adds a function to run on the lobby's loop when a player is back from a room.
+func (srv *Server) OnReturn(f func(*session.Session)) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	srv.onReturn = append(srv.onReturn, f)
+}
+
+// Open opens a room with nobody in it, or returns the one that has the request's name.
+// The error is a [*session.Refusal], or says what is wrong with the checkpoint.
+func (srv *Server) Open(request Request) (*Room, error) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	if r := srv.rooms[request.Name]; r != nil {
+		if err := r.checkKind(request); err != nil {
+			return nil, err
+		}
+		return r, nil
+	}
+	r, err := srv.open(request)
+	if err != nil {
+		return nil, err
+	}
+	r.linger()
+	r.seatingChanged()
+	return r, nil
+}
+
+// Find returns the open room of this name, or nil.
+func (srv *Server) Find(name string) *Room {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	return srv.rooms[name]
+}
+
+// RoomOf returns the room that a player is in or on its way to, or nil for the lobby.
+func (srv *Server) RoomOf(s *session.Session) *Room {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	if g := srv.guests[s]; g != nil {
+		return g.room
+	}
+	return nil
+}
+
+// Lobby yields those of [session.Server.Sessions] that are in no room.
+func (srv *Server) Lobby() iter.Seq[*session.Session] {
+	return func(yield func(*session.Session) bool) {
+		for s := range srv.Sessions() {
+			if srv.RoomOf(s) == nil && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// Rooms describes the open rooms, in the order of their names.
+func (srv *Server) Rooms() []Info {
+	srv.mu.Lock()
+	all := make([]Info, 0, len(srv.rooms))
+	for _, r := range srv.rooms {
+		all = append(all, r.info())
+	}
+	srv.mu.Unlock()
+	slices.SortFunc(all, func(a, b Info) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+// Shutdown is [session.Server.Shutdown], and then closes the rooms and waits for them.
+func (srv *Server) Shutdown(ctx context.Context) error {
+	err := srv.Server.Shutdown(ctx)
+	srv.mu.Lock()
+	srv.stopping = true
+	rooms := slices.Collect(maps.Values(srv.rooms))
+	for _, r := range rooms {
+		r.close(session.ErrShutdown, control.Entered{})
+	}
+	srv.mu.Unlock()
+	for _, r := range rooms {
+		select {
+		case <-r.done:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
+}
