@@ -193,8 +193,22 @@ func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, 
 		if before.Secret && !after.Secret {
 			c.report(at, false, nil, dusk.Message{}, "it is no longer secret, so dumps and logs show it")
 		}
+		c.traffic(before, after, at)
 		c.types(before.Type, after.Type, at)
 	})
+}
+
+// traffic compares how sessions treat two versions of a message.
+func (c *comparison) traffic(old, new *Field, at site) {
+	switch {
+	case (old.Call == nil) != (new.Call == nil):
+		c.report(at, true, c.old, old.Type.example(old.Number), "it is a call in only one version; one end waits for a reply that the other doesn't give")
+	case new.Rate != 0 && (old.Rate == 0 || new.Rate < old.Rate || new.Burst < old.Burst):
+		c.report(at, false, nil, dusk.Message{}, "its rate narrowed to %v a second, after a burst of %d; an old peer that sends more is held back", new.Rate, new.Burst)
+	}
+	if old.Channel != new.Channel || old.Priority != new.Priority {
+		c.report(at, false, nil, dusk.Message{}, "its channel or priority changed, and with that the messages among which it keeps its order")
+	}
 }
 
 // An entry is a message, field or enum value, with an example of it.

@@ -6,6 +6,8 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
+const refused = "; a new authority refuses an old mirror"
+
 // entityKinds compares kinds by number. An authority sends an older mirror only
 // the kinds and the leading fields that it knows, so additions pass.
 func (c *comparison) entityKinds() {
@@ -35,28 +37,39 @@ func (c *comparison) entityKind(old, new *EntityKind) {
 	narrowed(nil, "create", old.Create, new.Create)
 	narrowed(nil, "destroy", old.Destroy, new.Destroy)
 
-	const refused = "; a new authority refuses an old mirror"
 	for i, before := range old.Fields {
 		if j := indexOfField(new.Fields, before.Name); j >= 0 && j != i {
 			c.reportKind(new, new.Fields[j], true, "it moved from place %d to %d, but the field of a kind keeps its place for good", i+1, j+1)
 			return
 		}
 		if i >= len(new.Fields) {
-			c.reportKind(old, before, true, "it is gone, but the field of a kind keeps its place for good"+refused)
+			c.reportKind(old, before, true, "it is gone, but the field of a kind keeps its place for good; a new authority refuses a checkpoint that has it")
 			return
 		}
 		after := new.Fields[i]
-		switch a, b := before.Type, after.Type; {
-		case a.layout() != b.layout() || a.MaxLen != b.MaxLen || (a.Enum == nil) != (b.Enum == nil):
-			c.reportKind(new, after, true, "its bits changed from %v to %v"+refused, a, b)
-		case before.absentValue() != after.absentValue():
-			c.reportKind(new, after, true, "the default changed from %s to %s"+refused, before.defaultText(), after.defaultText())
-		case a.Enum != nil:
-			c.enums(a, b, site{wrap: func(dusk.Message) dusk.Message { return dusk.Message{} }})
-		}
+		c.kindField(new, before, after)
 		narrowed(after, "write", before.Write, after.Write)
 		if before.Private && !after.Private {
 			c.reportKind(new, after, false, "it is no longer the owner's alone, so every viewer gets it")
+		}
+	}
+}
+
+// kindField compares all that goes into a kind's sum, for one of its fields.
+func (c *comparison) kindField(k *EntityKind, old, new *Field) {
+	if change := layoutChange(old, new); change != "" {
+		c.reportKind(k, new, true, "%s"+refused, change)
+		return
+	}
+	for before, after := range partsOfBoth(old, new) {
+		inside := textIf(after != new, "in %s, ", after.Name)
+		switch a, b := before.Type, after.Type; {
+		case a.MaxLen != b.MaxLen || (a.Enum == nil) != (b.Enum == nil):
+			c.reportKind(k, new, true, "%sits bits changed from %v to %v"+refused, inside, a, b)
+		case before.absentValue() != after.absentValue():
+			c.reportKind(k, new, true, "%sthe default changed from %s to %s"+refused, inside, before.defaultText(), after.defaultText())
+		case a.Enum != nil:
+			c.enums(a, b, site{wrap: func(dusk.Message) dusk.Message { return dusk.Message{} }})
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -8,8 +10,8 @@ import (
 
 // packed compares fields by their places, since a packed type has no numbers. A field
 // that moved, went or changed its layout shifts all the bits after it, so that is the
-// last report. A payload may end before a field that has a default, so only such a
-// field can be added, and it must keep its default.
+// last report. A payload may end before a field that is optional or repeated, or has a
+// default, so only such a field can be added, and it must keep its default.
 func (c *comparison) packed(oldType, newType *Type, at site) {
 	old, new := oldType.Packed, newType.Packed
 	if !c.visit(pairing{&old.Decl, &new.Decl, at.toOld}) {
@@ -27,11 +29,16 @@ func (c *comparison) packed(oldType, newType *Type, at site) {
 			return
 		}
 		after := new.Fields[i]
-		if before.Type.layout() != after.Type.layout() {
-			c.report(about(after), true, c.old, fromOld, "its bits changed from %v to %v; a new peer refuses or misreads this from an old one", before.Type, after.Type)
+		if change := layoutChange(before, after); change != "" {
+			c.report(about(after), true, c.old, fromOld, "%s; a new peer refuses or misreads this from an old one", change)
 			return
 		}
-		c.packedValues(oldType, newType, i, about(after))
+		if before.extent().secret && !after.extent().secret {
+			c.report(about(after), false, nil, dusk.Message{}, "it is no longer secret, so dumps and logs show it")
+		}
+		for oldPart, newPart := range partsOfBoth(before, after) {
+			c.packedValues(oldType, newType, oldPart.Type, newPart.Type, about(after))
+		}
 		if before.Default != nil {
 			shorter := oldType.withEntityID((&Packed{Code: old.Code, Fields: old.Fields[:i]}).example(at.name, (*Type).sampleValue))
 			if after.Default == nil {
@@ -42,18 +49,72 @@ func (c *comparison) packed(oldType, newType *Type, at site) {
 		}
 	}
 	for _, added := range new.Fields[len(old.Fields):] {
-		if added.Default == nil {
+		if !added.MayBeMissing() {
 			c.narrowed(about(added), fromOld, "it was added without a default")
 		}
 	}
 }
 
-// layout returns what decides the bits of a packed field, and their meaning.
+// partsOfBoth walks two versions of a packed field side by side: the fields themselves,
+// and then their elements and nested fields, as far as both have them.
+func partsOfBoth(old, new *Field) iter.Seq2[*Field, *Field] {
+	var walk func(old, new *Field, yield func(_, _ *Field) bool) bool
+	walk = func(old, new *Field, yield func(_, _ *Field) bool) bool {
+		if !yield(old, new) {
+			return false
+		}
+		oldParts, newParts := old.parts(), new.parts()
+		for i := range min(len(oldParts), len(newParts)) {
+			if !walk(oldParts[i], newParts[i], yield) {
+				return false
+			}
+		}
+		return true
+	}
+	return func(yield func(_, _ *Field) bool) { walk(old, new, yield) }
+}
+
+// parts returns the fields that are nested in f, or one that stands for its elements.
+func (f *Field) parts() []*Field {
+	switch f.Type.Kind {
+	case KindPacked:
+		return f.Type.Packed.Fields
+	case KindRepeated:
+		return []*Field{{Decl: f.Decl, Type: f.Type.Elem}}
+	}
+	return nil
+}
+
+// layoutChange describes the first difference between the bits of two versions of a
+// packed field, or returns "".
+func layoutChange(old, new *Field) string {
+	for before, after := range partsOfBoth(old, new) {
+		whose := "its bits"
+		if after != new {
+			whose = "the bits of " + after.Name
+		}
+		oldParts, newParts := before.parts(), after.parts()
+		switch {
+		case before.Optional != after.Optional || before.Type.layout() != after.Type.layout():
+			return fmt.Sprintf("%s changed from %s to %s", whose, before.typeText(), after.typeText())
+		case len(oldParts) != len(newParts):
+			return fmt.Sprintf("%v had %d fields and has %d, but a packed type inside another can't change", after.Type, len(oldParts), len(newParts))
+		}
+		for i, part := range oldParts {
+			if j := indexOfField(newParts, part.Name); j >= 0 && j != i {
+				return fmt.Sprintf("%s moved from place %d to %d in %v", part.Name, i+1, j+1, after.Type)
+			}
+		}
+	}
+	return ""
+}
+
+// layout returns what decides the bits of a packed field, and their meaning, less its parts.
 func (t *Type) layout() Type {
-	l := Type{Kind: t.Kind, Ranged: t.Ranged, Min: t.Min, Max: t.Max, Low: t.Low, High: t.High, Step: t.Step}
-	switch packing, _ := t.Packing(); packing {
-	case PackFixed:
-		l.MaxLen = t.MaxLen
+	l := Type{Kind: t.Kind, Ranged: t.Ranged, Min: t.Min, Max: t.Max, Low: t.Low, High: t.High, Step: t.Step, Varint: t.Varint}
+	switch packing, width := t.Packing(); packing {
+	case PackFixed, PackRepeated:
+		l.MaxLen = width
 	case PackRanged:
 		if !t.exceedsLong() {
 			l.Kind = KindLong // the range alone decides the bits
@@ -62,12 +123,15 @@ func (t *Type) layout() Type {
 	return l
 }
 
-// packedValues compares what may be in the field at index i, whose layout is unchanged.
-func (c *comparison) packedValues(oldType, newType *Type, i int, at site) {
-	old, new := oldType.Packed.Fields[i].Type, newType.Packed.Fields[i].Type
+// packedValues compares what may be in one part of a packed type, whose layout is unchanged.
+func (c *comparison) packedValues(oldType, newType, old, new *Type, at site) {
 	with := func(t *Type, v Value) dusk.Message {
+		part := new
+		if t == oldType {
+			part = old
+		}
 		return t.withEntityID(t.Packed.example(at.name, func(field *Type) Value {
-			if field == t.Packed.Fields[i].Type {
+			if field == part {
 				return v
 			}
 			return field.sampleValue()
@@ -77,7 +141,7 @@ func (c *comparison) packedValues(oldType, newType *Type, i int, at site) {
 		if than >= maxExampleSize {
 			return tooLargeExample
 		}
-		return with(t, Value{Text: strings.Repeat("x", than+1)})
+		return with(t, Value{Int: int64(than + 1), Text: strings.Repeat("x", than+1)})
 	}
 	switch before, after := old.maxLength(), new.maxLength(); {
 	case after < before:

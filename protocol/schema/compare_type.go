@@ -51,7 +51,7 @@ func (c *comparison) types(old, new *Type, at site) {
 	}
 	c.lengths(old, new, at)
 	switch {
-	case old.family() == KindLong || old.Kind.IsFloat():
+	case old.family() == KindLong || old.Kind.hasFloatRange():
 		c.ranges(old, new, at)
 	case old.Kind == KindList:
 		outer := at.wrap
@@ -106,7 +106,7 @@ func (c *comparison) ranges(old, new *Type, at site) {
 
 // valueOutside returns a number that t allows and other doesn't, if there is one.
 func (t *Type) valueOutside(other *Type) (Value, bool) {
-	if !t.Kind.IsFloat() {
+	if !t.Kind.hasFloatRange() {
 		v, ok := t.integerOutside(other)
 		return Value{Int: v}, ok
 	}
@@ -120,7 +120,7 @@ func (t *Type) valueOutside(other *Type) (Value, bool) {
 
 func (t *Type) rangeText() string {
 	switch {
-	case !t.Kind.IsFloat():
+	case !t.Kind.hasFloatRange():
 		return t.Kind.integerText(t.values().First) + ".." + t.Kind.integerText(t.values().Last)
 	case t.Ranged:
 		return fmt.Sprintf("%v..%v", t.Low, t.High)
@@ -157,11 +157,13 @@ func (t *Type) maxLength() int {
 		limit = scan.MaxStringSize
 	case container == dusk.TypeStrings:
 		limit = scan.MaxStrings
-	case t.Kind == KindBytes:
+	case t.Kind == KindBytes || t.Kind.Components() > 0:
 		limit = scan.DefaultSize
 	case container == dusk.TypeBytes:
 		limit = scan.DefaultSize / (t.Elem.Kind.Bits() / 8)
 	case t.Kind == KindIndexed:
+		limit = math.MaxUint8 + 1
+	case t.Kind == KindKeyValue && t.Key.Fixed && t.Key.MaxLen == 1:
 		limit = math.MaxUint8 + 1
 	case t.Kind == KindKeyValue:
 		limit = scan.MaxItems / 2

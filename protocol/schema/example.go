@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,7 +25,7 @@ func (s *Schema) Example(m *Field) dusk.Message {
 	t := m.Type
 	switch {
 	case t.Packed != nil: // nothing can be left out of it
-		return t.withEntityID(t.Packed.compose(m.Number, (*Type).sampleValue))
+		return t.withEntityID(t.Packed.sample(m.Number, (*Type).sampleValue, math.MaxInt))
 	case t.Elem != nil && t.example(m.Number).Err() != nil:
 		return t.exampleHolding(m.Number)
 	case t.List == nil:
@@ -41,8 +43,11 @@ func (s *Schema) Example(m *Field) dusk.Message {
 
 // sampleValue returns a value that t allows, other than zero if it can.
 func (t *Type) sampleValue() Value {
-	if t.Ranged && t.Kind.IsFloat() {
+	switch {
+	case t.Ranged && t.Kind.hasFloatRange():
 		return Value{Float: min(max(1, t.Low), t.High)}
+	case t.Kind == KindRepeated:
+		return Value{Int: 1} // its count
 	}
 	return Value{Int: t.nearest(1), Float: 1, Text: "x"}
 }
@@ -51,7 +56,7 @@ func (t *Type) example(name dusk.Name) dusk.Message {
 	switch {
 	case t.Fixed:
 		return t.exampleWithLength(name, t.MaxLen)
-	case t.Elem != nil || t.Kind == KindBytes || t.Kind == KindTransaction:
+	case t.Elem != nil || t.Kind == KindBytes || t.Kind == KindTransaction || t.Kind == KindMessages:
 		return t.exampleWithLength(name, 1)
 	case t.Kind == KindPacked:
 		return t.withEntityID(t.Packed.example(name, (*Type).sampleValue))
@@ -60,22 +65,41 @@ func (t *Type) example(name dusk.Name) dusk.Message {
 }
 
 func (p *Packed) example(name dusk.Name, value func(*Type) Value) dusk.Message {
-	size := 0
-	for _, f := range p.Fields {
-		if f.Type.Fixed {
-			size += f.Type.MaxLen
-		}
-		if size > maxExampleSize {
-			return tooLargeExample
-		}
-	}
-	return p.compose(name, value)
+	return p.sample(name, value, maxExampleSize)
 }
 
-func (p *Packed) compose(name dusk.Name, value func(*Type) Value) dusk.Message {
+// sample returns a p in which everything is present, and has the value that is given for
+// its type. It gives up past limit bytes.
+func (p *Packed) sample(name dusk.Name, value func(*Type) Value, limit int) dusk.Message {
+	if p.extent.minBits/8 > int64(limit) {
+		return tooLargeExample
+	}
 	var c packed.Composer
-	for _, f := range p.Fields {
-		f.Type.composePacked(&c, value(f.Type))
+	var compose func(t *Type)
+	compose = func(t *Type) {
+		switch packing, width := t.Packing(); {
+		case c.Size() > limit:
+		case packing == PackNested:
+			for _, f := range t.Packed.Fields {
+				f.composePresence(&c, true)
+				compose(f.Type)
+			}
+		case packing == PackRepeated:
+			count := value(t).Int
+			c.Bits(uint64(count), width)
+			for range count {
+				compose(t.Elem)
+			}
+		case packing == PackFixed:
+			c.Raw(make([]byte, t.MaxLen))
+		default:
+			d := Datum{Value: value(t)}
+			t.composePacked(&c, Datum{Value: d.Value, Parts: slices.Repeat([]Datum{d}, t.Kind.Components())})
+		}
+	}
+	compose(&Type{Kind: KindPacked, Packed: p})
+	if c.Size() > limit {
+		return tooLargeExample
 	}
 	return c.Message(name, p.Code)
 }
@@ -99,6 +123,9 @@ func (t *Type) exampleWithValue(name dusk.Name, v Value) (m dusk.Message) {
 		m = dusk.Double(name, v.Float)
 	case dusk.TypeString:
 		m = dusk.String(name, v.Text)
+	case dusk.TypeBytes:
+		component := binary.BigEndian.AppendUint32(nil, math.Float32bits(float32(v.Float)))
+		m = dusk.Bytes(name, slices.Repeat(component, t.Kind.Components()))
 	case dusk.TypeMap:
 		m = dusk.Map(name, dusk.TileMap{Width: 1, Height: 1, Layers: 1, Tiles: []int16{1}})
 	case dusk.TypeEntityUpdate:
@@ -120,13 +147,15 @@ func (t *Type) exampleWithLength(name dusk.Name, n int) dusk.Message {
 		return t.withEntityID(dusk.Bytes(name, make([]byte, n)))
 	case t.Kind == KindTransaction:
 		return dusk.Transaction(name, slices.Repeat([]dusk.Item{{Name: "x"}}, n)...)
+	case t.Kind == KindMessages:
+		return t.exampleBatch(name, n)
 	}
 	elementName := dusk.Name(0)
 	if t.Kind == KindKeyValue {
 		elementName = 1
 	}
 	element := t.Elem.example(elementName)
-	if n > 1 && len(element.Wire()) > maxExampleSize/n {
+	if n > 1 && len(element.Wire())+t.fixedKeySize() > maxExampleSize/n {
 		return tooLargeExample
 	}
 	var fields []dusk.Message
@@ -135,13 +164,39 @@ func (t *Type) exampleWithLength(name dusk.Name, n int) dusk.Message {
 		case t.Kind == KindIndexed && i > 0:
 			fields = append(fields, t.Elem.example(dusk.Name(i)))
 		case t.Kind == KindKeyValue:
-			key := Value{Int: t.Key.Min + int64(i), Text: string(rune('0' + i))}
-			fields = append(fields, t.Key.exampleWithValue(0, key), element)
+			fields = append(fields, t.Key.exampleKey(i), element)
 		default:
 			fields = append(fields, element)
 		}
 	}
 	return t.exampleHolding(name, fields...)
+}
+
+// exampleKey returns the key of a map that has i keys before it.
+func (t *Type) exampleKey(i int) dusk.Message {
+	if !t.Fixed {
+		return t.exampleWithValue(0, Value{Int: t.Min + int64(i), Text: string(rune('0' + i))})
+	}
+	padded := binary.BigEndian.AppendUint16(make([]byte, t.MaxLen), uint16(i))
+	return dusk.Bytes(0, padded[len(padded)-t.MaxLen:])
+}
+
+func (t *Type) fixedKeySize() int {
+	if t.Key == nil || !t.Key.Fixed {
+		return 0
+	}
+	return t.Key.MaxLen
+}
+
+// exampleBatch returns a batch of n messages, or of none if t can hold none.
+func (t *Type) exampleBatch(name dusk.Name, n int) dusk.Message {
+	for _, m := range *t.members {
+		member := m.Type.example(m.Number)
+		if member.Err() == nil && n*len(member.Wire()) <= maxExampleSize {
+			return dusk.List(name, slices.Repeat([]dusk.Message{member}, n)...)
+		}
+	}
+	return dusk.List(name)
 }
 
 // exampleHolding returns a t with these fields or elements.

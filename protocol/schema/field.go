@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"math"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -20,11 +21,31 @@ type Field struct {
 
 	From       Direction // of a message
 	Unreliable bool      // a message that may be lost
+	Call       *Call     // that it is the request or the reply of, if any
 
+	Traffic // of a message
 	Sharing // in a kind
 
 	envelope bool // a relay's message whose fields are top-level messages again
 }
+
+// MayBeMissing reports whether a packed payload may end just before f, as an older
+// peer's does. That holds for the fields of the outermost type alone.
+func (f *Field) MayBeMissing() bool {
+	return f.Default != nil || f.Optional || f.Type.Kind == KindRepeated
+}
+
+// Traffic is how a session sends a message, and how often it takes one.
+type Traffic struct {
+	Channel  uint8
+	Priority int8    // -1 for bulk, 0 for normal and 1 for urgent
+	Rate     float64 // how many a second, or 0 for no limit of its own
+	Burst    int     // how many at once; at least 1 if there is a Rate
+}
+
+const maxChannel = 7
+
+var priorityWords = []string{"bulk", "normal", "urgent"}
 
 // A Value is a default. Its field's type says which part counts: Int for
 // integers, enums, bools (0 or 1) and durations, and so on.
@@ -57,6 +78,7 @@ type place uint8
 
 const (
 	inMessage place = iota
+	inCall
 	inList
 	inPacked
 	inKind
@@ -66,18 +88,24 @@ const (
 // a member of Field, a case here, and a term in attributeText. One that limits a type's
 // values may also stand inside brackets, and belongs in constraint.go.
 func (p *parser) attribute(f *Field, where place) {
+	isMessage := where == inMessage || where == inCall
 	switch {
-	case p.constraint(f.Type):
+	case where != inCall && p.constraint(f.Type):
 	case where == inKind && p.at("secret"):
 		p.fail(p.peek().pos, `the field of a kind can't be secret; "read owner" keeps it from other players`)
 	case p.accept("secret"):
 		f.Secret = true
-	case where != inMessage && p.accept("default"):
-		if p.atLineEnd() {
+	case !isMessage && p.accept("default"):
+		// It is kept for resolveDefault, once the type is known.
+		switch {
+		case p.atLineEnd():
 			p.unexpected("a value")
-		} else {
-			p.defaults[f] = p.next() // for resolveDefault, once the type is known
+		case p.at("-"):
+			p.defaults[f] = p.value("a value")
+		default:
+			p.defaults[f] = p.next()
 		}
+	case isMessage && p.traffic(f):
 	case where == inMessage && p.accept("unreliable"):
 		f.Unreliable = true
 	case where == inMessage && p.accept("from"):
@@ -99,21 +127,46 @@ func (p *parser) attribute(f *Field, where place) {
 			f.Interpolation = Angular
 		}
 	case where == inKind && p.accept("threshold"):
-		t := p.take(number, "the smallest change that matters")
-		if p.failed {
-			return
-		}
-		f.Threshold = p.float(t, KindDouble)
-		if f.Threshold <= 0 {
-			p.fail(t.pos, "a threshold is above zero")
-		}
+		p.laterValue(f.Type, "the smallest change that matters", func(t token) { f.Threshold = p.positive(t, "a threshold") })
 	case where == inKind:
-		p.unexpected("range, step, max, default, interpolate, threshold, read, write or the end of the line")
+		p.unexpectedWord("range", "step", "varint", "max", "default", "interpolate", "threshold", "read", "write", "the end of the line")
 	case where == inMessage:
-		p.unexpected("range, max, secret, from, unreliable or the end of the line")
+		p.unexpectedWord("range", "max", "secret", "from", "unreliable", "channel", "priority", "rate", "the end of the line")
+	case where == inCall:
+		p.unexpectedWord("fails", "secret", "channel", "priority", "rate", "the end of the line")
+	case where == inPacked:
+		p.unexpectedWord("range", "step", "varint", "max", "default", "secret", "the end of the line")
 	default:
-		p.unexpected("range, step, max, default, secret or the end of the line")
+		p.unexpectedWord("range", "max", "default", "secret", "the end of the line")
 	}
+}
+
+// traffic reads an attribute of the message m's [Traffic], if one is next.
+func (p *parser) traffic(m *Field) bool {
+	switch {
+	case p.accept("channel"):
+		p.laterValue(m.Type, "the channel", func(t token) { m.Channel = uint8(p.loader.integer(t, &Type{Max: maxChannel})) })
+	case p.accept("priority"):
+		if i := slices.Index(priorityWords, p.peek().text); i >= 0 {
+			m.Priority = int8(i - 1)
+			p.next()
+		} else {
+			p.unexpectedWord(priorityWords...)
+		}
+	case p.accept("rate"):
+		p.laterValue(m.Type, "how many a second", func(t token) {
+			m.Rate = p.positive(t, "a rate")
+			m.Burst = int(min(math.Ceil(m.Rate), math.MaxInt32))
+		})
+		if p.accept("burst") {
+			p.laterValue(m.Type, "how many at once", func(t token) { m.Burst = p.count(t) })
+		}
+	case p.at("burst"):
+		p.fail(p.peek().pos, `a burst follows its rate, as in "rate 2 burst 10"`)
+	default:
+		return false
+	}
+	return true
 }
 
 // attributeText returns f's attributes as they follow its type.
@@ -122,6 +175,9 @@ func (f *Field) attributeText() string {
 		textIf(f.Secret, " secret") +
 		textIf(f.From != Either, " from %v", f.From) +
 		textIf(f.Unreliable, " unreliable") +
+		textIf(f.Channel != 0, " channel %d", f.Channel) +
+		textIf(f.Priority != 0, " priority %s", priorityWords[f.Priority+1]) +
+		textIf(f.Rate != 0, " rate %v burst %d", f.Rate, f.Burst) +
 		textIf(f.Interpolation != Stepped, " interpolate") +
 		textIf(f.Interpolation == Angular, " angle") +
 		textIf(f.Threshold != 0, " threshold %v", f.Threshold) +

@@ -2,30 +2,36 @@ package schema
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
-// String returns the schema in the .dusk language, as one file without comments.
+// netcodeNames are the names that session.dusk reserves.
+var netcodeNames = Span{int64(netwire.First), math.MaxUint8}
+
+// String returns the schema in the .dusk language, as one file without comments. It
+// imports only what is built in, and has every other declaration itself.
 func (s *Schema) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "protocol %s%s\n", s.Name, textIf(s.Version > 0, " version %d", s.Version))
+	w := writer{Builder: &b}
+	w.imports(s)
+	for _, c := range s.Constants {
+		fmt.Fprintf(&b, "const %s = %s\n", c.Name, c.Value)
+	}
+	for _, a := range s.Aliases {
+		fmt.Fprintf(&b, "type %s = %v\n", a.Name, a.Type)
+	}
 	for _, e := range s.Enums {
-		fmt.Fprintf(&b, "enum %s : %v {\n", e.Name, e.Base)
-		for _, v := range e.Values {
-			fmt.Fprintf(&b, "  %s = %s\n", v.Name, e.Base.integerText(v.Number))
-		}
-		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", e.Base, e.Reserved))
+		w.enum(e)
 	}
 	for _, l := range s.Lists {
-		fmt.Fprintf(&b, "list %s%s {\n", l.Name, textIf(l.group != "", " in %s", l.group))
-		for i, f := range l.Fields {
-			b.WriteString(textIf(f.Oneof != "" && (i == 0 || l.Fields[i-1].Oneof != f.Oneof), "  oneof %s {\n", f.Oneof))
-			fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.definition())
-			b.WriteString(textIf(f.Oneof != "" && (i == len(l.Fields)-1 || l.Fields[i+1].Oneof != f.Oneof), "  }\n"))
-		}
-		fmt.Fprintf(&b, "%s}\n", reservedLines("  ", KindLong, l.Reserved))
+		w.list(l)
 	}
 	for _, p := range s.Packed {
 		fmt.Fprintf(&b, "packed %s = %d {\n", p.Name, p.Code)
@@ -36,9 +42,72 @@ func (s *Schema) String() string {
 		b.WriteString(unnumberedLines(k.Fields) + "}\n")
 	}
 	for _, m := range s.Messages {
-		b.WriteString(m.messageLine() + "\n")
+		switch {
+		case w.imported(m.Pos):
+		case m.Call == nil:
+			b.WriteString(m.messageLine() + "\n")
+		case m == m.Call.Request:
+			b.WriteString(m.Call.line() + "\n")
+		}
 	}
-	return b.String() + reservedLines("", KindLong, s.Reserved)
+	reserved := slices.DeleteFunc(slices.Clone(s.Reserved), func(span Span) bool { return w.hasImports && span == netcodeNames })
+	return b.String() + reservedLines("", KindLong, reserved)
+}
+
+// A writer prints declarations, less those that its import lines bring.
+type writer struct {
+	*strings.Builder
+	hasImports bool
+}
+
+func (w *writer) imports(s *Schema) {
+	for _, i := range s.Imports {
+		if i.BuiltIn {
+			fmt.Fprintf(w, "import %s\n", i.File)
+			w.hasImports = true
+		}
+	}
+}
+
+// imported reports whether an import line brings what is declared at pos. Each of the
+// built-in files brings session.
+func (w *writer) imported(pos Position) bool {
+	_, builtIn := builtInSources[pos.File]
+	return builtIn && w.hasImports
+}
+
+func (w *writer) enum(e *Enum) {
+	head := fmt.Sprintf("enum %s : %v", e.Name, e.Base)
+	var b strings.Builder
+	for _, v := range e.Values {
+		b.WriteString(textIf(!w.imported(v.Pos), "  %s = %s\n", v.Name, e.Base.integerText(v.Number)))
+	}
+	w.block(e.Decl, head, b.String()+reservedLines("  ", e.Base, e.Reserved))
+}
+
+func (w *writer) list(l *List) {
+	if l.isReply {
+		return
+	}
+	var b strings.Builder
+	fields := slices.DeleteFunc(slices.Clone(l.Fields), func(f *Field) bool { return w.imported(f.Pos) })
+	for i, f := range fields {
+		b.WriteString(textIf(f.Oneof != "" && (i == 0 || fields[i-1].Oneof != f.Oneof), "  oneof %s {\n", f.Oneof))
+		fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.definition())
+		b.WriteString(textIf(f.Oneof != "" && (i == len(fields)-1 || fields[i+1].Oneof != f.Oneof), "  }\n"))
+	}
+	head := fmt.Sprintf("list %s%s", l.Name, textIf(l.group != "", " in %s", l.group))
+	w.block(l.Decl, head, b.String()+reservedLines("  ", KindLong, l.Reserved))
+}
+
+// block prints a list or an enum, or what is added to it if it is imported.
+func (w *writer) block(d Decl, head, lines string) {
+	switch {
+	case !w.imported(d.Pos):
+		fmt.Fprintf(w, "%s {\n%s}\n", head, lines)
+	case lines != "":
+		fmt.Fprintf(w, "extend %s {\n%s}\n", d.Name, lines)
+	}
 }
 
 func (f *Field) messageLine() string {
@@ -48,8 +117,8 @@ func (f *Field) messageLine() string {
 // optionsText returns what follows a kind's number.
 func (k *EntityKind) optionsText() string {
 	var position []string
-	for _, f := range k.At {
-		position = append(position, f.Name)
+	for i, f := range k.At {
+		position = append(position, f.Name+textIf(f.Type.Kind.isVector(), ".%c", "xyz"[k.AtComponent[i]]))
 	}
 	return textIf(position != nil, " at %s", strings.Join(position, ", ")) +
 		textIf(k.Create != ByAuthority, " create %v", k.Create) +
@@ -75,7 +144,11 @@ func reservedLines(indent string, k Kind, spans []Span) string {
 
 // definition returns what follows a field's name and number.
 func (f *Field) definition() string {
-	return textIf(f.Optional && f.Oneof == "", "optional ") + f.Type.String() + f.attributeText()
+	return f.typeText() + f.attributeText()
+}
+
+func (f *Field) typeText() string {
+	return textIf(f.Optional && f.Oneof == "", "optional ") + f.Type.String()
 }
 
 // absentValue returns what f holds when it isn't sent.

@@ -85,3 +85,6 @@ func (t *Type) integerOutside(other *Type) (v int64, ok bool) {
 	}
 	return 0, false
 }
+
+// isSigned reports whether k has values below zero, whatever range a type gives it.
+func (k Kind) isSigned() bool { return kinds[k].min < 0 }

@@ -62,16 +62,16 @@ func TestKindErrors(t *testing.T) {
 		"kind K = 1 at x, x, z { x int; z float }":     "2:34: z is the layer of a position, so it is an integer or an enum",
 		"kind K = 1 { x = 0 int }":                     "2:16: the fields of a kind have no numbers; write NAME TYPE",
 		"kind K = 1 { x int; x int }":                  "2:21: K has a field x already; rename one",
-		"kind K = 1 { x repeated int }":                "2:16: the field of a kind is a bool, number, enum, duration, string or bytes; make this one a kind of its own",
+		"kind K = 1 { x repeated int }":                "2:16: in a kind, repeated needs a max of up to 32767, which decides the bits of its count",
 		"kind K = 1 { x float range 0 1 }":             "2:16: a float in a kind has both a range and a step, or neither",
 		"kind K = 1 { x string }":                      "2:16: an entity has to fit in an update; give x a max of up to 65535",
-		"kind K = 1 { x bool interpolate }":            "2:16: only a number has interpolate or threshold; remove it",
+		"kind K = 1 { x bool interpolate }":            "2:16: only a number, a vector or a quat has interpolate or threshold; remove it",
 		"kind K = 1 { x int interpolate angle }":       "2:16: an angle wraps around its range; give x one",
 		"kind K = 1 { x int threshold 0 }":             "2:30: a threshold is above zero",
 		"kind K = 1 { x int secret }":                  `2:20: the field of a kind can't be secret; "read owner" keeps it from other players`,
 		"kind K = 1 { x int read owner write anyone }": `2:16: only those who read a field may write it; change "write anyone" to "write owner"`,
 		"kind K = 1 {" + wide.String() + "}":           "66:1: a kind has at most 63 fields; split K in two",
-		"list L { x = 0 int interpolate }":             `2:20: want range, step, max, default, secret or the end of the line, found "interpolate"`,
+		"list L { x = 0 int interpolate }":             `2:20: want range, max, default, secret or the end of the line, found "interpolate"`,
 	} {
 		_, err := schema.Parse("p.dusk", []byte("protocol p\n"+source))
 		require.EqualError(t, err, "p.dusk:"+want, source)

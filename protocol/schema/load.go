@@ -3,29 +3,20 @@ package schema
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/codec/textfile"
 )
 
 const (
 	maxFileSize = 1 << 20
-	maxFiles    = 256
 	maxErrors   = 30
-
-	sessionFile = "<session>"
 )
-
-//go:embed session.dusk
-var sessionSource string
 
 // An Error is one thing to change in a schema. [Load] and [Parse] return all
 // that they find, up to 30, joined as by [errors.Join].
@@ -36,8 +27,8 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Pos.String() + ": " + e.Text }
 
-// Load reads the schema in a file, and the files that it includes, which are
-// found beside it. Each may be up to 1 MiB, in UTF-8 or UTF-16.
+// Load reads the schema in a file, and the files that it includes or imports,
+// which are found beside it. Each may be up to 1 MiB, in UTF-8 or UTF-16.
 func Load(path string) (*Schema, error) {
 	l := loader{open: func(path string) (io.ReadCloser, error) { return os.Open(path) }}
 	source, err := l.read(path)
@@ -47,7 +38,7 @@ func Load(path string) (*Schema, error) {
 	return l.load(filepath.Clean(path), source)
 }
 
-// Parse reads a schema from memory. It can include only session, which is built
+// Parse reads a schema from memory. It can include or import only what is built
 // in. The file's name appears in errors.
 func Parse(file string, source []byte) (*Schema, error) {
 	text, err := readText(file, bytes.NewReader(source))
@@ -67,31 +58,40 @@ func MustParse(file, source string) *Schema {
 	return s
 }
 
-// A loader gathers the declarations of a file and its includes.
+// A loader gathers the declarations of a file and of those that it names.
 type loader struct {
 	open   func(path string) (io.ReadCloser, error)
-	schema Schema
+	schema *Schema
 	files  []string // all that were read, in order
 	chain  []string // those that are being read
 	errs   []*Error
 
 	// What can't be understood until all types have been declared.
-	types     map[string]Type // the enums, lists and packed types, by name
-	postponed []func()        // see [parser.later]
-	defaults  map[*Field]token
+	types      map[string]Type // the enums, lists, packed types and aliases, by name
+	constants  map[string]*Constant
+	extensions []extension
+	postponed  []func() // see [parser.later]
+	defaults   map[*Field]token
 }
 
 func (l *loader) load(file, source string) (*Schema, error) {
+	s := new(Schema)
+	l.schema = s
+	l.constants = map[string]*Constant{}
 	l.defaults = map[*Field]token{}
-	l.parseFile(file, source)
+	l.parseFile(file, source, nil)
+	for _, e := range l.extensions {
+		e.read()
+	}
 	l.resolve()
 	if len(l.errs) == 0 {
-		s := l.schema
-		s.hasSession = s.hasSession || s.declaresSession()
+		s.hasSession = slices.Contains(l.files, sessionFile) || s.declaresSession()
+		s.findBatchMembers()
+		l.settleOwners()
 		for _, list := range s.Lists {
 			list.planSteps()
 		}
-		return &s, nil
+		return s, nil
 	}
 	slices.SortStableFunc(l.errs, func(a, b *Error) int {
 		return cmp.Or(slices.Index(l.files, a.Pos.File)-slices.Index(l.files, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
@@ -103,48 +103,14 @@ func (l *loader) load(file, source string) (*Schema, error) {
 	return nil, errors.Join(errs...)
 }
 
-func (l *loader) parseFile(file, source string) {
+// parseFile reads the declarations of a file, which belong to owner.
+func (l *loader) parseFile(file, source string, owner *Import) {
 	l.files = append(l.files, file)
 	l.chain = append(l.chain, file)
-	p := parser{loader: l}
+	p := parser{loader: l, owner: owner}
 	p.tokens, p.comments = lex(file, source)
 	p.file()
 	l.chain = l.chain[:len(l.chain)-1]
-}
-
-// include reads the file that an include at pos names, unless it has been read.
-func (l *loader) include(pos Position, name string) {
-	file := sessionFile
-	if name != "session" {
-		if filepath.Ext(name) == "" {
-			name += ".dusk"
-		}
-		file = filepath.Clean(filepath.FromSlash(name))
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(filepath.Dir(pos.File), file)
-		}
-	}
-	switch at := slices.Index(l.chain, file); {
-	case at >= 0:
-		l.errorf(pos, "include cycle: %s; move what they share into a file of its own",
-			strings.Join(append(slices.Clone(l.chain[at:]), file), " includes "))
-	case slices.Contains(l.files, file):
-	case len(l.files) >= maxFiles:
-		l.errorf(pos, "a schema has at most %d files", maxFiles)
-	case file == sessionFile:
-		l.schema.hasSession = true
-		l.parseFile(file, sessionSource)
-	default:
-		source, err := l.read(file)
-		if e, ok := errors.AsType[*fs.PathError](err); ok {
-			err = e.Err
-		}
-		if err != nil {
-			l.errorf(pos, "can't include %q: %v", file, err)
-			return
-		}
-		l.parseFile(file, source)
-	}
 }
 
 func (l *loader) read(path string) (string, error) {

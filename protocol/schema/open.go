@@ -35,7 +35,7 @@ func (t *Type) Meaning(v int64) (text string, inRange bool) {
 }
 
 // Open shows what is inside the payload of a packed type, or inside the bytes of
-// repeated numbers. It calls show with the name and text of each value, and
+// repeated numbers, a vector or a quaternion. It calls show with the name and text of each value, and
 // stops at the first that is wrong. For any other type it does nothing.
 func (t *Type) Open(payload []byte, show func(name, value string)) error {
 	switch {
@@ -43,6 +43,56 @@ func (t *Type) Open(payload []byte, show func(name, value string)) error {
 		return t.Packed.open(payload, show)
 	case t.Kind == KindRepeated && t.Container() == dusk.TypeBytes:
 		return t.Elem.openArray(payload, show)
+	case t.Kind.Components() > 0:
+		return t.openComponents(payload, show)
+	}
+	return nil
+}
+
+func (p *Packed) open(payload []byte, show func(name, value string)) error {
+	fields, tail, err := p.Parse(payload)
+	for i, d := range fields {
+		show(p.Fields[i].Name, p.Fields[i].Type.showDatum(d))
+	}
+	if tail.Len() > 0 {
+		show("unknown", fmt.Sprintf("%d bits", tail.Len()))
+	}
+	return err
+}
+
+// showDatum returns a part of a payload as a person would write it.
+func (t *Type) showDatum(d Datum) string {
+	var texts []string
+	switch {
+	case d.Absent:
+		return "absent"
+	case t.Kind == KindPacked:
+		for i, f := range t.Packed.Fields {
+			texts = append(texts, f.Name+": "+f.Type.showDatum(d.Parts[i]))
+		}
+		return "{" + strings.Join(texts, ", ") + "}"
+	case t.Kind == KindRepeated:
+		for _, element := range d.Parts {
+			texts = append(texts, t.Elem.showDatum(element))
+		}
+		return "[" + strings.Join(texts, ", ") + "]"
+	case t.Kind.Components() > 0:
+		component := t.component()
+		for _, part := range d.Parts {
+			texts = append(texts, component.show(part.Value))
+		}
+		return "(" + strings.Join(texts, ", ") + ")"
+	}
+	return t.show(d.Value)
+}
+
+func (t *Type) openComponents(content []byte, show func(name, value string)) error {
+	if err := (&Type{Kind: t.Kind}).checkComponents(content); err != nil {
+		return err
+	}
+	component := t.component()
+	for i := range t.Kind.Components() {
+		show("xyzw"[i:i+1], component.show(component.element(content, i)))
 	}
 	return nil
 }
@@ -90,7 +140,7 @@ func (t *Type) fromBits(bits uint64) Value {
 		return Value{Float: literal.Float32.Value(bits)}
 	case t.Kind == KindDouble:
 		return Value{Float: literal.Float64.Value(bits)}
-	case kinds[t.Kind].min < 0:
+	case t.Kind.isSigned() && t.Kind != KindTime:
 		return Value{Int: int64(bits<<unused) >> unused}
 	}
 	return Value{Int: int64(bits)}

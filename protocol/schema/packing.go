@@ -1,27 +1,32 @@
 package schema
 
-import "github.com/duskmsg/duskmsg/dusk/packed"
+import (
+	"math/bits"
 
-// A Packing is how the field of a packed type is laid out in bits.
+	"github.com/duskmsg/duskmsg/dusk/packed"
+)
+
+// A Packing is how the field of a packed type is laid out in bits. An optional field
+// has one bit first, and nothing more if that is 0.
 type Packing uint8
 
 // The packings.
 const (
-	PackWhole   Packing = iota // a bool, or a number at its own width
-	PackRanged                 // an integer, as its distance from Min
-	PackStepped                // a float or double, as its distance from Low in steps
-	PackCounted                // a string or bytes: a varint length, and that many bytes
-	PackFixed                  // bytes[N], with no length
+	PackWhole    Packing = iota // a bool, or a number at its own width
+	PackRanged                  // an integer, as its distance from Min
+	PackStepped                 // a float or double, as its distance from Low in steps
+	PackCounted                 // a string or bytes: a varint length, and that many bytes
+	PackFixed                   // bytes[N], with no length
+	PackVarint                  // an integer, time or duration, in LEB128; in zigzag order unless it is unsigned
+	PackNested                  // all the fields of another packed type
+	PackRepeated                // a count, and that many elements
+	PackVector                  // each component, whole or stepped as a float is
+	PackQuat                    // as [packed.Composer.Quat] has it
 )
 
-// canBePacked reports whether the field of a packed type or a kind may be a t.
-func (t *Type) canBePacked() bool {
-	k := t.Kind
-	return !t.Entity && (k.Bits() > 0 || k == KindBool || k == KindString || k == KindBytes)
-}
-
-// Packing returns how a t is laid out in a packed type, and how many bits it takes
-// there. For [PackCounted] that varies, and the width is 0.
+// Packing returns how a t is laid out in a packed type, and how many bits it takes there.
+// The width of [PackRepeated] is its count's, and that of [PackVector] each component's.
+// Where it varies, it is 0.
 func (t *Type) Packing() (p Packing, width int) {
 	switch k := t.Kind; {
 	case t.Fixed:
@@ -30,6 +35,20 @@ func (t *Type) Packing() (p Packing, width int) {
 		return PackCounted, 0
 	case k == KindBool:
 		return PackWhole, 1
+	case t.Varint:
+		return PackVarint, 0
+	case k == KindPacked:
+		return PackNested, 0
+	case k == KindRepeated:
+		return PackRepeated, bits.Len(uint(t.MaxLen))
+	case k == KindQuat:
+		return PackQuat, packed.QuatBits
+	case k.isVector():
+		component := t.component()
+		_, width = component.Packing()
+		return PackVector, width
+	case k == KindTime:
+		return PackWhole, KindLong.Bits()
 	case t.Ranged && k.IsFloat():
 		return PackStepped, t.floatRange().Bits()
 	case t.Ranged:

@@ -3,8 +3,6 @@ package schema
 import (
 	"cmp"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
@@ -23,12 +21,20 @@ func (p *parser) file() {
 }
 
 func (p *parser) declaration() {
-	s := &p.schema
+	s := p.schema
 	switch {
 	case p.accept("protocol"):
 		p.protocol()
+	case p.accept("import"):
+		p.fileLine("import")
 	case p.accept("include"):
-		p.includeLine()
+		p.fileLine("include")
+	case p.accept("const"):
+		p.constant()
+	case p.accept("type"):
+		p.alias()
+	case p.accept("extend"):
+		p.extend()
 	case p.accept("enum"):
 		p.enum()
 	case p.accept("list"):
@@ -38,15 +44,13 @@ func (p *parser) declaration() {
 	case p.accept("kind"):
 		p.entityKind()
 	case p.accept("message"):
-		m := p.numberedField("message", inMessage)
-		if !p.failed {
-			m.Symbol = symbolOf("msg", m.Name)
-			s.Messages = append(s.Messages, m)
-		}
+		p.message()
+	case p.accept("call"):
+		p.call()
 	case p.accept("reserved"):
-		s.Reserved = append(s.Reserved, p.spans(KindLong, Span{0, math.MaxUint8})...)
+		p.reserve(&s.Reserved, KindLong, Span{0, math.MaxUint8})
 	default:
-		p.unexpected("protocol, include, enum, list, packed, kind, message or reserved")
+		p.unexpectedDeclaration()
 	}
 }
 
@@ -56,7 +60,9 @@ func (p *parser) protocol() {
 	if p.accept("version") {
 		version = p.integer("the version", 1, math.MaxInt32)
 	}
-	switch s := &p.schema; {
+	switch s := p.schema; {
+	case p.owner != nil && p.owner.path == d.Pos.File:
+		p.owner.Name = d.Name
 	case len(p.chain) > 1: // the including file names the protocol
 	case s.Name != "":
 		p.fail(d.Pos, "the protocol has a name already; remove this line")
@@ -67,21 +73,14 @@ func (p *parser) protocol() {
 	}
 }
 
-func (p *parser) includeLine() {
-	t := p.peek()
-	name, err := strconv.Unquote(t.text)
-	if t.kind == word {
-		name = t.text
-	} else if t.kind != quoted || err != nil {
-		p.unexpected(`a name, or a file in quotes`)
+func (p *parser) message() {
+	m := p.nameAndNumber("message")
+	p.typeAndAttributes(m, inMessage, camelCase(m.Name))
+	if p.failed {
 		return
 	}
-	p.next()
-	if p.at(".") {
-		p.fail(t.pos, "leave out the extension, or put the file's name in quotes")
-		return
-	}
-	p.include(t.pos, name)
+	m.Symbol = symbolOf("msg", m.Name)
+	p.schema.Messages = append(p.schema.Messages, m)
 }
 
 func (p *parser) enum() {
@@ -95,10 +94,14 @@ func (p *parser) enum() {
 		}
 	}
 	p.schema.Enums = append(p.schema.Enums, e)
+	p.enumBlock(e)
+}
+
+func (p *parser) enumBlock(e *Enum) {
 	values := (&Type{Kind: e.Base, Min: kinds[e.Base].min, Max: kinds[e.Base].max}).values()
 	p.block(func() {
 		if p.keyword("reserved") {
-			e.Reserved = append(e.Reserved, p.spans(e.Base, values)...)
+			p.reserve(&e.Reserved, e.Base, values)
 			return
 		}
 		v := &EnumValue{Decl: p.decl("value")}
@@ -117,8 +120,14 @@ func (p *parser) list() {
 		l.group = p.decl("group").Name
 	}
 	p.schema.Lists = append(p.schema.Lists, l)
+	p.listBlock(l)
+}
+
+func (p *parser) listBlock(l *List) {
 	field := func(oneof string) {
-		f := p.numberedField("field", inList)
+		p.refuseProtobufField()
+		f := p.nameAndNumber("field")
+		p.typeAndAttributes(f, inList, l.Name+camelCase(f.Name))
 		if !p.failed {
 			f.Symbol = symbolOf("field", cmp.Or(l.group, l.Name), f.Name)
 			f.Oneof = oneof
@@ -127,10 +136,13 @@ func (p *parser) list() {
 		}
 	}
 	oneofs := map[string]bool{}
+	for _, f := range l.Fields {
+		oneofs[f.Oneof] = true
+	}
 	p.block(func() {
 		switch {
 		case p.keyword("reserved"):
-			l.Reserved = append(l.Reserved, p.spans(KindLong, Span{0, math.MaxUint8})...)
+			p.reserve(&l.Reserved, KindLong, Span{0, math.MaxUint8})
 		case p.keyword("oneof"):
 			d := p.decl("oneof")
 			if oneofs[d.Name] {
@@ -152,57 +164,6 @@ func (p *parser) packed() {
 	t.Fields = p.unnumberedFields("packed type", inPacked)
 }
 
-func (p *parser) entityKind() {
-	k := &EntityKind{Decl: p.decl("kind"), Priority: 1}
-	p.expect("=", " and a number")
-	k.Number = uint8(p.integer("the number", 0, math.MaxUint8))
-	var position []token
-	p.distinctWords(func() {
-		switch {
-		case p.accept("at"):
-			position = append(position, p.take(word, "the field that holds x"))
-			p.expect(",", " and the field that holds y")
-			position = append(position, p.take(word, "the field that holds y"))
-			if p.accept(",") {
-				position = append(position, p.take(word, "the field that holds the layer"))
-			}
-		case p.accept("create"):
-			k.Create = p.access(ByAnyone)
-		case p.accept("destroy"):
-			k.Destroy = p.access(ByOwner, ByAnyone)
-		case p.accept("priority"):
-			k.Priority = int(p.integer("the priority", 1, 1000))
-		default:
-			p.unexpected(`at, create, destroy, priority or "{"`)
-		}
-	})
-	if !p.failed {
-		p.schema.Kinds = append(p.schema.Kinds, k)
-	}
-	errsBefore := len(p.errs)
-	k.Fields = p.unnumberedFields("kind", inKind)
-	for _, name := range position {
-		if i := indexOfField(k.Fields, name.text); i >= 0 {
-			k.At = append(k.At, k.Fields[i])
-		} else if !p.failed && len(p.errs) == errsBefore { // otherwise the field's own line may be what is wrong
-			p.fail(name.pos, "%s has no field %s; declare it", k.Name, name.text)
-		}
-	}
-}
-
-// access reads "authority" or one of others.
-func (p *parser) access(others ...Access) Access {
-	var words []string
-	for _, a := range append(others, ByAuthority) {
-		if p.accept(a.String()) {
-			return a
-		}
-		words = append(words, a.String())
-	}
-	p.unexpected(strings.Join(words, " or "))
-	return ByAuthority
-}
-
 // unnumberedFields reads the block of a packed type or a kind, where a line is NAME TYPE.
 func (p *parser) unnumberedFields(owner string, where place) (fields []*Field) {
 	p.block(func() {
@@ -210,7 +171,7 @@ func (p *parser) unnumberedFields(owner string, where place) (fields []*Field) {
 		if p.at("=") {
 			p.fail(p.peek().pos, "the fields of a %s have no numbers; write NAME TYPE", owner)
 		}
-		p.typeAndAttributes(f, where)
+		p.typeAndAttributes(f, where, "")
 		if !p.failed {
 			fields = append(fields, f)
 		}
@@ -218,22 +179,28 @@ func (p *parser) unnumberedFields(owner string, where place) (fields []*Field) {
 	return fields
 }
 
-// numberedField reads NAME = NUMBER TYPE and what follows, for a message or a list.
-func (p *parser) numberedField(what string, where place) *Field {
+// nameAndNumber reads NAME = NUMBER, for a message, a call or the field of a list.
+func (p *parser) nameAndNumber(what string) *Field {
 	f := &Field{Decl: p.decl(what)}
+	if what == "message" {
+		p.refuseProtobufMessage(f.Name)
+	}
 	p.expect("=", " and a number")
 	f.Number = dusk.Name(p.integer("the number", 0, math.MaxUint8))
-	p.typeAndAttributes(f, where)
 	return f
 }
 
-func (p *parser) typeAndAttributes(f *Field, where place) {
-	if p.at("optional") && where != inList {
-		p.fail(p.peek().pos, "only the field of a list can be optional")
+// typeAndAttributes reads the rest of f's line. See [parser.typ] for listName.
+func (p *parser) typeAndAttributes(f *Field, where place, listName string) {
+	if p.at("optional") && where == inMessage {
+		p.fail(p.peek().pos, "only a field can be optional")
 	}
 	f.Optional = p.accept("optional")
-	f.Type = p.typ(0)
+	f.Type = p.typ(0, listName)
 	p.distinctWords(func() { p.attribute(f, where) })
+	if p.at("[") && where == inList {
+		p.fail(p.peek().pos, `attributes follow the type without brackets, as in "int range 0 10 default 5"`)
+	}
 }
 
 // distinctWords calls read for as long as a word is next, and refuses a word that comes twice.
@@ -249,8 +216,8 @@ func (p *parser) distinctWords(read func()) {
 	}
 }
 
-// spans reads a list such as 5, 6, 10 to 20.
-func (p *parser) spans(k Kind, allowed Span) (spans []Span) {
+// reserve reads a list such as 5, 6, 10 to 20, and adds it to spans.
+func (p *parser) reserve(spans *[]Span, k Kind, allowed Span) {
 	for more := true; more; more = p.accept(",") {
 		first := p.integerOf(k, "a reserved number", allowed)
 		last := first
@@ -258,8 +225,7 @@ func (p *parser) spans(k Kind, allowed Span) (spans []Span) {
 			last = p.integerOf(k, "the last reserved number", Span{first, allowed.Last})
 		}
 		if !p.failed {
-			spans = append(spans, Span{first, last})
+			*spans = append(*spans, Span{first, last})
 		}
 	}
-	return spans
 }

@@ -78,7 +78,7 @@ func (t *Type) passList(data []byte) (size int) {
 	switch {
 	case t.Kind == KindList:
 		size = t.List.passFields(data, count)
-	case t.Kind != KindKeyValue && t.allowsLength(count):
+	case t.Kind != KindKeyValue && t.Kind != KindMessages && t.allowsLength(count):
 		size = t.Elem.passElements(data, count)
 	}
 	if size != undecided && t.Entity {
@@ -194,6 +194,9 @@ func (t *Type) allowsBytes(content []byte) bool {
 	if t.Kind == KindBytes {
 		return t.allowsLength(len(content))
 	}
+	if t.Kind.Components() > 0 {
+		return t.checkComponents(content) == nil
+	}
 	count, err := t.Elem.checkArray(content)
 	return err == nil && t.allowsLength(count)
 }
@@ -227,20 +230,51 @@ func hasLoneSurrogate(text []byte) bool {
 	}
 }
 
-// allows reads a payload as [Packed.parse] does, but allocates no string.
+// allows reads a payload as [Packed.Parse] does, but allocates nothing.
 func (p *Packed) allows(payload []byte) bool {
 	var parser packed.Parser
 	parser.Reset(payload)
 	for _, f := range p.Fields {
-		switch packing, width := f.Type.Packing(); {
-		case f.Default != nil && parser.AtEnd():
-		case packing != PackCounted && packing != PackFixed:
-			f.Type.parsePacked(&parser, packing, width)
-		case !f.Type.allowsPackedContent(&parser, packing):
+		if (!parser.AtEnd() || !f.MayBeMissing()) && !f.allowsPacked(&parser) {
 			return false
 		}
 	}
 	return parser.Err() == nil
+}
+
+func (f *Field) allowsPacked(parser *packed.Parser) bool {
+	return !f.parsePresence(parser) || f.Type.allowsPacked(parser)
+}
+
+func (t *Type) allowsPacked(parser *packed.Parser) bool {
+	switch packing, width := t.Packing(); packing {
+	case PackCounted, PackFixed:
+		return t.allowsPackedContent(parser, packing)
+	case PackNested:
+		for _, f := range t.Packed.Fields {
+			if !f.allowsPacked(parser) {
+				return false
+			}
+		}
+	case PackRepeated:
+		for range t.parseCount(parser, width) {
+			if !t.Elem.allowsPacked(parser) {
+				return false
+			}
+		}
+	case PackVector:
+		component := t.component()
+		componentPacking, _ := component.Packing()
+		for range t.Kind.Components() {
+			component.parseValue(parser, componentPacking, width)
+		}
+	case PackQuat:
+		var q dusk.Quat
+		parser.Quat(&q)
+	default:
+		t.parseValue(parser, packing, width)
+	}
+	return true
 }
 
 // allowsPackedContent reads a string or bytes, unless it is too long for the stack.

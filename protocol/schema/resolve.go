@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -11,28 +13,34 @@ import (
 )
 
 // unresolved marks a type whose name is unknown, so that it gives no second error.
-const unresolved = KindKeyValue + 1
+const unresolved = KindMessages + 1
 
 // resolve gives meaning to what was parsed, and checks it.
 func (l *loader) resolve() {
 	l.types = l.declaredTypes()
+	s := l.schema
+	for _, a := range s.Aliases {
+		l.resolveAlias(a, a.Pos)
+	}
 	for _, resolve := range l.postponed {
 		resolve()
 	}
 	l.indexNumbers()
-	s := &l.schema
 	for _, m := range s.Messages {
-		l.checkType(m.Type)
+		l.checkMessageType(m.Type)
 	}
 	for _, list := range s.Lists {
 		for _, f := range list.Fields {
-			l.checkType(f.Type)
+			l.checkType(f.Type, false)
 			l.resolveDefault(f)
 		}
 	}
 	for _, p := range s.Packed {
+		l.measure(p, 0)
+	}
+	for _, p := range s.Packed {
 		for _, f := range p.Fields {
-			l.checkPackedType(f.Type)
+			l.checkPackedType(f.Type, "packed type")
 			l.resolveDefault(f)
 		}
 	}
@@ -48,7 +56,8 @@ func (l *loader) declaredTypes() map[string]Type {
 		if _, ok := builtIn(d.Name); ok || slices.Contains(typeWords, d.Name) {
 			l.errorf(d.Pos, "%s is a word of the language; choose another name", d.Name)
 		} else if first, ok := types[d.Name]; ok && d.Name != "" {
-			l.errorf(d.Pos, "%s is declared at %v too; rename one", d.Name, first.pos)
+			named := t.List.isNamedByPlace() || first.List.isNamedByPlace()
+			l.errorf(d.Pos, "%s is declared at %v too%s; rename one", d.Name, first.pos, textIf(named, ", since fields in place and replies are named after their message"))
 		} else {
 			t.pos = d.Pos
 			types[d.Name] = t
@@ -63,19 +72,37 @@ func (l *loader) declaredTypes() map[string]Type {
 	for _, p := range l.schema.Packed {
 		declare(p.Decl, Type{Kind: KindPacked, Packed: p})
 	}
+	for _, a := range l.schema.Aliases {
+		if _, ok := laterKind(a.Name); ok {
+			l.errorf(a.Pos, "%s is a word of the language; choose another name", a.Name)
+		}
+		declare(a.Decl, Type{Alias: a})
+	}
 	return types
 }
 
-// foreignTypes gives our word for those that people bring from protobuf and Go.
-var foreignTypes = map[string]string{
-	"int8": "byte", "int16": "short", "int32": "int", "int64": "long", "sint32": "int", "sint64": "long",
-	"uint8": "ubyte", "uint16": "ushort", "uint32": "uint", "uint64": "ulong", "fixed32": "uint", "fixed64": "ulong",
-	"float32": "float", "float64": "double", "boolean": "bool", "uuid": "bytes[16]", "timestamp": "time",
+func (l *List) isNamedByPlace() bool { return l != nil && (l.inPlace || l.isReply) }
+
+// laterKind returns the kind of a word that the first release didn't have. A type that
+// a schema declares under such a name comes first.
+func laterKind(word string) (Kind, bool) {
+	for k := KindVec2; k <= KindMessages; k++ {
+		if kinds[k].word == word {
+			return k, true
+		}
+	}
+	return 0, false
 }
 
 // resolveName makes t the declared type of this name, or gives an indexed t its enum.
 func (l *loader) resolveName(t *Type, name token) {
 	found, ok := l.types[name.text]
+	if found.Alias != nil {
+		found = *l.resolveAlias(found.Alias, name.pos)
+	}
+	if !ok {
+		found.Kind, ok = laterKind(name.text)
+	}
 	switch {
 	case t.Kind == KindIndexed:
 		t.Enum = found.Enum
@@ -83,17 +110,28 @@ func (l *loader) resolveName(t *Type, name token) {
 			l.errorf(name.pos, "the indexes of a list are from 0 to 255; declare enum %s : ubyte", name.text)
 		}
 	case ok:
-		found.Entity = t.Entity
+		found.Entity = found.Entity || t.Entity
 		found.pos = t.pos
 		*t = found
 	default:
 		t.Kind = unresolved
-		advice := "declare it as a list, enum or packed type"
-		if ours, ok := foreignTypes[strings.ToLower(name.text)]; ok {
-			advice = "write " + ours
-		}
-		l.errorf(name.pos, "unknown type %s; %s", name.text, advice)
+		l.errorf(name.pos, "unknown type %s; %s", name.text, l.typeAdvice(name.text))
 	}
+}
+
+// typeAdvice says what to do about an unknown type.
+func (l *loader) typeAdvice(name string) string {
+	if ours, ok := foreignTypes[strings.ToLower(name)]; ok {
+		return "write " + ours
+	}
+	if len(l.errs) >= maxErrors {
+		return "" // nobody will read it, and the search takes time
+	}
+	names := append(slices.Sorted(maps.Keys(l.types)), typeWords...)
+	for k := range unresolved {
+		names = append(names, k.String())
+	}
+	return cmp.Or(didYouMean(name, names), "declare it as a list, enum or packed type")
 }
 
 func (l *loader) resolveDefault(f *Field) {
@@ -102,6 +140,10 @@ func (l *loader) resolveDefault(f *Field) {
 		return
 	}
 	t := f.Type
+	given, ok = l.defaultValue(t, given)
+	if !ok {
+		return
+	}
 	v := new(Value)
 	f.Default = v
 	switch {
@@ -109,14 +151,6 @@ func (l *loader) resolveDefault(f *Field) {
 		l.errorf(given.pos, "an optional field has no default, since its absence shows; remove one of the two")
 	case t.Entity:
 		l.errorf(given.pos, "an entity variant has no default; remove it")
-	case t.Kind.IsInteger() && t.Enum != nil && given.kind == word:
-		i := slices.IndexFunc(t.Enum.Values, func(v *EnumValue) bool { return v.Name == given.text })
-		if i < 0 {
-			l.errorf(given.pos, "%s is not a value of %s", given.text, t.Enum.Name)
-			return
-		}
-		given.text = t.Kind.integerText(t.Enum.Values[i].Number)
-		fallthrough
 	case t.Kind.IsInteger():
 		v.Int = l.integer(given, t)
 	case t.Kind.IsFloat():
@@ -146,6 +180,38 @@ func (l *loader) resolveDefault(f *Field) {
 	default:
 		l.errorf(given.pos, "only a number, bool, enum, duration or string has a default; remove it")
 	}
+}
+
+// defaultValue turns a default that names a value of t's enum, or a constant, into that value.
+func (l *loader) defaultValue(t *Type, given token) (_ token, ok bool) {
+	var names []string
+	isEnum := t.Kind.IsInteger() && t.Enum != nil && given.kind == word
+	for i := 0; isEnum && i < len(t.Enum.Values); i++ {
+		v := t.Enum.Values[i]
+		if v.Name == given.text {
+			return token{number, t.Kind.integerText(v.Number), given.pos}, true
+		}
+		names = append(names, v.Name)
+	}
+	switch isConstant := l.constants[strings.TrimPrefix(given.text, "-")] != nil; {
+	case isEnum && !isConstant:
+		advice := didYouMean(given.text, names)
+		l.errorf(given.pos, "%s is not a value of %s%s", given.text, t.Enum.Name, textIf(advice != "", "; %s", advice))
+		return given, false
+	case isConstant || t.Kind.Bits() > 0:
+		return l.substitute(given)
+	}
+	return given, true
+}
+
+// positive reads a number above zero.
+func (l *loader) positive(given token, what string) float64 {
+	errsBefore := len(l.errs)
+	v := l.float(given, KindDouble)
+	if v <= 0 && len(l.errs) == errsBefore {
+		l.errorf(given.pos, "%s is above zero", what)
+	}
+	return v
 }
 
 // integer reads a value of t.

@@ -1,21 +1,14 @@
 package schema
 
 import (
-	"math"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// Limits that let an entity's changes be one 64-bit mask, and fit a message.
-const (
-	maxKindFields = 63
-	maxKindLength = math.MaxUint16
-)
-
 // indexNumbers indexes everything by its number and symbol, and refuses clashes.
 func (l *loader) indexNumbers() {
-	s := &l.schema
+	s := l.schema
 	s.symbols = map[string]int64{}
 	owners := map[string]Decl{}
 	// A shared symbol may be declared again under the same name: a message for its
@@ -68,6 +61,12 @@ func (l *loader) indexNumbers() {
 			l.checkNotReserved(v.Decl, e.Base, v.Number, e.Reserved)
 			define(v.Decl, v.Symbol, v.Number, false)
 		}
+	}
+	for _, c := range s.Constants {
+		if first, taken := owners[c.Symbol]; taken {
+			l.errorf(c.Pos, "%s comes from %v too; rename one", c.Symbol, first.Pos)
+		}
+		owners[c.Symbol] = c.Decl
 	}
 	l.numberPacked()
 }
@@ -124,21 +123,47 @@ func isReserved(spans []Span, number int64) bool {
 	return slices.ContainsFunc(spans, func(s Span) bool { return s.holds(number) })
 }
 
-// checkType refuses what a message or the field of a list can't be.
-func (l *loader) checkType(t *Type) {
+// checkMessageType refuses what a message can't be.
+func (l *loader) checkMessageType(t *Type) {
+	switch {
+	case t.Kind != KindMessages:
+		l.checkType(t, false)
+	case t.Entity:
+		l.errorf(t.pos, "a batch of messages has no entity variant; remove entity")
+	}
+}
+
+// checkType refuses what a message or the field of a list can't be. An alias may serve
+// packed types too, so inside one a step or varint is dropped, and not refused.
+func (l *loader) checkType(t *Type, inAlias bool) {
+	inAlias = inAlias || t.Alias != nil
+	if inAlias {
+		t.Step = 0
+		t.Varint = false
+	}
 	switch {
 	case t.Entity && t.Kind == KindEntityUpdate:
 		l.errorf(t.pos, "an entity-update always has an id; remove entity")
 	case t.Entity && (t.Kind == KindTileMap || t.Kind == KindTransaction):
 		l.errorf(t.pos, "a %v has no entity variant; remove entity", t.Kind)
+	case t.Kind == KindMessages:
+		l.errorf(t.pos, `only a whole message holds messages, as in "message batch = 8 messages"; send this field as one of them`)
 	case t.Step != 0:
 		l.errorf(t.pos, "only the field of a packed type or kind has a step; remove it")
-	case t.Key != nil && t.Key.Kind != unresolved && (t.Key.Entity || !t.Key.Kind.IsInteger() && t.Key.Kind != KindString):
-		l.errorf(t.Key.pos, "the key of a map is an integer, an enum or a string")
+	case t.Varint:
+		l.errorf(t.pos, "only the field of a packed type or kind is a varint; remove it")
+	case t.Key != nil && !t.Key.canBeKey():
+		l.errorf(t.Key.pos, "the key of a map is an integer, an enum, a string or bytes[N]")
+	case t.Key != nil:
+		l.checkType(t.Key, inAlias)
 	}
 	if t.Elem != nil {
-		l.checkType(t.Elem)
+		l.checkType(t.Elem, inAlias)
 	}
+}
+
+func (t *Type) canBeKey() bool {
+	return t.Kind == unresolved || !t.Entity && (t.Kind.IsInteger() || t.Kind == KindString || t.Fixed)
 }
 
 // checkContainment refuses a list that always holds itself, which has no end.
@@ -162,74 +187,5 @@ func (l *loader) checkContainment() {
 		if _, seen := finished[list]; !seen {
 			visit(list)
 		}
-	}
-}
-
-// checkPackedType refuses what the field of a packed type can't be.
-func (l *loader) checkPackedType(t *Type) {
-	switch k := t.Kind; {
-	case k == unresolved:
-	case !t.canBePacked():
-		l.errorf(t.pos, "a packed field is a bool, number, enum, duration, string or bytes; put this one in a list")
-	case k.IsFloat() && t.Ranged != (t.Step != 0):
-		l.errorf(t.pos, "a packed %v has both a range and a step, or neither", k)
-	case k.IsFloat() && t.Ranged && t.floatRange().Err() != nil:
-		l.errorf(t.pos, "the step is too small for this range; make it larger, or remove both")
-	}
-}
-
-// checkKinds refuses what a kind can't be, once types are resolved.
-func (l *loader) checkKinds() {
-	numbers := map[uint8]*EntityKind{}
-	names := map[string]Position{}
-	for _, k := range l.schema.Kinds {
-		if other := numbers[k.Number]; other != nil {
-			l.reportTaken(k.Decl, KindLong, int64(k.Number), other.Decl)
-		}
-		if t, ok := l.types[k.Name]; ok {
-			names[k.Name] = t.pos
-		}
-		if first, ok := names[k.Name]; ok {
-			l.errorf(k.Pos, "%s is declared at %v too; rename one", k.Name, first)
-		}
-		numbers[k.Number] = k
-		names[k.Name] = k.Pos
-		if len(k.Fields) > maxKindFields {
-			l.errorf(k.Fields[maxKindFields].Pos, "a kind has at most %d fields; split %s in two", maxKindFields, k.Name)
-			continue
-		}
-		l.checkFieldNames(k.Name, k.Fields)
-		for _, f := range k.Fields {
-			if f.Type.Kind != unresolved {
-				l.checkKindField(f, slices.Index(k.At, f))
-				l.resolveDefault(f)
-			}
-		}
-	}
-}
-
-// checkKindField checks f. Its axis is 0 for x, 1 for y, 2 for the layer, and otherwise -1.
-func (l *loader) checkKindField(f *Field, axis int) {
-	t := f.Type
-	isNumber := t.Kind.Bits() > 0 && t.Enum == nil
-	switch k := t.Kind; {
-	case !t.canBePacked():
-		l.errorf(t.pos, "the field of a kind is a bool, number, enum, duration, string or bytes; make this one a kind of its own")
-	case k.IsFloat() && t.Ranged != (t.Step != 0):
-		l.errorf(t.pos, "a %v in a kind has both a range and a step, or neither", k)
-	case (k == KindString || k == KindBytes) && (t.MaxLen == 0 || t.MaxLen > maxKindLength):
-		l.errorf(t.pos, "an entity has to fit in an update; give %s a max of up to %d", f.Name, maxKindLength)
-	case !isNumber && (f.Interpolation != Stepped || f.Threshold != 0):
-		l.errorf(t.pos, "only a number has interpolate or threshold; remove it")
-	case f.Interpolation == Angular && !t.Ranged:
-		l.errorf(t.pos, "an angle wraps around its range; give %s one", f.Name)
-	case f.Private && f.Write == ByAnyone:
-		l.errorf(t.pos, `only those who read a field may write it; change "write anyone" to "write owner"`)
-	case axis == 2 && !k.IsInteger():
-		l.errorf(t.pos, "%s is the layer of a position, so it is an integer or an enum", f.Name)
-	case (axis == 0 || axis == 1) && !isNumber:
-		l.errorf(t.pos, "%s is part of a position, so it is a number", f.Name)
-	default:
-		l.checkPackedType(t)
 	}
 }

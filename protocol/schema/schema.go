@@ -15,7 +15,8 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 )
 
-// A Schema is a protocol: the declarations of one file and of those it includes.
+// A Schema is a protocol: the declarations of one file and of those that it includes
+// or imports.
 type Schema struct {
 	Name    string
 	Version int // 0 if the file gives none
@@ -29,9 +30,14 @@ type Schema struct {
 	Packed   []*Packed
 	Kinds    []*EntityKind
 
+	Calls     []*Call // each is two of Messages
+	Constants []*Constant
+	Aliases   []*Alias
+	Imports   []*Import // the indirect too, each after those that it imports
+
 	byName     [256][2]*Field // from the client, and from the server
 	symbols    map[string]int64
-	hasSession bool // it includes session.dusk, or is the printed form of a schema that does
+	hasSession bool // it has read session.dusk, or is the printed form of a schema that does
 }
 
 // A Decl is what everything that a schema names has.
@@ -39,6 +45,10 @@ type Decl struct {
 	Name string // as written
 	Doc  string // the comment above it, and at the end of its line
 	Pos  Position
+
+	// Import is the file whose generated code has this declaration, or nil if it is the
+	// schema's own. An extended type, and any that holds one, belongs to who extends it.
+	Import *Import
 }
 
 // A Position is a place in a file. Lines and columns count from 1.
@@ -61,6 +71,9 @@ type List struct {
 	group string      // the middle of its FIELD_ constants, if not its own name
 	index [256]uint16 // 1 + the index in Fields, or 0
 	steps []step      // one for each of Fields
+
+	inPlace bool // it was declared where it is used, and named after that place
+	isReply bool // a call implies it
 }
 
 // Field returns the field that has this number, or nil.
@@ -96,6 +109,8 @@ type Packed struct {
 	Decl
 	Code   dusk.Type
 	Fields []*Field
+
+	extent extent
 }
 
 // An EntityKind declares entities that package replica keeps in step. Its fields
@@ -108,6 +123,8 @@ type EntityKind struct {
 	// At is the fields that hold x, y and perhaps a layer. An entity of a kind
 	// that has none is in range of every viewer.
 	At []*Field
+	// AtComponent says for each of At which component of a vector it is, or is 0.
+	AtComponent []int
 
 	Create, Destroy Access
 	Priority        int // a waiting change of priority 2 moves up the send queue twice as fast as one of 1

@@ -10,7 +10,8 @@ import "github.com/duskmsg/duskmsg/dusk"
 //
 // The zero Scope knows nothing. Scopes are comparable.
 type Scope struct {
-	top    *Schema // set above the messages
+	top    *Schema // set above the messages, and at a batch or an envelope of them
+	batch  bool
 	secret bool
 	sides  [2]side // as the client would send it, and as the server would
 }
@@ -43,7 +44,7 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 		outer, inner := &s.sides[i], &next.sides[i]
 		var field *Field
 		switch t := outer.typ; {
-		case s.top != nil:
+		case s.top != nil && (!s.batch || t == nil || t.Kind == KindMessages):
 			field = messages[i]
 		case t == nil:
 		case t.Kind == KindList:
@@ -61,16 +62,20 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 			inner.symbol = field.Symbol
 			next.secret = next.secret || field.Secret
 		}
+		if inner.typ != nil && inner.typ.Kind == KindMessages {
+			next.top = s.top
+			next.batch = true
+		}
 		if inner.typ != nil && inner.typ.Packed != nil {
 			// One field can't be cut out of a payload, so a secret hides all of it.
-			next.secret = next.secret || inner.typ.Packed.holdsSecret()
+			next.secret = next.secret || inner.typ.Packed.extent.secret
 		}
 		if inner.typ != nil && outer.fits {
 			inner.reached = true
 			inner.fits = inner.typ.fits(container, entity)
 		}
 	}
-	if next.top != nil && next.sides[0].fits != next.sides[1].fits {
+	if next.top != nil && !next.batch && next.sides[0].fits != next.sides[1].fits {
 		// What a relay carries may be the authority's or a follower's, whichever way it goes.
 		if next.sides[0].fits {
 			next.sides[1] = next.sides[0]

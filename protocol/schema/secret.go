@@ -11,15 +11,12 @@ func (f *Field) holdsSecret(visited map[*List]bool) bool {
 	case f.Secret:
 		return true
 	case t.Packed != nil:
-		return t.Packed.holdsSecret()
+		return t.Packed.extent.secret
+	case t.Kind == KindMessages:
+		return slices.ContainsFunc(*t.members, func(m *Field) bool { return m.holdsSecret(visited) })
 	case t.List != nil && !visited[t.List]:
 		visited[t.List] = true
 		return slices.ContainsFunc(t.List.Fields, func(inner *Field) bool { return inner.holdsSecret(visited) })
 	}
 	return false
-}
-
-// holdsSecret looks no further than p's own fields, which hold no others.
-func (p *Packed) holdsSecret() bool {
-	return slices.ContainsFunc(p.Fields, func(f *Field) bool { return f.Secret })
 }

@@ -11,9 +11,11 @@ import (
 // until the line ends, so each line gives at most one, and the next starts afresh.
 type parser struct {
 	*loader
+	owner    *Import // of this file; nil for the schema's own
 	tokens   []token
 	comments map[int]comment
 	failed   bool
+	depth    int // of blocks
 }
 
 func (p *parser) peek() token { return p.tokens[0] }
@@ -71,7 +73,7 @@ func (p *parser) decl(what string) Decl {
 		}
 	}
 	slices.Reverse(lines)
-	return Decl{Name: t.text, Doc: strings.Join(lines, "\n"), Pos: t.pos}
+	return Decl{Name: t.text, Doc: strings.Join(lines, "\n"), Pos: t.pos, Import: p.owner}
 }
 
 func (p *parser) integer(what string, lo, hi int64) int64 {
@@ -138,18 +140,34 @@ func (p *parser) atLineEnd() bool {
 	return t.kind == endOfFile || t.kind == endOfLine || t.text == ";" || t.text == "}"
 }
 
+// atBlock reports whether a brace opens a block here, or on the next line that isn't empty.
+func (p *parser) atBlock() bool {
+	next := slices.IndexFunc(p.tokens, func(t token) bool { return t.kind != endOfLine })
+	return !p.failed && p.tokens[next].text == "{"
+}
+
 // block reads lines between braces.
 func (p *parser) block(line func()) {
-	for p.peek().kind == endOfLine && p.tokens[1].text == "{" {
+	if p.peek().kind == endOfLine && p.tokens[1].text == "{" {
 		p.next()
 	}
 	open := p.peek().pos
+	if p.depth >= maxNesting {
+		p.fail(open, "blocks nest more than %d deep; declare a list for the inner part", maxNesting)
+	}
 	p.expect("{", "")
 	if p.failed {
 		return
 	}
+	p.depth++
 	p.lines(line)
+	p.depth--
 	if !p.accept("}") {
 		p.fail(open, `this "{" is never closed; add "}"`)
 	}
+}
+
+// skipBlock passes over a block, whatever is in it.
+func (p *parser) skipBlock() {
+	p.block(func() { p.failed = true })
 }

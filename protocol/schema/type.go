@@ -35,6 +35,10 @@ const (
 	KindRepeated
 	KindIndexed
 	KindKeyValue // map<K, V>
+	KindVec2
+	KindVec3
+	KindQuat
+	KindMessages // a batch of top-level messages
 )
 
 var kinds = [...]struct {
@@ -67,6 +71,11 @@ var kinds = [...]struct {
 	KindRepeated:     {"repeated", dusk.TypeList, 0, 0, 0},
 	KindIndexed:      {"indexed", dusk.TypeList, 0, 0, 0},
 	KindKeyValue:     {"map", dusk.TypeList, 0, 0, 0},
+	KindVec2:         {"vec2", dusk.TypeBytes, 0, 0, 0},
+	KindVec3:         {"vec3", dusk.TypeBytes, 0, 0, 0},
+	KindQuat:         {"quat", dusk.TypeBytes, 0, 0, 0},
+	KindMessages:     {"messages", dusk.TypeList, 0, 0, 0},
+	unresolved:       {"invalid", dusk.TypeInvalid, 0, 0, 0},
 }
 
 // String returns the kind's word.
@@ -88,6 +97,19 @@ func (k Kind) IsFloat() bool { return k == KindFloat || k == KindDouble }
 // an array of values of that width.
 func (k Kind) Bits() int { return kinds[k].bits }
 
+// Components returns how many floats a vec2, vec3 or quat has, and 0 for other kinds.
+func (k Kind) Components() int {
+	if k < KindVec2 || k > KindQuat {
+		return 0
+	}
+	return 2 + int(k-KindVec2)
+}
+
+func (k Kind) isVector() bool { return k == KindVec2 || k == KindVec3 }
+
+// hasFloatRange reports whether the range of a k is from Low to High.
+func (k Kind) hasFloatRange() bool { return k.IsFloat() || k.isVector() }
+
 // takesAnyInteger reports whether k is read from any integer container.
 func (k Kind) takesAnyInteger() bool { return kinds[k].max != 0 }
 
@@ -99,22 +121,25 @@ type Type struct {
 	Enum   *Enum // names the values of an integer, or the indexes of an indexed list
 	List   *List
 	Packed *Packed
-	Key    *Type // of a key/value map
-	Elem   *Type // of repeated, indexed or a key/value map
+	Key    *Type  // of a key/value map
+	Elem   *Type  // of repeated, indexed or a key/value map
+	Alias  *Alias // the name that it was written with, if any; the rest is filled in all the same
 
 	// Ranged says that the schema gave a range. Without one, Min and Max are
 	// those of the kind, except that a ulong goes on beyond Max. Where
 	// a ulong's bound is above the highest long, it is the long with the same bits.
 	Ranged          bool
 	Min, Max        int64
-	Low, High, Step float64 // of a float or double; Step only in a packed type or kind
+	Low, High, Step float64 // of a float or double, or each of a vector's; Step only in a packed type or kind
+	Varint          bool    // in a packed type or kind, a number near zero takes fewer bits
 
 	// MaxLen bounds the wire bytes of a string or bytes, or the number of
 	// elements or items. With 0, only the format does.
 	MaxLen int
 	Fixed  bool // bytes[N]: the length is exactly MaxLen
 
-	pos Position
+	pos     Position
+	members *[]*Field // of a batch: the other messages that it may hold
 }
 
 // Container returns what carries a t on the wire.
@@ -148,4 +173,9 @@ func (t *Type) innermost() *Type {
 		t = t.Elem
 	}
 	return t
+}
+
+// component returns the type of each float in a vector or quaternion.
+func (t *Type) component() Type {
+	return Type{Kind: KindFloat, Ranged: t.Ranged, Low: t.Low, High: t.High, Step: t.Step}
 }

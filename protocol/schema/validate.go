@@ -25,6 +25,8 @@ const maxUnknown = 16
 // messages of a relay and of package replica count as known if their containers
 // fit, and their contents are left to those packages.
 //
+// Each message in a batch is checked as if the batch's sender had sent it alone.
+//
 // If from is [Either] and the message differs by direction, m is held against
 // the one that knows more of its fields. It also passes if it fits the other
 // with no unknown name.
@@ -44,18 +46,18 @@ func (s *Schema) Validate(m dusk.Message, from Direction) (unknown []dusk.Path, 
 		decl = s.Message(m.Name(), Either)
 		return nil, &dusk.Error{Path: dusk.Path{m.Name()}, Err: ErrDirection, Detail: fmt.Sprintf("only the %v sends %s", decl.From, decl.Symbol)}
 	case from != Either || client == nil || server == nil || client == server:
-		return validate(m, decl.Type)
+		return s.validateMessage(m, decl, from)
 	}
 	lead := client.Type.countKnownFields(m) - server.Type.countKnownFields(m)
 	likely, other := client, server
 	if lead < 0 {
 		likely, other = server, client
 	}
-	unknown, err = validate(m, likely.Type)
+	unknown, err = s.validateMessage(m, likely, from)
 	if err == nil {
 		return unknown, nil
 	}
-	otherUnknown, otherErr := validate(m, other.Type)
+	otherUnknown, otherErr := s.validateMessage(m, other, from)
 	if lead == 0 || otherErr == nil && len(otherUnknown) == 0 {
 		return otherUnknown, otherErr
 	}
@@ -135,7 +137,10 @@ func (v *validator) value(t *Type) (value Value, length int) {
 	case t.Kind == KindString:
 		value.Text = v.ConsumeString()
 	case t.Kind == KindBytes:
-		length = len(v.ConsumeBytes())
+		value.Text = string(v.ConsumeBytes())
+		length = len(value.Text)
+	case t.Kind.Components() > 0:
+		v.Check(start, t.checkComponents(v.ConsumeBytes()))
 	case t.Kind == KindEntityUpdate:
 		v.ConsumeEntityUpdate()
 	case t.Kind == KindTransaction:
@@ -143,7 +148,7 @@ func (v *validator) value(t *Type) (value Value, length int) {
 	case t.Kind == KindList:
 		v.list(t.List)
 	case t.Kind == KindPacked:
-		_, err := t.Packed.parse(v.ConsumeCustom(t.Packed.Code), func(*Field, Value) {})
+		_, _, err := t.Packed.Parse(v.ConsumeCustom(t.Packed.Code))
 		v.Check(start, err)
 	case t.Kind == KindRepeated:
 		length = v.repeated(t)
@@ -227,12 +232,22 @@ func (t *Type) checkArray(array []byte) (count int, err error) {
 	return count, err
 }
 
+// checkComponents checks the bytes of a vector or quaternion.
+func (t *Type) checkComponents(content []byte) error {
+	component := t.component()
+	if size := t.Kind.Components() * component.Kind.Bits() / 8; len(content) != size {
+		return &dusk.Error{Offset: -1, Err: dusk.ErrCount, Detail: fmt.Sprintf("want %d bytes, found %d", size, len(content))}
+	}
+	_, err := component.checkArray(content)
+	return err
+}
+
 // checkRange holds a number against the range that the schema gave, if any.
 func (t *Type) checkRange(v Value) error {
 	switch {
 	case !t.Ranged:
 		return nil
-	case t.Kind == KindFloat:
+	case t.Kind == KindFloat || t.Kind.isVector():
 		return wire.CheckRange(0, float32(v.Float), float32(t.Low), float32(t.High))
 	case t.Kind == KindDouble:
 		return wire.CheckRange(0, v.Float, t.Low, t.High)

@@ -31,12 +31,12 @@ func TrimUnknown(s *schema.Schema, m dusk.Message, limit int) (trimmed dusk.Mess
 		return m, 0
 	}
 	data := view.Bytes(m.Wire())
-	var measure trimmer
+	measure := trimmer{schema: s}
 	measure.field(declared.Type, data)
 	if measure.unknown <= limit {
 		return m, 0
 	}
-	rewrite := trimmer{copying: true}
+	rewrite := trimmer{schema: s, copying: true}
 	rewrite.field(declared.Type, data)
 	// It is no larger or deeper than m, which was within its receiver's limits.
 	trimmed, _ = dusk.Limits{MaxSize: len(data), MaxDepth: math.MaxInt}.Parse(rewrite.known)
@@ -45,6 +45,7 @@ func TrimUnknown(s *schema.Schema, m dusk.Message, limit int) (trimmed dusk.Mess
 
 // A trimmer counts the unknown bytes of a message, and can copy the rest.
 type trimmer struct {
+	schema  *schema.Schema
 	unknown int
 	copying bool
 	known   []byte
@@ -82,7 +83,7 @@ func (w *trimmer) list(t *schema.Type, data []byte) (size int) {
 	for range binary.BigEndian.Uint16(data[scan.HeaderSize:]) {
 		rest := data[size:]
 		name := dusk.Name(rest[1])
-		inner := fieldType(t, name)
+		inner := w.fieldType(t, name)
 		if inner == nil || namesAreUnique && seen[name] {
 			skipped := scan.Size(rest)
 			w.unknown += skipped
@@ -104,8 +105,10 @@ func (w *trimmer) list(t *schema.Type, data []byte) (size int) {
 }
 
 // fieldType returns the type of a field in a list that carries t, or nil if it is unknown.
-func fieldType(t *schema.Type, name dusk.Name) *schema.Type {
+func (w *trimmer) fieldType(t *schema.Type, name dusk.Name) *schema.Type {
 	switch {
+	case t.Kind == schema.KindMessages && w.schema.Message(name, schema.FromClient) != nil:
+		return w.schema.Message(name, schema.FromClient).Type
 	case t.Kind == schema.KindKeyValue && name == 0:
 		return t.Key
 	case t.Kind != schema.KindList:
@@ -121,7 +124,9 @@ func (w *trimmer) packed(p *schema.Packed, msg []byte) {
 	payload := body.Counted()
 	var parser packed.Parser
 	total := parser.Reset(payload).Len()
-	skipKnownFields(&parser, p)
+	for i := 0; i < len(p.Fields) && !parser.AtEnd(); i++ {
+		skipField(&parser, p.Fields[i])
+	}
 	unknownBits := parser.Len()
 	w.unknown += int((unknownBits + 7) / 8)
 	if !w.copying {
@@ -136,20 +141,45 @@ func (w *trimmer) packed(p *schema.Packed, msg []byte) {
 	w.keep(view.Bytes(known.Wire()))
 }
 
-func skipKnownFields(parser *packed.Parser, p *schema.Packed) {
-	for _, f := range p.Fields {
-		if parser.AtEnd() {
-			return // the rest have defaults
+func skipField(parser *packed.Parser, f *schema.Field) {
+	present := true
+	if f.Optional {
+		parser.Bool(&present)
+	}
+	if present {
+		skipValue(parser, f.Type)
+	}
+}
+
+// skipValue passes over a valid t, which allocates nothing, as parsing it would.
+func skipValue(parser *packed.Parser, t *schema.Type) {
+	var number uint64
+	packing, width := t.Packing()
+	switch packing {
+	case schema.PackNested:
+		for _, f := range t.Packed.Fields {
+			skipField(parser, f)
 		}
-		packing, width := f.Type.Packing()
-		if packing == schema.PackCounted {
-			var length uint64
-			parser.Uvarint(&length)
-			width = 8 * int(length)
+	case schema.PackRepeated:
+		parser.Bits(&number, width)
+		for range number {
+			skipValue(parser, t.Elem)
 		}
-		for ; width > 0; width -= 64 {
-			var skipped uint64
-			parser.Bits(&skipped, min(width, 64))
-		}
+	case schema.PackVarint:
+		parser.Uvarint(&number)
+	case schema.PackCounted:
+		parser.Uvarint(&number)
+		skipBits(parser, 8*int(number))
+	case schema.PackVector:
+		skipBits(parser, width*t.Kind.Components())
+	default:
+		skipBits(parser, width)
+	}
+}
+
+func skipBits(parser *packed.Parser, count int) {
+	for ; count > 0; count -= 64 {
+		var skipped uint64
+		parser.Bits(&skipped, min(count, 64))
 	}
 }

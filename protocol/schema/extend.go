@@ -1,0 +1,63 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+)
+
+// firstGameField is the first number that a game may add to one of session's lists.
+const firstGameField = 32
+
+// An extension is a block of fields or values for a list or an enum, which may be
+// declared later or in another file. So the block is read last.
+type extension struct {
+	name   token
+	parser parser // stopped before the block
+}
+
+// extend reads the name of what is extended, and skips the block.
+func (p *parser) extend() {
+	name := p.take(word, "the list or enum to extend")
+	if p.failed {
+		return
+	}
+	p.extensions = append(p.extensions, extension{name, *p})
+	p.skipBlock()
+}
+
+// read adds the block to its list or enum.
+func (e extension) read() {
+	p := &e.parser
+	s := p.schema
+	list := slices.IndexFunc(s.Lists, func(l *List) bool { return l.Name == e.name.text })
+	enum := slices.IndexFunc(s.Enums, func(enum *Enum) bool { return enum.Name == e.name.text })
+	switch {
+	case list >= 0:
+		p.extendList(s.Lists[list])
+	case enum >= 0:
+		extended := s.Enums[enum]
+		extended.Import = ownerOfBoth(extended.Import, p.owner)
+		p.enumBlock(extended)
+	default:
+		var names []string
+		for _, l := range s.Lists {
+			names = append(names, l.Name)
+		}
+		for _, enum := range s.Enums {
+			names = append(names, enum.Name)
+		}
+		advice := cmp.Or(didYouMean(e.name.text, names), "import the file that declares it")
+		p.errorf(e.name.pos, "there is no list or enum %s to extend; %s", e.name.text, advice)
+	}
+}
+
+func (p *parser) extendList(l *List) {
+	l.Import = ownerOfBoth(l.Import, p.owner)
+	declared := len(l.Fields)
+	p.listBlock(l)
+	for _, f := range l.Fields[declared:] {
+		if l.Pos.File == sessionFile && f.Number < firstGameField {
+			p.errorf(f.Pos, "in %s the numbers below %d are netcode's; give %s another", l.Name, firstGameField, f.Name)
+		}
+	}
+}
