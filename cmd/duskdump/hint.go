@@ -15,8 +15,9 @@ var flagHints = []struct {
 	problem *regexp.Regexp
 	hint    string
 }{
-	{regexp.MustCompile(`the input was taken for [\w ]+`), "; --input overrides that"},
+	{regexp.MustCompile(`the input was taken for [\w' ]+`), "; --input overrides that"},
 	{regexp.MustCompile(`neither hex nor base64`), " (--input raw reads it as bytes)"},
+	{regexp.MustCompile(`capture on one interface`), ", or choose with --conn"},
 	{regexp.MustCompile(`the input is a dump already`), "; duskdump encode turns the text form and JSON Lines into bytes"},
 	{regexp.MustCompile(`found no connection that speaks Dusk`), "; --port N takes those of one port for Dusk"},
 	{regexp.MustCompile(`after the guess, which may be part of a secret`), "; --reveal shows them"},

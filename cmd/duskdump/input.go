@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -55,17 +56,23 @@ func (f *inputFlags) read(in *inspector) error {
 			return command.WrongCall("--port must be from 1 to 65535")
 		}
 	}
-	return in.finish(eachInput(in.session, f.Files, func(file input) error {
-		in.file = file.name + ": "
+	var sequence capture.Sequence
+	err := eachInput(in.session, f.Files, func(file input) error {
+		prefix := file.name + ": "
+		handle := func(e capture.Event) error {
+			in.file = prefix
+			return in.handle(e)
+		}
 		options.Idle = nil
 		if file.live {
 			options.Idle = in.session.Out.Flush
 		}
-		if err := capture.Read(file, options, in.handle); err != nil {
+		if err := sequence.Read(file, options, handle); err != nil {
 			return fmt.Errorf("%s: %w", file.name, err)
 		}
 		return nil
-	}))
+	})
+	return in.finish(cmp.Or(sequence.Close(), err))
 }
 
 // An input is an open file.

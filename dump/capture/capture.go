@@ -1,5 +1,5 @@
 // Package capture finds Dusk messages in traffic as people have it: raw bytes,
-// hex or base64 from a log, a pcap or pcapng file, a link's recording, any of
+// hex, base64 or a program's list of bytes from a log, a pcap or pcapng file, a link's recording, any of
 // these gzipped, or live connections through a [Proxy].
 //
 // [Read] turns each into the same events. An [Event] is a message with its time,
@@ -70,6 +70,18 @@ type Options struct {
 	// input: it is the place to flush output. Its error ends the reading. One
 	// call of the input's Read method may outlast [Read].
 	Idle func() error
+
+	// Ended, if set, is called in turn with the events, for each connection of a
+	// capture or a [Proxy] that has had an event and has ended. A recording tells of no ends.
+	Ended func(End)
+}
+
+// An End says how a connection ended.
+type End struct {
+	// Origin has its number, the time, and the side that ended it, if one did.
+	Origin dump.Origin
+	// How is "closed", "reset", or "forgotten" if it was dropped to save memory.
+	How string
 }
 
 // An Event is a message, or else a note.
@@ -98,18 +110,52 @@ type Event struct {
 // 8 MiB of events waiting for their turn, 65,536 open connections, and 64 MiB, or
 // four messages of the largest size, in unfinished streams.
 func Read(input io.Reader, options Options, handle func(Event) error) error {
+	var s Sequence
+	if err := s.Read(input, options, handle); err != nil {
+		return err
+	}
+	return s.Close()
+}
+
+// A Sequence reads inputs in turn. Where a pcap or pcapng file goes on from the one
+// before, as those of tcpdump -C and -G do, so do its connections and their
+// numbers. The zero value is ready to use.
+type Sequence struct {
+	unfinished *assembly // of the last file, if connections were open at its end
+}
+
+// Close ends the connections that the last input left open. It gives their last
+// events to that input's handler, and returns the handler's error.
+func (s *Sequence) Close() error {
+	last := s.unfinished
+	if last == nil {
+		return nil
+	}
+	s.unfinished = nil
+	return last.finish()
+}
+
+// Read is like the function [Read], except that events of a capture with open
+// connections may be handled during the next call, or during [Sequence.Close].
+// A capture that goes on keeps the options of its first file.
+func (s *Sequence) Read(input io.Reader, options Options, handle func(Event) error) error {
 	source := &source{input: input, idle: options.Idle}
-	r := reading{options, source, handle}
+	r := reading{options, s, source, handle}
 	buffered := bufio.NewReaderSize(source, bufferSize)
 	found := r.detect(buffered)
 	wrapping := ""
 	var err error
 	if found == gzipFormat {
 		if buffered, err = unzip(buffered); err != nil {
-			return err
+			return cmp.Or(s.Close(), err)
 		}
 		found = r.detect(buffered)
 		wrapping = "gzipped "
+	}
+	if found.option != Pcap {
+		if err := s.Close(); err != nil {
+			return err
+		}
 	}
 	if found.decode != nil {
 		err = r.decoded(found.decode(buffered))
@@ -127,8 +173,9 @@ func Read(input io.Reader, options Options, handle func(Event) error) error {
 // A reading is one call of Read.
 type reading struct {
 	Options
-	source *source
-	handle func(Event) error
+	sequence *Sequence
+	source   *source
+	handle   func(Event) error
 }
 
 func unzip(input io.Reader) (*bufio.Reader, error) {
@@ -152,13 +199,18 @@ func (r gzipReader) Read(b []byte) (int, error) {
 
 // decoded reads the bytes that pasted text stands for, which may be a whole file.
 func (r reading) decoded(input io.Reader) (err error) {
-	buffered := bufio.NewReader(input)
+	buffered := bufio.NewReader(&source{input: input})
 	if bySignature(buffered) == gzipFormat {
 		if buffered, err = unzip(buffered); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(bySignature(buffered), rawFormat).read(r, buffered)
+	found := bySignature(buffered)
+	if found == nil {
+		r.awaitHeaders(buffered)
+		found = cmp.Or(asPacket(arrived(buffered)), rawFormat)
+	}
+	return found.read(r, buffered)
 }
 
 // messages reads a bare stream.

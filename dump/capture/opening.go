@@ -1,11 +1,6 @@
 package capture
 
 import (
-	"bufio"
-	"bytes"
-	"net/textproto"
-	"strings"
-
 	"github.com/duskmsg/duskmsg/internal/netwire/proxyheader"
 )
 
@@ -82,43 +77,4 @@ func (s *stream) orient(isClient bool) {
 	if !isClient {
 		s.client = 1 - s.side
 	}
-}
-
-// readHeader reads an HTTP request or response, which must open a WebSocket.
-func (s *stream) readHeader() bool {
-	const longest, end = 64 << 10, "\r\n\r\n"
-	from := max(s.tried-len(end), 0)
-	size := bytes.Index(s.data[from:], []byte(end))
-	s.tried = len(s.data)
-	if size < 0 {
-		if len(s.data) > longest {
-			s.leaveOut(http)
-		}
-		return false
-	}
-	size += from + len(end)
-	text := textproto.NewReader(bufio.NewReader(bytes.NewReader(s.data[:size])))
-	first, _ := text.ReadLine()
-	header, _ := text.ReadMIMEHeader() // a bad one lacks what is wanted below
-	response := strings.HasPrefix(first, "HTTP/")
-	s.orient(!response)
-
-	switch protocol := header.Get("Sec-WebSocket-Protocol"); {
-	case response && !strings.Contains(first, " 101") && s.framed:
-		s.leaveOut("a WebSocket that the server refused")
-	case !strings.EqualFold(header.Get("Upgrade"), "websocket"):
-		s.leaveOut(http)
-	case response && strings.Contains(header.Get("Sec-WebSocket-Extensions"), "deflate"):
-		s.leaveOut(deflated)
-	case response && protocol != "" && protocol != "dusk" && protocol != "dusk.json":
-		s.leaveOut("a WebSocket of another subprotocol")
-	default:
-		s.state = inFrame
-		s.framed = true
-		if response && protocol != "" {
-			s.admit()
-		}
-		s.discard(size)
-	}
-	return true
 }

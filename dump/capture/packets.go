@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"net/netip"
 	"slices"
 	"time"
@@ -77,54 +78,105 @@ func (q *queue) release(keep int) {
 	q.events = slices.Delete(q.events, 0, n)
 }
 
-// packets reads a pcap or pcapng file.
+// An assembly turns the packets of a capture into events. It may outlast a file.
+type assembly struct {
+	*traffic
+	queue     queue
+	assembler *tcp.Assembler
+	handle    func(Event) error
+	twins     twinFinder
+	saidTwins bool
+}
+
+func newAssembly(options Options, handle func(Event) error) *assembly {
+	a := &assembly{handle: handle}
+	a.traffic = newTraffic(options, a.queue.add)
+	a.queue.handle = func(e *report) error { return a.dispatch(e, a.handle) }
+	a.assembler = tcp.NewAssembler(a.budget(), func(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
+		return a.newConversation(ends, handshake)
+	})
+	return a
+}
+
+func (a *assembly) add(s *packet.Segment) {
+	a.now = tcp.Arrival{Time: s.Time, Packet: a.now.Packet + 1}
+	a.assembler.Add(s)
+	a.twins.observe(s)
+	a.sayTwins()
+	if a.queue.size > queueBudget*3/4 {
+		a.assembler.Hurry()
+		a.queue.release(queueBudget / 2)
+	}
+}
+
+func (a *assembly) sayTwins() {
+	if a.twins.note != "" && a.messages > 0 && !a.saidTwins {
+		a.saidTwins = true
+		a.say(false, "%s", a.twins.note)
+	}
+}
+
+// finish ends every connection, and returns the handler's error.
+func (a *assembly) finish() error {
+	a.assembler.Close()
+	a.queue.release(0)
+	a.sayTwins()
+	a.summarize()
+	a.queue.release(0)
+	return a.queue.err
+}
+
+// packets reads a pcap or pcapng file. If connections are open at its end, it
+// leaves them to the sequence.
 func (r reading) packets(input *bufio.Reader) error {
 	segments, err := packet.NewReader(input, r.Port)
 	if err != nil {
+		return cmp.Or(r.sequence.Close(), err)
+	}
+	s, err := segments.Read()
+	a := r.sequence.unfinished
+	if a != nil && (err != nil || a.assembler.Continues(s)) {
+		a.handle = r.handle
+	} else if err := r.sequence.Close(); err != nil {
 		return err
+	} else {
+		a = newAssembly(r.Options, r.handle)
 	}
-	q := new(queue)
-	t := newTraffic(r.Options, q.add)
-	q.handle = func(e *report) error { return r.handle(t.roster.complete(e)) }
-	assembler := tcp.NewAssembler(t.budget(), func(ends [2]netip.AddrPort, handshake bool) tcp.Receiver {
-		return t.newConversation(ends, handshake)
-	})
+	r.sequence.unfinished = a
 	r.source.waited = func(silence time.Duration) error {
-		assembler.Silence(silence)
-		q.release(0)
-		return q.err
+		a.assembler.Silence(silence)
+		a.queue.release(0)
+		return a.queue.err
 	}
-	for q.err == nil {
-		var s *packet.Segment
-		if s, err = segments.Read(); err != nil {
-			break
-		}
-		t.now = tcp.Arrival{Time: s.Time, Packet: t.now.Packet + 1}
-		assembler.Add(s)
-		if q.size > queueBudget*3/4 {
-			assembler.Hurry()
-			q.release(queueBudget / 2)
+	for err == nil {
+		a.add(s)
+		if err = a.queue.err; err == nil {
+			s, err = segments.Read()
 		}
 	}
-	assembler.Close()
-	q.release(0)
-	t.summarize(segments.Skipped)
-	q.release(0)
-	if q.err != nil {
-		return q.err
-	} else if err == io.EOF {
-		return nil
+	a.skipped.Add(segments.Skipped)
+	if err != io.EOF {
+		return cmp.Or(r.sequence.Close(), err)
+	} else if a.assembler.Open() == 0 {
+		return r.sequence.Close()
 	}
-	return err
+	return nil
 }
 
 // summarize says what the notes so far have not.
-func (t *traffic) summarize(skipped packet.Skipped) {
+func (t *traffic) summarize() {
+	skipped := t.skipped
+	if t.oneWayConnections > 0 {
+		t.say(false, "the capture has only one direction of %s", count(t.oneWayConnections, "connection"))
+	}
 	for _, left := range t.unlisted {
 		t.say(false, "left out %s: %s", count(left.connections, "more connection"), left.what)
 	}
 	if skipped.UDP > 0 {
 		t.say(false, "left out %s; QUIC is encrypted, but a link can record its own messages", count(skipped.UDP, "UDP packet"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(skipped.Unopened)) {
+		t.say(false, "left out %s of %s, which can't be opened", count(skipped.Unopened[name], "packet"), name)
 	}
 	if skipped.Malformed > 0 {
 		t.say(false, "left out %s with broken or cut-off headers", count(skipped.Malformed, "packet"))
@@ -135,8 +187,8 @@ func (t *traffic) summarize(skipped packet.Skipped) {
 	switch {
 	case t.messages > 0:
 	case t.Port != 0:
-		t.say(t.leftOut > 0, "found no message on TCP port %d", t.Port)
-	case t.leftOut > 0:
+		t.say(t.leftOut > 0 || len(skipped.Unopened) > 0, "found no message on TCP port %d", t.Port)
+	case t.leftOut > 0 || len(skipped.Unopened) > 0:
 		t.say(true, "found no connection that speaks Dusk")
 	default:
 		t.say(false, "found no message in the capture")

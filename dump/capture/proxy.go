@@ -54,7 +54,7 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener, handle func(Ev
 	t := &tap{stop: cancel}
 	t.traffic = newTraffic(p.Options, func(e report) {
 		if t.err == nil {
-			t.fail(handle(t.roster.complete(&e)))
+			t.fail(t.dispatch(&e, handle))
 		}
 	})
 	t.memory.limit = t.budget()
@@ -201,6 +201,9 @@ func (r *relay) forward(from tcp.Side) {
 		}
 		r.locked(func() {
 			r.write(from, packet.Segment{ACK: true, FIN: err == io.EOF, RST: err != io.EOF})
+			if !errors.Is(err, net.ErrClosed) {
+				r.conversation.Hangup(from, err != io.EOF)
+			}
 			r.conversation.End(from)
 			r.memory.charge(&r.share)
 		})

@@ -56,6 +56,7 @@ type report struct {
 	Event
 	entry  *entry // nil unless it is about one connection that speaks Dusk
 	packet int64  // orders those of the same time
+	ended  string // how, if this is a connection's [End] and no event
 }
 
 // complete returns the event of a report, with its connection's number.

@@ -22,6 +22,7 @@ const (
 	unproven               // the start of a stream that may be Dusk
 	inMessage              // a message
 	inHeader               // an HTTP header
+	inBody                 // the body of an HTTP request or response
 	inFrame                // a WebSocket frame
 	lost                   // unknown: the stream has lost its place
 )
@@ -41,6 +42,8 @@ type stream struct {
 	previous dusk.Message
 	payload  []byte // of the WebSocket frames of an unfinished message
 	text     bool   // and whether it is JSON
+
+	body body
 
 	previousFreed bool // to save memory, so nothing says whether it had a secret
 
@@ -97,7 +100,7 @@ func (s *stream) discard(n int) tcp.Arrival {
 }
 
 func (s *stream) add(data []byte, at tcp.Arrival) {
-	if s.state == inMessage || s.state == inFrame || s.state == inHeader {
+	if s.state == inMessage || s.state == inFrame || s.state == inHeader || s.state == inBody {
 		s.segments = s.segments[:0] // whatever is completed, this segment completes it
 	}
 	s.segments = append(s.segments, resync.Segment{Offset: s.received(), Arrival: at})
@@ -122,6 +125,8 @@ func (s *stream) advance(force bool) {
 			more = s.readMessage()
 		case inHeader:
 			more = s.readHeader()
+		case inBody:
+			more = s.skipBody()
 		case inFrame:
 			more = s.readFrame()
 		case unproven:
@@ -175,7 +180,7 @@ func (s *stream) readMessage() bool {
 func (s *stream) publish(e Event, offset int64, at tcp.Arrival) {
 	e.Origin = dump.Origin{Offset: offset, Time: at.Time, From: s.from(), Source: s.ends[s.side], Destination: s.ends[1-s.side]}
 	s.published = true
-	s.emit(report{e, s.entry, at.Packet})
+	s.emit(report{Event: e, entry: s.entry, packet: at.Packet})
 }
 
 // deliver publishes a message, unless the quarantine withholds it.
@@ -277,7 +282,20 @@ func (s *stream) gap(size int64, cause tcp.Cause) {
 		s.joined = true
 		return
 	}
+	if cause == tcp.Unheard {
+		s.oneWay = true
+		return
+	}
 	s.advance(true)
+	if s.state == inBody && size <= s.body.left {
+		s.body.left -= size
+		s.offset += size
+		return
+	}
+	if s.carries != "" && !s.admitted {
+		s.leaveOut(s.carries) // a guess could find messages in any page
+		return
+	}
 	if s.state == lost {
 		s.loss.gaps++
 		s.loss.missing += size

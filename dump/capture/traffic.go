@@ -1,12 +1,14 @@
 package capture
 
 import (
+	"cmp"
 	"container/list"
 	"fmt"
 	"net/netip"
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dump"
+	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/resync"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk/wire"
@@ -37,8 +39,10 @@ type traffic struct {
 	// schemaScore is how many more of the first messages fit the schema than don't.
 	schemaScore int
 
-	leftOut  int
-	unlisted []unlisted
+	skipped           packet.Skipped
+	oneWayConnections int
+	leftOut           int
+	unlisted          []unlisted
 }
 
 // An unlisted counts the connections left out for one reason, past maxListed.
@@ -86,6 +90,12 @@ type conversation struct {
 	spoke     bool          // a message has been read
 	framed    bool          // it is a WebSocket
 	ignored   bool
+	oneWay    bool // the capture has only one of its directions
+
+	ending End // without the number; How is empty while it is open
+
+	method  string // of its last HTTP request
+	carries string // why it is left out, unless it turns to Dusk
 }
 
 func (t *traffic) newConversation(ends [2]netip.AddrPort, handshake bool) *conversation {
@@ -190,6 +200,17 @@ func (c *conversation) End(from tcp.Side) {
 	}
 }
 
+func (c *conversation) Hangup(from tcp.Side, reset bool) {
+	if c.ending.How != "" {
+		return
+	}
+	c.ending = End{Origin: dump.Origin{From: c.streams[from].from()}, How: "closed"}
+	c.ending.Origin.Time = c.now.Time
+	if reset {
+		c.ending.How = "reset"
+	}
+}
+
 func (c *conversation) Held() (size int, undecided bool) {
 	for i := range c.streams {
 		s := &c.streams[i]
@@ -209,7 +230,10 @@ func (c *conversation) Close(evicted bool) {
 	c.Settle()
 	silent := c.streams[0].received()+c.streams[1].received() == 0
 	if !c.admitted && !silent {
-		c.leaveOut(notDusk)
+		c.leaveOut(cmp.Or(c.carries, notDusk))
+	}
+	if c.oneWay && c.spoke {
+		c.oneWayConnections++
 	}
 	c.unjudged.Remove(c.judging)
 	if evicted && !silent {
@@ -221,5 +245,33 @@ func (c *conversation) Close(evicted bool) {
 	}
 	if !c.published {
 		c.roster.remove(c.entry)
+		return
 	}
+	if evicted && c.ending.How == "" {
+		c.ending = End{Origin: dump.Origin{Time: c.now.Time}, How: "forgotten"}
+	}
+	if c.Ended != nil && c.ending.How != "" {
+		c.reportEnd()
+	}
+}
+
+// reportEnd emits c's end after all that it sent, which may have followed one side's FIN.
+func (c *conversation) reportEnd() {
+	origin := c.ending.Origin
+	for i := range c.streams {
+		if latest := c.streams[i].latest.Time; latest.After(origin.Time) {
+			origin.Time = latest
+		}
+	}
+	c.emit(report{Event: Event{Origin: origin}, entry: c.entry, packet: c.now.Packet, ended: c.ending.How})
+}
+
+// dispatch gives a report to handle, or to Ended.
+func (t *traffic) dispatch(r *report, handle func(Event) error) error {
+	e := t.roster.complete(r)
+	if r.ended == "" {
+		return handle(e)
+	}
+	t.Ended(End{Origin: e.Origin, How: r.ended})
+	return nil
 }

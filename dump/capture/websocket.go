@@ -81,6 +81,8 @@ func (s *stream) readFrame() bool {
 	limit := max(streamBudget/2, int64(s.limits.MaxSize))
 	opcode := f.first & opcodeBits
 	switch {
+	case !s.spoke && s.data[0] == 'G' && s.carries != "": // a GET after a refusal
+		s.state = inHeader
 	case f.first&deflateBit != 0 && !s.spoke:
 		s.leaveOut(deflated)
 	case !knownFrame(f.first) || opcode == continuation && s.payload == nil:

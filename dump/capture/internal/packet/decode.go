@@ -3,7 +3,6 @@ package packet
 import (
 	"encoding/binary"
 	"net/netip"
-	"slices"
 
 	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
@@ -18,30 +17,8 @@ const (
 	udp
 	malformed
 	unknownLink
+	unopened // a tunnel or a protocol that may hide a connection
 )
-
-// A linkHeader is what comes before the IP packet on one type of link.
-type linkHeader struct {
-	link        layers.LinkType
-	size        int
-	etherTypeAt int
-}
-
-const noEtherType = -1
-
-// linkHeaders has every type of link that can be read.
-var linkHeaders = []linkHeader{
-	{layers.LinkTypeEthernet, 14, 12},
-	{layers.LinkTypeLinuxSLL, 16, 14},
-	{layers.LinkTypeLinuxSLL2, 20, 0},
-	{layers.LinkTypeNull, 4, noEtherType},
-	{layers.LinkTypeLoop, 4, noEtherType},
-	{layers.LinkTypeRaw, 0, noEtherType},
-	{layers.LinkTypeIPv4, 0, noEtherType},
-	{layers.LinkTypeIPv6, 0, noEtherType},
-	{12, 0, noEtherType}, // raw IP, as most BSDs number it
-	{14, 0, noEtherType}, // and as OpenBSD does
-}
 
 // A decoder peels frames down to their segment.
 type decoder struct {
@@ -49,6 +26,12 @@ type decoder struct {
 	fragments fragments
 	ip4       layers.IPv4
 	tcp       layers.TCP
+
+	// These are of the frame at hand.
+	depth       int // headers taken off
+	cut         int // by the snap length
+	unknownLink layers.LinkType
+	unopened    string
 }
 
 // A datagram is the payload of an IP packet.
@@ -61,30 +44,32 @@ type datagram struct {
 
 // decode fills in d.segment.
 func (d *decoder) decode(f frame) content {
-	i := slices.IndexFunc(linkHeaders, func(h linkHeader) bool { return h.link == f.link })
-	if i < 0 {
-		return unknownLink
-	}
-	size, typeAt := linkHeaders[i].size, linkHeaders[i].etherTypeAt
-	for typeAt != noEtherType && size < len(f.data) {
-		const oldQinQ = 0x9100
-		switch layers.EthernetType(binary.BigEndian.Uint16(f.data[typeAt:])) {
-		case layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ, oldQinQ:
-			size, typeAt = size+4, size+2
-		case layers.EthernetTypeIPv4, layers.EthernetTypeIPv6:
-			typeAt = noEtherType
-		default:
-			return other
-		}
-	}
-	if size >= len(f.data) {
+	d.depth = 0
+	d.cut = f.cut
+	return d.link(f.link, f.data)
+}
+
+// descend counts a header, and reports whether the frame may have so many.
+func (d *decoder) descend() bool {
+	const maxDepth = 64
+	d.depth++
+	return d.depth <= maxDepth
+}
+
+func (d *decoder) cannotOpen(what string) content {
+	d.unopened = what
+	return unopened
+}
+
+func (d *decoder) ip(packet []byte) content {
+	if len(packet) == 0 || !d.descend() {
 		return malformed
 	}
-	switch f.data[size] >> 4 {
+	switch packet[0] >> 4 {
 	case 4:
-		return d.ipv4(f.data[size:], f.cut)
+		return d.ipv4(packet, d.cut)
 	case 6:
-		return d.ipv6(f.data[size:], f.cut)
+		return d.ipv6(packet, d.cut)
 	}
 	return other
 }
@@ -143,7 +128,7 @@ func (d *decoder) ipv6(packet []byte, cut int) content {
 func (d *decoder) transport(g datagram) content {
 	const portsSize, tcpSize = 4, 20
 	if g.protocol != layers.IPProtocolTCP && g.protocol != layers.IPProtocolUDP {
-		return other
+		return d.otherProtocol(g)
 	} else if len(g.data) < portsSize {
 		return malformed
 	}
@@ -152,7 +137,7 @@ func (d *decoder) transport(g datagram) content {
 	s.Source = netip.AddrPortFrom(g.source.Unmap(), binary.BigEndian.Uint16(g.data))
 	s.Destination = netip.AddrPortFrom(g.destination.Unmap(), binary.BigEndian.Uint16(g.data[2:]))
 	if g.protocol == layers.IPProtocolUDP {
-		return udp
+		return d.udp(g.data)
 	}
 	// An error in the options, or a cut through them, leaves the fixed fields good.
 	_ = t.DecodeFromBytes(g.data, gopacket.NilDecodeFeedback)

@@ -3,6 +3,7 @@ package packet
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	"github.com/gopacket/gopacket/layers"
-	"github.com/gopacket/gopacket/pcapgo"
 )
 
 // A Segment is one TCP packet.
@@ -26,13 +26,21 @@ type Segment struct {
 
 // Signatures are the ways in which a capture starts. A ? stands for any byte.
 // They run past the magic numbers, which alone are the start of a Dusk message too.
-var Signatures = []string{
-	"\xd4\xc3\xb2\xa1\x02\x00\x04\x00", "\xa1\xb2\xc3\xd4\x00\x02\x00\x04",
-	"\x4d\x3c\xb2\xa1\x02\x00\x04\x00", "\xa1\xb2\x3c\x4d\x00\x02\x00\x04",
-	sectionMagic + "????\x4d\x3c\x2b\x1a", sectionMagic + "????\x1a\x2b\x3c\x4d",
-}
+var Signatures = func() (all []string) {
+	for _, v := range pcapVariants {
+		all = append(all, v.signature)
+	}
+	return append(all, sectionMagic+"????"+littleEndianMark, sectionMagic+"????"+bigEndianMark)
+}()
 
-const sectionMagic = "\n\r\r\n"
+const (
+	sectionMagic     = "\n\r\r\n"
+	littleEndianMark = "\x4d\x3c\x2b\x1a"
+	bigEndianMark    = "\x1a\x2b\x3c\x4d"
+)
+
+// errNextFile says that another file starts where a packet should, as cat leaves them.
+var errNextFile = errors.New("another file starts")
 
 // Skipped counts the packets that gave no segment.
 type Skipped struct {
@@ -40,6 +48,30 @@ type Skipped struct {
 	Malformed  int // or cut off inside their headers
 	Unreadable int // of an unknown link type
 	LinkType   int // the last such type
+
+	Unopened map[string]int // by the name of their tunnel or protocol
+}
+
+// Add counts in what another file skipped.
+func (s *Skipped) Add(more Skipped) {
+	s.UDP += more.UDP
+	s.Malformed += more.Malformed
+	s.Unreadable += more.Unreadable
+	s.LinkType = cmp.Or(more.LinkType, s.LinkType)
+	for name, packets := range more.Unopened {
+		s.addUnopened(name, packets)
+	}
+}
+
+func (s *Skipped) addUnopened(name string, packets int) {
+	const mostNames = 16
+	if s.Unopened == nil {
+		s.Unopened = map[string]int{}
+	}
+	if s.Unopened[name] == 0 && len(s.Unopened) >= mostNames {
+		name = "other kinds"
+	}
+	s.Unopened[name] += packets
 }
 
 // maxPacket bounds what is buffered for one, whatever a file claims.
@@ -58,6 +90,7 @@ type frame struct {
 type Reader struct {
 	Skipped Skipped
 
+	input   *bufio.Reader
 	next    func() (frame, error)
 	port    uint16
 	packets int
@@ -67,23 +100,23 @@ type Reader struct {
 // NewReader starts reading a capture. Unless port is 0, packets that are neither
 // to it nor from it are ignored.
 func NewReader(input *bufio.Reader, port uint16) (*Reader, error) {
-	if magic, _ := input.Peek(len(sectionMagic)); string(magic) == sectionMagic {
-		return &Reader{next: newPcapng(input).next, port: port}, nil
+	r := &Reader{input: input, port: port}
+	if err := r.startFile(); err != nil {
+		return nil, err
 	}
-	file, err := pcapgo.NewReader(input)
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		return nil, fmt.Errorf("the capture ends inside its header: %w", io.ErrUnexpectedEOF)
-	} else if err != nil {
-		return nil, fmt.Errorf("not a pcap or pcapng header: %w", err)
+	return r, nil
+}
+
+func (r *Reader) startFile() error {
+	if magic, _ := r.input.Peek(len(sectionMagic)); string(magic) == sectionMagic {
+		r.next = newPcapng(r.input).next
+		return nil
 	}
-	file.SetSnaplen(min(file.Snaplen(), maxPacket))
-	return &Reader{port: port, next: func() (frame, error) {
-		data, info, err := file.ZeroCopyReadPacketData()
-		if info.CaptureLength > 0 {
-			err = unexpected(err)
-		}
-		return frame{info.Timestamp, file.LinkType(), data, min(info.Length-len(data), maxPacket)}, err
-	}}, nil
+	file, err := newPcap(r.input)
+	if err == nil {
+		r.next = file.next
+	}
+	return err
 }
 
 // unexpected returns the error of a read that had to succeed.
@@ -98,6 +131,12 @@ func unexpected(err error) error {
 func (r *Reader) Read() (*Segment, error) {
 	for {
 		f, err := r.next()
+		if err == errNextFile {
+			if err := r.startFile(); err != nil {
+				return nil, fmt.Errorf("after packet %d: %w", r.packets, err)
+			}
+			continue
+		}
 		r.packets++
 		switch {
 		case err == io.EOF:
@@ -119,7 +158,9 @@ func (r *Reader) Read() (*Segment, error) {
 			r.Skipped.Malformed++
 		case content == unknownLink:
 			r.Skipped.Unreadable++
-			r.Skipped.LinkType = int(f.link)
+			r.Skipped.LinkType = int(r.unknownLink)
+		case content == unopened:
+			r.Skipped.addUnopened(r.unopened, 1)
 		}
 	}
 }

@@ -47,6 +47,12 @@ var errBlock = errors.New("the lengths in a pcapng block contradict each other")
 
 func newPcapng(input *bufio.Reader) *pcapng { return &pcapng{input: input, order: binary.BigEndian} }
 
+// startsSection reports whether head is the start of a pcapng file.
+func startsSection(head []byte) bool {
+	return len(head) >= blockFrame && string(head[:4]) == sectionMagic &&
+		(string(head[8:12]) == littleEndianMark || string(head[8:12]) == bigEndianMark)
+}
+
 func (f *pcapng) next() (frame, error) {
 	for {
 		kind, body, err := f.readBlock()
@@ -73,11 +79,14 @@ func (f *pcapng) readBlock() (kind uint32, body []byte, err error) {
 	} else if err != nil {
 		return 0, nil, unexpected(err)
 	}
+	if variantOf(head) != nil {
+		return 0, nil, errNextFile
+	}
 	if string(head[:4]) == sectionMagic {
 		switch string(head[8:]) {
-		case "\x4d\x3c\x2b\x1a":
+		case littleEndianMark:
 			f.order = binary.LittleEndian
-		case "\x1a\x2b\x3c\x4d":
+		case bigEndianMark:
 			f.order = binary.BigEndian
 		default:
 			return 0, nil, errors.New("a pcapng section has no byte order")

@@ -106,5 +106,5 @@ func TestAHugePacketIsRefusedBeforeItIsBuffered(t *testing.T) {
 	r, err := NewReader(bufio.NewReader(bytes.NewReader(file)), 0)
 	require.NoError(t, err)
 	_, err = r.Read()
-	require.ErrorContains(t, err, "packet 1: capture length exceeds")
+	require.ErrorContains(t, err, "packet 1: it claims 1073741824 bytes")
 }

@@ -1,5 +1,5 @@
-// Package pasted reads bytes out of hex and base64, as people paste them. Its
-// errors give a line and a column, and quote nothing: the text may spell a secret.
+// Package pasted reads bytes out of hex, base64 and programs' literals, as people
+// paste them. Its errors give a line and a column, and quote nothing: the text may spell a secret.
 package pasted
 
 import (
@@ -40,7 +40,7 @@ type decoder interface {
 }
 
 func (l *lines) errorAt(i int, format string, args ...any) error {
-	return &Error{l.line, 1 + l.before + utf8.RuneCount(l.text[:i]), fmt.Sprintf(format, args...)}
+	return &Error{l.line, 1 + l.before + utf8.RuneCount(l.text[:min(i, len(l.text))]), fmt.Sprintf(format, args...)}
 }
 
 // advance drops the used text and reads more. A line ends with LF, CR or both.

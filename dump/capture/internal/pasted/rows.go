@@ -14,9 +14,38 @@ var (
 	// firstRow tells an offset from bytes: by its colon, by having seven digits,
 	// or by being round and longer than the groups after it.
 	firstRow = regexp.MustCompile(strings.NewReplacer("H", "[[:xdigit:]]", "_", `[\s\x{a0}]`).Replace(
-		`^_*(?:(?:0x)?H{4,16}:_+HH|H{7}_+HH|H{5,15}0_+HH(?:_|$)|H{5,15}0_{2,}H{4}_|HHH0_{2,}HH(?:_|$)|0000(?:_HH){4}(?:_|$))`))
+		`^_*(?:(?:0x)?H{4,16}:_+(?:HH|0x|-?\d)|0xH{8,16}_{2,}HH_|H{7}_+HH|H{5,15}0_+HH(?:_|$)|H{5,15}0_{2,}H{4}_|HHH0_{2,}HH(?:_|$)|0000(?:_HH){4}(?:_|$))`))
 	rowOffset = regexp.MustCompile(`^\s*(?:0x)?([[:xdigit:]]{4,16})(?::|\s|$)`)
+
+	// framedOffset matches one with gdb's symbol after it, or between Netty's bars.
+	framedOffset = regexp.MustCompile(`^\s*(?:(0x[[:xdigit:]]+) <.*>:|\|([[:xdigit:]]{8})\|)`)
+	// debuggerRow matches what follows an address when each value has 0x, or a tab before it as in gdb.
+	debuggerRow   = regexp.MustCompile(`^(?:(?:\s+0x[[:xdigit:]]+)+|(?:\t-?\d+(?: '.{1,4}')?)+)\s*$`)
+	debuggerValue = regexp.MustCompile(`(-?\w+)(?: '.{1,4}')?`)
 )
+
+const notARow = "this line is not a row of the dump: an offset, and then bytes"
+
+// plainRow returns a row with ordinary spaces, and nothing around its offset.
+func plainRow(line []byte) []byte {
+	line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
+	if bytes.ContainsAny(line[:min(len(line), 24)], "<|") {
+		return framedOffset.ReplaceAll(line, []byte("$1$2:"))
+	}
+	return line
+}
+
+// splitDebuggerRow returns the bytes of text that matches debuggerRow, unless its values are wider.
+func splitDebuggerRow(text []byte) (row []byte, ok bool) {
+	for _, match := range debuggerValue.FindAllSubmatch(text, -1) {
+		value, err := strconv.ParseInt(string(match[1]), 0, 16)
+		if err != nil || value < -128 || value > 255 || len(match[1]) > len("0xff") {
+			return nil, false
+		}
+		row = append(row, byte(value))
+	}
+	return row, true
+}
 
 // maxRepeat bounds what one * stands for.
 const maxRepeat = 32 << 20
@@ -33,17 +62,24 @@ type rows struct {
 }
 
 func (r *rows) decode(dst []byte, l *lines) ([]byte, error) {
-	line := bytes.ReplaceAll(l.text, []byte("\u00a0"), []byte(" "))
+	line := plainRow(l.text)
 	if string(bytes.TrimSpace(line)) == "*" && len(r.last) > 0 {
 		r.repeating = true
 		return dst, nil
 	}
 	match := rowOffset.FindSubmatchIndex(line)
 	if match == nil || !l.whole {
-		return dst, l.errorAt(0, "this line is not a row of the dump: an offset, and then bytes")
+		return dst, l.errorAt(0, notARow)
 	}
 	digits := string(line[match[2]:match[3]])
 	row, groupSize, swapped := splitRow(line[match[1]:])
+	if values := line[match[1]:]; bytes.Contains(line, []byte("0x")) && debuggerRow.Match(values) {
+		var ok bool
+		if row, ok = splitDebuggerRow(values); !ok {
+			return dst, l.errorAt(match[1], "these are words, whose bytes may be swapped; print single bytes, as with x/32xb")
+		}
+		groupSize = 1
+	}
 	if swapped || len(digits) == 7 && groupSize > 1 {
 		return dst, l.errorAt(match[1], "these are words, with their bytes swapped, as from plain hexdump, od -x or xxd -e; use hexdump -C or xxd")
 	} else if groupSize < 0 {

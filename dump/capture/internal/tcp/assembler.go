@@ -24,6 +24,7 @@ const (
 	Joined  Cause = iota // the capture began after the stream; how long after isn't known
 	Dropped              // their packets are not in the capture
 	Snapped              // they fell beyond the snap length
+	Unheard              // the capture has no packet at all in their direction
 )
 
 // An Arrival says when bytes became readable.
@@ -38,6 +39,8 @@ type Receiver interface {
 	Data(from Side, data []byte, at Arrival)
 	Gap(from Side, size int64, cause Cause)
 	End(from Side)
+	// Hangup tells of a FIN or a reset as it is seen. Data may still follow.
+	Hangup(from Side, reset bool)
 
 	// Held returns the memory that the receiver holds, and whether it is
 	// putting off a decision until more arrives.
@@ -189,6 +192,10 @@ func (c *connection) hasDelivered(s *packet.Segment) bool {
 func (a *Assembler) apply(c *connection, s *packet.Segment) {
 	a.open.MoveToBack(c.place)
 	own, peer := c.flowsOf(s)
+	own.heard = true
+	if s.FIN || s.RST {
+		c.receiver.Hangup(own.side, s.RST)
+	}
 	if s.RST {
 		// Data may still be on its way, in either direction.
 		c.reset = true
@@ -264,6 +271,24 @@ func (a *Assembler) sweep(extra time.Duration, packets int64) {
 		}
 		a.review(c)
 	}
+}
+
+// Open returns the number of connections that have not ended.
+func (a *Assembler) Open() int { return a.open.Len() }
+
+// Continues reports whether s, the first segment of another file, goes on from
+// where the capture stands: in the bytes of its connection, or else in time.
+func (a *Assembler) Continues(s *packet.Segment) bool {
+	const jitter = time.Millisecond // between the clocks of two processors
+	if c := a.connections[keyOf(s.Source, s.Destination)]; c != nil {
+		own, _ := c.flowsOf(s)
+		if own.started && s.SYN && own.mayStartAt(s.Seq+1) {
+			return false // the same traffic again
+		} else if own.started && own.position(s.Seq) == own.next {
+			return true
+		}
+	}
+	return a.latest.Sub(s.Time) <= jitter
 }
 
 // Silence says that a live capture has brought nothing for so long.

@@ -13,6 +13,7 @@ type flow struct {
 	side     Side
 	receiver Receiver
 
+	heard    bool // the capture has a packet from this side
 	anchored bool // a segment has said roughly where the numbers are
 	started  bool // and where the bytes start is decided
 	ended    bool
@@ -170,7 +171,9 @@ func (f *flow) finish() {
 		return
 	}
 	// One more may be the number of a FIN.
-	if f.started && f.acked > f.next+1 {
+	if !f.heard {
+		f.receiver.Gap(f.side, 0, Unheard)
+	} else if f.started && f.acked > f.next+1 {
 		f.receiver.Gap(f.side, f.acked-f.next, Dropped)
 	}
 	f.end()
