@@ -129,6 +129,11 @@ func (q *Quarantine) asField(m dusk.Message) (secret, fits bool) {
 		if holder.Secret() && (!mayBeElement || t == nil) {
 			continue
 		}
+		// Secret bytes are tokens that a library writes, and never in another container.
+		want := holder.Enter(m.Name(), dusk.TypeInvalid, false).Want()
+		if want != nil && want.Container() == dusk.TypeBytes && m.Type() != dusk.TypeBytes {
+			continue
+		}
 		fits = fits || t != nil
 		for place := range scoped.Walk(holder, m) {
 			secret = secret || place.Secret() && place.Message.Type() != dusk.TypeNotify
