@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -22,7 +21,20 @@ func (d *dice) declared(s *schema.Schema, from schema.Direction) dusk.Message {
 		return dusk.Message{}
 	}
 	m := pick(d, allowed...)
+	if m.Type.Kind == schema.KindMessages {
+		return d.batch(s, m, cmp.Or(from, m.From))
+	}
 	return d.typed(m.Number, m.Type)
+}
+
+// batch returns a list of other messages. The schema says which of them may be inside one.
+func (d *dice) batch(s *schema.Schema, batch *schema.Field, from schema.Direction) dusk.Message {
+	members := several(d, maxCount(batch.Type, scan.MaxItems), func() dusk.Message { return d.declared(s, from) })
+	members = slices.DeleteFunc(members, func(m dusk.Message) bool {
+		_, err := s.Validate(dusk.List(batch.Number, m), from)
+		return err != nil
+	})
+	return dusk.List(batch.Number, members...)
 }
 
 // typed returns a message that t allows.
@@ -45,6 +57,12 @@ func (d *dice) plain(name dusk.Name, t *schema.Type) dusk.Message {
 		return dusk.String(name, d.text(t.MaxLen))
 	case schema.KindBytes:
 		return dusk.Bytes(name, d.blob(t))
+	case schema.KindVec2, schema.KindVec3, schema.KindQuat:
+		var floats []byte
+		for _, v := range d.components(t) {
+			floats = binary.BigEndian.AppendUint32(floats, math.Float32bits(v))
+		}
+		return dusk.Bytes(name, floats)
 	case schema.KindTransaction:
 		return dusk.Transaction(name, several(d, maxCount(t, scan.MaxItems), d.item)...)
 	case schema.KindList:
@@ -108,6 +126,39 @@ func (d *dice) within(t *schema.Type) float64 {
 	return min(max(t.Low*(1-share)+t.High*share, t.Low), t.High)
 }
 
+// components returns the floats of a vector, or of a quaternion whose length is 1.
+func (d *dice) components(t *schema.Type) []float32 {
+	if t.Kind == schema.KindQuat {
+		return d.rotation()
+	}
+	floats := make([]float32, t.Kind.Components())
+	for i := range floats {
+		if t.Ranged {
+			floats[i] = float32(d.within(t))
+		} else {
+			floats[i] = d.float32()
+		}
+	}
+	return floats
+}
+
+// rotation favours half and quarter turns, where components are zero or equal.
+func (d *dice) rotation() []float32 {
+	var parts [4]float64
+	for i := range parts {
+		parts[i] = pick(d, 0, 0, 1, -1, 2*d.Float64()-1)
+	}
+	length := math.Hypot(math.Hypot(parts[0], parts[1]), math.Hypot(parts[2], parts[3]))
+	if length == 0 {
+		return []float32{0, 0, 0, 1}
+	}
+	unit := make([]float32, len(parts))
+	for i, part := range parts {
+		unit[i] = float32(part / length)
+	}
+	return unit
+}
+
 func (d *dice) blob(t *schema.Type) []byte {
 	if t.Fixed {
 		return d.exactly(t.MaxLen)
@@ -152,6 +203,9 @@ func (d *dice) pairs(t *schema.Type) (fields []dusk.Message) {
 	several(d, maxCount(t, scan.MaxItems/2), func() bool {
 		key := d.typed(0, t.Key)
 		rank, _ := key.Text()
+		if content, err := key.Bytes(); err == nil {
+			rank = string(content)
+		}
 		if v, err := key.Long(); err == nil {
 			if t.Key.Kind != schema.KindUlong {
 				v ^= math.MinInt64
@@ -165,29 +219,4 @@ func (d *dice) pairs(t *schema.Type) (fields []dusk.Message) {
 		fields = append(fields, byKey[rank]...)
 	}
 	return fields
-}
-
-func (d *dice) packed(name dusk.Name, p *schema.Packed) dusk.Message {
-	var c packed.Composer
-	for _, f := range p.Fields {
-		switch t := f.Type; {
-		case t.Kind == schema.KindBool:
-			c.Bool(d.RandBool())
-		case t.Kind == schema.KindString:
-			c.String(d.text(t.MaxLen))
-		case t.Fixed:
-			c.Raw(d.blob(t))
-		case t.Kind == schema.KindBytes:
-			c.Bytes(d.blob(t))
-		case t.Ranged && t.Kind.IsFloat():
-			c.FloatIn(d.within(t), packed.NewFloatRange(t.Low, t.High, t.Step))
-		case t.Ranged && t.Kind == schema.KindUlong:
-			c.IntIn(int64(d.bits(t)), packed.NewUintRange(uint64(t.Min), uint64(t.Max)))
-		case t.Ranged:
-			c.IntIn(int64(d.bits(t)), packed.NewIntRange(t.Min, t.Max))
-		default:
-			c.Bits(d.bits(t)&(math.MaxUint64>>(64-t.Kind.Bits())), t.Kind.Bits())
-		}
-	}
-	return c.Message(name, p.Code)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	gofuzz "github.com/google/gofuzz"
 
@@ -24,6 +25,7 @@ type dice struct {
 	gofuzz.Continue
 	room  int // fields and elements that may still be made
 	depth int
+	words []string // of the corpus
 }
 
 // Fuzz implements gofuzz.Interface, which is how gofuzz lends its randomness.
@@ -104,6 +106,13 @@ var awkward = []string{
 
 // text takes up to most bytes on the wire, or with 0 as many as the format allows.
 func (d *dice) text(most int) string {
+	if len(d.words) > 0 && d.RandBool() {
+		phrase := d.phrase()
+		encoded, _ := mutf8.Encode(nil, []byte(phrase))
+		if utf8.ValidString(phrase) && len(encoded) <= cmp.Or(most, scan.MaxStringSize) {
+			return phrase
+		}
+	}
 	var text strings.Builder
 	filler := pick(d, "a", "a", "é", "世")
 	mixed := d.RandBool()

@@ -35,15 +35,10 @@ func FuzzHandlers(f *testing.F) {
 	handlers := protocol.ServerHandlers{
 		OnAuth: func(protocol.MsgAuthFromClient) error { return nil },
 	}
-	f.Add([]byte("any seed"))
-	f.Fuzz(func(t *testing.T, choices []byte) {
-		g := fuzz.FromBytes(choices, fuzz.Options{Schema: protocol.Schema(), From: schema.FromClient})
-		m := g.Message()
-		if err := handlers.Dispatch(m); err != nil {
+	options := fuzz.Options{Schema: protocol.Schema(), From: schema.FromClient}
+	fuzz.Handler(f, options, func(t *testing.T, m dusk.Message, honest bool) {
+		if err := handlers.Dispatch(m); err != nil && honest {
 			t.Fatalf("an honest message is refused: %v", err)
-		}
-		if mutant, err := dusk.Parse(g.Mutate(m)); err == nil {
-			_ = handlers.Dispatch(mutant) // it may fail, but not panic
 		}
 	})
 }

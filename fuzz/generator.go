@@ -5,7 +5,8 @@
 // schema allows. [Generator.Mutate] damages one as a hostile peer would. For a
 // quick test that repeats exactly, start from a seed with [New]. Under
 // go test -fuzz, start from the fuzzer's bytes with [FromBytes], so that coverage
-// steers the choices.
+// steers the choices. [Handler] does that for you, and prints the message that a
+// handler fails on. A [Corpus] brings the messages closer to what players send.
 //
 // This package's own tests are the fuzz targets of the library's parsers.
 package fuzz
@@ -32,6 +33,8 @@ type Options struct {
 	// Size is about the most fields and elements in one message: 40 by default.
 	// While it is above 1,000, some strings and counts are as long as the format allows.
 	Size int
+	// Corpus, if not nil, has messages and words to start from.
+	Corpus *Corpus
 }
 
 const (
@@ -64,16 +67,27 @@ func FromBytes(data []byte, options Options) *Generator {
 // If the schema has no message that From sends, the result is missing.
 func (g *Generator) Message() (m dusk.Message) {
 	g.draw(func(d *dice) { m = d.message(g.options) })
+	if tracing {
+		g.trace([]byte(m.Wire()))
+	}
 	return m
 }
 
 func (g *Generator) draw(use func(*dice)) {
 	d := dice{room: cmp.Or(max(g.options.Size, 0), defaultSize)}
+	if g.options.Corpus != nil {
+		d.words = g.options.Corpus.Words
+	}
 	g.fuzzer.Fuzz(&d)
 	use(&d)
 }
 
 func (d *dice) message(options Options) dusk.Message {
+	if c := options.Corpus; c != nil && len(c.Seeds) > 0 && d.RandBool() {
+		if m := d.vary(pick(d, c.Seeds...)); options.allow(m) {
+			return m
+		}
+	}
 	if options.Schema != nil {
 		return d.declared(options.Schema, options.From)
 	}

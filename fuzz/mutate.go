@@ -11,8 +11,9 @@ import (
 )
 
 // Mutate returns m's encoding with one thing wrong: a length or count that lies,
-// another type code or name, bad text, a piece cut out, or a field repeated,
-// spliced in or buried in lists. The bytes always differ from m's.
+// another type code or name, bad text, a payload of the wrong size or with an
+// impossible number in it, a piece cut out, or a field repeated, spliced in or
+// buried in lists. The bytes always differ from m's.
 //
 // About half of the results are still messages, which reach a handler with the
 // wrong shape; mutate such a one again for more damage. If m is invalid, Mutate
@@ -33,6 +34,9 @@ func (g *Generator) Mutate(m dusk.Message) (mutant []byte) {
 		}
 		mutant = original[:len(original)-1]
 	})
+	if tracing {
+		g.trace(mutant)
+	}
 	return mutant
 }
 
@@ -95,7 +99,7 @@ func appendPlaces(places []place, m dusk.Message, start, parent int) []place {
 // Each mutation may change b in place. One that doesn't suit p returns b as it is.
 var mutations = []func(d *dice, b []byte, p place) []byte{
 	lieAboutCount, lieAboutCount, lieAboutLength, spoilText, swapCode, rename, flipBit,
-	cutShort, cutOut, drop, repeat, repeatPair, splice, nestInLists,
+	cutShort, cutOut, drop, repeat, repeatPair, splice, nestInLists, resizePayload, spoilPayload,
 }
 
 func addToCount(b []byte, count, more int) {
@@ -124,6 +128,40 @@ func lieAboutLength(d *dice, b []byte, p place) []byte {
 	}
 	lie := pick(d, 0, length-1, length+1, scan.DefaultSize/2, scan.DefaultSize, math.MaxInt32, math.MaxInt32+1, 1<<32+length)
 	return slices.Replace(b, p.varint, p.varint+size, binary.AppendUvarint(nil, lie)...)
+}
+
+// resizePayload makes bytes or a custom type shorter or longer, under a length that is true.
+func resizePayload(d *dice, b []byte, p place) []byte {
+	if p.varint == 0 {
+		return b
+	}
+	_, size := binary.Uvarint(b[p.varint:])
+	payload := b[p.varint+size : p.end]
+	more := pick(d, 1, 4, 1+d.Intn(16))
+	if d.RandBool() {
+		payload = payload[:max(len(payload)-more, 0)]
+	} else {
+		payload = slices.Concat(payload, d.exactly(more))
+	}
+	return slices.Concat(b[:p.varint], binary.AppendUvarint(nil, uint64(len(payload))), payload, b[p.end:])
+}
+
+// spoilPayload overwrites part of bytes or a custom type. A run of ones is a NaN in a
+// vector, and in a packed type a count past its max, or a varint that goes on too long.
+func spoilPayload(d *dice, b []byte, p place) []byte {
+	const floatSize, infinity = 4, "\x7F\x80\x00\x00"
+	if p.varint == 0 {
+		return b
+	}
+	_, size := binary.Uvarint(b[p.varint:])
+	payload := b[p.varint+size : p.end]
+	at := d.Intn(len(payload) + 1)
+	if d.RandBool() {
+		at -= at % floatSize
+	}
+	run := pick(d, 1, floatSize, binary.MaxVarintLen64+1)
+	copy(payload[at:], pick(d, bytes.Repeat([]byte{0xFF}, run), make([]byte, run), []byte(infinity)))
+	return b
 }
 
 // notText is what modified UTF-8 forbids, and then the lone surrogates that it allows.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -12,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/duskmsg/duskmsg/fuzz/internal/finding"
 )
 
 // A testBinary is a package's tests, built once for all of its targets.
@@ -129,6 +132,25 @@ func (b testBinary) fuzz(ctx context.Context, target string, limit time.Duration
 		r.finding = filepath.ToSlash(string(saved[1]))
 	} else if seed := failedSeed.FindSubmatch(out); seed != nil {
 		r.finding = "the seed " + string(seed[1])
+	} else {
+		return r
+	}
+	if !strings.Contains(r.report, finding.Heading) {
+		r.report += b.lastMessage(ctx, target, path.Base(r.finding))
 	}
 	return r
+}
+
+// lastMessage runs a target on one input again, and returns the last message that a
+// generator made, if any. This works even if the failure ends the process.
+func (b testBinary) lastMessage(ctx context.Context, target, input string) string {
+	cmd := b.command(ctx, "-test.run=^"+target+"$/^"+regexp.QuoteMeta(input)+"$", "-test.timeout=30s")
+	cmd.Env = append(os.Environ(), finding.TraceVariable+"=1")
+	out, _ := cmd.CombinedOutput() // it is expected to fail
+	traces := strings.Split(string(out), finding.TracePrefix)
+	if len(traces) == 1 {
+		return ""
+	}
+	text, _, _ := strings.Cut(traces[len(traces)-1], "\n\n")
+	return "the last message that it was given:\n" + text
 }

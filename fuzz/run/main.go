@@ -3,6 +3,10 @@
 //
 //	go run ./fuzz/run --for 10s
 //	go run ./fuzz/run --for 5m json text
+//
+// In another module, after go get -tool github.com/duskmsg/duskmsg/fuzz/run:
+//
+//	go tool run --package ./server
 package main
 
 import (
@@ -43,11 +47,31 @@ func (a *arguments) Run(s *command.Session) error {
 	defer os.RemoveAll(scratch)
 
 	s.Warn("building %s", a.Package)
-	tests, err := build(ctx, a.Package, scratch)
+	var tests testBinary
+	showProgress(s, func() { tests, err = build(ctx, a.Package, scratch) })
 	if err != nil {
 		return err
 	}
 	return a.fuzzAll(ctx, tests, s)
+}
+
+// showProgress calls build, and says every few seconds that it goes on.
+func showProgress(s *command.Session, build func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		build()
+	}()
+	start := time.Now()
+	ticks := time.Tick(5 * time.Second)
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticks:
+			s.Warn("still building, after %v; later runs reuse what is compiled", time.Since(start).Round(time.Second))
+		}
+	}
 }
 
 func (a *arguments) fuzzAll(ctx context.Context, tests testBinary, s *command.Session) error {

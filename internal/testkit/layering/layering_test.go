@@ -34,7 +34,7 @@ var layers = [][]string{
 
 // heavy gives the only directories whose packages may depend on each of these.
 var heavy = map[string][]string{
-	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump"},
+	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump", "fuzz/seeds"},
 	"github.com/quic-go/quic-go":   {"netcode/link/quic", "examples"},
 	"github.com/coder/websocket":   {"netcode/link/ws", "examples"},
 	"go.etcd.io/bbolt":             {"examples/mud"},
