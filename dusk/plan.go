@@ -131,6 +131,9 @@ var containerPlans = map[reflect.Type]plan{
 	reflect.TypeFor[Entity]():  direct(wire.AppendEntityUpdate, (*wire.Cursor).ConsumeEntityUpdate),
 	reflect.TypeFor[TileMap](): direct(wire.AppendMap, func(c *wire.Cursor) TileMap { return c.ConsumeMap(nil) }),
 	reflect.TypeFor[Message](): direct(appendRenamed, func(c *wire.Cursor) Message { return Message{wire: c.ConsumeWire()} }),
+	reflect.TypeFor[Vec2]():    infallible(appendVec2, consumeVec2),
+	reflect.TypeFor[Vec3]():    infallible(appendVec3, consumeVec3),
+	reflect.TypeFor[Quat]():    infallible(appendQuat, consumeQuat),
 }
 
 var timeType = reflect.TypeFor[time.Time]()
@@ -278,11 +281,7 @@ func (pl *planner) marshalerPlan(t reflect.Type) plan {
 			return out, nil
 		},
 		decode: func(c *wire.Cursor, p unsafe.Pointer, merge bool) {
-			start := c.Offset()
-			m := Message{wire: c.ConsumeWire()}
-			if m.wire != "" {
-				c.Check(start, callUnmarshaler(m, reflect.NewAt(t, p).Interface(), merge))
-			}
+			ConsumeField(c, func(m Message) error { return callUnmarshaler(m, reflect.NewAt(t, p).Interface(), merge) })
 		},
 	}
 }

@@ -1,5 +1,7 @@
 package dusk
 
+import "github.com/duskmsg/duskmsg/dusk/wire"
+
 // A Vec2 is a schema's vec2. In a message it is a bytes container of 8 bytes: X and Y,
 // as big-endian floats.
 type Vec2 struct {
@@ -23,4 +25,31 @@ type Quat struct {
 	Y float32 `json:"y"`
 	Z float32 `json:"z"`
 	W float32 `json:"w"`
+}
+
+func appendVec2(b []byte, name Name, v Vec2) []byte {
+	return wire.AppendFloats(b, name, v.X, v.Y)
+}
+
+func consumeVec2(c *wire.Cursor) (v Vec2) {
+	c.ConsumeFloats(&v.X, &v.Y)
+	return v
+}
+
+func appendVec3(b []byte, name Name, v Vec3) []byte {
+	return wire.AppendFloats(b, name, v.X, v.Y, v.Z)
+}
+
+func consumeVec3(c *wire.Cursor) (v Vec3) {
+	c.ConsumeFloats(&v.X, &v.Y, &v.Z)
+	return v
+}
+
+func appendQuat(b []byte, name Name, v Quat) []byte {
+	return wire.AppendFloats(b, name, v.X, v.Y, v.Z, v.W)
+}
+
+func consumeQuat(c *wire.Cursor) (v Quat) {
+	c.ConsumeFloats(&v.X, &v.Y, &v.Z, &v.W)
+	return v
 }

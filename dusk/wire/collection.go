@@ -126,7 +126,14 @@ func (c *Cursor) ConsumePairs(key func() (ascending bool), value func()) (count 
 func AppendKeyValue[K cmp.Ordered, V any](b []byte, name Name, m map[K]V,
 	key func([]byte, Name, K) ([]byte, error), value func([]byte, Name, V) ([]byte, error),
 ) ([]byte, error) {
-	keys := slices.Sorted(maps.Keys(m))
+	return AppendKeyValueFunc(b, name, m, cmp.Compare, key, value)
+}
+
+// AppendKeyValueFunc is [AppendKeyValue] for keys that compare orders.
+func AppendKeyValueFunc[K comparable, V any](b []byte, name Name, m map[K]V, compare func(K, K) int,
+	key func([]byte, Name, K) ([]byte, error), value func([]byte, Name, V) ([]byte, error),
+) ([]byte, error) {
+	keys := slices.SortedFunc(maps.Keys(m), compare)
 	return AppendPairs(b, name, len(keys),
 		func(b []byte, name Name, i int) ([]byte, error) { return key(b, name, keys[i]) },
 		func(b []byte, name Name, i int) ([]byte, error) { return value(b, name, m[keys[i]]) })
@@ -134,11 +141,16 @@ func AppendKeyValue[K cmp.Ordered, V any](b []byte, name Name, m map[K]V,
 
 // ConsumeKeyValue reads a map with [Cursor.ConsumePairs].
 func ConsumeKeyValue[K cmp.Ordered, V any](c *Cursor, key func(*K), value func(*V)) (m map[K]V) {
+	return ConsumeKeyValueFunc(c, cmp.Compare, key, value)
+}
+
+// ConsumeKeyValueFunc is [ConsumeKeyValue] for keys that compare orders.
+func ConsumeKeyValueFunc[K comparable, V any](c *Cursor, compare func(K, K) int, key func(*K), value func(*V)) (m map[K]V) {
 	var k K
 	c.ConsumePairs(func() bool {
 		before := k
 		key(&k)
-		return before < k
+		return compare(before, k) < 0
 	}, func() {
 		var v V
 		value(&v)

@@ -11,7 +11,8 @@
 // length. The exceptions to whole messages are [AppendList], [AppendRecord] and
 // [AppendEntityHead], which leave the rest to their caller.
 //
-// [Record], [Run], [Span], their helpers, the Exact methods and the Check functions
-// are shaped for generated code. They are exported so that it compiles, and stay so
-// that old generated code always will; code written by hand has little use for them.
+// [Record], [Run], [Span], their helpers, the Exact methods, the Check functions and
+// those for JSON, enums and handlers are shaped for generated code. They are exported
+// so that it compiles, and stay so that old generated code always will; code written
+// by hand has little use for them.
 package wire

@@ -29,24 +29,41 @@ func (c *Cursor) ConsumeUlong() uint64 {
 // zeroTime stands for the zero time, which is too early for nanoseconds to reach.
 const zeroTime = math.MinInt64
 
-// AppendTime appends a long of nanoseconds since 1970 began in UTC. That reaches
-// from 1678 to 2262. The zero time is the lowest long.
+// Nanos returns the long that stands for t: the nanoseconds since 1970 began in UTC.
+// That reaches from 1678 to 2262, and for other times it reports false. The zero
+// time is the lowest long.
+func Nanos(t time.Time) (nanos int64, ok bool) {
+	if t.IsZero() {
+		return zeroTime, true
+	}
+	nanos = t.UnixNano()
+	return nanos, nanos != zeroTime && time.Unix(0, nanos).Equal(t)
+}
+
+// TimeAt is the inverse of [Nanos], in UTC.
+func TimeAt(nanos int64) time.Time {
+	if nanos == zeroTime {
+		return time.Time{}
+	}
+	return time.Unix(0, nanos).UTC()
+}
+
+// AppendTime appends a long of t's [Nanos].
 func AppendTime(b []byte, name Name, t time.Time) ([]byte, error) {
-	nanos := int64(zeroTime)
-	if !t.IsZero() {
-		if nanos = t.UnixNano(); nanos == zeroTime || !time.Unix(0, nanos).Equal(t) {
-			return b, refuse(name, cause.ErrRange, "want the zero time, or one from 1678 to 2262")
-		}
+	nanos, ok := Nanos(t)
+	if !ok {
+		return b, refuse(name, cause.ErrRange, "want the zero time, or one from 1678 to 2262")
 	}
 	return AppendLong(b, name, nanos), nil
 }
 
 // ConsumeTime reads a time, in UTC.
 func (c *Cursor) ConsumeTime() time.Time {
-	if nanos := c.ConsumeInteger(math.MinInt64, math.MaxInt64); nanos != zeroTime && c.err == nil {
-		return time.Unix(0, nanos).UTC()
+	nanos := c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+	if c.err != nil {
+		return time.Time{}
 	}
-	return time.Time{}
+	return TimeAt(nanos)
 }
 
 // ConsumeFixed reads a bytes message of exactly len(dst) bytes into dst.
