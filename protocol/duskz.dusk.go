@@ -3,7 +3,6 @@
 package protocol
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"log/slog"
@@ -73,7 +72,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgAuthFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Login)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -92,10 +91,6 @@ func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Login)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -136,7 +131,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgAuthFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*LoginReply)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -155,10 +150,6 @@ func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
 
 // MsgPing is MSG_PING, which either end sends.
@@ -532,7 +523,7 @@ func (x *MsgInitMap) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgInitMap) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*View)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -554,10 +545,6 @@ func (x *MsgInitMap) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*View)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgInitMap) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*View)(x).appendDusk(b, name, depth)
 }
 
 // MsgUpdateMap is MSG_UPDATE_MAP, which the server sends.
@@ -1170,7 +1157,7 @@ func (x *MsgInfoPlayer) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgInfoPlayer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Info)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1189,10 +1176,6 @@ func (x *MsgInfoPlayer) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Info)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgInfoPlayer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Info)(x).appendDusk(b, name, depth)
 }
 
 // MsgInfoPet is MSG_INFO_PET, which the server sends.
@@ -1222,7 +1205,7 @@ func (x *MsgInfoPet) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgInfoPet) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Info)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1241,10 +1224,6 @@ func (x *MsgInfoPet) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Info)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgInfoPet) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Info)(x).appendDusk(b, name, depth)
 }
 
 // MsgUpdateMerchant is MSG_UPDATE_MERCHANT, which the server sends.
@@ -1401,7 +1380,7 @@ func (x *MsgBattleStart) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgBattleStart) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*BattleStart)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1423,10 +1402,6 @@ func (x *MsgBattleStart) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*BattleStart)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgBattleStart) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*BattleStart)(x).appendDusk(b, name, depth)
 }
 
 // MsgBattleUpdate is MSG_BATTLE_UPDATE, which the server sends.
@@ -1459,7 +1434,7 @@ func (x *MsgBattleUpdate) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgBattleUpdate) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*BattleUpdate)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1481,10 +1456,6 @@ func (x *MsgBattleUpdate) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*BattleUpdate)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgBattleUpdate) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*BattleUpdate)(x).appendDusk(b, name, depth)
 }
 
 // MsgBattleChat is MSG_BATTLE_CHAT, which the server sends.
@@ -1578,7 +1549,7 @@ func (x *MsgViewText) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgViewText) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Text)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1597,10 +1568,6 @@ func (x *MsgViewText) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Text)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgViewText) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Text)(x).appendDusk(b, name, depth)
 }
 
 // MsgCommand is MSG_COMMAND, which the client sends.
@@ -1705,142 +1672,73 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
 		var x MsgAuthFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PING && h.OnPing != nil:
 		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
 		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
 		var x MsgQueryFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CLEAR_FLAGS && h.OnClearFlags != nil:
 		var x MsgClearFlags
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnClearFlags(x)
+		return wire.Deliver(h.OnClearFlags, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INIT_MAP && h.OnInitMap != nil:
 		var x MsgInitMap
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInitMap(x)
+		return wire.Deliver(h.OnInitMap, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_UPDATE_MAP && h.OnUpdateMap != nil:
 		var x MsgUpdateMap
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnUpdateMap(x)
+		return wire.Deliver(h.OnUpdateMap, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
 		var x MsgChat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnChat(x)
+		return wire.Deliver(h.OnChat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_ADD_ENTITY && h.OnAddEntity != nil:
 		var x MsgAddEntity
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAddEntity(x)
+		return wire.Deliver(h.OnAddEntity, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_UPDATE_ENTITY && h.OnUpdateEntity != nil:
 		var x MsgUpdateEntity
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnUpdateEntity(x)
+		return wire.Deliver(h.OnUpdateEntity, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_REMOVE_ENTITY && h.OnRemoveEntity != nil:
 		var x MsgRemoveEntity
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRemoveEntity(x)
+		return wire.Deliver(h.OnRemoveEntity, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MOVE && h.OnMove != nil:
 		var x MsgMove
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMove(x)
+		return wire.Deliver(h.OnMove, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_UPDATE_ACTIONS && h.OnUpdateActions != nil:
 		var x MsgUpdateActions
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnUpdateActions(x)
+		return wire.Deliver(h.OnUpdateActions, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INVENTORY && h.OnInventory != nil:
 		var x MsgInventory
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInventory(x)
+		return wire.Deliver(h.OnInventory, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_EQUIPMENT && h.OnEquipment != nil:
 		var x MsgEquipment
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnEquipment(x)
+		return wire.Deliver(h.OnEquipment, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INFO_PLAYER && h.OnInfoPlayer != nil:
 		var x MsgInfoPlayer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInfoPlayer(x)
+		return wire.Deliver(h.OnInfoPlayer, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INFO_PET && h.OnInfoPet != nil:
 		var x MsgInfoPet
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInfoPet(x)
+		return wire.Deliver(h.OnInfoPet, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_UPDATE_MERCHANT && h.OnUpdateMerchant != nil:
 		var x MsgUpdateMerchant
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnUpdateMerchant(x)
+		return wire.Deliver(h.OnUpdateMerchant, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_EXIT_MERCHANT && h.OnExitMerchant != nil:
 		var x MsgExitMerchant
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnExitMerchant(x)
+		return wire.Deliver(h.OnExitMerchant, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BATTLE_START && h.OnBattleStart != nil:
 		var x MsgBattleStart
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBattleStart(x)
+		return wire.Deliver(h.OnBattleStart, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BATTLE_UPDATE && h.OnBattleUpdate != nil:
 		var x MsgBattleUpdate
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBattleUpdate(x)
+		return wire.Deliver(h.OnBattleUpdate, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BATTLE_CHAT && h.OnBattleChat != nil:
 		var x MsgBattleChat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBattleChat(x)
+		return wire.Deliver(h.OnBattleChat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_VIEW_TEXT && h.OnViewText != nil:
 		var x MsgViewText
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnViewText(x)
+		return wire.Deliver(h.OnViewText, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1867,34 +1765,19 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
 		var x MsgAuthFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PING && h.OnPing != nil:
 		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
 		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
 		var x MsgQueryFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_COMMAND && h.OnCommand != nil:
 		var x MsgCommand
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnCommand(x)
+		return wire.Deliver(h.OnCommand, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -3568,32 +3451,11 @@ func (x AuthLogin) MarshalText() ([]byte, error) { return []byte(x.String()), ni
 
 // UnmarshalText reads a name or a number.
 func (x *AuthLogin) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "ok":
-		*x = AUTH_LOGIN_OK
-	case "failed":
-		*x = AUTH_LOGIN_FAILED
-	case "exists":
-		*x = AUTH_LOGIN_EXISTS
-	case "incomplete":
-		*x = AUTH_LOGIN_INCOMPLETE
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(AuthLogin(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum AuthLogin", dusk.ErrRange)
-		}
-		*x = AuthLogin(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "AuthLogin", AUTH_LOGIN_OK, AUTH_LOGIN_FAILED, AUTH_LOGIN_EXISTS, AUTH_LOGIN_INCOMPLETE)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *AuthLogin) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *AuthLogin) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // EntityFlag is the enum EntityFlag. It keeps values that it has no name for.
 //
@@ -3625,30 +3487,11 @@ func (x EntityFlag) MarshalText() ([]byte, error) { return []byte(x.String()), n
 
 // UnmarshalText reads a name or a number.
 func (x *EntityFlag) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "ally":
-		*x = ENTITY_FLAG_ALLY
-	case "enemy":
-		*x = ENTITY_FLAG_ENEMY
-	case "sleeping":
-		*x = ENTITY_FLAG_SLEEPING
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(EntityFlag(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum EntityFlag", dusk.ErrRange)
-		}
-		*x = EntityFlag(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "EntityFlag", ENTITY_FLAG_ALLY, ENTITY_FLAG_ENEMY, ENTITY_FLAG_SLEEPING)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *EntityFlag) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *EntityFlag) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // EntityKind is the enum EntityKind. It keeps values that it has no name for.
 //
@@ -3714,52 +3557,15 @@ func (x EntityKind) MarshalText() ([]byte, error) { return []byte(x.String()), n
 
 // UnmarshalText reads a name or a number.
 func (x *EntityKind) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "player":
-		*x = ENTITY_KIND_PLAYER
-	case "pet":
-		*x = ENTITY_KIND_PET
-	case "mobile":
-		*x = ENTITY_KIND_MOBILE
-	case "sign":
-		*x = ENTITY_KIND_SIGN
-	case "prop":
-		*x = ENTITY_KIND_PROP
-	case "game_shop":
-		*x = ENTITY_KIND_GAME_SHOP
-	case "player_shop":
-		*x = ENTITY_KIND_PLAYER_SHOP
-	case "item":
-		*x = ENTITY_KIND_ITEM
-	case "food":
-		*x = ENTITY_KIND_FOOD
-	case "drink":
-		*x = ENTITY_KIND_DRINK
-	case "weapon":
-		*x = ENTITY_KIND_WEAPON
-	case "armour":
-		*x = ENTITY_KIND_ARMOUR
-	case "container":
-		*x = ENTITY_KIND_CONTAINER
-	case "training":
-		*x = ENTITY_KIND_TRAINING
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(EntityKind(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum EntityKind", dusk.ErrRange)
-		}
-		*x = EntityKind(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "EntityKind",
+		ENTITY_KIND_PLAYER, ENTITY_KIND_PET, ENTITY_KIND_MOBILE, ENTITY_KIND_SIGN,
+		ENTITY_KIND_PROP, ENTITY_KIND_GAME_SHOP, ENTITY_KIND_PLAYER_SHOP, ENTITY_KIND_ITEM,
+		ENTITY_KIND_FOOD, ENTITY_KIND_DRINK, ENTITY_KIND_WEAPON, ENTITY_KIND_ARMOUR,
+		ENTITY_KIND_CONTAINER, ENTITY_KIND_TRAINING)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *EntityKind) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *EntityKind) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // WearSlot is the enum WearSlot. It keeps values that it has no name for.
 //
@@ -3809,42 +3615,14 @@ func (x WearSlot) MarshalText() ([]byte, error) { return []byte(x.String()), nil
 
 // UnmarshalText reads a name or a number.
 func (x *WearSlot) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "wield":
-		*x = WEAR_SLOT_WIELD
-	case "arms":
-		*x = WEAR_SLOT_ARMS
-	case "legs":
-		*x = WEAR_SLOT_LEGS
-	case "torso":
-		*x = WEAR_SLOT_TORSO
-	case "waist":
-		*x = WEAR_SLOT_WAIST
-	case "neck":
-		*x = WEAR_SLOT_NECK
-	case "skull":
-		*x = WEAR_SLOT_SKULL
-	case "eyes":
-		*x = WEAR_SLOT_EYES
-	case "hands":
-		*x = WEAR_SLOT_HANDS
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(WearSlot(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum WearSlot", dusk.ErrRange)
-		}
-		*x = WearSlot(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "WearSlot",
+		WEAR_SLOT_WIELD, WEAR_SLOT_ARMS, WEAR_SLOT_LEGS, WEAR_SLOT_TORSO,
+		WEAR_SLOT_WAIST, WEAR_SLOT_NECK, WEAR_SLOT_SKULL, WEAR_SLOT_EYES,
+		WEAR_SLOT_HANDS)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *WearSlot) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *WearSlot) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Schema returns protocol duskz, for dumps, logs and validation.
 //

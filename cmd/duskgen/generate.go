@@ -15,10 +15,11 @@ import (
 )
 
 type generateCommand struct {
-	Package string `placeholder:"NAME" env:"GOPACKAGE" help:"The Go package to write. Under go generate, the default is the current one."`
-	Out     string `placeholder:"DIR" default:"." help:"The directory to write FILE.dusk.go into. The default is the current one."`
-	Fuzz    bool   `help:"Also write a fuzz target for each message, in FILE.dusk_test.go."`
-	File    string `arg:"" help:"The schema."`
+	Package string            `placeholder:"NAME" env:"GOPACKAGE" help:"The Go package to write. Under go generate, the default is the current one."`
+	Out     string            `placeholder:"DIR" default:"." help:"The directory to write FILE.dusk.go into. The default is the current one."`
+	Fuzz    bool              `help:"Also write a fuzz target for each message, in FILE.dusk_test.go."`
+	Import  map[string]string `placeholder:"FILE=PATH" mapsep:"none" help:"The Go package that has the code of an imported file, if that isn't the file's own folder. May be repeated."`
+	File    string            `arg:"" help:"The schema."`
 }
 
 func (c *generateCommand) Run(session *command.Session) error {
@@ -29,8 +30,12 @@ func (c *generateCommand) Run(session *command.Session) error {
 	if err != nil {
 		return reportSchemaErrors(session, err)
 	}
+	packages, err := c.findPackages(s)
+	if err != nil {
+		return err
+	}
 	protocol := model.Resolve(s)
-	files, err := golang.Files(protocol, golang.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz})
+	files, err := golang.Files(protocol, golang.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz, ImportPath: packages.importPath})
 	if err != nil {
 		return reportSchemaErrors(session, err)
 	}

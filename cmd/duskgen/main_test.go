@@ -43,12 +43,28 @@ message dusk = 5 entity chan
 message err = 6 error
 `
 
-func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
+// newModule returns the folder of an empty module, which builds on this checkout.
+func newModule(t *testing.T, path string) string {
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "go.work"), "go 1.26.0\nuse .\nuse "+strconv.Quote(root)+"\n")
-	write(t, filepath.Join(dir, "go.mod"), "module example.com/game\ngo 1.26.0\n")
+	write(t, filepath.Join(dir, "go.mod"), "module "+path+"\ngo 1.26.0\n")
+	return dir
+}
+
+func vetAndTest(t *testing.T, module string) {
+	for _, verb := range []string{"vet", "test"} {
+		cmd := exec.Command("go", verb, "./...")
+		cmd.Dir = module
+		cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath", "GOWORK="+filepath.Join(module, "go.work"))
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+	}
+}
+
+func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
+	dir := newModule(t, "example.com/game")
 	write(t, filepath.Join(dir, "awkward_js.dusk"), awkward)
 	write(t, filepath.Join(dir, "empty.dusk"), "protocol empty")
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "sub"), 0o777))
@@ -70,14 +86,7 @@ func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, source, string(formatted))
 	require.Contains(t, source, "// a trailing field with a default may be missing")
-
-	for _, verb := range []string{"vet", "test"} {
-		cmd := exec.Command("go", verb, "./...")
-		cmd.Dir = dir
-		cmd.Env = append(os.Environ(), "GOFLAGS=", "GOWORK="+filepath.Join(dir, "go.work"))
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", out)
-	}
+	vetAndTest(t, dir)
 }
 
 func TestBadSchemasSayWhereAndWriteNothing(t *testing.T) {

@@ -3,424 +3,21 @@
 package main
 
 import (
-	"bytes"
-	"encoding/binary"
-	"fmt"
-	"log/slog"
 	"math"
 	"strconv"
 	"sync"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/wire"
+	handshake "github.com/duskmsg/duskmsg/protocol/handshake"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // The names of the messages.
 const (
-	MSG_AUTH    dusk.Name = 0
-	MSG_PING    dusk.Name = 1
-	MSG_QUIT    dusk.Name = 2
-	MSG_QUERY   dusk.Name = 3
 	MSG_GUESS   dusk.Name = 4
 	MSG_VERDICT dusk.Name = 5
 )
-
-// MsgAuthFromClient is MSG_AUTH, which the client sends.
-//
-// A login, and the reply to it.
-type MsgAuthFromClient Login
-
-// DuskName returns MSG_AUTH.
-func (MsgAuthFromClient) DuskName() dusk.Name { return MSG_AUTH }
-
-// Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromClient) Encode() dusk.Message { return dusk.Encode(x) }
-
-// AppendBinary appends x's encoding.
-func (x *MsgAuthFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return (*Login)(x).appendDusk(b, MSG_AUTH, 0)
-}
-
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
-	*x = MsgAuthFromClient{}
-	var c wire.Cursor
-	c.Reset(b)
-	c.ExpectName(MSG_AUTH)
-	c.ExpectNoID()
-	(*Login)(x).consumeDusk(&c)
-	return c.Close()
-}
-
-// AppendDusk appends x as a message of this name.
-func (x MsgAuthFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *MsgAuthFromClient) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgAuthFromClient{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	c.ExpectNoID()
-	(*Login)(x).consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Login)(x).appendDusk(b, name, depth)
-}
-
-// Format prints x without its secrets.
-func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
-	type shown MsgAuthFromClient
-	x.Pass = "<hidden>"
-	x.Secrets = shown{}.Secrets
-	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
-}
-
-// LogValue logs x without its secrets.
-func (x MsgAuthFromClient) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
-
-// MsgAuthFromServer is MSG_AUTH, which the server sends.
-type MsgAuthFromServer LoginReply
-
-// DuskName returns MSG_AUTH.
-func (MsgAuthFromServer) DuskName() dusk.Name { return MSG_AUTH }
-
-// Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgAuthFromServer) Encode() dusk.Message { return dusk.Encode(x) }
-
-// AppendBinary appends x's encoding.
-func (x *MsgAuthFromServer) AppendBinary(b []byte) ([]byte, error) {
-	return (*LoginReply)(x).appendDusk(b, MSG_AUTH, 0)
-}
-
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
-	*x = MsgAuthFromServer{}
-	var c wire.Cursor
-	c.Reset(b)
-	c.ExpectName(MSG_AUTH)
-	c.ExpectNoID()
-	(*LoginReply)(x).consumeDusk(&c)
-	return c.Close()
-}
-
-// AppendDusk appends x as a message of this name.
-func (x MsgAuthFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *MsgAuthFromServer) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgAuthFromServer{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	c.ExpectNoID()
-	(*LoginReply)(x).consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*LoginReply)(x).appendDusk(b, name, depth)
-}
-
-// MsgPing is MSG_PING, which either end sends.
-//
-// Asks a silent peer for a sign of life.
-type MsgPing struct{}
-
-// DuskName returns MSG_PING.
-func (MsgPing) DuskName() dusk.Name { return MSG_PING }
-
-// Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgPing) Encode() dusk.Message { return dusk.Encode(x) }
-
-// AppendBinary appends x's encoding.
-func (x *MsgPing) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_PING, 0) }
-
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *MsgPing) UnmarshalBinary(b []byte) error {
-	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
-		return nil
-	}
-	*x = MsgPing{}
-	var c wire.Cursor
-	c.Reset(b)
-	c.ExpectName(MSG_PING)
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-// AppendDusk appends x as a message of this name.
-func (x MsgPing) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *MsgPing) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgPing{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgPing) MergeDusk(m dusk.Message) error {
-	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_PING) {
-		return nil
-	}
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *MsgPing) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	b = wire.AppendNotify(b, name)
-	return b, nil
-}
-
-func (x *MsgPing) consumeDusk(c *wire.Cursor) {
-	c.ExpectNoID()
-	c.ConsumeNotify()
-}
-
-// MsgQuit is MSG_QUIT, which either end sends.
-//
-// The sender is about to close the connection.
-type MsgQuit struct{}
-
-// DuskName returns MSG_QUIT.
-func (MsgQuit) DuskName() dusk.Name { return MSG_QUIT }
-
-// Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQuit) Encode() dusk.Message { return dusk.Encode(x) }
-
-// AppendBinary appends x's encoding.
-func (x *MsgQuit) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_QUIT, 0) }
-
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *MsgQuit) UnmarshalBinary(b []byte) error {
-	if run := wire.Run(b); len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
-		return nil
-	}
-	*x = MsgQuit{}
-	var c wire.Cursor
-	c.Reset(b)
-	c.ExpectName(MSG_QUIT)
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-// AppendDusk appends x as a message of this name.
-func (x MsgQuit) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *MsgQuit) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgQuit{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgQuit) MergeDusk(m dusk.Message) error {
-	if run := wire.SpanOfString(m.Wire()).Run; len(run) == 2 && run.Has(0, dusk.TypeNotify, MSG_QUIT) {
-		return nil
-	}
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *MsgQuit) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	b = wire.AppendNotify(b, name)
-	return b, nil
-}
-
-func (x *MsgQuit) consumeDusk(c *wire.Cursor) {
-	c.ExpectNoID()
-	c.ConsumeNotify()
-}
-
-// MsgQueryFromServer is MSG_QUERY, which the server sends.
-//
-// Queries during play, and the answers to them under the same id.
-type MsgQueryFromServer struct {
-	ID    int64               `dusk:"id" json:"id,string"`
-	Value map[dusk.Name]Query `dusk:"value" json:"value"`
-}
-
-// DuskName returns MSG_QUERY.
-func (MsgQueryFromServer) DuskName() dusk.Name { return MSG_QUERY }
-
-// Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromServer) Encode() dusk.Message { return dusk.Encode(x) }
-
-// AppendBinary appends x's encoding.
-func (x *MsgQueryFromServer) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_QUERY, 0)
-}
-
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *MsgQueryFromServer) UnmarshalBinary(b []byte) error {
-	*x = MsgQueryFromServer{}
-	var c wire.Cursor
-	c.Reset(b)
-	c.ExpectName(MSG_QUERY)
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-// AppendDusk appends x as a message of this name.
-func (x MsgQueryFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *MsgQueryFromServer) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgQueryFromServer{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgQueryFromServer) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *MsgQueryFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	at := len(b)
-	if b, err = wire.AppendIndexed(b, name, x.Value,
-		func(b []byte, name dusk.Name, v Query) (_ []byte, err error) {
-			if b, err = v.appendDusk(b, name, depth+1); err != nil {
-				return b, err
-			}
-			return b, nil
-		},
-	); err != nil {
-		return b, err
-	}
-	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
-		return b, err
-	}
-	return b, nil
-}
-
-func (x *MsgQueryFromServer) consumeDusk(c *wire.Cursor) {
-	at := c.Offset()
-	x.Value = wire.ConsumeIndexed(c,
-		func(v *Query) {
-			c.ExpectNoID()
-			v.consumeDusk(c)
-		},
-	)
-	x.ID = c.EntityID(at)
-}
-
-// MsgQueryFromClient is MSG_QUERY, which the client sends.
-type MsgQueryFromClient struct {
-	ID    int64      `dusk:"id" json:"id,string"`
-	Value QueryReply `dusk:"value" json:"value"`
-}
-
-// DuskName returns MSG_QUERY.
-func (MsgQueryFromClient) DuskName() dusk.Name { return MSG_QUERY }
-
-// Encode returns x as a Message, which is invalid if x can't be encoded.
-func (x MsgQueryFromClient) Encode() dusk.Message { return dusk.Encode(x) }
-
-// AppendBinary appends x's encoding.
-func (x *MsgQueryFromClient) AppendBinary(b []byte) ([]byte, error) {
-	return x.appendDusk(b, MSG_QUERY, 0)
-}
-
-// UnmarshalBinary checks and decodes b in one pass, within the default limits.
-func (x *MsgQueryFromClient) UnmarshalBinary(b []byte) error {
-	*x = MsgQueryFromClient{}
-	var c wire.Cursor
-	c.Reset(b)
-	c.ExpectName(MSG_QUERY)
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-// AppendDusk appends x as a message of this name.
-func (x MsgQueryFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *MsgQueryFromClient) UnmarshalDusk(m dusk.Message) error {
-	*x = MsgQueryFromClient{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *MsgQueryFromClient) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *MsgQueryFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	at := len(b)
-	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
-		return b, err
-	}
-	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
-		return b, err
-	}
-	return b, nil
-}
-
-func (x *MsgQueryFromClient) consumeDusk(c *wire.Cursor) {
-	at := c.Offset()
-	x.Value.consumeDusk(c)
-	x.ID = c.EntityID(at)
-}
-
-// Format prints x without its secrets.
-func (x MsgQueryFromClient) Format(f fmt.State, verb rune) {
-	type shown MsgQueryFromClient
-	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
-}
-
-// LogValue logs x without its secrets.
-func (x MsgQueryFromClient) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
 
 // MsgGuess is MSG_GUESS, which the client sends.
 type MsgGuess struct {
@@ -511,7 +108,7 @@ func (x *MsgVerdict) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgVerdict) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Verdict)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -535,16 +132,12 @@ func (x *MsgVerdict) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *MsgVerdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Verdict)(x).appendDusk(b, name, depth)
-}
-
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
-	OnAuth    func(MsgAuthFromServer) error
-	OnPing    func(MsgPing) error
-	OnQuit    func(MsgQuit) error
-	OnQuery   func(MsgQueryFromServer) error
+	OnAuth    func(handshake.MsgAuthFromServer) error
+	OnPing    func(handshake.MsgPing) error
+	OnQuit    func(handshake.MsgQuit) error
+	OnQuery   func(handshake.MsgQueryFromServer) error
 	OnVerdict func(MsgVerdict) error
 
 	// Other gets each message that is unknown, or has no function.
@@ -557,36 +150,21 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	switch {
 	case m.Err() != nil:
 		return m.Err()
-	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		var x MsgAuthFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
-	case m.Name() == MSG_PING && h.OnPing != nil:
-		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
-	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
-	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		var x MsgQueryFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+	case m.Name() == handshake.MSG_AUTH && h.OnAuth != nil:
+		var x handshake.MsgAuthFromServer
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
+	case m.Name() == handshake.MSG_PING && h.OnPing != nil:
+		var x handshake.MsgPing
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
+	case m.Name() == handshake.MSG_QUIT && h.OnQuit != nil:
+		var x handshake.MsgQuit
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
+	case m.Name() == handshake.MSG_QUERY && h.OnQuery != nil:
+		var x handshake.MsgQueryFromServer
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_VERDICT && h.OnVerdict != nil:
 		var x MsgVerdict
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnVerdict(x)
+		return wire.Deliver(h.OnVerdict, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -595,10 +173,10 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 
 // ServerHandlers has a function for each message that the client sends. Any may be nil.
 type ServerHandlers struct {
-	OnAuth  func(MsgAuthFromClient) error
-	OnPing  func(MsgPing) error
-	OnQuit  func(MsgQuit) error
-	OnQuery func(MsgQueryFromClient) error
+	OnAuth  func(handshake.MsgAuthFromClient) error
+	OnPing  func(handshake.MsgPing) error
+	OnQuit  func(handshake.MsgQuit) error
+	OnQuery func(handshake.MsgQueryFromClient) error
 	OnGuess func(MsgGuess) error
 
 	// Other gets each message that is unknown, or has no function.
@@ -611,622 +189,25 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	switch {
 	case m.Err() != nil:
 		return m.Err()
-	case m.Name() == MSG_AUTH && h.OnAuth != nil:
-		var x MsgAuthFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
-	case m.Name() == MSG_PING && h.OnPing != nil:
-		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
-	case m.Name() == MSG_QUIT && h.OnQuit != nil:
-		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
-	case m.Name() == MSG_QUERY && h.OnQuery != nil:
-		var x MsgQueryFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+	case m.Name() == handshake.MSG_AUTH && h.OnAuth != nil:
+		var x handshake.MsgAuthFromClient
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
+	case m.Name() == handshake.MSG_PING && h.OnPing != nil:
+		var x handshake.MsgPing
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
+	case m.Name() == handshake.MSG_QUIT && h.OnQuit != nil:
+		var x handshake.MsgQuit
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
+	case m.Name() == handshake.MSG_QUERY && h.OnQuery != nil:
+		var x handshake.MsgQueryFromClient
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_GUESS && h.OnGuess != nil:
 		var x MsgGuess
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnGuess(x)
+		return wire.Deliver(h.OnGuess, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
-}
-
-// The names of the fields of Query.
-const (
-	FIELD_QUERY_PROMPT  dusk.Name = 0
-	FIELD_QUERY_OPTIONS dusk.Name = 1
-	FIELD_QUERY_HIDDEN  dusk.Name = 2
-	FIELD_QUERY_TIMEOUT dusk.Name = 3
-)
-
-// Query is the list Query.
-//
-// A question for the player.
-type Query struct {
-	Prompt string `dusk:"0" json:"prompt"`
-	// the answers to choose from
-	Options []string `dusk:"1,omitzero" json:"options,omitzero"`
-	// don't show the answer as it is typed
-	Hidden *bool `dusk:"2" json:"hidden,omitzero"`
-	// how many milliseconds the server will wait
-	Timeout *int32 `dusk:"3" json:"timeout,omitzero"`
-
-	// UnknownFields keeps what a newer peer sent, to be sent on.
-	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
-}
-
-// AppendDusk appends x as a message of this name.
-func (x Query) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *Query) UnmarshalDusk(m dusk.Message) error {
-	*x = Query{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *Query) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *Query) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	if err = wire.CheckDepth(name, depth); err != nil {
-		return b, err
-	}
-	start, count := len(b), 1
-	b = wire.AppendRecord(b, name, count)
-	if b, err = wire.AppendString(b, FIELD_QUERY_PROMPT, x.Prompt); err != nil {
-		return b[:start], wire.In(name, err)
-	}
-	if x.Options != nil {
-		count++
-		if b, err = wire.AppendStrings(b, FIELD_QUERY_OPTIONS, x.Options); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Hidden != nil {
-		count++
-		b = wire.AppendBool(b, FIELD_QUERY_HIDDEN, *x.Hidden)
-	}
-	if x.Timeout != nil {
-		count++
-		b = wire.AppendInt(b, FIELD_QUERY_TIMEOUT, *x.Timeout)
-	}
-	return wire.EndRecord(b, start, count, x.UnknownFields)
-}
-
-func (x *Query) consumeDusk(c *wire.Cursor) {
-	r := c.ConsumeRecord()
-	for c.NextField(&r) {
-		switch r.Name() {
-		case FIELD_QUERY_PROMPT:
-			c.ExpectNoID()
-			x.Prompt = c.ConsumeString()
-			if !c.NextIs(&r, FIELD_QUERY_OPTIONS) {
-				continue
-			}
-			fallthrough
-		case FIELD_QUERY_OPTIONS:
-			c.ExpectNoID()
-			x.Options = c.ConsumeStrings(nil)
-			if x.Options == nil {
-				x.Options = []string{}
-			}
-			if !c.NextIs(&r, FIELD_QUERY_HIDDEN) {
-				continue
-			}
-			fallthrough
-		case FIELD_QUERY_HIDDEN:
-			x.Hidden = new(bool)
-			c.ExpectNoID()
-			*x.Hidden = c.ConsumeBool()
-			if !c.NextIs(&r, FIELD_QUERY_TIMEOUT) {
-				continue
-			}
-			fallthrough
-		case FIELD_QUERY_TIMEOUT:
-			x.Timeout = new(int32)
-			c.ExpectNoID()
-			*x.Timeout = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
-		default:
-			c.Keep(&r)
-		}
-	}
-	c.EndRecord(&r, &x.UnknownFields)
-}
-
-// The names of the fields of QueryReply.
-const (
-	FIELD_REPLY_ANSWERS dusk.Name = 254
-	FIELD_REPLY_SECRETS dusk.Name = 255
-)
-
-// QueryReply is the list QueryReply.
-//
-// The answers to a query, each named as its question. With neither field, it is declined.
-// No question has these numbers, so they mean the same whoever sent the message.
-type QueryReply struct {
-	Answers map[dusk.Name]string `dusk:"254,omitzero" json:"answers,omitzero"`
-	// the answers to hidden questions
-	Secrets map[dusk.Name]string `dusk:"255,omitzero" json:"secrets,omitzero"`
-
-	// UnknownFields keeps what a newer peer sent, to be sent on.
-	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
-}
-
-// AppendDusk appends x as a message of this name.
-func (x QueryReply) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *QueryReply) UnmarshalDusk(m dusk.Message) error {
-	*x = QueryReply{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *QueryReply) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *QueryReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	if err = wire.CheckDepth(name, depth); err != nil {
-		return b, err
-	}
-	start, count := len(b), 0
-	b = wire.AppendRecord(b, name, count)
-	if x.Answers != nil {
-		count++
-		if b, err = wire.AppendIndexed(b, FIELD_REPLY_ANSWERS, x.Answers,
-			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
-				if b, err = wire.AppendString(b, name, v); err != nil {
-					return b, err
-				}
-				return b, nil
-			},
-		); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Secrets != nil {
-		count++
-		if b, err = wire.AppendIndexed(b, FIELD_REPLY_SECRETS, x.Secrets,
-			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
-				if b, err = wire.AppendString(b, name, v); err != nil {
-					return b, err
-				}
-				return b, nil
-			},
-		); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	return wire.EndRecord(b, start, count, x.UnknownFields)
-}
-
-func (x *QueryReply) consumeDusk(c *wire.Cursor) {
-	r := c.ConsumeRecord()
-	for c.NextField(&r) {
-		switch r.Name() {
-		case FIELD_REPLY_ANSWERS:
-			c.ExpectNoID()
-			x.Answers = wire.ConsumeIndexed(c,
-				func(v *string) {
-					c.ExpectNoID()
-					*v = c.ConsumeString()
-				},
-			)
-			if x.Answers == nil {
-				x.Answers = map[dusk.Name]string{}
-			}
-			if !c.NextIs(&r, FIELD_REPLY_SECRETS) {
-				continue
-			}
-			fallthrough
-		case FIELD_REPLY_SECRETS:
-			c.ExpectNoID()
-			x.Secrets = wire.ConsumeIndexed(c,
-				func(v *string) {
-					c.ExpectNoID()
-					*v = c.ConsumeString()
-				},
-			)
-			if x.Secrets == nil {
-				x.Secrets = map[dusk.Name]string{}
-			}
-		default:
-			c.Keep(&r)
-		}
-	}
-	c.EndRecord(&r, &x.UnknownFields)
-}
-
-// Format prints x without its secrets.
-func (x QueryReply) Format(f fmt.State, verb rune) {
-	type shown QueryReply
-	x.Secrets = shown{}.Secrets
-	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
-}
-
-// LogValue logs x without its secrets.
-func (x QueryReply) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
-
-// The names of the fields of Login.
-const (
-	FIELD_AUTH_PLAYER    dusk.Name = 3
-	FIELD_AUTH_PASS      dusk.Name = 4
-	FIELD_AUTH_NEWPLAYER dusk.Name = 2
-	FIELD_AUTH_CLIENT    dusk.Name = 5
-	FIELD_AUTH_VERSION   dusk.Name = 6
-	FIELD_AUTH_FEATURES  dusk.Name = 7
-	FIELD_AUTH_SECRETS   dusk.Name = 8
-)
-
-// Login is the list Login.
-//
-// A client's request to log in.
-type Login struct {
-	Player string `dusk:"3" json:"player"`
-	Pass   string `dusk:"4" json:"pass"`
-	// the answers, or in a reply the queries, for a new player
-	Newplayer map[dusk.Name]string `dusk:"2,omitzero" json:"newplayer,omitzero"`
-	// the name of the program
-	Client *string `dusk:"5" json:"client,omitzero"`
-	// absent from the original DuskZ
-	Version *int32 `dusk:"6" json:"version,omitzero"`
-	// what the client can do, or in a reply what both can
-	Features []string `dusk:"7,omitzero" json:"features,omitzero"`
-	// the answers to hidden questions
-	Secrets map[dusk.Name]string `dusk:"8,omitzero" json:"secrets,omitzero"`
-
-	// UnknownFields keeps what a newer peer sent, to be sent on.
-	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
-}
-
-// AppendDusk appends x as a message of this name.
-func (x Login) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *Login) UnmarshalDusk(m dusk.Message) error {
-	*x = Login{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *Login) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	if err = wire.CheckDepth(name, depth); err != nil {
-		return b, err
-	}
-	start, count := len(b), 2
-	b = wire.AppendRecord(b, name, count)
-	if b, err = wire.AppendString(b, FIELD_AUTH_PLAYER, x.Player); err != nil {
-		return b[:start], wire.In(name, err)
-	}
-	if b, err = wire.AppendString(b, FIELD_AUTH_PASS, x.Pass); err != nil {
-		return b[:start], wire.In(name, err)
-	}
-	if x.Newplayer != nil {
-		count++
-		if b, err = wire.AppendIndexed(b, FIELD_AUTH_NEWPLAYER, x.Newplayer,
-			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
-				if b, err = wire.AppendString(b, name, v); err != nil {
-					return b, err
-				}
-				return b, nil
-			},
-		); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Client != nil {
-		count++
-		if b, err = wire.AppendString(b, FIELD_AUTH_CLIENT, *x.Client); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Version != nil {
-		count++
-		b = wire.AppendInt(b, FIELD_AUTH_VERSION, *x.Version)
-	}
-	if x.Features != nil {
-		count++
-		if b, err = wire.AppendStrings(b, FIELD_AUTH_FEATURES, x.Features); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Secrets != nil {
-		count++
-		if b, err = wire.AppendIndexed(b, FIELD_AUTH_SECRETS, x.Secrets,
-			func(b []byte, name dusk.Name, v string) (_ []byte, err error) {
-				if b, err = wire.AppendString(b, name, v); err != nil {
-					return b, err
-				}
-				return b, nil
-			},
-		); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	return wire.EndRecord(b, start, count, x.UnknownFields)
-}
-
-func (x *Login) consumeDusk(c *wire.Cursor) {
-	r := c.ConsumeRecord()
-	for c.NextField(&r) {
-		switch r.Name() {
-		case FIELD_AUTH_PLAYER:
-			c.ExpectNoID()
-			x.Player = c.ConsumeString()
-			if !c.NextIs(&r, FIELD_AUTH_PASS) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_PASS:
-			c.ExpectNoID()
-			x.Pass = c.ConsumeString()
-			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_NEWPLAYER:
-			c.ExpectNoID()
-			x.Newplayer = wire.ConsumeIndexed(c,
-				func(v *string) {
-					c.ExpectNoID()
-					*v = c.ConsumeString()
-				},
-			)
-			if x.Newplayer == nil {
-				x.Newplayer = map[dusk.Name]string{}
-			}
-			if !c.NextIs(&r, FIELD_AUTH_CLIENT) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_CLIENT:
-			x.Client = new(string)
-			c.ExpectNoID()
-			*x.Client = c.ConsumeString()
-			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_VERSION:
-			x.Version = new(int32)
-			c.ExpectNoID()
-			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
-			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_FEATURES:
-			c.ExpectNoID()
-			x.Features = c.ConsumeStrings(nil)
-			if x.Features == nil {
-				x.Features = []string{}
-			}
-			if !c.NextIs(&r, FIELD_AUTH_SECRETS) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_SECRETS:
-			c.ExpectNoID()
-			x.Secrets = wire.ConsumeIndexed(c,
-				func(v *string) {
-					c.ExpectNoID()
-					*v = c.ConsumeString()
-				},
-			)
-			if x.Secrets == nil {
-				x.Secrets = map[dusk.Name]string{}
-			}
-		default:
-			c.Keep(&r)
-		}
-	}
-	c.EndRecord(&r, &x.UnknownFields)
-}
-
-// Format prints x without its secrets.
-func (x Login) Format(f fmt.State, verb rune) {
-	type shown Login
-	x.Pass = "<hidden>"
-	x.Secrets = shown{}.Secrets
-	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
-}
-
-// LogValue logs x without its secrets.
-func (x Login) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
-
-// The names of the fields of LoginReply.
-const (
-	FIELD_AUTH_RESULT dusk.Name = 0
-	FIELD_AUTH_REASON dusk.Name = 1
-	FIELD_AUTH_RETRY  dusk.Name = 9
-)
-
-// LoginReply is the list LoginReply.
-//
-// The server's verdict on a login.
-type LoginReply struct {
-	// its id is the player's, or -1
-	Result    dusk.About[AuthLogin] `dusk:"0" json:"result"`
-	Reason    string                `dusk:"1" json:"reason"`
-	Newplayer map[dusk.Name]Query   `dusk:"2,omitzero" json:"newplayer,omitzero"`
-	Version   *int32                `dusk:"6" json:"version,omitzero"`
-	Features  []string              `dusk:"7,omitzero" json:"features,omitzero"`
-	// the refusal may pass: try again in this many milliseconds
-	Retry *int32 `dusk:"9" json:"retry,omitzero"`
-
-	// UnknownFields keeps what a newer peer sent, to be sent on.
-	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
-}
-
-// AppendDusk appends x as a message of this name.
-func (x LoginReply) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
-}
-
-// UnmarshalDusk sets x from m. What is absent takes its default.
-func (x *LoginReply) UnmarshalDusk(m dusk.Message) error {
-	*x = LoginReply{}
-	return x.MergeDusk(m)
-}
-
-// MergeDusk sets what is present in m, and keeps the rest.
-func (x *LoginReply) MergeDusk(m dusk.Message) error {
-	if err := m.Err(); err != nil {
-		return err
-	}
-	var c wire.Cursor
-	c.ResetString(m.Wire())
-	x.consumeDusk(&c)
-	return c.Close()
-}
-
-func (x *LoginReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
-	if err = wire.CheckDepth(name, depth); err != nil {
-		return b, err
-	}
-	start, count := len(b), 2
-	b = wire.AppendRecord(b, name, count)
-	{
-		b = wire.AppendEntityHead(b, FIELD_AUTH_RESULT, dusk.TypeInt, x.Result.ID)
-		b = binary.BigEndian.AppendUint32(b, uint32(x.Result.Value))
-	}
-	if b, err = wire.AppendString(b, FIELD_AUTH_REASON, x.Reason); err != nil {
-		return b[:start], wire.In(name, err)
-	}
-	if x.Newplayer != nil {
-		count++
-		if b, err = wire.AppendIndexed(b, FIELD_AUTH_NEWPLAYER, x.Newplayer,
-			func(b []byte, name dusk.Name, v Query) (_ []byte, err error) {
-				if b, err = v.appendDusk(b, name, depth+2); err != nil {
-					return b, err
-				}
-				return b, nil
-			},
-		); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Version != nil {
-		count++
-		b = wire.AppendInt(b, FIELD_AUTH_VERSION, *x.Version)
-	}
-	if x.Features != nil {
-		count++
-		if b, err = wire.AppendStrings(b, FIELD_AUTH_FEATURES, x.Features); err != nil {
-			return b[:start], wire.In(name, err)
-		}
-	}
-	if x.Retry != nil {
-		count++
-		b = wire.AppendInt(b, FIELD_AUTH_RETRY, *x.Retry)
-	}
-	return wire.EndRecord(b, start, count, x.UnknownFields)
-}
-
-func (x *LoginReply) consumeDusk(c *wire.Cursor) {
-	r := c.ConsumeRecord()
-	for c.NextField(&r) {
-		switch r.Name() {
-		case FIELD_AUTH_RESULT:
-			at := c.Offset()
-			x.Result.Value = AuthLogin(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
-			x.Result.ID = c.EntityID(at)
-			if !c.NextIs(&r, FIELD_AUTH_REASON) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_REASON:
-			c.ExpectNoID()
-			x.Reason = c.ConsumeString()
-			if !c.NextIs(&r, FIELD_AUTH_NEWPLAYER) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_NEWPLAYER:
-			c.ExpectNoID()
-			x.Newplayer = wire.ConsumeIndexed(c,
-				func(v *Query) {
-					c.ExpectNoID()
-					v.consumeDusk(c)
-				},
-			)
-			if x.Newplayer == nil {
-				x.Newplayer = map[dusk.Name]Query{}
-			}
-			if !c.NextIs(&r, FIELD_AUTH_VERSION) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_VERSION:
-			x.Version = new(int32)
-			c.ExpectNoID()
-			*x.Version = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
-			if !c.NextIs(&r, FIELD_AUTH_FEATURES) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_FEATURES:
-			c.ExpectNoID()
-			x.Features = c.ConsumeStrings(nil)
-			if x.Features == nil {
-				x.Features = []string{}
-			}
-			if !c.NextIs(&r, FIELD_AUTH_RETRY) {
-				continue
-			}
-			fallthrough
-		case FIELD_AUTH_RETRY:
-			x.Retry = new(int32)
-			c.ExpectNoID()
-			*x.Retry = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
-		default:
-			c.Keep(&r)
-		}
-	}
-	c.EndRecord(&r, &x.UnknownFields)
 }
 
 // The names of the fields of Verdict.
@@ -1361,69 +342,6 @@ func (x *Verdict) consumeFields(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
-// AuthLogin is the enum AuthLogin. It keeps values that it has no name for.
-//
-// How a login went.
-type AuthLogin int32
-
-// The values of AuthLogin. They are untyped, so that they serve as plain numbers too.
-const (
-	AUTH_LOGIN_OK = 0
-	// a wrong password, or a name that isn't allowed
-	AUTH_LOGIN_FAILED = 1
-	// the name of a new player is taken
-	AUTH_LOGIN_EXISTS = 2
-	// the server needs the answers to its queries
-	AUTH_LOGIN_INCOMPLETE = 3
-)
-
-// String returns the value's name, or its number.
-func (x AuthLogin) String() string {
-	switch x {
-	case AUTH_LOGIN_OK:
-		return "ok"
-	case AUTH_LOGIN_FAILED:
-		return "failed"
-	case AUTH_LOGIN_EXISTS:
-		return "exists"
-	case AUTH_LOGIN_INCOMPLETE:
-		return "incomplete"
-	}
-	return strconv.FormatInt(int64(x), 10)
-}
-
-// MarshalText returns what String does.
-func (x AuthLogin) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
-
-// UnmarshalText reads a name or a number.
-func (x *AuthLogin) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "ok":
-		*x = AUTH_LOGIN_OK
-	case "failed":
-		*x = AUTH_LOGIN_FAILED
-	case "exists":
-		*x = AUTH_LOGIN_EXISTS
-	case "incomplete":
-		*x = AUTH_LOGIN_INCOMPLETE
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(AuthLogin(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum AuthLogin", dusk.ErrRange)
-		}
-		*x = AuthLogin(n)
-	}
-	return nil
-}
-
-// UnmarshalJSON reads a name or a number.
-func (x *AuthLogin) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
-
 // Hint is the enum Hint. It keeps values that it has no name for.
 type Hint int8
 
@@ -1452,30 +370,11 @@ func (x Hint) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Hint) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "higher":
-		*x = HINT_HIGHER
-	case "lower":
-		*x = HINT_LOWER
-	case "right":
-		*x = HINT_RIGHT
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(Hint(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Hint", dusk.ErrRange)
-		}
-		*x = Hint(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Hint", HINT_HIGHER, HINT_LOWER, HINT_RIGHT)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Hint) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Hint) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Schema returns protocol guess, for dumps, logs and validation.
 func Schema() *schema.Schema { return duskSchema() }
@@ -1483,57 +382,18 @@ func Schema() *schema.Schema { return duskSchema() }
 var duskSchema = sync.OnceValue(func() *schema.Schema {
 	return schema.MustParse("guess.dusk", `
 protocol guess version 1
-enum AuthLogin : int {
-  ok = 0
-  failed = 1
-  exists = 2
-  incomplete = 3
-}
+import session
 enum Hint : byte {
   higher = 0
   lower = 1
   right = 2
-}
-list Query {
-  prompt = 0 string
-  options = 1 optional repeated string
-  hidden = 2 optional bool
-  timeout = 3 optional int
-}
-list QueryReply in Reply {
-  answers = 254 optional indexed string
-  secrets = 255 optional indexed string secret
-}
-list Login in Auth {
-  player = 3 string
-  pass = 4 string secret
-  newplayer = 2 optional indexed string
-  client = 5 optional string
-  version = 6 optional int
-  features = 7 optional repeated string
-  secrets = 8 optional indexed string secret
-}
-list LoginReply in Auth {
-  result = 0 entity AuthLogin
-  reason = 1 string
-  newplayer = 2 optional indexed Query
-  version = 6 optional int
-  features = 7 optional repeated string
-  retry = 9 optional int
 }
 list Verdict {
   player = 0 string
   number = 1 short
   hint = 2 Hint
 }
-message auth = 0 Login from client
-message auth = 0 LoginReply from server
-message ping = 1 notify
-message quit = 2 notify
-message query = 3 entity indexed Query from server
-message query = 3 entity QueryReply from client
 message guess = 4 short range 1 100 from client
 message verdict = 5 Verdict from server
-reserved 240 to 255
 `)
 })

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -98,4 +99,11 @@ func TestPlayersHearOfAShutdown(t *testing.T) {
 	err := <-ada.ended
 	require.ErrorIs(t, err, session.ErrQuit)
 	require.ErrorContains(t, err, "The server is shutting down.")
+}
+
+// A newcomer may well read it, so it has the game's own types and no copy of the session's.
+func TestTheGeneratedFileIsShort(t *testing.T) {
+	code, err := os.ReadFile("guess.dusk.go")
+	require.NoError(t, err)
+	require.LessOrEqual(t, strings.Count(string(code), "\n"), 400)
 }

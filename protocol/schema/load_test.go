@@ -130,8 +130,9 @@ func TestIncludes(t *testing.T) {
 }
 
 func TestSavedOnWindows(t *testing.T) {
-	clean, err := os.ReadFile(kitchenFile)
+	kitchen, err := schema.Load(kitchenFile)
 	require.NoError(t, err)
+	clean := []byte(kitchen.String()) // with what it imports, since Parse reads no files
 	want, err := schema.Parse("k.dusk", clean)
 	require.NoError(t, err)
 	windows := strings.TrimSpace(strings.ReplaceAll(string(clean), "\n", "\r\n"))

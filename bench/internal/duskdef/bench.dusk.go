@@ -59,7 +59,7 @@ func (x *MsgLogin) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgLogin) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Login)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -81,10 +81,6 @@ func (x *MsgLogin) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Login)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgLogin) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Login)(x).appendDusk(b, name, depth)
 }
 
 // MsgMap is MSG_MAP, which either end sends.
@@ -364,7 +360,7 @@ func (x *MsgStats) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgStats) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Stats)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -386,10 +382,6 @@ func (x *MsgStats) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Stats)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Stats)(x).appendDusk(b, name, depth)
 }
 
 // MsgPackedMove is MSG_PACKED_MOVE, which either end sends.
@@ -422,7 +414,7 @@ func (x *MsgPackedMove) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgPackedMove) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*TightMove)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -444,10 +436,6 @@ func (x *MsgPackedMove) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*TightMove)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgPackedMove) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*TightMove)(x).appendDusk(b, name, depth)
 }
 
 // MsgPackedStats is MSG_PACKED_STATS, which either end sends.
@@ -480,7 +468,7 @@ func (x *MsgPackedStats) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgPackedStats) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*TightStats)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -502,10 +490,6 @@ func (x *MsgPackedStats) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*TightStats)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgPackedStats) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*TightStats)(x).appendDusk(b, name, depth)
 }
 
 // MsgMoves is MSG_MOVES, which either end sends.
@@ -746,70 +730,37 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_LOGIN && h.OnLogin != nil:
 		var x MsgLogin
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLogin(x)
+		return wire.Deliver(h.OnLogin, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MAP && h.OnMap != nil:
 		var x MsgMap
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMap(x)
+		return wire.Deliver(h.OnMap, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
 		var x MsgChat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnChat(x)
+		return wire.Deliver(h.OnChat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MOVE && h.OnMove != nil:
 		var x MsgMove
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMove(x)
+		return wire.Deliver(h.OnMove, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INVENTORY && h.OnInventory != nil:
 		var x MsgInventory
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInventory(x)
+		return wire.Deliver(h.OnInventory, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STATS && h.OnStats != nil:
 		var x MsgStats
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnStats(x)
+		return wire.Deliver(h.OnStats, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PACKED_MOVE && h.OnPackedMove != nil:
 		var x MsgPackedMove
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPackedMove(x)
+		return wire.Deliver(h.OnPackedMove, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PACKED_STATS && h.OnPackedStats != nil:
 		var x MsgPackedStats
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPackedStats(x)
+		return wire.Deliver(h.OnPackedStats, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MOVES && h.OnMoves != nil:
 		var x MsgMoves
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMoves(x)
+		return wire.Deliver(h.OnMoves, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LOGINS && h.OnLogins != nil:
 		var x MsgLogins
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLogins(x)
+		return wire.Deliver(h.OnLogins, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PARTY && h.OnParty != nil:
 		var x MsgParty
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnParty(x)
+		return wire.Deliver(h.OnParty, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -842,70 +793,37 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_LOGIN && h.OnLogin != nil:
 		var x MsgLogin
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLogin(x)
+		return wire.Deliver(h.OnLogin, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MAP && h.OnMap != nil:
 		var x MsgMap
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMap(x)
+		return wire.Deliver(h.OnMap, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
 		var x MsgChat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnChat(x)
+		return wire.Deliver(h.OnChat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MOVE && h.OnMove != nil:
 		var x MsgMove
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMove(x)
+		return wire.Deliver(h.OnMove, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INVENTORY && h.OnInventory != nil:
 		var x MsgInventory
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInventory(x)
+		return wire.Deliver(h.OnInventory, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STATS && h.OnStats != nil:
 		var x MsgStats
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnStats(x)
+		return wire.Deliver(h.OnStats, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PACKED_MOVE && h.OnPackedMove != nil:
 		var x MsgPackedMove
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPackedMove(x)
+		return wire.Deliver(h.OnPackedMove, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PACKED_STATS && h.OnPackedStats != nil:
 		var x MsgPackedStats
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPackedStats(x)
+		return wire.Deliver(h.OnPackedStats, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MOVES && h.OnMoves != nil:
 		var x MsgMoves
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMoves(x)
+		return wire.Deliver(h.OnMoves, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LOGINS && h.OnLogins != nil:
 		var x MsgLogins
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLogins(x)
+		return wire.Deliver(h.OnLogins, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PARTY && h.OnParty != nil:
 		var x MsgParty
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnParty(x)
+		return wire.Deliver(h.OnParty, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}

@@ -47,23 +47,28 @@ func (r bitRange) overlaps(other bitRange) bool { return r.start < other.end && 
 
 // layOutBits returns the layout of p, or nil if only general code can take it.
 func layOutBits(p *model.Struct) *bitLayout {
+	if p.Import != nil {
+		return nil
+	}
 	groups := []bitGroup{{}}
 	for _, f := range p.Fields {
 		last := &groups[len(groups)-1]
-		isBlock := f.Packing == schema.PackCounted || f.Packing == schema.PackFixed
+		isBlock := f.Type.Packing == schema.PackCounted || f.Type.Packing == schema.PackFixed
 		joinsBlock := f.Type.Encoding == model.String && len(last.block) > 0 && last.block[0].Type.Encoding == model.String
 		if len(last.block) > 0 && !joinsBlock {
 			groups = append(groups, bitGroup{phase: last.end % 8, end: last.end % 8})
 			last = &groups[len(groups)-1]
 		}
 		switch {
+		case f.Optional:
+			return nil
 		case isBlock:
 			last.block = append(last.block, f)
-		case f.Width == 0:
+		case !isNumber(f.Type) || f.Type.Width == 0: // as a varint's is
 			return nil
 		default:
-			last.numbers = append(last.numbers, bitField{f, bitRange{last.end, last.end + f.Width}})
-			last.end += f.Width
+			last.numbers = append(last.numbers, bitField{f, bitRange{last.end, last.end + f.Type.Width}})
+			last.end += f.Type.Width
 		}
 	}
 	if last := groups[len(groups)-1]; len(last.block) > 0 {

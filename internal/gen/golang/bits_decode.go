@@ -31,8 +31,8 @@ func (g *printer) bitsDecoder(layout *bitLayout) {
 
 		for _, f := range group.numbers {
 			bits := in.bits(f.bitRange)
-			if f.Packing != schema.PackWhole && f.Top != math.MaxUint64>>(64-f.Width) {
-				invalid = append(invalid, fmt.Sprintf("%s > %d", bits, f.Top))
+			if f.Type.Packing != schema.PackWhole && f.Type.Top != math.MaxUint64>>(64-f.Type.Width) {
+				invalid = append(invalid, fmt.Sprintf("%s > %d", bits, f.Type.Top))
 			}
 			assignments = append(assignments, fieldOfX(f.Field)+" = "+f.fromBits(bits))
 		}
@@ -58,7 +58,7 @@ func (g *printer) findGroups(layout *bitLayout) (starts []offset) {
 		starts = append(starts, at)
 		at = at.plus(group.end / 8)
 		for _, f := range group.block {
-			if f.Packing == schema.PackFixed {
+			if f.Type.Packing == schema.PackFixed {
 				at = at.plus(f.Type.Length)
 				continue
 			}
@@ -114,14 +114,14 @@ func (in loadedWords) bits(r bitRange) string {
 func (f bitField) fromBits(bits string) string {
 	t := f.Type
 	switch {
-	case f.Packing == schema.PackStepped:
+	case t.Packing == schema.PackStepped:
 		return convert(goType(t), "float64", fmt.Sprintf("wire.Stepped(%s, %s, %v)", bits, rangeOf(t), t.Step))
-	case f.Packing == schema.PackRanged && t.Min != 0:
+	case t.Packing == schema.PackRanged && t.Min != 0:
 		return convert(goType(t), "int64", plus("int64("+bits+")", t.Min))
 	case t.Encoding == model.Bool:
 		return bits + " == 1"
 	case t.Encoding == model.Float:
-		return fmt.Sprintf("math.Float%dfrombits(uint%[1]d(%s))", f.Width, bits)
+		return fmt.Sprintf("math.Float%dfrombits(uint%[1]d(%s))", t.Width, bits)
 	}
 	return convert(goType(t), "uint64", bits)
 }

@@ -18,7 +18,7 @@ const twoByteLength = 128
 func (g *printer) bitsEncoder(layout *bitLayout) {
 	needsGeneral := []string{"x.UnknownBits.Len() > 0"}
 	for _, f := range layout.Fields {
-		switch f.Packing {
+		switch f.Type.Packing {
 		case schema.PackRanged:
 			needsGeneral = append(needsGeneral, outside(f.Type, fieldOfX(f)))
 		case schema.PackStepped:
@@ -91,7 +91,7 @@ func (g *printer) putGroupsAndBlocks(layout *bitLayout) {
 	for _, group := range layout.groups {
 		fixedSize += group.end / 8
 		for _, f := range group.block {
-			if f.Packing == schema.PackFixed {
+			if f.Type.Packing == schema.PackFixed {
 				fixedSize += f.Type.Length
 			} else {
 				fixedSize++
@@ -135,7 +135,7 @@ func (g *printer) putGroupsAndBlocks(layout *bitLayout) {
 func (g *printer) putBlock(block []*model.Field, at offset) offset {
 	for _, f := range block {
 		value := fieldOfX(f)
-		if f.Packing == schema.PackFixed {
+		if f.Type.Packing == schema.PackFixed {
 			g.line("copy(run[%v:], %s)", at, sliced(value))
 			at = at.plus(f.Type.Length)
 			continue
@@ -156,7 +156,7 @@ func (g *printer) putBlock(block []*model.Field, at offset) offset {
 // quantise declares the steps of each float that has them, since two words may need them.
 func (g *printer) quantise(group bitGroup) {
 	for _, f := range group.numbers {
-		if t := f.Type; f.Packing == schema.PackStepped {
+		if t := f.Type; t.Packing == schema.PackStepped {
 			g.line("%s := wire.Steps(%s, %v, %v)", f.asBits(), convert("float64", goType(t), fieldOfX(f.Field)), t.Low, t.Step)
 		}
 	}
@@ -191,16 +191,16 @@ func (f bitField) asBits() string {
 	t := f.Type
 	value := fieldOfX(f.Field)
 	switch {
-	case f.Packing == schema.PackStepped:
+	case t.Packing == schema.PackStepped:
 		return "steps" + goName(f.Name)
-	case f.Packing == schema.PackRanged && t.Min != 0:
+	case t.Packing == schema.PackRanged && t.Min != 0:
 		return "uint64(" + plus(convert("int64", goType(t), value), -t.Min) + ")"
 	case t.Encoding == model.Bool:
 		return "wire.Bit(" + value + ")"
 	case t.Encoding == model.Float:
-		value = fmt.Sprintf("math.Float%dbits(%s)", f.Width, value)
-	case f.Packing == schema.PackWhole && t.Min < 0 && f.Width < 64:
-		value = fmt.Sprintf("uint%d(%s)", f.Width, value)
+		value = fmt.Sprintf("math.Float%dbits(%s)", t.Width, value)
+	case t.Packing == schema.PackWhole && t.Min < 0 && t.Width < 64:
+		value = fmt.Sprintf("uint%d(%s)", t.Width, value)
 	}
 	return "uint64(" + value + ")"
 }

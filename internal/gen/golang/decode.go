@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 )
@@ -62,9 +63,12 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 	case model.Array:
 		g.line("%s = wire.ConsumeArray[%s](c)", target, goType(t.Elem))
 	case model.List, model.Packed:
-		g.line("%s(c)", member(target, "consumeDusk"))
+		g.line("%s", consumeStruct(t.Struct, target, "c"))
+	case model.Vector:
+		g.line("c.ConsumeFloats(&%s)", strings.Join(components(t, target), ", &"))
 	case model.Repeated, model.Indexed, model.KeyValue:
-		g.line("%s = wire.Consume%s(c,", target, wireWords[t.Encoding])
+		g.line("%s = wire.Consume%s(c,", target, collectionWord(t))
+		g.keyOrder(t)
 		for _, element := range keyAndElement(t) {
 			g.consumeElement(t, element)
 		}
@@ -72,6 +76,14 @@ func (g *printer) consumePlain(t *model.Type, target string) {
 	default:
 		g.line("%s = c.Consume%s()", target, wireWords[t.Encoding])
 	}
+}
+
+// consumeStruct returns the call that reads target, a list or packed type, from a cursor.
+func consumeStruct(s *model.Struct, target, cursor string) string {
+	if s.Import != nil {
+		return fmt.Sprintf("dusk.ConsumeField(%s, %s)", cursor, member(target, "MergeDusk"))
+	}
+	return fmt.Sprintf("%s(%s)", member(target, "consumeDusk"), cursor)
 }
 
 func (g *printer) consumeElement(collection, t *model.Type) {

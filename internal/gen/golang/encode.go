@@ -48,12 +48,22 @@ func (a appender) value(t *model.Type, name, value string) {
 	case model.FixedBytes:
 		a.try("wire.AppendBytes(b, %s, %s)", name, sliced(value))
 	case model.List, model.Packed:
-		a.try("%s(b, %s, %s)", member(value, "appendDusk"), name, a.depth())
+		a.try("%s", appendStruct(t.Struct, value, name, a.depth()))
+	case model.Vector:
+		a.line("b = wire.AppendFloats(b, %s, %s)", name, strings.Join(components(t, value), ", "))
 	case model.Repeated, model.Indexed, model.KeyValue:
 		a.collection(t, name, value)
 	default:
 		a.try("wire.Append%s(b, %s, %s)", wireWords[t.Encoding], name, value)
 	}
+}
+
+// appendStruct returns the call that appends value, a list or packed type, to b.
+func appendStruct(s *model.Struct, value, name, depth string) string {
+	if s.Import != nil {
+		return fmt.Sprintf("dusk.AppendField(b, %s, %s, %s)", name, depth, member(value, "AppendDusk"))
+	}
+	return fmt.Sprintf("%s(b, %s, %s)", member(value, "appendDusk"), name, depth)
 }
 
 func (a appender) entityVariant(t *model.Type, name, value string) {
@@ -86,7 +96,8 @@ func (a appender) collection(t *model.Type, name, value string) {
 		inner.value(t.Elem, "0", "v")
 		a.line("return b, nil\n},")
 	} else {
-		a.line("if b, err = wire.Append%s(b, %s, %s,", wireWords[t.Encoding], name, value)
+		a.line("if b, err = wire.Append%s(b, %s, %s,", collectionWord(t), name, value)
+		a.keyOrder(t)
 		for _, element := range keyAndElement(t) {
 			a.line("func(b []byte, name dusk.Name, v %s) (_ []byte, err error) {", goType(element))
 			inner.value(element, "name", "v")
@@ -94,6 +105,23 @@ func (a appender) collection(t *model.Type, name, value string) {
 		}
 	}
 	a.line("); err != nil {\n%s\n}", a.onError)
+}
+
+func hasBytesKeys(t *model.Type) bool { return t.Key != nil && t.Key.Encoding == model.FixedBytes }
+
+// collectionWord is t's entry in wireWords, or the one for keys that Go can't order.
+func collectionWord(t *model.Type) string {
+	if hasBytesKeys(t) {
+		return "KeyValueFunc"
+	}
+	return wireWords[t.Encoding]
+}
+
+// keyOrder writes the argument that orders t's keys, if they need one.
+func (g *printer) keyOrder(t *model.Type) {
+	if hasBytesKeys(t) {
+		g.line("func(k1, k2 %s) int { return bytes.Compare(k1[:], k2[:]) },", goType(t.Key))
+	}
 }
 
 // keyAndElement returns the type of a collection's keys, if it has any, and then
@@ -106,7 +134,7 @@ func keyAndElement(t *model.Type) []*model.Type {
 }
 
 // checks hands write each call that holds value against t's limit. The elements
-// of a list are checked as they are reached; those of an array or strings, here.
+// of a list are checked as they are reached; those of an array, strings or vector, here.
 func (g *printer) checks(t *model.Type, name, value string, write func(check string)) {
 	switch t.Limit {
 	case model.IntRange, model.FloatRange:
@@ -117,6 +145,9 @@ func (g *printer) checks(t *model.Type, name, value string, write func(check str
 		write(fmt.Sprintf("wire.CheckLen(%s, len(%s), %d)", name, value, t.MaxLen))
 	}
 	if t.LimitsItems() {
+		if t.Encoding == model.Vector {
+			value = "[...]float32{" + strings.Join(components(t, value), ", ") + "}"
+		}
 		g.line("for _, v := range %s {", value)
 		g.checks(t.Elem, name, "v", write)
 		g.line("}")

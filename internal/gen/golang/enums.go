@@ -1,6 +1,10 @@
 package golang
 
-import "github.com/duskmsg/duskmsg/protocol/schema"
+import (
+	"strings"
+
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
 
 func (g *printer) enum(e *schema.Enum) {
 	name := g.claim(g.global, goName(e.Name), e.Decl)
@@ -26,26 +30,22 @@ func (g *printer) enum(e *schema.Enum) {
 
 	g.line("// MarshalText returns what String does.")
 	g.line("func (x %s) MarshalText() ([]byte, error) { return []byte(x.String()), nil }\n", name)
-	g.line("// UnmarshalText reads a name or a number.\nfunc (x *%s) UnmarshalText(text []byte) error {\nswitch string(text) {", name)
-	for _, v := range e.Values {
-		g.line("case %q:\n*x = %s", v.Name, v.Symbol)
-	}
-	g.line(`default:
-n, err := strconv.Parse%[3]s(string(text), 10, 64)
-if err != nil || %[4]s(%[1]s(n)) != n {
-return fmt.Errorf("%%w: want a name or number of enum %[2]s", dusk.ErrRange)
-}
-*x = %[1]s(n)
-}
-return nil
+	g.line("// UnmarshalText reads a name or a number.\nfunc (x *%s) UnmarshalText(text []byte) error {", name)
+	g.line("return wire.UnmarshalEnum(text, x, %q%s)\n}\n", e.Name, symbolArguments(e))
+	g.line("// UnmarshalJSON reads a name or a number.")
+	g.line("func (x *%s) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }\n", name)
 }
 
-// UnmarshalJSON reads a name or a number.
-func (x *%[1]s) UnmarshalJSON(text []byte) error {
-if string(text) == "null" {
-return nil
-}
-return x.UnmarshalText(bytes.Trim(text, "\""))
-}
-`, name, e.Name, word, wide)
+// symbolArguments returns e's values as further arguments of a call, a few to a line.
+func symbolArguments(e *schema.Enum) string {
+	const perLine = 4
+	var b strings.Builder
+	for i, v := range e.Values {
+		b.WriteString(", ")
+		if i%perLine == 0 && len(e.Values) > perLine {
+			b.WriteString("\n")
+		}
+		b.WriteString(v.Symbol)
+	}
+	return b.String()
 }

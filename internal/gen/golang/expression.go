@@ -17,6 +17,7 @@ var goKinds = map[schema.Kind]string{
 	schema.KindTime: "time.Time", schema.KindDuration: "time.Duration",
 	schema.KindString: "string", schema.KindBytes: "[]byte",
 	schema.KindTileMap: "dusk.TileMap", schema.KindEntityUpdate: "dusk.Entity", schema.KindTransaction: "[]dusk.Item",
+	schema.KindVec2: "dusk.Vec2", schema.KindVec3: "dusk.Vec3", schema.KindQuat: "dusk.Quat", schema.KindMessages: "[]dusk.Message",
 }
 
 func goType(t *model.Type) string {
@@ -24,7 +25,7 @@ func goType(t *model.Type) string {
 		return "dusk.About[" + goType(t.WithoutID()) + "]"
 	}
 	if t.Enum != nil {
-		return goName(t.Enum.Name)
+		return typeName(t.Enum.Decl)
 	}
 	switch t.Encoding {
 	case model.Strings, model.Array, model.Repeated:
@@ -34,7 +35,7 @@ func goType(t *model.Type) string {
 	case model.KeyValue:
 		return "map[" + goType(t.Key) + "]" + goType(t.Elem)
 	case model.List, model.Packed:
-		return goName(t.Struct.Name)
+		return typeName(t.Struct.Decl)
 	case model.FixedBytes:
 		return fmt.Sprintf("[%d]byte", t.Length)
 	}
@@ -52,6 +53,14 @@ func canBeNil(t *model.Type) bool {
 
 func isPointer(f *model.Field) bool { return f.Optional && !canBeNil(f.Type) }
 
+// fieldType returns the type of a struct's field.
+func fieldType(f *model.Field) string {
+	if isPointer(f) {
+		return "*" + goType(f.Type)
+	}
+	return goType(f.Type)
+}
+
 // initial returns an expression for a list or packed type that has only its defaults.
 func initial(t *model.Type) string {
 	switch {
@@ -60,7 +69,7 @@ func initial(t *model.Type) string {
 	case t.Entity:
 		return fmt.Sprintf("%s{Value: %s}", goType(t), initial(t.WithoutID()))
 	}
-	return "New" + goType(t) + "()"
+	return qualified(t.Struct.Decl, "New"+goName(t.Struct.Name)) + "()"
 }
 
 // defaultOf returns an expression for an absent field that is not zero.
@@ -70,7 +79,7 @@ func defaultOf(f *model.Field) string {
 	case f.Default == nil:
 		return initial(t)
 	case t.Enum != nil && t.Enum.Value(f.Default.Int) != nil:
-		return t.Enum.Value(f.Default.Int).Symbol
+		return qualified(t.Enum.Decl, t.Enum.Value(f.Default.Int).Symbol)
 	case t.Encoding == model.Bool:
 		return "true"
 	case t.Encoding == model.String:
@@ -124,6 +133,22 @@ func convert(to, from, value string) string {
 
 // member returns an expression for a field or method of value, which may be *p.
 func member(value, name string) string { return strings.TrimPrefix(value, "*") + "." + name }
+
+// components returns an expression for each float of value, which is a Vector t.
+func components(t *model.Type, value string) (all []string) {
+	for _, name := range []string{"X", "Y", "Z", "W"}[:t.Length] {
+		all = append(all, member(value, name))
+	}
+	return all
+}
+
+// addressOf returns an expression for a pointer to value, which may be *p.
+func addressOf(value string) string {
+	if pointer, ok := strings.CutPrefix(value, "*"); ok {
+		return pointer
+	}
+	return "&" + value
+}
 
 // sliced returns an expression for the array value as a slice.
 func sliced(value string) string { return strings.TrimPrefix(value, "*") + "[:]" }

@@ -57,6 +57,9 @@ func flatten(l *model.Struct) *flatList {
 // add lays out the fields of l, whose struct is the expression value, and reports
 // whether the list is still flat.
 func (flat *flatList) add(l *model.Struct, value string, level int) bool {
+	if l.Import != nil { // only its own package knows its fields for certain
+		return false
+	}
 	flat.lists = append(flat.lists, value)
 	flat.levels = max(flat.levels, level)
 	for _, f := range l.Fields {

@@ -1,18 +1,13 @@
 package golang
 
-import "github.com/duskmsg/duskmsg/protocol/schema"
-
 func (g *printer) fuzzTargets() {
-	for _, m := range g.protocol.Messages {
+	messages := g.ownMessages()
+	for _, m := range messages {
 		name := messageName(m)
-		from := "schema.FromClient"
-		if m.From == schema.FromServer {
-			from = "schema.FromServer"
-		}
 		g.line("func %s(f *testing.F) {", g.claim(g.global, "Fuzz"+name, m.Decl))
-		g.line("duskFuzz[%s](f, %s, %+q)\n}\n", name, from, m.Example().Wire())
+		g.line("duskFuzz[%s](f, %s, %+q)\n}\n", name, directions[m.From], m.Example().Wire())
 	}
-	if len(g.protocol.Messages) == 0 {
+	if len(messages) == 0 {
 		return
 	}
 	g.line(`// duskFuzz checks that T decodes whatever the schema allows, and that what it

@@ -5,6 +5,8 @@
 // allows, straight-line code is tried first, and leaves whatever is unusual to the
 // general code: flat.go and locate.go have that for lists, and bits.go for packed types.
 //
+// An imported type is reached through its exported methods: see imports.go.
+//
 // The output uses only exported packages, and never unsafe.
 package golang
 
@@ -12,12 +14,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/build/constraint"
 	"go/format"
 	"go/parser"
 	"go/token"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -33,6 +33,10 @@ type Options struct {
 	Package string
 	Source  string // the schema's file, whose base name the output takes
 	Fuzz    bool   // also write a fuzz target for each message
+
+	// ImportPath returns the package that has the code of an imported file. It is
+	// called only for those that the code refers to.
+	ImportPath func(*schema.Import) (string, error)
 }
 
 // A File is Go source.
@@ -41,7 +45,8 @@ type File struct {
 	Content []byte
 }
 
-// Files returns the code for p. Its errors are names that clash in Go.
+// Files returns the code for p. Its errors are names that clash in Go, and those of
+// ImportPath.
 func Files(p *model.Protocol, options Options) ([]File, error) {
 	g := &printer{protocol: p, options: options, global: scope{}}
 	stem := fileStem(options.Source)
@@ -76,25 +81,33 @@ type printer struct {
 	options  Options
 	out      bytes.Buffer
 	global   scope
+	nested   []*model.Struct // the packed types that have turned up inside others
 	errs     []error
 }
 
 func (g *printer) declarations() {
 	p := g.protocol
-	for _, name := range []string{"Schema", "ClientHandlers", "ServerHandlers"} {
-		g.global[name] = schema.Decl{}
-	}
+	g.global.keep("Schema", "ClientHandlers", "ServerHandlers")
+	g.declaredConstants()
+	g.aliases()
 	g.messages()
 	g.handlers("ClientHandlers", schema.FromServer)
 	g.handlers("ServerHandlers", schema.FromClient)
 	for _, l := range p.Lists {
-		g.list(l)
+		if l.Import == nil {
+			g.list(l)
+		}
 	}
 	for _, packed := range p.Packed {
-		g.packed(packed)
+		if packed.Import == nil {
+			g.packed(packed)
+		}
 	}
+	g.nestedCodecs()
 	for _, e := range p.Enums {
-		g.enum(e)
+		if e.Import == nil {
+			g.enum(e)
+		}
 	}
 	g.entityKinds()
 	g.embedSchema()
@@ -159,14 +172,6 @@ func (g *printer) typeDoc(d schema.Decl, format string, args ...any) {
 	}
 }
 
-const module = "github.com/duskmsg/duskmsg/"
-
-// importable lists the standard packages that the code may use, and then ours.
-var importable = [][]string{
-	{"bytes", "encoding/binary", "fmt", "log/slog", "math", "strconv", "strings", "sync", "testing", "time", "unicode/utf8"},
-	{module + "dusk", module + "dusk/packed", module + "dusk/wire", module + "netcode/replica", module + "protocol/schema"},
-}
-
 // finish returns what has been written as a formatted file, with the imports it needs.
 func (g *printer) finish() []byte {
 	defer g.out.Reset()
@@ -177,24 +182,8 @@ func (g *printer) finish() []byte {
 		g.errs = append(g.errs, fmt.Errorf("duskgen wrote bad Go, which is its own fault: %w", err))
 		return nil
 	}
-	used := map[string]bool{}
-	for node := range ast.Preorder(tree) {
-		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if root, ok := selector.X.(*ast.Ident); ok {
-				used[root.Name] = true
-			}
-		}
-	}
-	var imports string
-	for _, group := range importable {
-		for _, imported := range group {
-			if used[path.Base(imported)] {
-				imports += strconv.Quote(imported) + "\n"
-			}
-		}
-		imports += "\n"
-	}
-	source, err := format.Source([]byte(head + "import (\n" + imports + ")\n\n" + g.out.String()))
+	imports, body := g.resolveImports(tree, g.out.String())
+	source, err := format.Source([]byte(head + "import (" + imports + ")\n\n" + body))
 	if err != nil {
 		g.errs = append(g.errs, err)
 	}

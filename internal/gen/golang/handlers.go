@@ -15,8 +15,13 @@ func (g *printer) handlers(name string, from schema.Direction) {
 	}
 	g.line("// %s has a function for each message that the %v sends. Any may be nil.", name, from)
 	g.line("type %s struct {", name)
+	names := scope{}
 	for _, m := range messages {
-		g.line("On%s func(%s) error", goName(m.Name), messageName(m))
+		if m.Type.Encoding == model.Messages {
+			g.line("// If On%s is nil, the messages inside go to their own functions, in order, up to", goName(m.Name))
+			g.line("// the first error. If any of them is invalid, no function is called at all.")
+		}
+		g.line("%s func(%s) error", g.claim(names, "On"+goName(m.Name), m.Decl), messageName(m))
 	}
 	g.line("\n// Other gets each message that is unknown, or has no function.")
 	g.line("Other func(dusk.Message) error\n}\n")
@@ -24,13 +29,13 @@ func (g *printer) handlers(name string, from schema.Direction) {
 	g.line("// A message that has no function is skipped.")
 	g.line("func (h *%s) Dispatch(m dusk.Message) error {\nswitch {\ncase m.Err() != nil:\nreturn m.Err()", name)
 	for _, m := range messages {
-		// Each case is written out: through a generic function, x would move to the heap.
+		if m.Type.Encoding == model.Messages {
+			g.dispatchBatch(m, from)
+			continue
+		}
 		g.line(`case m.Name() == %s && h.On%s != nil:
 var x %s
-if err := x.UnmarshalDusk(m); err != nil {
-return err
-}
-return h.On%[2]s(x)`, m.Symbol, goName(m.Name), messageName(m))
+return wire.Deliver(h.On%[2]s, &x, x.UnmarshalDusk(m))`, qualified(m.Decl, m.Symbol), goName(m.Name), messageName(m))
 	}
 	g.line("case h.Other != nil:\nreturn h.Other(m)\n}\nreturn nil\n}\n")
 }

@@ -27,11 +27,14 @@ func isWideInteger(t *model.Type) bool {
 	return t.Kind.Bits() == 64 && t.Encoding != model.Float && t.Enum == nil
 }
 
-// hidesWideInteger reports whether f has a 64-bit integer that no tag can reach.
-func hidesWideInteger(f *model.Field) bool {
+// needsJSONTwin reports whether f has a 64-bit integer that no tag can reach, or a map whose
+// keys package json doesn't take.
+func needsJSONTwin(f *model.Field) bool {
 	t := f.Type
-	for t.Elem != nil {
-		t = t.Elem
+	for ; t.Elem != nil; t = t.Elem {
+		if hasBytesKeys(t) {
+			return true
+		}
 	}
 	return isWideInteger(t) && (t != f.Type || t.Entity)
 }
@@ -46,12 +49,12 @@ func (g *printer) jsonMethods(name string, fields []*model.Field, initial string
 	if slices.ContainsFunc(fields, clashes) {
 		return
 	}
-	quotes := slices.ContainsFunc(fields, hidesWideInteger)
-	if quotes {
-		g.line("// MarshalJSON writes every 64-bit integer as a string.")
+	needsTwin := slices.ContainsFunc(fields, needsJSONTwin)
+	if needsTwin {
+		g.line("// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.")
 		g.line("func (x %s) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }\n", name)
 	}
-	if quotes || slices.ContainsFunc(fields, (*model.Field).StartsNonZero) {
+	if needsTwin || slices.ContainsFunc(fields, (*model.Field).StartsNonZero) {
 		g.line("// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.")
 		g.line("func (x *%s) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, %s) }\n", name, initial)
 	}

@@ -13,7 +13,9 @@ func (g *printer) entityKinds() {
 		return
 	}
 	for _, k := range kinds {
-		g.entityKind(k)
+		if k.Import == nil {
+			g.entityKind(k)
+		}
 	}
 	for _, name := range []string{"Authority", "NewAuthority", "Mirror", "NewMirror"} {
 		if taken, ok := g.global[name]; ok {
@@ -37,7 +39,7 @@ func (g *printer) entityKind(k *model.Struct) {
 	names := scope{}
 	for _, f := range k.Fields {
 		g.doc(f.Doc)
-		g.line("%s %s `json:%q`", g.claim(names, goName(f.Name), f.Decl), goType(f.Type), f.Name+jsonOptions(f.Type))
+		g.line("%s %s `json:%q`", g.claim(names, goName(f.Name), f.Decl), fieldType(f), jsonTag(f))
 	}
 	g.line("}\n")
 	g.constructor(k)
@@ -48,13 +50,13 @@ func (g *printer) entityKind(k *model.Struct) {
 func (g *printer) replicaEnd(name, options, collection, doc string) {
 	g.line("type %s struct {\n*replica.%[1]s\n", name)
 	for _, k := range g.protocol.Kinds {
-		g.line("%s *replica.%s[%s]", plural(goName(k.Name)), collection, goName(k.Name))
+		g.line("%s *replica.%s[%s]", plural(goName(k.Name)), collection, typeName(k.Decl))
 	}
 	g.line("}\n\n// New%s %s.", name, doc)
 	g.line("func New%s(options replica.%s) (*%[1]s, error) {", name, options)
 	g.line("inner, err := replica.New%s(Schema(), options)\nif err != nil {\nreturn nil, err\n}\nx := &%[1]s{%[1]s: inner}", name)
 	for _, k := range g.protocol.Kinds {
-		g.line("if x.%s, err = replica.New%s[%s](inner, %q); err != nil {\nreturn nil, err\n}", plural(goName(k.Name)), collection, goName(k.Name), k.Name)
+		g.line("if x.%s, err = replica.New%s[%s](inner, %q); err != nil {\nreturn nil, err\n}", plural(goName(k.Name)), collection, typeName(k.Decl), k.Name)
 	}
 	g.line("return x, nil\n}\n")
 }

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
@@ -10,22 +11,18 @@ import (
 
 func (g *printer) messages() {
 	var fields []*model.Field
-	for _, m := range g.protocol.Messages {
+	for _, m := range g.ownMessages() {
 		fields = append(fields, &m.Field)
 	}
 	g.constants("The names of the messages.", fields)
-	for _, m := range g.protocol.Messages {
+	for _, m := range g.ownMessages() {
 		g.message(m)
 	}
 }
 
-// structOf returns the list or packed type whose fields m's Go type has. Any other
-// message is a struct of ID and Value, and gives nil.
-func structOf(m *model.Message) *model.Struct {
-	if m.Type.Entity {
-		return nil
-	}
-	return m.Type.Struct
+// ownMessages returns those that are not imported.
+func (g *printer) ownMessages() []*model.Message {
+	return slices.DeleteFunc(slices.Clone(g.protocol.Messages), func(m *model.Message) bool { return m.Import != nil })
 }
 
 func (g *printer) message(m *model.Message) {
@@ -35,9 +32,12 @@ func (g *printer) message(m *model.Message) {
 		sender = "the " + m.From.String()
 	}
 	g.typeDoc(m.Decl, "%s is %s, which %s sends.", name, m.Symbol, sender)
-	if structOf(m) != nil {
+	switch {
+	case m.Type.Encoding == model.Messages:
+		g.batch(name, m)
+	case m.Type.Struct != nil && !m.Type.Entity:
 		g.structMessage(name, m)
-	} else {
+	default:
 		g.valueMessage(name, m)
 	}
 }
@@ -51,7 +51,8 @@ func (g *printer) structMessage(name string, m *model.Message) {
 		start = fmt.Sprintf("%s(%s)", name, initial(t))
 	}
 	g.line("type %s %s\n", name, goType(t))
-	g.encodeMethods(name, m, base)
+	g.checkMethodNames(m)
+	g.encodeMethods(name, m, appendStruct(t.Struct, base, m.Symbol, "0"))
 
 	g.line("%s\nfunc (x *%s) UnmarshalBinary(b []byte) error {", unmarshalDoc, name)
 	switch {
@@ -69,19 +70,31 @@ func (g *printer) structMessage(name string, m *model.Message) {
 	consume = "c.ExpectNoID()\n" + consume
 	g.unmarshalByCursor(m, consume)
 
-	g.marshaler(name, start)
+	g.marshaler(name, start, appendStruct(t.Struct, fmt.Sprintf("(*%s)(&x)", goType(t)), "name", "0"))
 	g.mergeMethod(name, fastPath, consume)
-	g.line("func (x *%s) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {", name)
-	g.line("return %s.appendDusk(b, name, depth)\n}\n", base)
 	g.jsonMethods(name, t.Struct.Fields, start)
 	g.redactMethods(name, t.Struct.Fields, m.Secret)
+}
+
+// checkMethodNames refuses a field of m's struct that has the name of a message's method.
+func (g *printer) checkMethodNames(m *model.Message) {
+	names := scope{}
+	names.keep("DuskName", "Encode", "AppendBinary", "UnmarshalBinary")
+	if m.Secret {
+		names.keep(redactingMethods...)
+	}
+	for _, f := range m.Type.Struct.Fields {
+		if _, kept := names[goName(f.Name)]; kept {
+			g.claim(names, goName(f.Name), f.Decl)
+		}
+	}
 }
 
 // valueMessage writes a message that is a struct of ID and Value.
 func (g *printer) valueMessage(name string, m *model.Message) {
 	t := m.Type
 	g.valueStruct(name, t)
-	g.encodeMethods(name, m, "x")
+	g.encodeMethods(name, m, "x.appendDusk(b, "+m.Symbol+", 0)")
 
 	defaults := name + "{}"
 	if t.HasDefaults() {
@@ -108,9 +121,9 @@ func (g *printer) valueMessage(name string, m *model.Message) {
 		g.line("x.Value = text\nreturn nil\n}")
 	}
 	g.line("*x = %s", start)
-	g.unmarshalByCursor(m, "x.consumeDusk")
-	g.marshaler(name, start)
-	g.mergeMethod(name, mergeFastPath, "x.consumeDusk")
+	g.unmarshalByCursor(m, "x.consumeDusk(&c)")
+	g.marshaler(name, start, ownAppend)
+	g.mergeMethod(name, mergeFastPath, "x.consumeDusk(&c)")
 
 	value := "x.Value"
 	if t.Entity {
@@ -145,9 +158,9 @@ func (g *printer) valueStruct(name string, t *model.Type) {
 	g.line("}\n")
 }
 
-// encodeMethods writes the encoders that only a message has. They call the
-// appendDusk of the expression receiver.
-func (g *printer) encodeMethods(name string, m *model.Message, receiver string) {
+// encodeMethods writes the encoders that only a message has. appendCall is the expression
+// that appends x to b under m's name.
+func (g *printer) encodeMethods(name string, m *model.Message, appendCall string) {
 	g.line(`// DuskName returns %[2]s.
 func (%[1]s) DuskName() dusk.Name { return %[2]s }
 
@@ -155,8 +168,8 @@ func (%[1]s) DuskName() dusk.Name { return %[2]s }
 func (x %[1]s) Encode() dusk.Message { return dusk.Encode(x) }
 
 // AppendBinary appends x's encoding.
-func (x *%[1]s) AppendBinary(b []byte) ([]byte, error) { return %[3]s.appendDusk(b, %[2]s, 0) }
-`, name, m.Symbol, receiver)
+func (x *%[1]s) AppendBinary(b []byte) ([]byte, error) { return %[3]s }
+`, name, m.Symbol, appendCall)
 }
 
 const (
@@ -166,7 +179,7 @@ const (
 
 // unmarshalByCursor writes the end of UnmarshalBinary.
 func (g *printer) unmarshalByCursor(m *model.Message, consume string) {
-	g.line("var c wire.Cursor\nc.Reset(b)\nc.ExpectName(%s)\n%s(&c)\nreturn c.Close()\n}\n", m.Symbol, consume)
+	g.line("var c wire.Cursor\nc.Reset(b)\nc.ExpectName(%s)\n%s\nreturn c.Close()\n}\n", m.Symbol, consume)
 }
 
 // exactNumber returns the fast path for a message that is one number or a notify,

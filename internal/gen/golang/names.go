@@ -13,6 +13,13 @@ import (
 // the generator keeps for itself has the zero Decl.
 type scope map[string]schema.Decl
 
+// keep takes names for the generator itself.
+func (s scope) keep(names ...string) {
+	for _, name := range names {
+		s[name] = schema.Decl{}
+	}
+}
+
 // claim takes a name for d, and returns it.
 func (g *printer) claim(s scope, name string, d schema.Decl) string {
 	first, taken := s[name]
@@ -49,13 +56,21 @@ func goName(name string) string {
 	return b.String()
 }
 
-// messageName returns MsgChat, or MsgAuthFromClient where the directions differ.
+// typeName returns how the code refers to a declared type: Item, or common.Item.
+func typeName(d schema.Decl) string { return qualified(d, goName(d.Name)) }
+
+// messageName returns MsgChat, or MsgAuthFromClient where the directions differ. That of
+// an imported message has its package in front.
 func messageName(m *model.Message) string {
+	name := "Msg" + goName(m.Name)
 	if m.Split {
-		return "Msg" + goName(m.Name) + "From" + goName(m.From.String())
+		name += "From" + goName(m.From.String())
 	}
-	return "Msg" + goName(m.Name)
+	return qualified(m.Decl, name)
 }
+
+// directions has the constant for each sender.
+var directions = [...]string{schema.Either: "schema.Either", schema.FromClient: "schema.FromClient", schema.FromServer: "schema.FromServer"}
 
 // fieldOfX returns the expression for a field of a method's receiver.
 func fieldOfX(f *model.Field) string { return "x." + goName(f.Name) }

@@ -38,11 +38,7 @@ func (g *printer) composer(p *model.Struct, method string) {
 	name := goName(p.Name)
 	g.line("func (x *%s) %s(b []byte, name dusk.Name, _ int) ([]byte, error) {\nvar c packed.Composer", name, method)
 	for _, f := range p.Fields {
-		if f.Type.LimitsLength() {
-			g.line("if err := wire.CheckLen(name, len(%s), %d); err != nil {\nreturn b, err\n}", fieldOfX(f), f.Type.MaxLen)
-		}
-		compose, _ := packedCalls(p, f)
-		g.line("%s", compose)
+		packedField{g, p, f, "&c"}.compose()
 	}
 	g.line("return c.Tail(x.UnknownBits).AppendMessage(b, name, Type%s)\n}\n", name)
 }
@@ -55,16 +51,37 @@ func (g *printer) parser(p *model.Struct, tryExact bool) {
 	}
 	g.line("var p packed.Parser\np.Reset(payload)")
 	for _, f := range p.Fields {
-		_, parse := packedCalls(p, f)
-		if f.Default != nil {
-			parse = "if !p.AtEnd() {\n" + parse + "\n}"
+		if f.MayBeMissing {
+			g.line("if !p.AtEnd() {")
 		}
-		g.line("%s", parse)
-		if f.Type.LimitsLength() {
-			g.line("c.Check(at, wire.CheckLen(0, len(%s), %d))", fieldOfX(f), f.Type.MaxLen)
+		packedField{g, p, f, "&p"}.parse()
+		if f.MayBeMissing {
+			g.line("}")
 		}
 	}
 	g.line("x.UnknownBits = p.Rest()\nc.Check(at, p.Err())\n}\n")
+}
+
+// nestedCodecs writes two functions for each packed type that lies inside another, which
+// take its fields alone. An imported type gets them too, since its package exports none.
+func (g *printer) nestedCodecs() {
+	for i := 0; i < len(g.nested); i++ { // writing one may add more
+		p := g.nested[i]
+		name := goName(p.Name)
+		if p.Import != nil {
+			g.packedRanges(p)
+		}
+		g.line("func %s(c *packed.Composer, x *%s) {", g.claim(g.global, "duskCompose"+name, p.Decl), typeName(p.Decl))
+		for _, f := range p.Fields {
+			packedField{g, p, f, "c"}.compose()
+		}
+		g.line("}\n")
+		g.line("func duskParse%s(p *packed.Parser, x *%s) {", name, typeName(p.Decl))
+		for _, f := range p.Fields {
+			packedField{g, p, f, "p"}.parse()
+		}
+		g.line("x.UnknownBits = packed.Tail{}\n}\n")
+	}
 }
 
 func rangeName(p *model.Struct, f *model.Field) string {
@@ -77,48 +94,18 @@ func (g *printer) packedRanges(p *model.Struct) {
 		lines = append(lines, g.claim(g.global, rangeName(p, f), f.Decl)+" = "+value)
 	}
 	for _, f := range p.Fields {
-		switch f.Packing {
+		switch t := f.Type.Innermost(); t.Packing {
 		case schema.PackRanged:
 			constructor := "NewIntRange"
-			if f.Type.Encoding == model.Ulong {
+			if t.Encoding == model.Ulong {
 				constructor = "NewUintRange"
 			}
-			declare(f, fmt.Sprintf("packed.%s(%s)", constructor, rangeOf(f.Type)))
+			declare(f, fmt.Sprintf("packed.%s(%s)", constructor, rangeOf(t)))
 		case schema.PackStepped:
-			declare(f, fmt.Sprintf("packed.NewFloatRange(%s, %v)", rangeOf(f.Type), f.Type.Step))
+			declare(f, fmt.Sprintf("packed.NewFloatRange(%s, %v)", rangeOf(t), t.Step))
 		}
 	}
 	if len(lines) > 0 {
 		g.line("var (\n%s\n)\n", strings.Join(lines, "\n"))
 	}
-}
-
-// packedCalls returns the statements that write f to Composer c, and read it from Parser p.
-func packedCalls(p *model.Struct, f *model.Field) (compose, parse string) {
-	t := f.Type
-	value := fieldOfX(f)
-	pair := func(method, rest string) (string, string) {
-		return fmt.Sprintf("c.%s(%s%s)", method, value, rest), fmt.Sprintf("p.%s(&%s%s)", method, value, rest)
-	}
-	switch {
-	case f.Packing == schema.PackStepped && t.Kind == schema.KindFloat:
-		return pair("Float32In", ", "+rangeName(p, f))
-	case f.Packing == schema.PackStepped:
-		return pair("FloatIn", ", "+rangeName(p, f))
-	case f.Packing == schema.PackRanged:
-		return fmt.Sprintf("c.IntIn(%s, %s)", convert("int64", goType(t), value), rangeName(p, f)),
-			fmt.Sprintf("packed.ParseIntIn(&p, &%s, %s)", value, rangeName(p, f))
-	case f.Packing == schema.PackFixed:
-		return "c.Raw(" + sliced(value) + ")", "p.Raw(" + sliced(value) + ")"
-	case t.Encoding == model.Bytes:
-		compose, parse = pair("Bytes", "")
-		return compose, value + " = nil\n" + parse
-	case t.Enum != nil || t.Kind == schema.KindDuration:
-		base := goKinds[t.Kind]
-		if t.Kind == schema.KindDuration {
-			base = "int64"
-		}
-		return fmt.Sprintf("c.%s(%s(%s))", goName(base), base, value), fmt.Sprintf("p.%s((*%s)(&%s))", goName(base), base, value)
-	}
-	return pair(goName(goType(t)), "")
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 )
 
+var redactingMethods = []string{"Format", "LogValue"}
+
 func anyHoldsSecret(fields []*model.Field) bool {
 	return slices.ContainsFunc(fields, func(f *model.Field) bool { return f.HoldsSecret })
 }

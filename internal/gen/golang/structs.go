@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
-	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 func (g *printer) list(l *model.Struct) {
@@ -32,23 +31,23 @@ func (g *printer) list(l *model.Struct) {
 // structMethods writes the exported methods that a list and a packed type both have.
 func (g *printer) structMethods(t *model.Type) {
 	name := goType(t)
-	g.marshaler(name, initial(t))
+	g.marshaler(name, initial(t), ownAppend)
 	fastPath, consume := decodersOf(t, "x")
 	g.mergeMethod(name, fastPath, consume)
 	g.jsonMethods(name, t.Struct.Fields, initial(t))
 }
 
 // decodersOf returns how the expression receiver, a list or packed type, is set from
-// a Message m: the fast path, if it has one, and the method that reads from a cursor.
+// a Message m: the fast path, if it has one, and the call that reads from a cursor c.
 func decodersOf(t *model.Type, receiver string) (fastPath, consume string) {
 	const input = "wire.SpanOfString(m.Wire())"
 	switch {
 	case t.Encoding == model.List && flatten(t.Struct) != nil:
-		return fmt.Sprintf("if %s.exactDusk(%s) > 0 {\nreturn nil\n}", receiver, input), receiver + ".consumeFields"
+		return fmt.Sprintf("if %s.exactDusk(%s) > 0 {\nreturn nil\n}", receiver, input), receiver + ".consumeFields(&c)"
 	case t.Encoding == model.Packed && layOutBits(t.Struct) != nil:
 		fastPath = fmt.Sprintf("if %s.exactDusk(%s.Payload(Type%s, m.Name())) {\nreturn nil\n}", receiver, input, goType(t))
 	}
-	return fastPath, receiver + ".consumeDusk"
+	return fastPath, consumeStruct(t.Struct, receiver, "&c")
 }
 
 func (g *printer) flatListCodec(flat *flatList) {
@@ -70,32 +69,18 @@ func (g *printer) flatListCodec(flat *flatList) {
 // structFields declares the fields of a list or packed type. The field that keeps
 // what is unknown comes after them.
 func (g *printer) structFields(t *model.Type, unknownField string) {
-	taken := []string{unknownField, "AppendDusk", "UnmarshalDusk", "MergeDusk"}
-	secret := anyHoldsSecret(t.Struct.Fields)
-	for _, m := range g.protocol.Messages {
-		if structOf(m) == t.Struct {
-			taken = append(taken, "DuskName", "Encode", "AppendBinary", "UnmarshalBinary")
-			secret = secret || m.Secret
-		}
-	}
-	if secret {
-		taken = append(taken, "Format", "LogValue")
-	}
 	names := scope{}
-	for _, name := range taken {
-		names[name] = schema.Decl{}
+	names.keep(unknownField, "AppendDusk", "UnmarshalDusk", "MergeDusk")
+	if anyHoldsSecret(t.Struct.Fields) {
+		names.keep(redactingMethods...)
 	}
 	for _, f := range t.Struct.Fields {
-		typ := goType(f.Type)
-		if isPointer(f) {
-			typ = "*" + typ
-		}
 		tags := fmt.Sprintf("json:%q", jsonTag(f))
 		if t.Encoding == model.List {
 			tags = fmt.Sprintf("dusk:%q %s", duskTag(f), tags)
 		}
 		g.doc(f.Doc)
-		g.line("%s %s `%s`", g.claim(names, goName(f.Name), f.Decl), typ, tags)
+		g.line("%s %s `%s`", g.claim(names, goName(f.Name), f.Decl), fieldType(f), tags)
 	}
 }
 
@@ -126,22 +111,25 @@ func (g *printer) constructor(s *model.Struct) {
 	g.line("func New%s() %[1]s { return %[1]s{%s} }\n", name, strings.Join(values, ", "))
 }
 
-// marshaler makes a type a dusk.Marshaler and dusk.Unmarshaler, given its appendDusk
-// and MergeDusk, and the value from which decoding starts.
-func (g *printer) marshaler(name, initial string) {
+// ownAppend is the body of AppendDusk for a type that has an appendDusk.
+const ownAppend = "x.appendDusk(b, name, 0)"
+
+// marshaler makes a type a dusk.Marshaler and dusk.Unmarshaler, given its MergeDusk, the
+// value from which decoding starts, and the call that appends it.
+func (g *printer) marshaler(name, initial, appendCall string) {
 	g.line(`// AppendDusk appends x as a message of this name.
-func (x %s) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+func (x %s) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return %[3]s }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *%[1]s) UnmarshalDusk(m dusk.Message) error {
-*x = %s
+*x = %[2]s
 return x.MergeDusk(m)
 }
-`, name, initial)
+`, name, initial, appendCall)
 }
 
-// mergeMethod writes MergeDusk: a fast path, if there is one, and then a call of
-// the method that reads from a cursor.
+// mergeMethod writes MergeDusk: a fast path, if there is one, and then the
+// statements that read from a cursor c.
 func (g *printer) mergeMethod(name, fastPath, consume string) {
 	g.line("// MergeDusk sets what is present in m, and keeps the rest.")
 	g.line("func (x *%s) MergeDusk(m dusk.Message) error {", name)
@@ -153,7 +141,7 @@ return err
 }
 var c wire.Cursor
 c.ResetString(m.Wire())
-%s(&c)
+%s
 return c.Close()
 }
 `, consume)

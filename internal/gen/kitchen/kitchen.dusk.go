@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -16,11 +17,30 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/dusk/wire"
+	pantry "github.com/duskmsg/duskmsg/internal/gen/kitchen/pantry"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
+// The constants of the schema.
+const (
+	// How many sit at a table.
+	SEATS  = 6
+	SIMMER = 0.5
+	MOTTO  = "taste \"first\""
+	REST   = time.Duration(90000000000) // 1m30s
+)
+
+// Spot is the type Spot.
+//
+// Where a pot stands.
+type Spot = dusk.Vec3
+
+// Jars is the type Jars.
+type Jars = []pantry.Jar
+
 // The names of the messages.
 const (
+	MSG_ORDER_IN    dusk.Name = 41
 	MSG_SCALARS     dusk.Name = 0
 	MSG_COLLECTIONS dusk.Name = 1
 	MSG_OPTIONALS   dusk.Name = 2
@@ -46,7 +66,72 @@ const (
 	MSG_HUGE        dusk.Name = 22
 	MSG_LEDGER      dusk.Name = 23
 	MSG_STAMP       dusk.Name = 24
+	MSG_LARDER      dusk.Name = 25
+	MSG_JAR         dusk.Name = 26
+	MSG_SPICE       dusk.Name = 27
+	MSG_WEIGHING    dusk.Name = 28
+	MSG_GEOMETRY    dusk.Name = 29
+	MSG_SPOT        dusk.Name = 30
+	MSG_POT         dusk.Name = 31
+	MSG_COURSE      dusk.Name = 32
+	MSG_SERVICE     dusk.Name = 33
+	MSG_TOAST       dusk.Name = 34
+	MSG_SAMPLE      dusk.Name = 35
 )
+
+// MsgOrderIn is MSG_ORDER_IN, which the client sends.
+type MsgOrderIn Order
+
+// DuskName returns MSG_ORDER_IN.
+func (MsgOrderIn) DuskName() dusk.Name { return MSG_ORDER_IN }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgOrderIn) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgOrderIn) AppendBinary(b []byte) ([]byte, error) {
+	return (*Order)(x).appendDusk(b, MSG_ORDER_IN, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgOrderIn) UnmarshalBinary(b []byte) error {
+	*x = MsgOrderIn{}
+	if len(b) > 1 && b[1] == byte(MSG_ORDER_IN) && (*Order)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_ORDER_IN)
+	c.ExpectNoID()
+	(*Order)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgOrderIn) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Order)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgOrderIn) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgOrderIn{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgOrderIn) MergeDusk(m dusk.Message) error {
+	if (*Order)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Order)(x).consumeFields(&c)
+	return c.Close()
+}
 
 // MsgScalars is MSG_SCALARS, which either end sends.
 type MsgScalars Scalars
@@ -75,7 +160,7 @@ func (x *MsgScalars) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgScalars) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Scalars)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -94,10 +179,6 @@ func (x *MsgScalars) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Scalars)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgScalars) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Scalars)(x).appendDusk(b, name, depth)
 }
 
 // MsgCollections is MSG_COLLECTIONS, which either end sends.
@@ -127,7 +208,7 @@ func (x *MsgCollections) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgCollections) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Collections)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -148,11 +229,7 @@ func (x *MsgCollections) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *MsgCollections) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Collections)(x).appendDusk(b, name, depth)
-}
-
-// MarshalJSON writes every 64-bit integer as a string.
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
 func (x MsgCollections) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -187,7 +264,7 @@ func (x *MsgOptionals) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgOptionals) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Optionals)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -206,10 +283,6 @@ func (x *MsgOptionals) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Optionals)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgOptionals) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Optionals)(x).appendDusk(b, name, depth)
 }
 
 // MsgBounded is MSG_BOUNDED, which either end sends.
@@ -239,7 +312,7 @@ func (x *MsgBounded) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgBounded) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Bounded)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -258,10 +331,6 @@ func (x *MsgBounded) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Bounded)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgBounded) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Bounded)(x).appendDusk(b, name, depth)
 }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -299,7 +368,7 @@ func (x *MsgKeywords) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgKeywords) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Func)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -321,10 +390,6 @@ func (x *MsgKeywords) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Func)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgKeywords) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Func)(x).appendDusk(b, name, depth)
 }
 
 // MsgTree is MSG_TREE, which either end sends.
@@ -354,7 +419,7 @@ func (x *MsgTree) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgTree) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Tree)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -373,10 +438,6 @@ func (x *MsgTree) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Tree)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgTree) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Tree)(x).appendDusk(b, name, depth)
 }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -411,7 +472,7 @@ func (x *MsgVault) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgVault) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Vault)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -430,10 +491,6 @@ func (x *MsgVault) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Vault)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgVault) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Vault)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -539,7 +596,7 @@ func (x *MsgBits) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgBits) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Bits)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -561,10 +618,6 @@ func (x *MsgBits) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Bits)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgBits) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Bits)(x).appendDusk(b, name, depth)
 }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -794,7 +847,7 @@ func (x *MsgOrderFromClient) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgOrderFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Dish)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -816,10 +869,6 @@ func (x *MsgOrderFromClient) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Dish)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgOrderFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Dish)(x).appendDusk(b, name, depth)
 }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -1339,7 +1388,7 @@ func (x *MsgGauges) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgGauges) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Gauges)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1361,10 +1410,6 @@ func (x *MsgGauges) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Gauges)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgGauges) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Gauges)(x).appendDusk(b, name, depth)
 }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -1399,7 +1444,9 @@ func (x *MsgTag) UnmarshalBinary(b []byte) error {
 }
 
 // AppendDusk appends x as a message of this name.
-func (x MsgTag) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+func (x MsgTag) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Tag)(&x).appendDusk(b, name, 0)
+}
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgTag) UnmarshalDusk(m dusk.Message) error {
@@ -1420,10 +1467,6 @@ func (x *MsgTag) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Tag)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgTag) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Tag)(x).appendDusk(b, name, depth)
 }
 
 // MsgAim is MSG_AIM, which either end sends.
@@ -1453,7 +1496,9 @@ func (x *MsgAim) UnmarshalBinary(b []byte) error {
 }
 
 // AppendDusk appends x as a message of this name.
-func (x MsgAim) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+func (x MsgAim) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Pose)(&x).appendDusk(b, name, 0)
+}
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgAim) UnmarshalDusk(m dusk.Message) error {
@@ -1474,10 +1519,6 @@ func (x *MsgAim) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Pose)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAim) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Pose)(x).appendDusk(b, name, depth)
 }
 
 // MsgHuge is MSG_HUGE, which either end sends.
@@ -1510,7 +1551,7 @@ func (x *MsgHuge) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgHuge) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Huge)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1532,10 +1573,6 @@ func (x *MsgHuge) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Huge)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgHuge) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Huge)(x).appendDusk(b, name, depth)
 }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -1570,7 +1607,7 @@ func (x *MsgLedger) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgLedger) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Ledger)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1591,11 +1628,7 @@ func (x *MsgLedger) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *MsgLedger) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Ledger)(x).appendDusk(b, name, depth)
-}
-
-// MarshalJSON writes every 64-bit integer as a string.
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
 func (x MsgLedger) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -1631,7 +1664,7 @@ func (x *MsgStamp) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgStamp) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Stamp)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -1655,12 +1688,780 @@ func (x *MsgStamp) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-func (x *MsgStamp) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Stamp)(x).appendDusk(b, name, depth)
+// MsgLarder is MSG_LARDER, which either end sends.
+type MsgLarder Larder
+
+// DuskName returns MSG_LARDER.
+func (MsgLarder) DuskName() dusk.Name { return MSG_LARDER }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgLarder) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgLarder) AppendBinary(b []byte) ([]byte, error) {
+	return (*Larder)(x).appendDusk(b, MSG_LARDER, 0)
 }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgLarder) UnmarshalBinary(b []byte) error {
+	*x = MsgLarder(NewLarder())
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_LARDER)
+	c.ExpectNoID()
+	(*Larder)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgLarder) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Larder)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgLarder) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgLarder(NewLarder())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgLarder) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Larder)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
+func (x MsgLarder) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgLarder) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgLarder(NewLarder()))
+}
+
+// Format prints x without its secrets.
+func (x MsgLarder) Format(f fmt.State, verb rune) {
+	type shown MsgLarder
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgLarder) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// MsgJar is MSG_JAR, which either end sends.
+type MsgJar pantry.Jar
+
+// DuskName returns MSG_JAR.
+func (MsgJar) DuskName() dusk.Name { return MSG_JAR }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgJar) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgJar) AppendBinary(b []byte) ([]byte, error) {
+	return dusk.AppendField(b, MSG_JAR, 0, (*pantry.Jar)(x).AppendDusk)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgJar) UnmarshalBinary(b []byte) error {
+	*x = MsgJar(pantry.NewJar())
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_JAR)
+	c.ExpectNoID()
+	dusk.ConsumeField(&c, (*pantry.Jar)(x).MergeDusk)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgJar) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return dusk.AppendField(b, name, 0, (*pantry.Jar)(&x).AppendDusk)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgJar) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgJar(pantry.NewJar())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgJar) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	dusk.ConsumeField(&c, (*pantry.Jar)(x).MergeDusk)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgJar) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgJar(pantry.NewJar()))
+}
+
+// Format prints x without its secrets.
+func (x MsgJar) Format(f fmt.State, verb rune) {
+	type shown MsgJar
+	x.Recipe = "<hidden>"
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgJar) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// MsgSpice is MSG_SPICE, which either end sends.
+type MsgSpice struct {
+	ID    int64        `dusk:"id" json:"id,string"`
+	Value pantry.Spice `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_SPICE.
+func (MsgSpice) DuskName() dusk.Name { return MSG_SPICE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgSpice) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgSpice) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SPICE, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgSpice) UnmarshalBinary(b []byte) error {
+	*x = MsgSpice{Value: pantry.NewSpice()}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_SPICE)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgSpice) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgSpice) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgSpice{Value: pantry.NewSpice()}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgSpice) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgSpice) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	at := len(b)
+	if b, err = dusk.AppendField(b, name, depth, x.Value.AppendDusk); err != nil {
+		return b, err
+	}
+	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgSpice) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	dusk.ConsumeField(c, x.Value.MergeDusk)
+	x.ID = c.EntityID(at)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgSpice) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgSpice{Value: pantry.NewSpice()})
+}
+
+// Format prints x without its secrets.
+func (x MsgSpice) Format(f fmt.State, verb rune) {
+	type shown MsgSpice
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgSpice) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// MsgWeighing is MSG_WEIGHING, which either end sends.
+type MsgWeighing Weighing
+
+// DuskName returns MSG_WEIGHING.
+func (MsgWeighing) DuskName() dusk.Name { return MSG_WEIGHING }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgWeighing) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgWeighing) AppendBinary(b []byte) ([]byte, error) {
+	return (*Weighing)(x).appendDusk(b, MSG_WEIGHING, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgWeighing) UnmarshalBinary(b []byte) error {
+	*x = MsgWeighing(NewWeighing())
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_WEIGHING)
+	c.ExpectNoID()
+	(*Weighing)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgWeighing) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Weighing)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgWeighing) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgWeighing(NewWeighing())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgWeighing) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Weighing)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgWeighing) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgWeighing(NewWeighing()))
+}
+
+// MsgGeometry is MSG_GEOMETRY, which either end sends.
+type MsgGeometry Geometry
+
+// DuskName returns MSG_GEOMETRY.
+func (MsgGeometry) DuskName() dusk.Name { return MSG_GEOMETRY }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgGeometry) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgGeometry) AppendBinary(b []byte) ([]byte, error) {
+	return (*Geometry)(x).appendDusk(b, MSG_GEOMETRY, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgGeometry) UnmarshalBinary(b []byte) error {
+	*x = MsgGeometry{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_GEOMETRY)
+	c.ExpectNoID()
+	(*Geometry)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgGeometry) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Geometry)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgGeometry) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgGeometry{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgGeometry) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Geometry)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
+func (x MsgGeometry) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgGeometry) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgGeometry{})
+}
+
+// MsgSpot is MSG_SPOT, which either end sends.
+type MsgSpot struct {
+	Value dusk.Vec3 `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_SPOT.
+func (MsgSpot) DuskName() dusk.Name { return MSG_SPOT }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgSpot) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgSpot) AppendBinary(b []byte) ([]byte, error) { return x.appendDusk(b, MSG_SPOT, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgSpot) UnmarshalBinary(b []byte) error {
+	*x = MsgSpot{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_SPOT)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgSpot) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgSpot) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgSpot{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgSpot) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgSpot) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	for _, v := range [...]float32{x.Value.X, x.Value.Y, x.Value.Z} {
+		if err = wire.CheckRange(name, v, -8, 8); err != nil {
+			return b, err
+		}
+	}
+	b = wire.AppendFloats(b, name, x.Value.X, x.Value.Y, x.Value.Z)
+	return b, nil
+}
+
+func (x *MsgSpot) consumeDusk(c *wire.Cursor) {
+	c.ExpectNoID()
+	at := c.Offset()
+	c.ConsumeFloats(&x.Value.X, &x.Value.Y, &x.Value.Z)
+	for _, v := range [...]float32{x.Value.X, x.Value.Y, x.Value.Z} {
+		c.Check(at, wire.CheckRange(0, v, -8, 8))
+	}
+}
+
+// MsgPot is MSG_POT, which either end sends.
+type MsgPot Pot
+
+// DuskName returns MSG_POT.
+func (MsgPot) DuskName() dusk.Name { return MSG_POT }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgPot) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgPot) AppendBinary(b []byte) ([]byte, error) { return (*Pot)(x).appendDusk(b, MSG_POT, 0) }
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgPot) UnmarshalBinary(b []byte) error {
+	*x = MsgPot(NewPot())
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_POT)
+	c.ExpectNoID()
+	(*Pot)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgPot) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Pot)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgPot) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgPot(NewPot())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgPot) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Pot)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgPot) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgPot(NewPot()))
+}
+
+// Format prints x without its secrets.
+func (x MsgPot) Format(f fmt.State, verb rune) {
+	type shown MsgPot
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgPot) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// MsgCourse is MSG_COURSE, which either end sends.
+type MsgCourse struct {
+	// Value is messages of this protocol, as their Encode methods give them.
+	Value []dusk.Message `json:"value"`
+}
+
+// DuskName returns MSG_COURSE.
+func (MsgCourse) DuskName() dusk.Name { return MSG_COURSE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgCourse) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgCourse) AppendBinary(b []byte) ([]byte, error) { return x.AppendDusk(b, MSG_COURSE) }
+
+// UnmarshalBinary checks and decodes b, within the default limits.
+func (x *MsgCourse) UnmarshalBinary(b []byte) error {
+	*x = MsgCourse{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_COURSE)
+	dusk.ConsumeField(&c, x.MergeDusk)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name, if every message in it is valid.
+func (x MsgCourse) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	m := dusk.List(MSG_COURSE, x.Value...)
+	if _, err := Schema().Validate(m, schema.Either); err != nil {
+		return b, err
+	}
+	out := append(b, m.Wire()...)
+	out[len(b)+1] = byte(name)
+	return out, nil
+}
+
+// UnmarshalDusk sets x from m, if every message in it is valid.
+func (x *MsgCourse) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgCourse{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk is UnmarshalDusk, but keeps x as it is if m is not valid.
+func (x *MsgCourse) MergeDusk(m dusk.Message) error {
+	if m.Err() == nil && m.Name() != MSG_COURSE {
+		m, _ = dusk.Marshal(MSG_COURSE, m) // which renames it, or holds the error
+	}
+	if _, err := Schema().Validate(m, schema.Either); err != nil {
+		return err
+	}
+	x.Value = slices.Collect(m.Fields())
+	return nil
+}
+
+// Format prints x without its secrets.
+func (x MsgCourse) Format(f fmt.State, verb rune) {
+	type shown MsgCourse
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgCourse) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// MsgService is MSG_SERVICE, which the server sends.
+type MsgService struct {
+	// Value is messages of this protocol, as their Encode methods give them.
+	Value []dusk.Message `json:"value"`
+}
+
+// DuskName returns MSG_SERVICE.
+func (MsgService) DuskName() dusk.Name { return MSG_SERVICE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgService) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgService) AppendBinary(b []byte) ([]byte, error) { return x.AppendDusk(b, MSG_SERVICE) }
+
+// UnmarshalBinary checks and decodes b, within the default limits.
+func (x *MsgService) UnmarshalBinary(b []byte) error {
+	*x = MsgService{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_SERVICE)
+	dusk.ConsumeField(&c, x.MergeDusk)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name, if every message in it is valid.
+func (x MsgService) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	m := dusk.List(MSG_SERVICE, x.Value...)
+	if _, err := Schema().Validate(m, schema.FromServer); err != nil {
+		return b, err
+	}
+	out := append(b, m.Wire()...)
+	out[len(b)+1] = byte(name)
+	return out, nil
+}
+
+// UnmarshalDusk sets x from m, if every message in it is valid.
+func (x *MsgService) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgService{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk is UnmarshalDusk, but keeps x as it is if m is not valid.
+func (x *MsgService) MergeDusk(m dusk.Message) error {
+	if m.Err() == nil && m.Name() != MSG_SERVICE {
+		m, _ = dusk.Marshal(MSG_SERVICE, m) // which renames it, or holds the error
+	}
+	if _, err := Schema().Validate(m, schema.FromServer); err != nil {
+		return err
+	}
+	x.Value = slices.Collect(m.Fields())
+	return nil
+}
+
+// Format prints x without its secrets.
+func (x MsgService) Format(f fmt.State, verb rune) {
+	type shown MsgService
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgService) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// MsgToast is MSG_TOAST, which either end sends.
+type MsgToast Toast
+
+// DuskName returns MSG_TOAST.
+func (MsgToast) DuskName() dusk.Name { return MSG_TOAST }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgToast) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgToast) AppendBinary(b []byte) ([]byte, error) {
+	return (*Toast)(x).appendDusk(b, MSG_TOAST, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgToast) UnmarshalBinary(b []byte) error {
+	*x = MsgToast(NewToast())
+	if len(b) > 1 && b[1] == byte(MSG_TOAST) && (*Toast)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_TOAST)
+	c.ExpectNoID()
+	(*Toast)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgToast) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Toast)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgToast) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgToast(NewToast())
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgToast) MergeDusk(m dusk.Message) error {
+	if (*Toast)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Toast)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgToast) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgToast(NewToast()))
+}
+
+// MsgSampleFromClient is MSG_SAMPLE, which the client sends.
+type MsgSampleFromClient struct {
+	ID    int64  `dusk:"id" json:"id,string"`
+	Value Sample `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_SAMPLE.
+func (MsgSampleFromClient) DuskName() dusk.Name { return MSG_SAMPLE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgSampleFromClient) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgSampleFromClient) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_SAMPLE, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgSampleFromClient) UnmarshalBinary(b []byte) error {
+	*x = MsgSampleFromClient{Value: NewSample()}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_SAMPLE)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgSampleFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgSampleFromClient) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgSampleFromClient{Value: NewSample()}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgSampleFromClient) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgSampleFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	at := len(b)
+	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
+		return b, err
+	}
+	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgSampleFromClient) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	x.Value.consumeDusk(c)
+	x.ID = c.EntityID(at)
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *MsgSampleFromClient) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, MsgSampleFromClient{Value: NewSample()})
+}
+
+// MsgSampleFromServer is MSG_SAMPLE, which the server sends.
+type MsgSampleFromServer struct {
+	ID    int64       `dusk:"id" json:"id,string"`
+	Value SampleReply `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_SAMPLE.
+func (MsgSampleFromServer) DuskName() dusk.Name { return MSG_SAMPLE }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgSampleFromServer) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgSampleFromServer) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_SAMPLE, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgSampleFromServer) UnmarshalBinary(b []byte) error {
+	*x = MsgSampleFromServer{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_SAMPLE)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgSampleFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgSampleFromServer) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgSampleFromServer{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgSampleFromServer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgSampleFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	at := len(b)
+	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
+		return b, err
+	}
+	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgSampleFromServer) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	x.Value.consumeDusk(c)
+	x.ID = c.EntityID(at)
+}
+
+// Format prints x without its secrets.
+func (x MsgSampleFromServer) Format(f fmt.State, verb rune) {
+	type shown MsgSampleFromServer
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x MsgSampleFromServer) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
+	OnRestock     func(pantry.MsgRestock) error
 	OnScalars     func(MsgScalars) error
 	OnCollections func(MsgCollections) error
 	OnOptionals   func(MsgOptionals) error
@@ -1684,6 +2485,21 @@ type ClientHandlers struct {
 	OnHuge        func(MsgHuge) error
 	OnLedger      func(MsgLedger) error
 	OnStamp       func(MsgStamp) error
+	OnLarder      func(MsgLarder) error
+	OnJar         func(MsgJar) error
+	OnSpice       func(MsgSpice) error
+	OnWeighing    func(MsgWeighing) error
+	OnGeometry    func(MsgGeometry) error
+	OnSpot        func(MsgSpot) error
+	OnPot         func(MsgPot) error
+	// If OnCourse is nil, the messages inside go to their own functions, in order, up to
+	// the first error. If any of them is invalid, no function is called at all.
+	OnCourse func(MsgCourse) error
+	// If OnService is nil, the messages inside go to their own functions, in order, up to
+	// the first error. If any of them is invalid, no function is called at all.
+	OnService func(MsgService) error
+	OnToast   func(MsgToast) error
+	OnSample  func(MsgSampleFromServer) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1695,144 +2511,131 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	switch {
 	case m.Err() != nil:
 		return m.Err()
+	case m.Name() == pantry.MSG_RESTOCK && h.OnRestock != nil:
+		var x pantry.MsgRestock
+		return wire.Deliver(h.OnRestock, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_SCALARS && h.OnScalars != nil:
 		var x MsgScalars
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnScalars(x)
+		return wire.Deliver(h.OnScalars, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_COLLECTIONS && h.OnCollections != nil:
 		var x MsgCollections
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnCollections(x)
+		return wire.Deliver(h.OnCollections, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_OPTIONALS && h.OnOptionals != nil:
 		var x MsgOptionals
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnOptionals(x)
+		return wire.Deliver(h.OnOptionals, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BOUNDED && h.OnBounded != nil:
 		var x MsgBounded
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBounded(x)
+		return wire.Deliver(h.OnBounded, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_KEYWORDS && h.OnKeywords != nil:
 		var x MsgKeywords
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnKeywords(x)
+		return wire.Deliver(h.OnKeywords, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_TREE && h.OnTree != nil:
 		var x MsgTree
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnTree(x)
+		return wire.Deliver(h.OnTree, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_VAULT && h.OnVault != nil:
 		var x MsgVault
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnVault(x)
+		return wire.Deliver(h.OnVault, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_POSE && h.OnPose != nil:
 		var x MsgPose
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPose(x)
+		return wire.Deliver(h.OnPose, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BITS && h.OnBits != nil:
 		var x MsgBits
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBits(x)
+		return wire.Deliver(h.OnBits, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
 		var x MsgChat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnChat(x)
+		return wire.Deliver(h.OnChat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_GONE && h.OnGone != nil:
 		var x MsgGone
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnGone(x)
+		return wire.Deliver(h.OnGone, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_ORDER && h.OnOrder != nil:
 		var x MsgOrderFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnOrder(x)
+		return wire.Deliver(h.OnOrder, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MENU && h.OnMenu != nil:
 		var x MsgMenu
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMenu(x)
+		return wire.Deliver(h.OnMenu, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STOCK && h.OnStock != nil:
 		var x MsgStock
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnStock(x)
+		return wire.Deliver(h.OnStock, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STEP && h.OnStep != nil:
 		var x MsgStep
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnStep(x)
+		return wire.Deliver(h.OnStep, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LABELS && h.OnLabels != nil:
 		var x MsgLabels
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLabels(x)
+		return wire.Deliver(h.OnLabels, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_HEAT && h.OnHeat != nil:
 		var x MsgHeat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnHeat(x)
+		return wire.Deliver(h.OnHeat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_GAUGES && h.OnGauges != nil:
 		var x MsgGauges
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnGauges(x)
+		return wire.Deliver(h.OnGauges, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_TAG && h.OnTag != nil:
 		var x MsgTag
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnTag(x)
+		return wire.Deliver(h.OnTag, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_AIM && h.OnAim != nil:
 		var x MsgAim
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAim(x)
+		return wire.Deliver(h.OnAim, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_HUGE && h.OnHuge != nil:
 		var x MsgHuge
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnHuge(x)
+		return wire.Deliver(h.OnHuge, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LEDGER && h.OnLedger != nil:
 		var x MsgLedger
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLedger(x)
+		return wire.Deliver(h.OnLedger, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STAMP && h.OnStamp != nil:
 		var x MsgStamp
-		if err := x.UnmarshalDusk(m); err != nil {
+		return wire.Deliver(h.OnStamp, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_LARDER && h.OnLarder != nil:
+		var x MsgLarder
+		return wire.Deliver(h.OnLarder, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_JAR && h.OnJar != nil:
+		var x MsgJar
+		return wire.Deliver(h.OnJar, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_SPICE && h.OnSpice != nil:
+		var x MsgSpice
+		return wire.Deliver(h.OnSpice, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_WEIGHING && h.OnWeighing != nil:
+		var x MsgWeighing
+		return wire.Deliver(h.OnWeighing, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_GEOMETRY && h.OnGeometry != nil:
+		var x MsgGeometry
+		return wire.Deliver(h.OnGeometry, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_SPOT && h.OnSpot != nil:
+		var x MsgSpot
+		return wire.Deliver(h.OnSpot, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_POT && h.OnPot != nil:
+		var x MsgPot
+		return wire.Deliver(h.OnPot, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_COURSE:
+		if _, err := Schema().Validate(m, schema.FromServer); err != nil {
 			return err
 		}
-		return h.OnStamp(x)
+		if h.OnCourse != nil {
+			return h.OnCourse(MsgCourse{Value: slices.Collect(m.Fields())})
+		}
+		for member := range m.Fields() {
+			if err := h.Dispatch(member); err != nil {
+				return err
+			}
+		}
+		return nil
+	case m.Name() == MSG_SERVICE:
+		if _, err := Schema().Validate(m, schema.FromServer); err != nil {
+			return err
+		}
+		if h.OnService != nil {
+			return h.OnService(MsgService{Value: slices.Collect(m.Fields())})
+		}
+		for member := range m.Fields() {
+			if err := h.Dispatch(member); err != nil {
+				return err
+			}
+		}
+		return nil
+	case m.Name() == MSG_TOAST && h.OnToast != nil:
+		var x MsgToast
+		return wire.Deliver(h.OnToast, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_SAMPLE && h.OnSample != nil:
+		var x MsgSampleFromServer
+		return wire.Deliver(h.OnSample, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1841,6 +2644,8 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 
 // ServerHandlers has a function for each message that the client sends. Any may be nil.
 type ServerHandlers struct {
+	OnOrderIn     func(MsgOrderIn) error
+	OnWeigh       func(pantry.MsgWeigh) error
 	OnScalars     func(MsgScalars) error
 	OnCollections func(MsgCollections) error
 	OnOptionals   func(MsgOptionals) error
@@ -1864,6 +2669,18 @@ type ServerHandlers struct {
 	OnHuge        func(MsgHuge) error
 	OnLedger      func(MsgLedger) error
 	OnStamp       func(MsgStamp) error
+	OnLarder      func(MsgLarder) error
+	OnJar         func(MsgJar) error
+	OnSpice       func(MsgSpice) error
+	OnWeighing    func(MsgWeighing) error
+	OnGeometry    func(MsgGeometry) error
+	OnSpot        func(MsgSpot) error
+	OnPot         func(MsgPot) error
+	// If OnCourse is nil, the messages inside go to their own functions, in order, up to
+	// the first error. If any of them is invalid, no function is called at all.
+	OnCourse func(MsgCourse) error
+	OnToast  func(MsgToast) error
+	OnSample func(MsgSampleFromClient) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -1875,148 +2692,219 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	switch {
 	case m.Err() != nil:
 		return m.Err()
+	case m.Name() == MSG_ORDER_IN && h.OnOrderIn != nil:
+		var x MsgOrderIn
+		return wire.Deliver(h.OnOrderIn, &x, x.UnmarshalDusk(m))
+	case m.Name() == pantry.MSG_WEIGH && h.OnWeigh != nil:
+		var x pantry.MsgWeigh
+		return wire.Deliver(h.OnWeigh, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_SCALARS && h.OnScalars != nil:
 		var x MsgScalars
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnScalars(x)
+		return wire.Deliver(h.OnScalars, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_COLLECTIONS && h.OnCollections != nil:
 		var x MsgCollections
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnCollections(x)
+		return wire.Deliver(h.OnCollections, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_OPTIONALS && h.OnOptionals != nil:
 		var x MsgOptionals
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnOptionals(x)
+		return wire.Deliver(h.OnOptionals, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BOUNDED && h.OnBounded != nil:
 		var x MsgBounded
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBounded(x)
+		return wire.Deliver(h.OnBounded, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_KEYWORDS && h.OnKeywords != nil:
 		var x MsgKeywords
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnKeywords(x)
+		return wire.Deliver(h.OnKeywords, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_TREE && h.OnTree != nil:
 		var x MsgTree
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnTree(x)
+		return wire.Deliver(h.OnTree, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_POSE && h.OnPose != nil:
 		var x MsgPose
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPose(x)
+		return wire.Deliver(h.OnPose, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BITS && h.OnBits != nil:
 		var x MsgBits
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBits(x)
+		return wire.Deliver(h.OnBits, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CHAT && h.OnChat != nil:
 		var x MsgChat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnChat(x)
+		return wire.Deliver(h.OnChat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BELL && h.OnBell != nil:
 		var x MsgBell
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBell(x)
+		return wire.Deliver(h.OnBell, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_ORDER && h.OnOrder != nil:
 		var x MsgOrderFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnOrder(x)
+		return wire.Deliver(h.OnOrder, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_TOKEN && h.OnToken != nil:
 		var x MsgToken
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnToken(x)
+		return wire.Deliver(h.OnToken, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MENU && h.OnMenu != nil:
 		var x MsgMenu
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMenu(x)
+		return wire.Deliver(h.OnMenu, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STOCK && h.OnStock != nil:
 		var x MsgStock
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnStock(x)
+		return wire.Deliver(h.OnStock, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STEP && h.OnStep != nil:
 		var x MsgStep
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnStep(x)
+		return wire.Deliver(h.OnStep, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LABELS && h.OnLabels != nil:
 		var x MsgLabels
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLabels(x)
+		return wire.Deliver(h.OnLabels, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_HEAT && h.OnHeat != nil:
 		var x MsgHeat
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnHeat(x)
+		return wire.Deliver(h.OnHeat, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_GAUGES && h.OnGauges != nil:
 		var x MsgGauges
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnGauges(x)
+		return wire.Deliver(h.OnGauges, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_TAG && h.OnTag != nil:
 		var x MsgTag
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnTag(x)
+		return wire.Deliver(h.OnTag, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_AIM && h.OnAim != nil:
 		var x MsgAim
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAim(x)
+		return wire.Deliver(h.OnAim, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_HUGE && h.OnHuge != nil:
 		var x MsgHuge
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnHuge(x)
+		return wire.Deliver(h.OnHuge, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LEDGER && h.OnLedger != nil:
 		var x MsgLedger
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLedger(x)
+		return wire.Deliver(h.OnLedger, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_STAMP && h.OnStamp != nil:
 		var x MsgStamp
-		if err := x.UnmarshalDusk(m); err != nil {
+		return wire.Deliver(h.OnStamp, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_LARDER && h.OnLarder != nil:
+		var x MsgLarder
+		return wire.Deliver(h.OnLarder, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_JAR && h.OnJar != nil:
+		var x MsgJar
+		return wire.Deliver(h.OnJar, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_SPICE && h.OnSpice != nil:
+		var x MsgSpice
+		return wire.Deliver(h.OnSpice, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_WEIGHING && h.OnWeighing != nil:
+		var x MsgWeighing
+		return wire.Deliver(h.OnWeighing, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_GEOMETRY && h.OnGeometry != nil:
+		var x MsgGeometry
+		return wire.Deliver(h.OnGeometry, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_SPOT && h.OnSpot != nil:
+		var x MsgSpot
+		return wire.Deliver(h.OnSpot, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_POT && h.OnPot != nil:
+		var x MsgPot
+		return wire.Deliver(h.OnPot, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_COURSE:
+		if _, err := Schema().Validate(m, schema.FromClient); err != nil {
 			return err
 		}
-		return h.OnStamp(x)
+		if h.OnCourse != nil {
+			return h.OnCourse(MsgCourse{Value: slices.Collect(m.Fields())})
+		}
+		for member := range m.Fields() {
+			if err := h.Dispatch(member); err != nil {
+				return err
+			}
+		}
+		return nil
+	case m.Name() == MSG_TOAST && h.OnToast != nil:
+		var x MsgToast
+		return wire.Deliver(h.OnToast, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_SAMPLE && h.OnSample != nil:
+		var x MsgSampleFromClient
+		return wire.Deliver(h.OnSample, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
 	return nil
+}
+
+// The names of the fields of Order.
+const (
+	FIELD_ORDER_AISLE dusk.Name = 0
+)
+
+// Order is the list Order.
+type Order struct {
+	Aisle Aisle `dusk:"0" json:"aisle"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Order) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Order) UnmarshalDusk(m dusk.Message) error {
+	*x = Order{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Order) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Order) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 7
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutByte(4, FIELD_ORDER_AISLE, int8(x.Aisle))
+	return out, nil
+}
+
+func (x *Order) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendByte(b, FIELD_ORDER_AISLE, int8(x.Aisle))
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Order) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Order) exactDusk(in wire.Span) int {
+	if 7 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:7]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!run0.Has(4, dusk.TypeByte, FIELD_ORDER_AISLE) {
+		return 0
+	}
+	x.Aisle = Aisle(run0.Byte(6))
+	return 7
+}
+
+func (x *Order) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_ORDER_AISLE:
+			c.ExpectNoID()
+			x.Aisle = Aisle(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
 }
 
 // The names of the fields of Scalars.
@@ -2417,7 +3305,7 @@ func (x *Collections) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-// MarshalJSON writes every 64-bit integer as a string.
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
 func (x Collections) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -4397,7 +5285,7 @@ func (x *Ledger) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-// MarshalJSON writes every 64-bit integer as a string.
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
 func (x Ledger) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
@@ -4831,6 +5719,1081 @@ func (x Vault) Format(f fmt.State, verb rune) {
 // LogValue logs x without its secrets.
 func (x Vault) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
 
+// The names of the fields of Larder.
+const (
+	FIELD_LARDER_JAR    dusk.Name = 0
+	FIELD_LARDER_SPARE  dusk.Name = 1
+	FIELD_LARDER_JARS   dusk.Name = 2
+	FIELD_LARDER_OWNED  dusk.Name = 3
+	FIELD_LARDER_CODED  dusk.Name = 4
+	FIELD_LARDER_TASTE  dusk.Name = 5
+	FIELD_LARDER_SPICE  dusk.Name = 6
+	FIELD_LARDER_DEEPER dusk.Name = 7
+)
+
+// Larder is the list Larder.
+//
+// Its types are imported.
+type Larder struct {
+	Jar    pantry.Jar             `dusk:"0" json:"jar"`
+	Spare  *pantry.Jar            `dusk:"1" json:"spare,omitzero"`
+	Jars   []pantry.Jar           `dusk:"2" json:"jars"`
+	Owned  dusk.About[pantry.Jar] `dusk:"3" json:"owned"`
+	Coded  map[[3]byte]pantry.Jar `dusk:"4" json:"coded"`
+	Taste  pantry.Taste           `dusk:"5" json:"taste"`
+	Spice  pantry.Spice           `dusk:"6" json:"spice"`
+	Deeper *Larder                `dusk:"7" json:"deeper,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewLarder returns a Larder with the schema's defaults.
+func NewLarder() Larder {
+	return Larder{Jar: pantry.NewJar(), Owned: dusk.About[pantry.Jar]{Value: pantry.NewJar()}, Taste: pantry.TASTE_SOUR, Spice: pantry.NewSpice()}
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Larder) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Larder) UnmarshalDusk(m dusk.Message) error {
+	*x = NewLarder()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Larder) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
+func (x Larder) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Larder) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewLarder()) }
+
+func (x *Larder) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 6
+	b = wire.AppendRecord(b, name, count)
+	if b, err = dusk.AppendField(b, FIELD_LARDER_JAR, depth+1, x.Jar.AppendDusk); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Spare != nil {
+		count++
+		if b, err = dusk.AppendField(b, FIELD_LARDER_SPARE, depth+1, x.Spare.AppendDusk); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if err = wire.CheckLen(FIELD_LARDER_JARS, len(x.Jars), 6); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendRepeated(b, FIELD_LARDER_JARS, len(x.Jars), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Jars[i]
+		if b, err = dusk.AppendField(b, 0, depth+2, v.AppendDusk); err != nil {
+			return b, err
+		}
+		return b, nil
+	},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	{
+		at := len(b)
+		if b, err = dusk.AppendField(b, FIELD_LARDER_OWNED, depth+1, x.Owned.Value.AppendDusk); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+		if b, err = wire.SetEntityID(b, at, x.Owned.ID); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if b, err = wire.AppendKeyValueFunc(b, FIELD_LARDER_CODED, x.Coded,
+		func(k1, k2 [3]byte) int { return bytes.Compare(k1[:], k2[:]) },
+		func(b []byte, name dusk.Name, v [3]byte) (_ []byte, err error) {
+			if b, err = wire.AppendBytes(b, name, v[:]); err != nil {
+				return b, err
+			}
+			return b, nil
+		},
+		func(b []byte, name dusk.Name, v pantry.Jar) (_ []byte, err error) {
+			if b, err = dusk.AppendField(b, name, depth+2, v.AppendDusk); err != nil {
+				return b, err
+			}
+			return b, nil
+		},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendByte(b, FIELD_LARDER_TASTE, int8(x.Taste))
+	if b, err = dusk.AppendField(b, FIELD_LARDER_SPICE, depth+1, x.Spice.AppendDusk); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Deeper != nil {
+		count++
+		if b, err = x.Deeper.appendDusk(b, FIELD_LARDER_DEEPER, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Larder) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_LARDER_JAR:
+			c.ExpectNoID()
+			dusk.ConsumeField(c, x.Jar.MergeDusk)
+			if !c.NextIs(&r, FIELD_LARDER_SPARE) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_SPARE:
+			if x.Spare != nil {
+				x.Spare = new(*x.Spare)
+			} else {
+				x.Spare = new(pantry.NewJar())
+			}
+			c.ExpectNoID()
+			dusk.ConsumeField(c, x.Spare.MergeDusk)
+			if !c.NextIs(&r, FIELD_LARDER_JARS) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_JARS:
+			c.ExpectNoID()
+			c.ExpectAtMost(6, 1)
+			x.Jars = wire.ConsumeRepeated(c,
+				func(v *pantry.Jar) {
+					*v = pantry.NewJar()
+					c.ExpectNoID()
+					dusk.ConsumeField(c, v.MergeDusk)
+				},
+			)
+			if !c.NextIs(&r, FIELD_LARDER_OWNED) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_OWNED:
+			at := c.Offset()
+			dusk.ConsumeField(c, x.Owned.Value.MergeDusk)
+			x.Owned.ID = c.EntityID(at)
+			if !c.NextIs(&r, FIELD_LARDER_CODED) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_CODED:
+			c.ExpectNoID()
+			x.Coded = wire.ConsumeKeyValueFunc(c,
+				func(k1, k2 [3]byte) int { return bytes.Compare(k1[:], k2[:]) },
+				func(v *[3]byte) {
+					c.ExpectNoID()
+					c.ConsumeFixed(v[:])
+				},
+				func(v *pantry.Jar) {
+					*v = pantry.NewJar()
+					c.ExpectNoID()
+					dusk.ConsumeField(c, v.MergeDusk)
+				},
+			)
+			if !c.NextIs(&r, FIELD_LARDER_TASTE) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_TASTE:
+			c.ExpectNoID()
+			x.Taste = pantry.Taste(c.ConsumeInteger(math.MinInt8, math.MaxInt8))
+			if !c.NextIs(&r, FIELD_LARDER_SPICE) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_SPICE:
+			c.ExpectNoID()
+			dusk.ConsumeField(c, x.Spice.MergeDusk)
+			if !c.NextIs(&r, FIELD_LARDER_DEEPER) {
+				continue
+			}
+			fallthrough
+		case FIELD_LARDER_DEEPER:
+			if x.Deeper != nil {
+				x.Deeper = new(*x.Deeper)
+			} else {
+				x.Deeper = new(NewLarder())
+			}
+			c.ExpectNoID()
+			x.Deeper.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// Format prints x without its secrets.
+func (x Larder) Format(f fmt.State, verb rune) {
+	type shown Larder
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x Larder) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// The names of the fields of Weighing.
+const (
+	FIELD_WEIGHING_SCALE dusk.Name = 0
+)
+
+// Weighing is the list Weighing.
+type Weighing struct {
+	Scale pantry.Scale `dusk:"0" json:"scale"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewWeighing returns a Weighing with the schema's defaults.
+func NewWeighing() Weighing { return Weighing{Scale: pantry.NewScale()} }
+
+// AppendDusk appends x as a message of this name.
+func (x Weighing) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Weighing) UnmarshalDusk(m dusk.Message) error {
+	*x = NewWeighing()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Weighing) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Weighing) UnmarshalJSON(text []byte) error {
+	return wire.UnmarshalJSON(text, x, NewWeighing())
+}
+
+func (x *Weighing) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if b, err = dusk.AppendField(b, FIELD_WEIGHING_SCALE, depth+1, x.Scale.AppendDusk); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Weighing) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_WEIGHING_SCALE:
+			c.ExpectNoID()
+			dusk.ConsumeField(c, x.Scale.MergeDusk)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Geometry.
+const (
+	FIELD_GEOMETRY_SIZE   dusk.Name = 0
+	FIELD_GEOMETRY_FACING dusk.Name = 1
+	FIELD_GEOMETRY_PATH   dusk.Name = 2
+	FIELD_GEOMETRY_MARKS  dusk.Name = 3
+	FIELD_GEOMETRY_HELD   dusk.Name = 4
+	FIELD_GEOMETRY_COUNTS dusk.Name = 5
+)
+
+// Geometry is the list Geometry.
+type Geometry struct {
+	Size   dusk.Vec2             `dusk:"0" json:"size"`
+	Facing *dusk.Quat            `dusk:"1" json:"facing,omitzero"`
+	Path   []dusk.Vec3           `dusk:"2" json:"path"`
+	Marks  map[[2]byte]dusk.Vec2 `dusk:"3" json:"marks"`
+	Held   dusk.About[dusk.Vec3] `dusk:"4" json:"held"`
+	Counts []map[[1]byte]int64   `dusk:"5" json:"counts"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Geometry) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Geometry) UnmarshalDusk(m dusk.Message) error {
+	*x = Geometry{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Geometry) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
+func (x Geometry) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Geometry) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, Geometry{}) }
+
+func (x *Geometry) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 5
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendFloats(b, FIELD_GEOMETRY_SIZE, x.Size.X, x.Size.Y)
+	if x.Facing != nil {
+		count++
+		b = wire.AppendFloats(b, FIELD_GEOMETRY_FACING, x.Facing.X, x.Facing.Y, x.Facing.Z, x.Facing.W)
+	}
+	if b, err = wire.AppendRepeated(b, FIELD_GEOMETRY_PATH, len(x.Path), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Path[i]
+		b = wire.AppendFloats(b, 0, v.X, v.Y, v.Z)
+		return b, nil
+	},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendKeyValueFunc(b, FIELD_GEOMETRY_MARKS, x.Marks,
+		func(k1, k2 [2]byte) int { return bytes.Compare(k1[:], k2[:]) },
+		func(b []byte, name dusk.Name, v [2]byte) (_ []byte, err error) {
+			if b, err = wire.AppendBytes(b, name, v[:]); err != nil {
+				return b, err
+			}
+			return b, nil
+		},
+		func(b []byte, name dusk.Name, v dusk.Vec2) (_ []byte, err error) {
+			b = wire.AppendFloats(b, name, v.X, v.Y)
+			return b, nil
+		},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	{
+		at := len(b)
+		b = wire.AppendFloats(b, FIELD_GEOMETRY_HELD, x.Held.Value.X, x.Held.Value.Y, x.Held.Value.Z)
+		if b, err = wire.SetEntityID(b, at, x.Held.ID); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if b, err = wire.AppendRepeated(b, FIELD_GEOMETRY_COUNTS, len(x.Counts), func(b []byte, i int) (_ []byte, err error) {
+		v := x.Counts[i]
+		if b, err = wire.AppendKeyValueFunc(b, 0, v,
+			func(k1, k2 [1]byte) int { return bytes.Compare(k1[:], k2[:]) },
+			func(b []byte, name dusk.Name, v [1]byte) (_ []byte, err error) {
+				if b, err = wire.AppendBytes(b, name, v[:]); err != nil {
+					return b, err
+				}
+				return b, nil
+			},
+			func(b []byte, name dusk.Name, v int64) (_ []byte, err error) {
+				b = wire.AppendLong(b, name, v)
+				return b, nil
+			},
+		); err != nil {
+			return b, err
+		}
+		return b, nil
+	},
+	); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Geometry) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_GEOMETRY_SIZE:
+			c.ExpectNoID()
+			c.ConsumeFloats(&x.Size.X, &x.Size.Y)
+			if !c.NextIs(&r, FIELD_GEOMETRY_FACING) {
+				continue
+			}
+			fallthrough
+		case FIELD_GEOMETRY_FACING:
+			x.Facing = new(dusk.Quat)
+			c.ExpectNoID()
+			c.ConsumeFloats(&x.Facing.X, &x.Facing.Y, &x.Facing.Z, &x.Facing.W)
+			if !c.NextIs(&r, FIELD_GEOMETRY_PATH) {
+				continue
+			}
+			fallthrough
+		case FIELD_GEOMETRY_PATH:
+			c.ExpectNoID()
+			x.Path = wire.ConsumeRepeated(c,
+				func(v *dusk.Vec3) {
+					c.ExpectNoID()
+					c.ConsumeFloats(&v.X, &v.Y, &v.Z)
+				},
+			)
+			if !c.NextIs(&r, FIELD_GEOMETRY_MARKS) {
+				continue
+			}
+			fallthrough
+		case FIELD_GEOMETRY_MARKS:
+			c.ExpectNoID()
+			x.Marks = wire.ConsumeKeyValueFunc(c,
+				func(k1, k2 [2]byte) int { return bytes.Compare(k1[:], k2[:]) },
+				func(v *[2]byte) {
+					c.ExpectNoID()
+					c.ConsumeFixed(v[:])
+				},
+				func(v *dusk.Vec2) {
+					c.ExpectNoID()
+					c.ConsumeFloats(&v.X, &v.Y)
+				},
+			)
+			if !c.NextIs(&r, FIELD_GEOMETRY_HELD) {
+				continue
+			}
+			fallthrough
+		case FIELD_GEOMETRY_HELD:
+			at := c.Offset()
+			c.ConsumeFloats(&x.Held.Value.X, &x.Held.Value.Y, &x.Held.Value.Z)
+			x.Held.ID = c.EntityID(at)
+			if !c.NextIs(&r, FIELD_GEOMETRY_COUNTS) {
+				continue
+			}
+			fallthrough
+		case FIELD_GEOMETRY_COUNTS:
+			c.ExpectNoID()
+			x.Counts = wire.ConsumeRepeated(c,
+				func(v *map[[1]byte]int64) {
+					c.ExpectNoID()
+					*v = wire.ConsumeKeyValueFunc(c,
+						func(k1, k2 [1]byte) int { return bytes.Compare(k1[:], k2[:]) },
+						func(v *[1]byte) {
+							c.ExpectNoID()
+							c.ConsumeFixed(v[:])
+						},
+						func(v *int64) {
+							c.ExpectNoID()
+							*v = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+						},
+					)
+				},
+			)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Toast.
+const (
+	FIELD_TOAST_BY    dusk.Name = 0
+	FIELD_TOAST_GLASS dusk.Name = 1
+)
+
+// Toast is the list Toast.
+type Toast struct {
+	By    string     `dusk:"0" json:"by"`
+	Glass ToastGlass `dusk:"1" json:"glass"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewToast returns a Toast with the schema's defaults.
+func NewToast() Toast { return Toast{By: "taste \"first\""} }
+
+// AppendDusk appends x as a message of this name.
+func (x Toast) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Toast) UnmarshalDusk(m dusk.Message) error {
+	*x = NewToast()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Toast) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Toast) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewToast()) }
+
+func (x *Toast) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 15 + len(x.By)
+	if !wire.FitsRun(size, depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.Glass.UnknownFields.Len() > 0 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 2)
+	run.PutHead(4, dusk.TypeString, FIELD_TOAST_BY, len(x.By))
+	if !run.PutText(8, x.By) {
+		return x.appendFields(b, name, depth)
+	}
+	end1 := 8 + len(x.By)
+	run1 := run[end1:][:7]
+	run1.PutHead(0, dusk.TypeList, FIELD_TOAST_GLASS, 1)
+	run1.PutByte(4, FIELD_TOAST_GLASS_FULL, int8(wire.Bit(x.Glass.Full)))
+	return out, nil
+}
+
+func (x *Toast) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 2
+	b = wire.AppendRecord(b, name, count)
+	if b, err = wire.AppendString(b, FIELD_TOAST_BY, x.By); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = x.Glass.appendDusk(b, FIELD_TOAST_GLASS, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Toast) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(2, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Toast) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_TOAST_BY)
+	if end1+7 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	run1 := in.Run[end1:][:7]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 2 ||
+		!in.IsText(8, end1) ||
+		!run1.Has(0, dusk.TypeList, FIELD_TOAST_GLASS) || run1.Short(2) != 1 ||
+		!run1.Has(4, dusk.TypeByte, FIELD_TOAST_GLASS_FULL) || !wire.Within(run1.Byte(6), 0, 1) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.By = text[0 : end1-8]
+	x.Glass.Full = run1.Byte(6) == 1
+	return end1 + 7
+}
+
+func (x *Toast) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_TOAST_BY:
+			c.ExpectNoID()
+			x.By = c.ConsumeString()
+			if !c.NextIs(&r, FIELD_TOAST_GLASS) {
+				continue
+			}
+			fallthrough
+		case FIELD_TOAST_GLASS:
+			c.ExpectNoID()
+			x.Glass.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of ToastGlass.
+const (
+	FIELD_TOAST_GLASS_FULL dusk.Name = 0
+)
+
+// ToastGlass is the list ToastGlass.
+type ToastGlass struct {
+	Full bool `dusk:"0" json:"full"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x ToastGlass) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *ToastGlass) UnmarshalDusk(m dusk.Message) error {
+	*x = ToastGlass{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *ToastGlass) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *ToastGlass) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 7
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutByte(4, FIELD_TOAST_GLASS_FULL, int8(wire.Bit(x.Full)))
+	return out, nil
+}
+
+func (x *ToastGlass) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendBool(b, FIELD_TOAST_GLASS_FULL, x.Full)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *ToastGlass) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *ToastGlass) exactDusk(in wire.Span) int {
+	if 7 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:7]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!run0.Has(4, dusk.TypeByte, FIELD_TOAST_GLASS_FULL) || !wire.Within(run0.Byte(6), 0, 1) {
+		return 0
+	}
+	x.Full = run0.Byte(6) == 1
+	return 7
+}
+
+func (x *ToastGlass) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_TOAST_GLASS_FULL:
+			c.ExpectNoID()
+			x.Full = c.ConsumeBool()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Sample.
+const (
+	FIELD_SAMPLE_DISH dusk.Name = 0
+)
+
+// Sample is the list Sample.
+type Sample struct {
+	Dish Dish `dusk:"0" json:"dish"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// NewSample returns a Sample with the schema's defaults.
+func NewSample() Sample { return Sample{Dish: NewDish()} }
+
+// AppendDusk appends x as a message of this name.
+func (x Sample) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Sample) UnmarshalDusk(m dusk.Message) error {
+	*x = NewSample()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Sample) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Sample) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewSample()) }
+
+func (x *Sample) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 32 + len(x.Dish.Name)
+	if !wire.FitsRun(size, depth, 2) ||
+		x.UnknownFields.Len() > 0 ||
+		x.Dish.UnknownFields.Len() > 0 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutHead(4, dusk.TypeList, FIELD_SAMPLE_DISH, 5)
+	run.PutHead(8, dusk.TypeString, FIELD_DISH_NAME, len(x.Dish.Name))
+	if !run.PutText(12, x.Dish.Name) {
+		return x.appendFields(b, name, depth)
+	}
+	end1 := 12 + len(x.Dish.Name)
+	run1 := run[end1:][:20]
+	run1.PutShort(0, FIELD_DISH_SERVES, x.Dish.Serves)
+	run1.PutLong(4, FIELD_DISH_TAKES, int64(x.Dish.Takes))
+	run1.PutByte(14, FIELD_DISH_MADE_BY, int8(x.Dish.MadeBy))
+	run1.PutByte(17, FIELD_DISH_HOT, int8(wire.Bit(x.Dish.Hot)))
+	return out, nil
+}
+
+func (x *Sample) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if b, err = x.Dish.appendDusk(b, FIELD_SAMPLE_DISH, depth+1); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Sample) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(2, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Sample) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(8, FIELD_DISH_NAME)
+	if end1+20 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:12]
+	run1 := in.Run[end1:][:20]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!run0.Has(4, dusk.TypeList, FIELD_SAMPLE_DISH) || run0.Short(6) != 5 ||
+		!in.IsText(12, end1) ||
+		!run1.Has(0, dusk.TypeShort, FIELD_DISH_SERVES) ||
+		!run1.Has(4, dusk.TypeLong, FIELD_DISH_TAKES) ||
+		!run1.Has(14, dusk.TypeByte, FIELD_DISH_MADE_BY) ||
+		!run1.Has(17, dusk.TypeByte, FIELD_DISH_HOT) || !wire.Within(run1.Byte(19), 0, 1) {
+		return 0
+	}
+	text := in.Keep(12, end1)
+	x.Dish.Name = text[0 : end1-12]
+	x.Dish.Serves = run1.Short(2)
+	x.Dish.Takes = time.Duration(run1.Long(6))
+	x.Dish.MadeBy = Rank(run1.Byte(16))
+	x.Dish.Hot = run1.Byte(19) == 1
+	return end1 + 20
+}
+
+func (x *Sample) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_SAMPLE_DISH:
+			c.ExpectNoID()
+			x.Dish.consumeDusk(c)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of SampleFailure.
+const (
+	FIELD_SAMPLE_FAILURE_WHY dusk.Name = 0
+)
+
+// SampleFailure is the list SampleFailure.
+type SampleFailure struct {
+	Why string `dusk:"0" json:"why"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x SampleFailure) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *SampleFailure) UnmarshalDusk(m dusk.Message) error {
+	*x = SampleFailure{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *SampleFailure) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *SampleFailure) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 8 + len(x.Why)
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutHead(4, dusk.TypeString, FIELD_SAMPLE_FAILURE_WHY, len(x.Why))
+	if !run.PutText(8, x.Why) {
+		return x.appendFields(b, name, depth)
+	}
+	return out, nil
+}
+
+func (x *SampleFailure) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if b, err = wire.AppendString(b, FIELD_SAMPLE_FAILURE_WHY, x.Why); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *SampleFailure) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *SampleFailure) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_SAMPLE_FAILURE_WHY)
+	if end1 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!in.IsText(8, end1) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Why = text[0 : end1-8]
+	return end1
+}
+
+func (x *SampleFailure) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_SAMPLE_FAILURE_WHY:
+			c.ExpectNoID()
+			x.Why = c.ConsumeString()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of SampleReply.
+const (
+	FIELD_SAMPLE_REPLY_RESULT  dusk.Name = 0
+	FIELD_SAMPLE_REPLY_FAILURE dusk.Name = 1
+	FIELD_SAMPLE_REPLY_ERROR   dusk.Name = 2
+)
+
+// SampleReply is the list SampleReply.
+//
+// How a call of sample went.
+type SampleReply struct {
+	Result  *pantry.Jar    `dusk:"0,oneof=outcome" json:"result,omitzero"`
+	Failure *SampleFailure `dusk:"1,oneof=outcome" json:"failure,omitzero"`
+	Error   *string        `dusk:"2,oneof=outcome" json:"error,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x SampleReply) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *SampleReply) UnmarshalDusk(m dusk.Message) error {
+	*x = SampleReply{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *SampleReply) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *SampleReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 0
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckOneof("outcome", x.Result != nil, x.Failure != nil, x.Error != nil); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Result != nil {
+		count++
+		if b, err = dusk.AppendField(b, FIELD_SAMPLE_REPLY_RESULT, depth+1, x.Result.AppendDusk); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Failure != nil {
+		count++
+		if b, err = x.Failure.appendDusk(b, FIELD_SAMPLE_REPLY_FAILURE, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Error != nil {
+		count++
+		if err = wire.CheckText(FIELD_SAMPLE_REPLY_ERROR, *x.Error, 200); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+		if b, err = wire.AppendString(b, FIELD_SAMPLE_REPLY_ERROR, *x.Error); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *SampleReply) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_SAMPLE_REPLY_RESULT:
+			c.Exclusive(&r, FIELD_SAMPLE_REPLY_RESULT, FIELD_SAMPLE_REPLY_FAILURE, FIELD_SAMPLE_REPLY_ERROR)
+			x.Failure = nil
+			x.Error = nil
+			if x.Result != nil {
+				x.Result = new(*x.Result)
+			} else {
+				x.Result = new(pantry.NewJar())
+			}
+			c.ExpectNoID()
+			dusk.ConsumeField(c, x.Result.MergeDusk)
+		case FIELD_SAMPLE_REPLY_FAILURE:
+			c.Exclusive(&r, FIELD_SAMPLE_REPLY_RESULT, FIELD_SAMPLE_REPLY_FAILURE, FIELD_SAMPLE_REPLY_ERROR)
+			x.Result = nil
+			x.Error = nil
+			if x.Failure != nil {
+				x.Failure = new(*x.Failure)
+			} else {
+				x.Failure = new(SampleFailure{})
+			}
+			c.ExpectNoID()
+			x.Failure.consumeDusk(c)
+		case FIELD_SAMPLE_REPLY_ERROR:
+			c.Exclusive(&r, FIELD_SAMPLE_REPLY_RESULT, FIELD_SAMPLE_REPLY_FAILURE, FIELD_SAMPLE_REPLY_ERROR)
+			x.Result = nil
+			x.Failure = nil
+			x.Error = new(string)
+			c.ExpectNoID()
+			at := c.Offset()
+			*x.Error = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, *x.Error, 200))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// Format prints x without its secrets.
+func (x SampleReply) Format(f fmt.State, verb rune) {
+	type shown SampleReply
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x SampleReply) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
 // TypePose is the type code of Pose.
 const TypePose dusk.Type = 128
 
@@ -5033,8 +6996,8 @@ func (x *Bits) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	c.Int8(int8(x.Rank))
 	c.IntIn(int64(x.Low), rangeOfBitsLow)
 	c.Int64(int64(x.Took))
-	if err := wire.CheckLen(name, len(x.Text), 8); err != nil {
-		return b, err
+	if len(x.Text) > 8 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 8", len(x.Text)))
 	}
 	c.String(x.Text)
 	c.Bytes(x.Blob)
@@ -5060,7 +7023,9 @@ func (x *Bits) consumeDusk(c *wire.Cursor) {
 	packed.ParseIntIn(&p, &x.Low, rangeOfBitsLow)
 	p.Int64((*int64)(&x.Took))
 	p.String(&x.Text)
-	c.Check(at, wire.CheckLen(0, len(x.Text), 8))
+	if len(x.Text) > 8 {
+		p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 8", len(x.Text)))
+	}
 	x.Blob = nil
 	p.Bytes(&x.Blob)
 	p.Raw(x.Key[:])
@@ -5193,13 +7158,13 @@ func (x *Tag) appendFields(b []byte, name dusk.Name, _ int) ([]byte, error) {
 	var c packed.Composer
 	c.Bool(x.On)
 	c.String(x.Name)
-	if err := wire.CheckLen(name, len(x.Title), 5); err != nil {
-		return b, err
+	if len(x.Title) > 5 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 5", len(x.Title)))
 	}
 	c.String(x.Title)
 	c.IntIn(x.Drift, rangeOfTagDrift)
-	if err := wire.CheckLen(name, len(x.Blob), 3); err != nil {
-		return b, err
+	if len(x.Blob) > 3 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", len(x.Blob)))
 	}
 	c.Bytes(x.Blob)
 	c.Raw(x.Key[:])
@@ -5218,11 +7183,15 @@ func (x *Tag) consumeDusk(c *wire.Cursor) {
 	p.Bool(&x.On)
 	p.String(&x.Name)
 	p.String(&x.Title)
-	c.Check(at, wire.CheckLen(0, len(x.Title), 5))
+	if len(x.Title) > 5 {
+		p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 5", len(x.Title)))
+	}
 	packed.ParseIntIn(&p, &x.Drift, rangeOfTagDrift)
 	x.Blob = nil
 	p.Bytes(&x.Blob)
-	c.Check(at, wire.CheckLen(0, len(x.Blob), 3))
+	if len(x.Blob) > 3 {
+		p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", len(x.Blob)))
+	}
 	p.Raw(x.Key[:])
 	p.Float32In(&x.Heat, rangeOfTagHeat)
 	x.UnknownBits = p.Rest()
@@ -5350,6 +7319,481 @@ func (x *Stamp) exactDusk(run wire.Run) bool {
 	return true
 }
 
+// TypePinch is the type code of Pinch.
+const TypePinch dusk.Type = 131
+
+// Pinch is the packed type Pinch.
+type Pinch struct {
+	Spice pantry.Spice `json:"spice"`
+	Added time.Time    `json:"added"`
+	Sizes []int16      `json:"sizes"`
+
+	// UnknownBits keeps what a newer peer sent, to be sent on.
+	UnknownBits packed.Tail `json:"-"`
+}
+
+var (
+	rangeOfPinchSizes = packed.NewIntRange(-2, 5)
+)
+
+// NewPinch returns a Pinch with the schema's defaults.
+func NewPinch() Pinch { return Pinch{Spice: pantry.NewSpice()} }
+
+// AppendDusk appends x as a message of this name.
+func (x Pinch) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Pinch) UnmarshalDusk(m dusk.Message) error {
+	*x = NewPinch()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Pinch) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Pinch) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewPinch()) }
+
+func (x *Pinch) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+	var c packed.Composer
+	duskComposeSpice(&c, &x.Spice)
+	if nanos, ok := wire.Nanos(x.Added); ok {
+		c.Varint(nanos)
+	} else {
+		c.Fail(dusk.ErrRange, "want the zero time, or one from 1678 to 2262")
+	}
+	if len(x.Sizes) > 3 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", len(x.Sizes)))
+	}
+	c.Bits(uint64(len(x.Sizes)), 2)
+	for i := range x.Sizes {
+		c.IntIn(int64(x.Sizes[i]), rangeOfPinchSizes)
+	}
+	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypePinch)
+}
+
+func (x *Pinch) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	payload := c.ConsumeCustom(TypePinch)
+	var p packed.Parser
+	p.Reset(payload)
+	duskParseSpice(&p, &x.Spice)
+	var nanosAdded int64
+	p.Varint(&nanosAdded)
+	x.Added = wire.TimeAt(nanosAdded)
+	if !p.AtEnd() {
+		var countSizes uint64
+		p.Bits(&countSizes, 2)
+		if countSizes > 3 {
+			p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", countSizes))
+		}
+		x.Sizes = slices.Grow([]int16(nil), int(min(countSizes, 16)))
+		for len(x.Sizes) < int(countSizes) && p.Err() == nil {
+			var element int16
+			packed.ParseIntIn(&p, &element, rangeOfPinchSizes)
+			x.Sizes = append(x.Sizes, element)
+		}
+	}
+	x.UnknownBits = p.Rest()
+	c.Check(at, p.Err())
+}
+
+// Format prints x without its secrets.
+func (x Pinch) Format(f fmt.State, verb rune) {
+	type shown Pinch
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x Pinch) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// TypePot is the type code of Pot.
+const TypePot dusk.Type = 132
+
+// Pot is the packed type Pot.
+type Pot struct {
+	Spot    dusk.Vec3      `json:"spot"`
+	Lid     dusk.Vec2      `json:"lid"`
+	Tilt    dusk.Quat      `json:"tilt"`
+	Since   time.Time      `json:"since"`
+	Stirs   uint16         `json:"stirs"`
+	Drift   int32          `json:"drift"`
+	Seal    Seal           `json:"seal"`
+	Pinch   Pinch          `json:"pinch"`
+	Spices  []pantry.Spice `json:"spices"`
+	Cook    *int64         `json:"cook,string,omitzero"`
+	Label   []byte         `json:"label,omitzero"`
+	Key     *[2]byte       `json:"key,omitzero"`
+	Rank    *Rank          `json:"rank,omitzero"`
+	Garnish *Pinch         `json:"garnish,omitzero"`
+	Trail   []dusk.Vec3    `json:"trail,omitzero"`
+	Words   []string       `json:"words"`
+
+	// UnknownBits keeps what a newer peer sent, to be sent on.
+	UnknownBits packed.Tail `json:"-"`
+}
+
+var (
+	rangeOfPotSpot  = packed.NewFloatRange(-8, 8, 0.25)
+	rangeOfPotTrail = packed.NewFloatRange(-8, 8, 0.25)
+)
+
+// NewPot returns a Pot with the schema's defaults.
+func NewPot() Pot { return Pot{Pinch: NewPinch()} }
+
+// AppendDusk appends x as a message of this name.
+func (x Pot) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Pot) UnmarshalDusk(m dusk.Message) error {
+	*x = NewPot()
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Pot) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// UnmarshalJSON sets what is present in text. A zero x takes its defaults first.
+func (x *Pot) UnmarshalJSON(text []byte) error { return wire.UnmarshalJSON(text, x, NewPot()) }
+
+func (x *Pot) appendDusk(b []byte, name dusk.Name, _ int) ([]byte, error) {
+	var c packed.Composer
+	c.Float32In(x.Spot.X, rangeOfPotSpot)
+	c.Float32In(x.Spot.Y, rangeOfPotSpot)
+	c.Float32In(x.Spot.Z, rangeOfPotSpot)
+	c.Float32(x.Lid.X)
+	c.Float32(x.Lid.Y)
+	c.Quat(x.Tilt)
+	if nanos, ok := wire.Nanos(x.Since); ok {
+		c.Int64(nanos)
+	} else {
+		c.Fail(dusk.ErrRange, "want the zero time, or one from 1678 to 2262")
+	}
+	c.Uvarint(uint64(x.Stirs))
+	if !wire.Within(x.Drift, -1000, 1000) {
+		c.Fail(dusk.ErrRange, "want -1000 to 1000")
+	}
+	c.Varint(int64(x.Drift))
+	c.Uvarint(uint64(x.Seal))
+	duskComposePinch(&c, &x.Pinch)
+	if len(x.Spices) > 6 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 6", len(x.Spices)))
+	}
+	c.Bits(uint64(len(x.Spices)), 3)
+	for i := range x.Spices {
+		duskComposeSpice(&c, &x.Spices[i])
+	}
+	c.Bool(x.Cook != nil)
+	if x.Cook != nil {
+		c.Varint(*x.Cook)
+	}
+	c.Bool(x.Label != nil)
+	if x.Label != nil {
+		if len(x.Label) > 2 {
+			c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 2", len(x.Label)))
+		}
+		c.Bytes(x.Label)
+	}
+	c.Bool(x.Key != nil)
+	if x.Key != nil {
+		c.Raw(x.Key[:])
+	}
+	c.Bool(x.Rank != nil)
+	if x.Rank != nil {
+		c.Int8(int8(*x.Rank))
+	}
+	c.Bool(x.Garnish != nil)
+	if x.Garnish != nil {
+		duskComposePinch(&c, x.Garnish)
+	}
+	c.Bool(x.Trail != nil)
+	if x.Trail != nil {
+		if len(x.Trail) > 20 {
+			c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 20", len(x.Trail)))
+		}
+		c.Bits(uint64(len(x.Trail)), 5)
+		for i := range x.Trail {
+			c.Float32In(x.Trail[i].X, rangeOfPotTrail)
+			c.Float32In(x.Trail[i].Y, rangeOfPotTrail)
+			c.Float32In(x.Trail[i].Z, rangeOfPotTrail)
+		}
+	}
+	if len(x.Words) > 2 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 2", len(x.Words)))
+	}
+	c.Bits(uint64(len(x.Words)), 2)
+	for i := range x.Words {
+		if len(x.Words[i]) > 3 {
+			c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", len(x.Words[i])))
+		}
+		c.String(x.Words[i])
+	}
+	return c.Tail(x.UnknownBits).AppendMessage(b, name, TypePot)
+}
+
+func (x *Pot) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	payload := c.ConsumeCustom(TypePot)
+	var p packed.Parser
+	p.Reset(payload)
+	p.Float32In(&x.Spot.X, rangeOfPotSpot)
+	p.Float32In(&x.Spot.Y, rangeOfPotSpot)
+	p.Float32In(&x.Spot.Z, rangeOfPotSpot)
+	p.Float32(&x.Lid.X)
+	p.Float32(&x.Lid.Y)
+	p.Quat(&x.Tilt)
+	var nanosSince int64
+	p.Int64(&nanosSince)
+	x.Since = wire.TimeAt(nanosSince)
+	var wideStirs uint64
+	p.Uvarint(&wideStirs)
+	if !wire.Within(wideStirs, 0, 65535) {
+		p.Fail(dusk.ErrRange, "want 0 to 65535")
+	}
+	x.Stirs = uint16(wideStirs)
+	var wideDrift int64
+	p.Varint(&wideDrift)
+	if !wire.Within(wideDrift, -1000, 1000) {
+		p.Fail(dusk.ErrRange, "want -1000 to 1000")
+	}
+	x.Drift = int32(wideDrift)
+	var wideSeal uint64
+	p.Uvarint(&wideSeal)
+	x.Seal = Seal(wideSeal)
+	duskParsePinch(&p, &x.Pinch)
+	if !p.AtEnd() {
+		var countSpices uint64
+		p.Bits(&countSpices, 3)
+		if countSpices > 6 {
+			p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 6", countSpices))
+		}
+		x.Spices = slices.Grow([]pantry.Spice(nil), int(min(countSpices, 16)))
+		for len(x.Spices) < int(countSpices) && p.Err() == nil {
+			var element pantry.Spice
+			duskParseSpice(&p, &element)
+			x.Spices = append(x.Spices, element)
+		}
+	}
+	if !p.AtEnd() {
+		var hasCook bool
+		p.Bool(&hasCook)
+		x.Cook = nil
+		if hasCook {
+			x.Cook = new(int64)
+			var wideCook int64
+			p.Varint(&wideCook)
+			*x.Cook = wideCook
+		}
+	}
+	if !p.AtEnd() {
+		var hasLabel bool
+		p.Bool(&hasLabel)
+		x.Label = nil
+		if hasLabel {
+			x.Label = nil
+			p.Bytes(&x.Label)
+			if len(x.Label) > 2 {
+				p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 2", len(x.Label)))
+			}
+			if x.Label == nil {
+				x.Label = []byte{}
+			}
+		}
+	}
+	if !p.AtEnd() {
+		var hasKey bool
+		p.Bool(&hasKey)
+		x.Key = nil
+		if hasKey {
+			x.Key = new([2]byte)
+			p.Raw(x.Key[:])
+		}
+	}
+	if !p.AtEnd() {
+		var hasRank bool
+		p.Bool(&hasRank)
+		x.Rank = nil
+		if hasRank {
+			x.Rank = new(Rank)
+			p.Int8((*int8)(x.Rank))
+		}
+	}
+	if !p.AtEnd() {
+		var hasGarnish bool
+		p.Bool(&hasGarnish)
+		x.Garnish = nil
+		if hasGarnish {
+			x.Garnish = new(Pinch)
+			duskParsePinch(&p, x.Garnish)
+		}
+	}
+	if !p.AtEnd() {
+		var hasTrail bool
+		p.Bool(&hasTrail)
+		x.Trail = nil
+		if hasTrail {
+			var countTrail uint64
+			p.Bits(&countTrail, 5)
+			if countTrail > 20 {
+				p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 20", countTrail))
+			}
+			x.Trail = slices.Grow([]dusk.Vec3(nil), int(min(countTrail, 16)))
+			for len(x.Trail) < int(countTrail) && p.Err() == nil {
+				var element dusk.Vec3
+				p.Float32In(&element.X, rangeOfPotTrail)
+				p.Float32In(&element.Y, rangeOfPotTrail)
+				p.Float32In(&element.Z, rangeOfPotTrail)
+				x.Trail = append(x.Trail, element)
+			}
+			if x.Trail == nil {
+				x.Trail = []dusk.Vec3{}
+			}
+		}
+	}
+	if !p.AtEnd() {
+		var countWords uint64
+		p.Bits(&countWords, 2)
+		if countWords > 2 {
+			p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 2", countWords))
+		}
+		x.Words = slices.Grow([]string(nil), int(min(countWords, 16)))
+		for len(x.Words) < int(countWords) && p.Err() == nil {
+			var element string
+			p.String(&element)
+			if len(element) > 3 {
+				p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", len(element)))
+			}
+			x.Words = append(x.Words, element)
+		}
+	}
+	x.UnknownBits = p.Rest()
+	c.Check(at, p.Err())
+}
+
+// Format prints x without its secrets.
+func (x Pot) Format(f fmt.State, verb rune) {
+	type shown Pot
+	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
+}
+
+// LogValue logs x without its secrets.
+func (x Pot) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+var (
+	rangeOfSpiceTaste = packed.NewIntRange(0, 1)
+	rangeOfSpiceHeat  = packed.NewIntRange(1, 8)
+)
+
+func duskComposeSpice(c *packed.Composer, x *pantry.Spice) {
+	c.IntIn(int64(x.Taste), rangeOfSpiceTaste)
+	c.IntIn(int64(x.Heat), rangeOfSpiceHeat)
+	c.Bool(x.Note != nil)
+	if x.Note != nil {
+		if len(*x.Note) > 4 {
+			c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 4", len(*x.Note)))
+		}
+		c.String(*x.Note)
+	}
+}
+
+func duskParseSpice(p *packed.Parser, x *pantry.Spice) {
+	packed.ParseIntIn(p, &x.Taste, rangeOfSpiceTaste)
+	packed.ParseIntIn(p, &x.Heat, rangeOfSpiceHeat)
+	var hasNote bool
+	p.Bool(&hasNote)
+	x.Note = nil
+	if hasNote {
+		x.Note = new(string)
+		p.String(x.Note)
+		if len(*x.Note) > 4 {
+			p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 4", len(*x.Note)))
+		}
+	}
+	x.UnknownBits = packed.Tail{}
+}
+
+func duskComposePinch(c *packed.Composer, x *Pinch) {
+	duskComposeSpice(c, &x.Spice)
+	if nanos, ok := wire.Nanos(x.Added); ok {
+		c.Varint(nanos)
+	} else {
+		c.Fail(dusk.ErrRange, "want the zero time, or one from 1678 to 2262")
+	}
+	if len(x.Sizes) > 3 {
+		c.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", len(x.Sizes)))
+	}
+	c.Bits(uint64(len(x.Sizes)), 2)
+	for i := range x.Sizes {
+		c.IntIn(int64(x.Sizes[i]), rangeOfPinchSizes)
+	}
+}
+
+func duskParsePinch(p *packed.Parser, x *Pinch) {
+	duskParseSpice(p, &x.Spice)
+	var nanosAdded int64
+	p.Varint(&nanosAdded)
+	x.Added = wire.TimeAt(nanosAdded)
+	var countSizes uint64
+	p.Bits(&countSizes, 2)
+	if countSizes > 3 {
+		p.Fail(dusk.ErrRange, fmt.Sprintf("a length of %d; the schema allows 3", countSizes))
+	}
+	x.Sizes = slices.Grow([]int16(nil), int(min(countSizes, 16)))
+	for len(x.Sizes) < int(countSizes) && p.Err() == nil {
+		var element int16
+		packed.ParseIntIn(p, &element, rangeOfPinchSizes)
+		x.Sizes = append(x.Sizes, element)
+	}
+	x.UnknownBits = packed.Tail{}
+}
+
+// Aisle is the enum Aisle. It keeps values that it has no name for.
+type Aisle int8
+
+// The values of Aisle. They are untyped, so that they serve as plain numbers too.
+const (
+	AISLE_TINS   = 0
+	AISLE_CELLAR = 9
+)
+
+// String returns the value's name, or its number.
+func (x Aisle) String() string {
+	switch x {
+	case AISLE_TINS:
+		return "tins"
+	case AISLE_CELLAR:
+		return "cellar"
+	}
+	return strconv.FormatInt(int64(x), 10)
+}
+
+// MarshalText returns what String does.
+func (x Aisle) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
+
+// UnmarshalText reads a name or a number.
+func (x *Aisle) UnmarshalText(text []byte) error {
+	return wire.UnmarshalEnum(text, x, "Aisle", AISLE_TINS, AISLE_CELLAR)
+}
+
+// UnmarshalJSON reads a name or a number.
+func (x *Aisle) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
+
 // Rank is the enum Rank. It keeps values that it has no name for.
 type Rank int8
 
@@ -5376,28 +7820,11 @@ func (x Rank) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Rank) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "cook":
-		*x = RANK_COOK
-	case "chef":
-		*x = RANK_CHEF
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(Rank(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Rank", dusk.ErrRange)
-		}
-		*x = Rank(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Rank", RANK_COOK, RANK_CHEF)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Rank) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Rank) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Shelf is the enum Shelf. It keeps values that it has no name for.
 type Shelf uint8
@@ -5424,28 +7851,11 @@ func (x Shelf) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Shelf) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "top":
-		*x = SHELF_TOP
-	case "bottom":
-		*x = SHELF_BOTTOM
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(Shelf(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Shelf", dusk.ErrRange)
-		}
-		*x = Shelf(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Shelf", SHELF_TOP, SHELF_BOTTOM)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Shelf) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Shelf) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Seal is the enum Seal. It keeps values that it has no name for.
 type Seal uint64
@@ -5472,28 +7882,11 @@ func (x Seal) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Seal) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "none":
-		*x = SEAL_NONE
-	case "top":
-		*x = SEAL_TOP
-	default:
-		n, err := strconv.ParseUint(string(text), 10, 64)
-		if err != nil || uint64(Seal(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Seal", dusk.ErrRange)
-		}
-		*x = Seal(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Seal", SEAL_NONE, SEAL_TOP)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Seal) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Seal) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Schema returns protocol kitchen, for dumps, logs and validation.
 //
@@ -5503,6 +7896,23 @@ func Schema() *schema.Schema { return duskSchema() }
 var duskSchema = sync.OnceValue(func() *schema.Schema {
 	return schema.MustParse("kitchen.dusk", `
 protocol kitchen version 1
+const shelf_life = 72h
+const most_jars = 4
+const seats = 6
+const simmer = 0.5
+const motto = "taste \"first\""
+const rest = 1m30s
+type Barcode = bytes[3]
+type Spot = vec3 range -8 8 step 0.25
+type Jars = repeated Jar max 6
+enum Taste : byte {
+  sweet = 0
+  sour = 1
+}
+enum Aisle : byte {
+  tins = 0
+  cellar = 9
+}
 enum Rank : byte {
   cook = 0
   chef = 7
@@ -5516,6 +7926,19 @@ enum Seal : ulong {
   none = 0
   top = 18446744073709551615
   reserved 9223372036854775807 to 9223372036854775809
+}
+list Jar {
+  barcode = 0 bytes[3]
+  grams = 1 ushort range 1 999 default 250
+  inside = 2 repeated Jar max 4
+  recipe = 3 string secret
+}
+list Scale {
+  tare = 0 int default 5
+  load = 1 int
+}
+list Order {
+  aisle = 0 Aisle
 }
 list Scalars {
   flag = 0 bool
@@ -5644,6 +8067,45 @@ list Safe {
 list Vault {
   safes = 0 repeated Safe
 }
+list Larder {
+  jar = 0 Jar
+  spare = 1 optional Jar
+  jars = 2 repeated Jar max 6
+  owned = 3 entity Jar
+  coded = 4 map<bytes[3], Jar>
+  taste = 5 Taste default 1
+  spice = 6 Spice
+  deeper = 7 optional Larder
+}
+list Weighing {
+  scale = 0 Scale
+}
+list Geometry {
+  size = 0 vec2
+  facing = 1 optional quat
+  path = 2 repeated vec3
+  marks = 3 map<bytes[2], vec2>
+  held = 4 entity vec3
+  counts = 5 repeated (map<bytes[1], long>)
+}
+list Toast {
+  by = 0 string default "taste \"first\""
+  glass = 1 ToastGlass
+}
+list ToastGlass {
+  full = 0 bool
+}
+list Sample {
+  dish = 0 Dish
+}
+list SampleFailure {
+  why = 0 string
+}
+packed Spice = 140 {
+  taste Taste range 0 1
+  heat ubyte range 1 8 default 1
+  note optional string max 4 secret
+}
 packed Pose = 128 {
   x float range -512 512 step 0.01
   y float range -512 512 step 0.01
@@ -5677,6 +8139,32 @@ packed Stamp = 130 {
   upper ulong range 9223372036854775800 9223372036854775900
   seal Seal
 }
+packed Pinch = 131 {
+  spice Spice
+  added time varint
+  sizes repeated (short range -2 5) max 3
+}
+packed Pot = 132 {
+  spot vec3 range -8 8 step 0.25
+  lid vec2
+  tilt quat
+  since time
+  stirs ushort varint
+  drift int range -1000 1000 varint
+  seal Seal varint
+  pinch Pinch
+  spices repeated Spice max 6
+  cook optional long varint
+  label optional bytes max 2
+  key optional bytes[2]
+  rank optional Rank
+  garnish optional Pinch
+  trail optional repeated (vec3 range -8 8 step 0.25) max 20
+  words repeated (string max 3) max 2
+}
+message restock = 40 Jar from server
+message order_in = 41 Order from client
+message weigh = 42 Scale from client
 message scalars = 0 Scalars
 message collections = 1 Collections
 message optionals = 2 Optionals
@@ -5703,5 +8191,16 @@ message aim = 21 Pose
 message huge = 22 Huge
 message ledger = 23 Ledger
 message stamp = 24 Stamp
+message larder = 25 Larder
+message jar = 26 Jar
+message spice = 27 entity Spice
+message weighing = 28 Weighing
+message geometry = 29 Geometry
+message spot = 30 vec3 range -8 8
+message pot = 31 Pot
+message course = 32 messages max 6
+message service = 33 messages from server priority urgent
+message toast = 34 Toast channel 1 rate 2 burst 10
+call sample = 35 Sample returns Jar fails SampleFailure
 `)
 })

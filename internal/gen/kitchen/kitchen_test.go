@@ -423,3 +423,17 @@ func TestDispatchSkipsWhatItDoesNotKnow(t *testing.T) {
 	require.ErrorIs(t, handlers.Dispatch(dusk.Int(MSG_CHAT, 1)), dusk.ErrType)
 	require.Equal(t, []string{"hi"}, heard)
 }
+
+func TestAnEnumIsReadFromItsNameOrAnyNumberThatFits(t *testing.T) {
+	var v struct {
+		Rank  Rank
+		Shelf Shelf
+		Seal  Seal
+	}
+	require.NoError(t, json.Unmarshal([]byte(`{"Rank":-128,"Shelf":"bottom","Seal":"18446744073709551614"}`), &v))
+	require.NoError(t, json.Unmarshal([]byte(`{"Rank":null}`), &v))
+	require.Equal(t, "{-128 bottom 18446744073709551614}", fmt.Sprint(v))
+	for _, text := range []string{`{"Rank":128}`, `{"Rank":"18446744073709551615"}`, `{"Rank":"top"}`, `{"Shelf":-1}`, `{"Shelf":256}`, `{"Seal":-1}`} {
+		require.ErrorIs(t, json.Unmarshal([]byte(text), &v), dusk.ErrRange, text)
+	}
+}

@@ -4,13 +4,15 @@
 // in which [Encoding], within which [Bounds], what it is when absent, whether it is
 // secret, and how many bits it takes in a packed type. The printer of a language
 // reads the result, and decides only how that language spells it.
+//
+// A model has the imported declarations too. A printer writes code for each whose Import
+// is nil, and refers to the others.
 package model
 
 import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -25,12 +27,35 @@ type Protocol struct {
 	Packed   []*Struct
 	Kinds    []*Struct
 	Enums    []*schema.Enum
+
+	Calls     []*Call
+	Constants []*schema.Constant
+	Aliases   []*Alias
+	Imports   []*schema.Import
+}
+
+// An Alias is another name for a type.
+type Alias struct {
+	schema.Decl
+	Type *Type
+}
+
+// A Call is a request that is answered. Both of its messages are among [Protocol.Messages].
+type Call struct {
+	schema.Decl
+	Request, Reply *Message // entity variants, whose id pairs them
+	Returns        *Type
+	Fails          *Type // nil if it has no failure
 }
 
 // A Message is a top-level message, as one side or both send it.
 type Message struct {
 	Field
-	From schema.Direction
+	From       schema.Direction
+	Unreliable bool
+	Traffic    schema.Traffic
+	Call       *Call // that it is the request or the reply of, if any
+
 	// Split says that the other side sends another type under the same name.
 	Split bool
 	// Example returns a small valid message of this type.
@@ -61,18 +86,13 @@ type Field struct {
 
 	Optional bool
 	Oneof    *Oneof
-	// Default is nil if the schema gives none. In a packed type, a payload may end
-	// before a field that has one.
-	Default *schema.Value
+	Default  *schema.Value // nil if the schema gives none
+	// MayBeMissing says that a packed type's payload may end before this field. Where that
+	// type is nested in another, all its fields are there.
+	MayBeMissing bool
 
 	Secret      bool // the schema marks it
 	HoldsSecret bool // it is marked, or something inside it is
-
-	// In a packed type, how it is laid out and the bits that it takes. If those hold
-	// a distance from the lowest value, Top is the highest distance.
-	Packing schema.Packing
-	Width   int
-	Top     uint64
 }
 
 // StartsNonZero reports whether f is anything but zero when it is absent.
@@ -91,26 +111,40 @@ type Oneof struct {
 
 // Resolve returns the model of s.
 func Resolve(s *schema.Schema) *Protocol {
-	r := resolver{lists: map[*schema.List]*Struct{}, packed: map[*schema.Packed]*Struct{}}
-	p := &Protocol{Name: s.Name, Doc: s.Doc, Text: s.String(), Enums: s.Enums}
+	r := resolver{
+		messages: map[*schema.Field]*Message{},
+		lists:    map[*schema.List]*Struct{},
+		packed:   map[*schema.Packed]*Struct{},
+	}
+	p := &Protocol{Name: s.Name, Doc: s.Doc, Text: s.String(), Enums: s.Enums, Constants: s.Constants, Imports: s.Imports}
 
-	// Lists may refer to each other in a circle, so all exist before any is filled.
+	// Types may refer to later ones, and lists in a circle, so all exist before any is filled.
 	for _, l := range s.Lists {
 		r.lists[l] = &Struct{Decl: l.Decl}
 		p.Lists = append(p.Lists, r.lists[l])
 	}
 	for _, decl := range s.Packed {
-		r.packed[decl] = r.packedType(decl)
+		r.packed[decl] = &Struct{Decl: decl.Decl, Code: decl.Code}
 		p.Packed = append(p.Packed, r.packed[decl])
 	}
 	for _, l := range s.Lists {
 		r.lists[l].Fields = r.fields(l.Fields)
 	}
+	for _, decl := range s.Packed {
+		r.packed[decl].Fields = r.packedFields(decl.Fields)
+	}
 	for _, k := range s.Kinds {
-		p.Kinds = append(p.Kinds, &Struct{Decl: k.Decl, Fields: r.fields(k.Fields)})
+		p.Kinds = append(p.Kinds, &Struct{Decl: k.Decl, Fields: r.packedFields(k.Fields)})
+	}
+	for _, a := range s.Aliases {
+		p.Aliases = append(p.Aliases, &Alias{a.Decl, r.resolveType(a.Type)})
 	}
 	for _, m := range s.Messages {
-		p.Messages = append(p.Messages, r.message(s, m))
+		r.messages[m] = r.message(s, m)
+		p.Messages = append(p.Messages, r.messages[m])
+	}
+	for _, c := range s.Calls {
+		p.Calls = append(p.Calls, r.call(c))
 	}
 
 	visited := map[*Struct]bool{}
@@ -120,35 +154,52 @@ func Resolve(s *schema.Schema) *Protocol {
 	return p
 }
 
-// A resolver knows the Struct of each list and packed type.
+// A resolver knows what each message, list and packed type has become.
 type resolver struct {
-	lists  map[*schema.List]*Struct
-	packed map[*schema.Packed]*Struct
+	messages map[*schema.Field]*Message
+	lists    map[*schema.List]*Struct
+	packed   map[*schema.Packed]*Struct
 }
 
 func (r resolver) message(s *schema.Schema, decl *schema.Field) *Message {
 	client := s.Message(decl.Number, schema.FromClient)
 	server := s.Message(decl.Number, schema.FromServer)
-	return &Message{
-		Field:   *r.field(decl),
-		From:    decl.From,
-		Split:   client != nil && server != nil && client != server,
-		Example: func() dusk.Message { return s.Example(decl) },
+	m := &Message{
+		Field:      *r.field(decl),
+		From:       decl.From,
+		Unreliable: decl.Unreliable,
+		Traffic:    decl.Traffic,
+		Split:      client != nil && server != nil && client != server,
+		Example:    func() dusk.Message { return s.Example(decl) },
 	}
+	// Two messages of one name are told apart by their directions, which the code of a
+	// file that has only one of them doesn't do. So a pair is imported whole, or not at all.
+	if m.Split && client.Import != server.Import {
+		m.Import = nil
+	}
+	return m
 }
 
-func (r resolver) packedType(decl *schema.Packed) *Struct {
-	p := &Struct{Decl: decl.Decl, Code: decl.Code, Fields: r.fields(decl.Fields)}
-	for i, f := range p.Fields {
-		f.Packing, f.Width = decl.Fields[i].Type.Packing()
-		switch t := f.Type; f.Packing {
-		case schema.PackRanged:
-			f.Top = uint64(t.Max) - uint64(t.Min)
-		case schema.PackStepped:
-			f.Top = wire.Steps(t.High, t.Low, t.Step)
-		}
+func (r resolver) call(decl *schema.Call) *Call {
+	c := &Call{
+		Decl:    decl.Decl,
+		Request: r.messages[decl.Request],
+		Reply:   r.messages[decl.Reply],
+		Returns: r.resolveType(decl.Returns),
+		Fails:   r.resolveType(decl.Fails),
 	}
-	return p
+	c.Request.Call = c
+	c.Reply.Call = c
+	return c
+}
+
+func (r resolver) packedFields(decls []*schema.Field) []*Field {
+	fields := r.fields(decls)
+	for i, f := range fields {
+		f.MayBeMissing = decls[i].MayBeMissing()
+		f.Type.layOut(decls[i].Type)
+	}
+	return fields
 }
 
 func (r resolver) fields(decls []*schema.Field) (fields []*Field) {

@@ -34,6 +34,8 @@ func TestEachTypeHasOneEncodingContainerAndLimit(t *testing.T) {
 		"bytes[9]":               {model.FixedBytes, dusk.TypeBytes, model.NoLimit, false},
 		"repeated string":        {model.Strings, dusk.TypeStrings, model.NoLimit, false},
 		"repeated short max 9":   {model.Array, dusk.TypeBytes, model.Count, false},
+		"vec3 range 0 1":         {model.Vector, dusk.TypeBytes, model.NoLimit, false},
+		"messages max 9":         {model.Messages, dusk.TypeList, model.Count, false},
 		"repeated bool":          {model.Repeated, dusk.TypeList, model.NoLimit, false},
 		"repeated entity string": {model.Repeated, dusk.TypeList, model.NoLimit, false},
 		"map<int, string>":       {model.KeyValue, dusk.TypeList, model.NoLimit, false},
@@ -55,9 +57,13 @@ func TestAPackedFieldHasAPackingAndAWidth(t *testing.T) {
 		"int range -3 5":            {schema.PackRanged, 4, 8},
 		"float range 0 1 step 0.25": {schema.PackStepped, 3, 4},
 		"string":                    {schema.PackCounted, 0, 0},
+		"time":                      {schema.PackWhole, 64, 0},
+		"long varint":               {schema.PackVarint, 0, 0},
+		"repeated bool max 8":       {schema.PackRepeated, 4, 0},
+		"vec2 range 0 1 step 0.25":  {schema.PackVector, 3, 0},
 		"bytes[2]":                  {schema.PackFixed, 16, 0},
 	} {
-		got := resolve("packed P = 128 { f " + text + " }").Packed[0].Fields[0]
+		got := resolve("packed P = 128 { f " + text + " }").Packed[0].Fields[0].Type
 		require.Equal(t, want, resolved{got.Packing, got.Width, got.Top}, text)
 	}
 }
@@ -74,4 +80,46 @@ func TestDefaultsAndSecretsReachTheListsAroundThem(t *testing.T) {
 		require.True(t, f.HoldsSecret, f.Name)
 		require.False(t, f.Secret, f.Name)
 	}
+}
+
+func TestAMaxThatNoLinkLetsThroughGetsAWarning(t *testing.T) {
+	for source, warns := range map[string]bool{
+		"message m = 4 bytes":                                         false,
+		"message m = 4 bytes max 1000000":                             false,
+		"message m = 4 bytes max 1048576":                             true,
+		"message m = 4 repeated int max 200000":                       false,
+		"message m = 4 repeated long max 200000":                      true,
+		"message m = 4 repeated (bytes max 100000) max 100":           false, // each may be short
+		"message m = 4 map<int, bytes max 2000000>":                   true,
+		"message m = 4 map<bytes[100], int> max 10000":                true,
+		"list L { big = 0 bytes[999]; more = 1 repeated L max 99 }":   false,
+		"list L { big = 0 bytes[999]; more = 1 repeated L max 2000 }": true,
+		"packed P = 128 { all repeated bytes[999] max 999 }":          false,
+		"packed P = 128 { one bytes max 2000000 }":                    true,
+	} {
+		warnings := resolve(source).Warnings()
+		if warns {
+			require.Len(t, warnings, 1, source)
+			require.ErrorContains(t, warnings[0], "by default a link refuses a message of more than 1048576", source)
+		} else {
+			require.Empty(t, warnings, source)
+		}
+	}
+}
+
+func TestBothDirectionsOfANameAreImportedOrNeither(t *testing.T) {
+	for _, m := range resolve("import session\nextend Login { key = 32 string }").Messages {
+		require.Equal(t, m.Name == "auth", m.Import == nil, m.Name)
+	}
+}
+
+func TestACallIsTwoMessagesThatTravelAlike(t *testing.T) {
+	p := resolve("list Item {}\ncall buy = 9 { sku = 0 uint } returns Item channel 2 rate 3")
+	call := p.Calls[0]
+	require.Equal(t, []*model.Message{call.Request, call.Reply}, p.Messages)
+	require.Same(t, call, call.Reply.Call)
+	require.Equal(t, "Item", call.Returns.Struct.Name)
+	require.Nil(t, call.Fails)
+	require.Equal(t, schema.Traffic{Channel: 2, Rate: 3, Burst: 3}, call.Request.Traffic)
+	require.Equal(t, schema.Traffic{Channel: 2}, call.Reply.Traffic)
 }

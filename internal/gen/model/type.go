@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -28,10 +29,12 @@ const (
 	Packed                // the payload of a custom type
 	Strings               // repeated strings, in a strings container
 	Array                 // repeated numbers, big-endian in a bytes container
+	Vector                // the Length floats of a vec2, vec3 or quat, likewise
 	List                  // fields that are told apart by their names
 	Repeated              // elements that are all named 0
 	Indexed               // elements that are named by their indexes
 	KeyValue              // keys named 0 and values named 1, by turns
+	Messages              // top-level messages, each of which is valid if the list's sender had sent it alone
 )
 
 // A Type is what a field holds, and how that travels.
@@ -41,13 +44,21 @@ type Type struct {
 	Entity    bool // the container's entity variant
 	Size      int  // the bytes of the container's value, if that is a number
 	Bounds
+	Layout // only in a packed type or kind
 
 	Kind   schema.Kind  // the word in the schema, which gives a number's own width
 	Enum   *schema.Enum // names the values of an Integer or Ulong
 	Struct *Struct      // of List and Packed
 	Key    *Type        // of KeyValue
-	Elem   *Type        // of Strings, Array, Repeated, Indexed and KeyValue
-	Length int          // of FixedBytes
+	Elem   *Type        // of Strings, Array, Vector, Repeated, Indexed and KeyValue
+	Length int          // of FixedBytes and Vector
+}
+
+// A Layout is how a value lies in the bits of a payload.
+type Layout struct {
+	Packing schema.Packing
+	Width   int    // in bits, as [schema.Type.Packing] gives it
+	Top     uint64 // the highest distance, if the bits hold one from the lowest value
 }
 
 // A Limit is the sort of restriction, a range or a max, that the schema puts on a value.
@@ -108,13 +119,25 @@ func (t *Type) FieldsPerItem() int {
 	return 0
 }
 
+// Innermost returns the type of the elements inside all of t's collections, or t itself.
+func (t *Type) Innermost() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
+}
+
+// IsUnsigned reports whether t is an integer that is never negative. A varint of any
+// other type is in zigzag order.
+func (t *Type) IsUnsigned() bool { return schema.KindUbyte <= t.Kind && t.Kind <= schema.KindUlong }
+
 // HasDefaults reports whether an empty t is anything but zero.
 func (t *Type) HasDefaults() bool { return t.Struct != nil && t.Struct.HasDefaults }
 
 // LimitsItems reports whether t's elements have a limit, and are no messages of
 // their own. They are then checked together with t.
 func (t *Type) LimitsItems() bool {
-	return (t.Encoding == Strings || t.Encoding == Array) && t.Elem.Limit != NoLimit
+	return (t.Encoding == Strings || t.Encoding == Array || t.Encoding == Vector) && t.Elem.Limit != NoLimit
 }
 
 func (r resolver) resolveType(decl *schema.Type) *Type {
@@ -140,8 +163,32 @@ func (r resolver) resolveType(decl *schema.Type) *Type {
 		t.Struct = r.lists[decl.List]
 	case Packed:
 		t.Struct = r.packed[decl.Packed]
+	case Vector:
+		t.Length = decl.Kind.Components()
+		t.Elem = r.resolveType(componentOf(decl))
+		t.Bounds = Bounds{} // a range is that of each component
 	}
 	return t
+}
+
+// componentOf returns the type of each float in a Vector.
+func componentOf(vector *schema.Type) *schema.Type {
+	return &schema.Type{Kind: schema.KindFloat, Ranged: vector.Ranged, Low: vector.Low, High: vector.High, Step: vector.Step}
+}
+
+// layOut sets the Layout of t, which was resolved from decl, and of its elements.
+func (t *Type) layOut(decl *schema.Type) {
+	t.Packing, t.Width = decl.Packing()
+	switch t.Packing {
+	case schema.PackRanged:
+		t.Top = uint64(t.Max) - uint64(t.Min)
+	case schema.PackStepped:
+		t.Top = wire.Steps(t.High, t.Low, t.Step)
+	case schema.PackRepeated:
+		t.Elem.layOut(decl.Elem)
+	case schema.PackVector:
+		t.Elem.layOut(componentOf(decl))
+	}
 }
 
 var numberSizes = map[dusk.Type]int{
@@ -166,6 +213,10 @@ var encodings = map[schema.Kind]Encoding{
 	schema.KindRepeated:     Repeated,
 	schema.KindIndexed:      Indexed,
 	schema.KindKeyValue:     KeyValue,
+	schema.KindVec2:         Vector,
+	schema.KindVec3:         Vector,
+	schema.KindQuat:         Vector,
+	schema.KindMessages:     Messages,
 }
 
 func encodingOf(t *schema.Type) Encoding {

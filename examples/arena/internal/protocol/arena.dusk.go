@@ -3,7 +3,6 @@
 package protocol
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"log/slog"
@@ -62,7 +61,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgAuthFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Login)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -81,10 +80,6 @@ func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Login)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -125,7 +120,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgAuthFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*LoginReply)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -144,10 +139,6 @@ func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
 
 // MsgPing is MSG_PING, which either end sends.
@@ -461,7 +452,7 @@ func (x *MsgInput) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgInput) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Input)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -483,10 +474,6 @@ func (x *MsgInput) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Input)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgInput) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Input)(x).appendDusk(b, name, depth)
 }
 
 // MsgPlant is MSG_PLANT, which the client sends.
@@ -519,7 +506,7 @@ func (x *MsgPlant) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgPlant) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Plant)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -541,10 +528,6 @@ func (x *MsgPlant) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Plant)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgPlant) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Plant)(x).appendDusk(b, name, depth)
 }
 
 // MsgKill is MSG_KILL, which the server sends.
@@ -579,7 +562,7 @@ func (x *MsgKill) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgKill) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Death)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -601,10 +584,6 @@ func (x *MsgKill) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Death)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgKill) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Death)(x).appendDusk(b, name, depth)
 }
 
 // MsgBlast is MSG_BLAST, which the server sends.
@@ -636,7 +615,7 @@ func (x *MsgBlast) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgBlast) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Blast)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -655,10 +634,6 @@ func (x *MsgBlast) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Blast)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgBlast) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Blast)(x).appendDusk(b, name, depth)
 }
 
 // MsgWin is MSG_WIN, which the server sends.
@@ -751,7 +726,9 @@ func (x *MsgCue) UnmarshalBinary(b []byte) error {
 }
 
 // AppendDusk appends x as a message of this name.
-func (x MsgCue) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+func (x MsgCue) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Cue)(&x).appendDusk(b, name, 0)
+}
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgCue) UnmarshalDusk(m dusk.Message) error {
@@ -769,10 +746,6 @@ func (x *MsgCue) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Cue)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgCue) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Cue)(x).appendDusk(b, name, depth)
 }
 
 // MsgEffect is MSG_EFFECT, which the server sends.
@@ -805,7 +778,7 @@ func (x *MsgEffect) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgEffect) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Effect)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -827,10 +800,6 @@ func (x *MsgEffect) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Effect)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgEffect) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Effect)(x).appendDusk(b, name, depth)
 }
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
@@ -857,58 +826,31 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
 		var x MsgAuthFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PING && h.OnPing != nil:
 		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
 		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
 		var x MsgQueryFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_KILL && h.OnKill != nil:
 		var x MsgKill
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnKill(x)
+		return wire.Deliver(h.OnKill, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BLAST && h.OnBlast != nil:
 		var x MsgBlast
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBlast(x)
+		return wire.Deliver(h.OnBlast, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_WIN && h.OnWin != nil:
 		var x MsgWin
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnWin(x)
+		return wire.Deliver(h.OnWin, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_CUE && h.OnCue != nil:
 		var x MsgCue
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnCue(x)
+		return wire.Deliver(h.OnCue, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_EFFECT && h.OnEffect != nil:
 		var x MsgEffect
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnEffect(x)
+		return wire.Deliver(h.OnEffect, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -936,40 +878,22 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
 		var x MsgAuthFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PING && h.OnPing != nil:
 		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
 		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
 		var x MsgQueryFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_INPUT && h.OnInput != nil:
 		var x MsgInput
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnInput(x)
+		return wire.Deliver(h.OnInput, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PLANT && h.OnPlant != nil:
 		var x MsgPlant
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPlant(x)
+		return wire.Deliver(h.OnPlant, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -3190,32 +3114,11 @@ func (x AuthLogin) MarshalText() ([]byte, error) { return []byte(x.String()), ni
 
 // UnmarshalText reads a name or a number.
 func (x *AuthLogin) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "ok":
-		*x = AUTH_LOGIN_OK
-	case "failed":
-		*x = AUTH_LOGIN_FAILED
-	case "exists":
-		*x = AUTH_LOGIN_EXISTS
-	case "incomplete":
-		*x = AUTH_LOGIN_INCOMPLETE
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(AuthLogin(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum AuthLogin", dusk.ErrRange)
-		}
-		*x = AuthLogin(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "AuthLogin", AUTH_LOGIN_OK, AUTH_LOGIN_FAILED, AUTH_LOGIN_EXISTS, AUTH_LOGIN_INCOMPLETE)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *AuthLogin) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *AuthLogin) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Style is the enum Style. It keeps values that it has no name for.
 type Style int8
@@ -3250,32 +3153,11 @@ func (x Style) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Style) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "news":
-		*x = STYLE_NEWS
-	case "banner":
-		*x = STYLE_BANNER
-	case "sparks":
-		*x = STYLE_SPARKS
-	case "burst":
-		*x = STYLE_BURST
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(Style(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Style", dusk.ErrRange)
-		}
-		*x = Style(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Style", STYLE_NEWS, STYLE_BANNER, STYLE_SPARKS, STYLE_BURST)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Style) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Style) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Pilot is the state of an entity of kind Pilot.
 //

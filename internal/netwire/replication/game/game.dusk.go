@@ -3,7 +3,6 @@
 package game
 
 import (
-	"bytes"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -189,16 +188,10 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_THRUST && h.OnThrust != nil:
 		var x MsgThrust
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnThrust(x)
+		return wire.Deliver(h.OnThrust, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_UNLOCK && h.OnUnlock != nil:
 		var x MsgUnlock
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnUnlock(x)
+		return wire.Deliver(h.OnUnlock, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -230,28 +223,11 @@ func (x Team) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Team) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "red":
-		*x = TEAM_RED
-	case "blue":
-		*x = TEAM_BLUE
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(Team(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Team", dusk.ErrRange)
-		}
-		*x = Team(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Team", TEAM_RED, TEAM_BLUE)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Team) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Team) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Grade is the enum Grade. It keeps values that it has no name for.
 type Grade int32
@@ -278,28 +254,11 @@ func (x Grade) MarshalText() ([]byte, error) { return []byte(x.String()), nil }
 
 // UnmarshalText reads a name or a number.
 func (x *Grade) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "plain":
-		*x = GRADE_PLAIN
-	case "rare":
-		*x = GRADE_RARE
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(Grade(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum Grade", dusk.ErrRange)
-		}
-		*x = Grade(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "Grade", GRADE_PLAIN, GRADE_RARE)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *Grade) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *Grade) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Ship is the state of an entity of kind Ship.
 type Ship struct {

@@ -46,7 +46,7 @@ func (x *MsgRoomFromServer) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgRoomFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Notice)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -65,10 +65,6 @@ func (x *MsgRoomFromServer) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Notice)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgRoomFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Notice)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -107,7 +103,7 @@ func (x *MsgRoomFromClient) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgRoomFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Wish)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -126,10 +122,6 @@ func (x *MsgRoomFromClient) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Wish)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgRoomFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Wish)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -157,10 +149,7 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_ROOM && h.OnRoom != nil:
 		var x MsgRoomFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRoom(x)
+		return wire.Deliver(h.OnRoom, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -183,10 +172,7 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_ROOM && h.OnRoom != nil:
 		var x MsgRoomFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRoom(x)
+		return wire.Deliver(h.OnRoom, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -683,7 +669,7 @@ func (x *Saved) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
-// MarshalJSON writes every 64-bit integer as a string.
+// MarshalJSON writes every 64-bit integer as a string, and keys of bytes in hex.
 func (x Saved) MarshalJSON() ([]byte, error) { return wire.MarshalJSON(&x) }
 
 // UnmarshalJSON sets what is present in text. A zero x takes its defaults first.

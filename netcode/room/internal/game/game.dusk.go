@@ -175,7 +175,7 @@ func (x *MsgNote) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgNote) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Note)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -197,10 +197,6 @@ func (x *MsgNote) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Note)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgNote) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Note)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -230,16 +226,10 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_SAY && h.OnSay != nil:
 		var x MsgSay
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnSay(x)
+		return wire.Deliver(h.OnSay, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_NOTE && h.OnNote != nil:
 		var x MsgNote
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnNote(x)
+		return wire.Deliver(h.OnNote, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -264,22 +254,13 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_SAY && h.OnSay != nil:
 		var x MsgSay
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnSay(x)
+		return wire.Deliver(h.OnSay, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_THRUST && h.OnThrust != nil:
 		var x MsgThrust
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnThrust(x)
+		return wire.Deliver(h.OnThrust, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_NOTE && h.OnNote != nil:
 		var x MsgNote
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnNote(x)
+		return wire.Deliver(h.OnNote, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}

@@ -3,7 +3,6 @@
 package game
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"log/slog"
@@ -60,7 +59,7 @@ func (x *MsgAuthFromClient) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgAuthFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Login)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -79,10 +78,6 @@ func (x *MsgAuthFromClient) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Login)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAuthFromClient) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Login)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -123,7 +118,7 @@ func (x *MsgAuthFromServer) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgAuthFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*LoginReply)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -142,10 +137,6 @@ func (x *MsgAuthFromServer) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*LoginReply)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgAuthFromServer) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*LoginReply)(x).appendDusk(b, name, depth)
 }
 
 // MsgPing is MSG_PING, which either end sends.
@@ -454,7 +445,7 @@ func (x *MsgBomb) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgBomb) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Bomb)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -473,10 +464,6 @@ func (x *MsgBomb) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Bomb)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgBomb) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Bomb)(x).appendDusk(b, name, depth)
 }
 
 // MsgKill is MSG_KILL, which the server sends.
@@ -570,7 +557,9 @@ func (x *MsgSay) UnmarshalBinary(b []byte) error {
 }
 
 // AppendDusk appends x as a message of this name.
-func (x MsgSay) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+func (x MsgSay) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Say)(&x).appendDusk(b, name, 0)
+}
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
 func (x *MsgSay) UnmarshalDusk(m dusk.Message) error {
@@ -591,10 +580,6 @@ func (x *MsgSay) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Say)(x).consumeFields(&c)
 	return c.Close()
-}
-
-func (x *MsgSay) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Say)(x).appendDusk(b, name, depth)
 }
 
 // Format prints x without its secrets.
@@ -697,7 +682,7 @@ func (x *MsgMark) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgMark) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Spot)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -719,10 +704,6 @@ func (x *MsgMark) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Spot)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgMark) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Spot)(x).appendDusk(b, name, depth)
 }
 
 // MsgNoise is MSG_NOISE, which either end sends.
@@ -807,58 +788,31 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
 		var x MsgAuthFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PING && h.OnPing != nil:
 		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
 		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
 		var x MsgQueryFromServer
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_BOMB && h.OnBomb != nil:
 		var x MsgBomb
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnBomb(x)
+		return wire.Deliver(h.OnBomb, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_KILL && h.OnKill != nil:
 		var x MsgKill
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnKill(x)
+		return wire.Deliver(h.OnKill, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_SAY && h.OnSay != nil:
 		var x MsgSay
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnSay(x)
+		return wire.Deliver(h.OnSay, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_MARK && h.OnMark != nil:
 		var x MsgMark
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnMark(x)
+		return wire.Deliver(h.OnMark, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_NOISE && h.OnNoise != nil:
 		var x MsgNoise
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnNoise(x)
+		return wire.Deliver(h.OnNoise, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -887,46 +841,25 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_AUTH && h.OnAuth != nil:
 		var x MsgAuthFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnAuth(x)
+		return wire.Deliver(h.OnAuth, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_PING && h.OnPing != nil:
 		var x MsgPing
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnPing(x)
+		return wire.Deliver(h.OnPing, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUIT && h.OnQuit != nil:
 		var x MsgQuit
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuit(x)
+		return wire.Deliver(h.OnQuit, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_QUERY && h.OnQuery != nil:
 		var x MsgQueryFromClient
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnQuery(x)
+		return wire.Deliver(h.OnQuery, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_SAY && h.OnSay != nil:
 		var x MsgSay
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnSay(x)
+		return wire.Deliver(h.OnSay, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_LIGHT && h.OnLight != nil:
 		var x MsgLight
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnLight(x)
+		return wire.Deliver(h.OnLight, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_NOISE && h.OnNoise != nil:
 		var x MsgNoise
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnNoise(x)
+		return wire.Deliver(h.OnNoise, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1851,32 +1784,11 @@ func (x AuthLogin) MarshalText() ([]byte, error) { return []byte(x.String()), ni
 
 // UnmarshalText reads a name or a number.
 func (x *AuthLogin) UnmarshalText(text []byte) error {
-	switch string(text) {
-	case "ok":
-		*x = AUTH_LOGIN_OK
-	case "failed":
-		*x = AUTH_LOGIN_FAILED
-	case "exists":
-		*x = AUTH_LOGIN_EXISTS
-	case "incomplete":
-		*x = AUTH_LOGIN_INCOMPLETE
-	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
-		if err != nil || int64(AuthLogin(n)) != n {
-			return fmt.Errorf("%w: want a name or number of enum AuthLogin", dusk.ErrRange)
-		}
-		*x = AuthLogin(n)
-	}
-	return nil
+	return wire.UnmarshalEnum(text, x, "AuthLogin", AUTH_LOGIN_OK, AUTH_LOGIN_FAILED, AUTH_LOGIN_EXISTS, AUTH_LOGIN_INCOMPLETE)
 }
 
 // UnmarshalJSON reads a name or a number.
-func (x *AuthLogin) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		return nil
-	}
-	return x.UnmarshalText(bytes.Trim(text, "\""))
-}
+func (x *AuthLogin) UnmarshalJSON(text []byte) error { return wire.UnquoteJSON(text, x.UnmarshalText) }
 
 // Schema returns protocol game, for dumps, logs and validation.
 //

@@ -48,7 +48,7 @@ func (x *MsgRelayHost) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgRelayHost) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Host)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -67,10 +67,6 @@ func (x *MsgRelayHost) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Host)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgRelayHost) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Host)(x).appendDusk(b, name, depth)
 }
 
 // MsgRelayForward is MSG_RELAY_FORWARD, which either end sends.
@@ -236,7 +232,7 @@ func (x *MsgRelayCheckpoint) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgRelayCheckpoint) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Carried)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -255,10 +251,6 @@ func (x *MsgRelayCheckpoint) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Carried)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgRelayCheckpoint) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Carried)(x).appendDusk(b, name, depth)
 }
 
 // MsgRelayMember is MSG_RELAY_MEMBER, which the server sends.
@@ -288,7 +280,7 @@ func (x *MsgRelayMember) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgRelayMember) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Member)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -307,10 +299,6 @@ func (x *MsgRelayMember) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Member)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgRelayMember) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Member)(x).appendDusk(b, name, depth)
 }
 
 // MsgRelayVerdict is MSG_RELAY_VERDICT, which the client sends.
@@ -340,7 +328,7 @@ func (x *MsgRelayVerdict) UnmarshalBinary(b []byte) error {
 
 // AppendDusk appends x as a message of this name.
 func (x MsgRelayVerdict) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
-	return x.appendDusk(b, name, 0)
+	return (*Verdict)(&x).appendDusk(b, name, 0)
 }
 
 // UnmarshalDusk sets x from m. What is absent takes its default.
@@ -359,10 +347,6 @@ func (x *MsgRelayVerdict) MergeDusk(m dusk.Message) error {
 	c.ExpectNoID()
 	(*Verdict)(x).consumeDusk(&c)
 	return c.Close()
-}
-
-func (x *MsgRelayVerdict) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	return (*Verdict)(x).appendDusk(b, name, depth)
 }
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
@@ -385,34 +369,19 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_RELAY_HOST && h.OnRelayHost != nil:
 		var x MsgRelayHost
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayHost(x)
+		return wire.Deliver(h.OnRelayHost, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_FORWARD && h.OnRelayForward != nil:
 		var x MsgRelayForward
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayForward(x)
+		return wire.Deliver(h.OnRelayForward, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_DATAGRAM && h.OnRelayDatagram != nil:
 		var x MsgRelayDatagram
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayDatagram(x)
+		return wire.Deliver(h.OnRelayDatagram, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_CHECKPOINT && h.OnRelayCheckpoint != nil:
 		var x MsgRelayCheckpoint
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayCheckpoint(x)
+		return wire.Deliver(h.OnRelayCheckpoint, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_MEMBER && h.OnRelayMember != nil:
 		var x MsgRelayMember
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayMember(x)
+		return wire.Deliver(h.OnRelayMember, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -438,28 +407,16 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 		return m.Err()
 	case m.Name() == MSG_RELAY_FORWARD && h.OnRelayForward != nil:
 		var x MsgRelayForward
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayForward(x)
+		return wire.Deliver(h.OnRelayForward, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_DATAGRAM && h.OnRelayDatagram != nil:
 		var x MsgRelayDatagram
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayDatagram(x)
+		return wire.Deliver(h.OnRelayDatagram, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_CHECKPOINT && h.OnRelayCheckpoint != nil:
 		var x MsgRelayCheckpoint
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayCheckpoint(x)
+		return wire.Deliver(h.OnRelayCheckpoint, &x, x.UnmarshalDusk(m))
 	case m.Name() == MSG_RELAY_VERDICT && h.OnRelayVerdict != nil:
 		var x MsgRelayVerdict
-		if err := x.UnmarshalDusk(m); err != nil {
-			return err
-		}
-		return h.OnRelayVerdict(x)
+		return wire.Deliver(h.OnRelayVerdict, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
