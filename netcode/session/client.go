@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -27,6 +28,10 @@ const maxRounds = 100
 type ClientOptions struct {
 	// Player and Pass are the credentials. Pass may as well be a token.
 	Player, Pass string
+	// Credentials, if it is set, gives the Player and Pass for each attempt at a first
+	// address: a token that expires, say. Its error fails the attempt, and a [*Refusal]
+	// counts as the server's would.
+	Credentials func(context.Context) (player, pass string, err error)
 	// Client names the program.
 	Client string
 	// Fields are the application's own, for MSG_AUTH, with names from 32 up.
@@ -50,6 +55,14 @@ type ClientOptions struct {
 	// Features are what the client can do: [Compression], or the application's own words.
 	Features []string
 
+	// Resume has a session of [Dial] or [Redial] get back to its seat by itself.
+	Resume Resume
+	// Redirects is how many of a server's [Redirect] are followed in a row. With 0 none
+	// is. The next server gets the Player and the ticket, and no Pass, Fields or answers.
+	Redirects int
+	// Fallbacks are more first addresses, tried in turn when one leads to no session.
+	Fallbacks []string
+
 	// Link configures the links of [Dial] and [Redial].
 	Link link.Options
 	// LoginTimeout bounds the wait for each reply to a login: 2 minutes.
@@ -57,6 +70,7 @@ type ClientOptions struct {
 	// PingAfter and PingTimeout are as in [Limits], for a server that falls silent.
 	PingAfter, PingTimeout time.Duration
 	// MinBackoff and MaxBackoff bound the waits of [Redial]: 250 ms and 30 seconds.
+	// Those between attempts to resume also stay within 2 seconds.
 	MinBackoff, MaxBackoff time.Duration
 
 	History HistoryLimits
@@ -70,29 +84,61 @@ func (o ClientOptions) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "options of 
 // LogValue logs what Format prints.
 func (o ClientOptions) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(o)) }
 
+// withoutCredentials returns the options for a server that the caller didn't name.
+func (o ClientOptions) withoutCredentials() ClientOptions {
+	o.Pass = ""
+	o.Fields = nil
+	o.Answers = nil
+	o.HiddenAnswers = nil
+	o.Answer = nil
+	return o
+}
+
+func (o *ClientOptions) fetchCredentials(ctx context.Context) error {
+	if o.Credentials == nil {
+		return nil
+	}
+	player, pass, err := o.Credentials(ctx)
+	if err != nil {
+		return fmt.Errorf("session: no credentials: %w", err)
+	}
+	o.Player = player
+	o.Pass = pass
+	return nil
+}
+
 // Dial connects to a URL of [link.Dial] and logs in. The session's join, messages
 // and leave go to loop. The context covers only the dialling and the login.
 //
-// If the server says no, the error is a [*Refusal].
+// If the server says no, the error is a [*Refusal]. Dial follows redirects at login,
+// and one in play ends its session: following that takes [Redial].
 func Dial(ctx context.Context, address string, loop *Loop, options ClientOptions) (*Session, error) {
-	l, err := link.Dial(ctx, address, options.Link)
-	if err != nil {
-		return nil, err
-	}
-	return Open(ctx, l, loop, options)
+	return newDialer(address, loop, options).dial(ctx)
 }
 
 // Open is [Dial] over a link that the caller has made. It owns the link, and ends it
-// if the login fails.
+// if the login fails. With no way to make another, it neither resumes nor follows redirects.
 func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) (*Session, error) {
+	if err := options.fetchCredentials(ctx); err != nil {
+		l.End(err)
+		return nil, err
+	}
+	options.Resume = Resume{}
+	options.Redirects = 0
+	return open(ctx, l, loop, options, route{}, "")
+}
+
+func open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions, by route, instance string) (*Session, error) {
+	own := ownFeatures{echo: true, resume: options.Resume.Keep > 0, redirect: options.Redirects > 0}
 	e := &endpoint{
 		loop: loop, schema: options.Schema, logger: options.Logger, keep: options.History,
 		limits: Limits{PingAfter: options.PingAfter, PingTimeout: options.PingTimeout}.withDefaults(),
-		offer:  newOffer(options.Schema, options.Version, options.MinVersion, loop.offered(options.Features)),
+		offer:  newOffer(options.Schema, options.Version, options.MinVersion, loop.offered(options.Features), own),
+		resume: options.Resume,
 	}
 	e.complete(schema.FromClient)
 	setDefault(&options.LoginTimeout, 2*time.Minute)
-	c := clientLogin{Session: e.newSession(l, 1), options: options, open: Answers{}, hidden: Answers{}}
+	c := clientLogin{Session: e.newSession(l, 1), options: options, route: by, instance: instance, open: Answers{}, hidden: Answers{}}
 	maps.Copy(c.open, options.Answers)
 	maps.Copy(c.hidden, options.HiddenAnswers)
 
@@ -103,10 +149,7 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 	}
 	s.join(nil)
 	go func(early []dusk.Message) {
-		for _, m := range early {
-			s.receive(m, s.age())
-		}
-		s.read()
+		s.run(early)
 		s.finish()
 		close(s.done)
 	}(c.early)
@@ -117,22 +160,17 @@ func Open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions) 
 type clientLogin struct {
 	*Session
 	options      ClientOptions
+	route        route
+	instance     string
 	open, hidden Answers // all that have been given, since the server keeps none
 	early        []dusk.Message
 	earlyBytes   int
 }
 
 func (c *clientLogin) logIn(ctx context.Context) error {
-	if slices.Contains(c.offer.features, Compression) {
-		c.link.SetCompression(link.CompressionAccept)
-	}
 	for range maxRounds {
 		request := c.request()
-		// A server that is full says so and closes, which may fail the send.
-		if err := c.Send(request); err != nil && !errors.Is(err, link.ErrClosed) {
-			return err
-		}
-		reply, err := c.awaitReply(ctx)
+		reply, err := c.exchange(ctx, request)
 		if err != nil {
 			return err
 		}
@@ -143,6 +181,8 @@ func (c *clientLogin) logIn(ctx context.Context) error {
 			refusal.Questions = nil // the original server sends them along, though no answer would help
 		}
 		switch {
+		case refusal != nil && refusal.redirect != nil && t.redirect:
+			return refusal.redirect
 		case refusal != nil && len(refusal.Questions) == 0:
 			return refusal
 		case t.version < c.offer.minVersion:
@@ -170,15 +210,41 @@ func (c *clientLogin) request() dusk.Message {
 	if c.options.Client != "" {
 		fields = append(fields, dusk.String(protocol.FIELD_AUTH_CLIENT, c.options.Client))
 	}
-	fields = c.offer.announce(fields, c.offer.features, true)
+	if c.instance != "" {
+		fields = append(fields, dusk.String(netwire.FieldAuthInstance, c.instance))
+	}
+	if len(c.route.ticket) > 0 {
+		fields = append(fields, dusk.Bytes(netwire.FieldAuthTicket, c.route.ticket))
+	}
+	fields = c.offer.announce(fields, c.offer.features, c.offer.ownFeatures)
 	return dusk.List(protocol.MSG_AUTH, appendFree(fields, c.options.Fields)...)
+}
+
+// exchange sends a MSG_AUTH, and returns the reply.
+func (c *clientLogin) exchange(ctx context.Context, request dusk.Message) (dusk.Message, error) {
+	if slices.Contains(c.offer.features, Compression) {
+		c.Link().SetCompression(link.CompressionAccept)
+	}
+	// A server that is full says so and closes, which may fail the send.
+	if err := c.sendLogin(request); err != nil && !errors.Is(err, link.ErrClosed) {
+		return dusk.Message{}, err
+	}
+	return c.awaitReply(ctx)
+}
+
+// sendLogin takes the server for the original DuskZ, unless a redirect has led to it.
+func (c *clientLogin) sendLogin(request dusk.Message) error {
+	if c.route.redirected {
+		return c.transmit(request, c.delivery[protocol.MSG_AUTH])
+	}
+	return c.Send(request)
 }
 
 func (c *clientLogin) awaitReply(ctx context.Context) (dusk.Message, error) {
 	limited, cancel := context.WithTimeout(ctx, c.options.LoginTimeout)
 	defer cancel()
 	for {
-		m, err := c.link.Receive(limited)
+		m, err := c.Link().Receive(limited)
 		switch {
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
 			return m, fmt.Errorf("%w: no reply to the login within %v", ErrTimeout, c.options.LoginTimeout)
@@ -217,10 +283,11 @@ func (c *clientLogin) answer(ctx context.Context, questions []Question) error {
 
 func (c *clientLogin) accept(reply dusk.Message, t terms) {
 	id, _ := reply.Get(protocol.FIELD_AUTH_RESULT).EntityID()
-	c.peer.Store(&peer{terms: t, loggedIn: true, player: c.options.Player, id: id, welcome: reply})
-	if c.Has(Compression) {
-		c.link.SetCompression(link.CompressionOn)
-	} else {
-		c.link.SetCompression(link.CompressionOff)
+	p := &peer{terms: t, loggedIn: true, player: c.options.Player, id: id, welcome: reply}
+	if t.resume {
+		p.seat = c.parseGrant(reply)
+		p.welcome = reply.Without(netwire.FieldAuthSeat)
 	}
+	c.peer.Store(p)
+	c.setCompression()
 }

@@ -28,6 +28,12 @@ var (
 	ErrVersion = errors.New("session: the peer is too old")
 	// ErrPanic means that a handler, or the check of a login, panicked.
 	ErrPanic = errors.New("session: panic")
+	// ErrSeatLost means that a session couldn't [Resume]: it was away for too long, more
+	// was missed than a buffer holds, or the server has restarted. Messages may have been
+	// lost, and the player starts afresh.
+	ErrSeatLost = errors.New("session: the seat is lost")
+	// ErrReplaced means that the player logged in again, under [ReplaceFirst].
+	ErrReplaced = errors.New("session: replaced by a second login")
 )
 
 var (
@@ -38,6 +44,9 @@ var (
 	ErrDeclined = errors.New("session: the query was declined")
 	// ErrAnswer means an answer that is missing, wasn't asked for, or is not among the options.
 	ErrAnswer = errors.New("session: bad answer")
+	// ErrRedirect means a [Redirect] that the client won't follow: it follows none, or
+	// has followed too many, or would go from an encrypted link to a clear one.
+	ErrRedirect = errors.New("session: the redirect isn't followed")
 )
 
 // A Refusal is a server's "no" to a login, or its reason for ending a session. A
@@ -52,6 +61,9 @@ type Refusal struct {
 	// RetryAfter, unless it is zero, says that the same login may succeed after
 	// this long. Such a refusal doesn't count as a failed login.
 	RetryAfter time.Duration
+
+	redirect *Redirect // where the client should go instead
+	ended    bool      // it answers a resume, with the reason that the session ended
 }
 
 // Refuse returns the [*Refusal] for wrong credentials.

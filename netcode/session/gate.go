@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
 )
@@ -19,9 +20,10 @@ import (
 const retrySoon = time.Second
 
 var (
-	refusalBusy     = temporaryRefusal("The server is busy. Try again soon.", retrySoon)
-	refusalBroken   = temporaryRefusal("The server can't check logins just now.", retrySoon)
-	refusalShutdown = temporaryRefusal("The server is shutting down.", retrySoon)
+	refusalMalformed = &Refusal{Reason: "The login is malformed."}
+	refusalBusy      = temporaryRefusal("The server is busy. Try again soon.", retrySoon)
+	refusalBroken    = temporaryRefusal("The server can't check logins just now.", retrySoon)
+	refusalShutdown  = temporaryRefusal("The server is shutting down.", retrySoon)
 )
 
 // A gate is a server's side of a session until login. It belongs to the session's
@@ -30,16 +32,21 @@ var (
 type gate struct {
 	*Session
 	address  *address // nil if it is exempt
+	noPlace  *Refusal // unless it is nil, the peer may only resume
 	attempts int
 	asked    bool // questions have extended the deadline
 	deadline time.Time
 	timer    *time.Timer
 }
 
-func newGate(s *Session, a *address) *gate {
-	s.link.SetReceiveLimit(s.limits.LoginSize)
-	g := &gate{Session: s, address: a, deadline: time.Now().Add(s.limits.LoginTimeout)}
-	g.timer = time.AfterFunc(s.limits.LoginTimeout, func() {
+func newGate(s *Session, a *address, noPlace *Refusal) *gate {
+	s.Link().SetReceiveLimit(s.limits.LoginSize)
+	timeout := s.limits.LoginTimeout
+	if noPlace != nil {
+		timeout = min(timeout, resumeTimeout)
+	}
+	g := &gate{Session: s, address: a, noPlace: noPlace, deadline: time.Now().Add(timeout)}
+	g.timer = time.AfterFunc(timeout, func() {
 		s.quit(fmt.Errorf("%w: no login", ErrTimeout), temporaryRefusal("The login took too long.", retrySoon))
 	})
 	return g
@@ -51,11 +58,11 @@ func (g *gate) attempt(m dusk.Message, fault error) {
 		return
 	}
 	remaining := time.Until(g.deadline)
-	login := &Login{RemoteAddr: g.link.RemoteAddr(), Message: m, address: g.address}
+	login := &Login{RemoteAddr: g.Link().RemoteAddr(), Message: m, address: g.address}
 
 	var refusal *Refusal
 	if fault != nil {
-		refusal = &Refusal{Reason: "The login is malformed."}
+		refusal = refusalMalformed
 		g.invalid(fault)
 	} else if refusal = g.tryLogin(login); refusal == nil {
 		return
@@ -84,7 +91,16 @@ func (g *gate) tryLogin(login *Login) *Refusal {
 	login.Client, _ = m.Get(protocol.FIELD_AUTH_CLIENT).Clone().Text()
 	login.Version, login.Features = t.version, slices.Clone(t.features)
 	login.HasAnswers = m.Has(protocol.FIELD_AUTH_NEWPLAYER) || m.Has(protocol.FIELD_AUTH_SECRETS)
+	login.Ticket, _ = m.Get(netwire.FieldAuthTicket).Bytes()
+	login.FollowsRedirects = t.redirect
 
+	if request := m.Get(netwire.FieldAuthSeat); request.Has(netwire.FieldSeatToken) {
+		return g.tryResume(request)
+	}
+	if g.noPlace != nil {
+		g.turnAway()
+		return g.noPlace
+	}
 	if t.version < g.offer.minVersion {
 		r := &Refusal{Reason: fmt.Sprintf("This client is version %d, and the server needs %d or later. Please update.", t.version, g.offer.minVersion)}
 		g.quit(fmt.Errorf("%w: version %d", ErrVersion, t.version), r)
@@ -92,8 +108,23 @@ func (g *gate) tryLogin(login *Login) *Refusal {
 	}
 	welcome, err := g.check(login)
 	if err == nil {
-		g.admit(cmp.Or(welcome.Player, login.Player), welcome, t)
+		player := cmp.Or(welcome.Player, login.Player)
+		instance, _ := m.Get(netwire.FieldAuthInstance).Clone().Text()
+		if refusal := g.claimPlayer(player, instance); refusal != nil {
+			return refusal
+		}
+		g.admit(player, welcome, t)
 		return nil
+	}
+	if redirect, _ := errors.AsType[*Redirect](err); redirect != nil {
+		if !t.redirect {
+			return refusalCantFollow
+		}
+		refusal, unsendable := redirect.refusal()
+		if unsendable == nil {
+			return refusal
+		}
+		err = unsendable
 	}
 	if refusal, _ := errors.AsType[*Refusal](err); refusal != nil {
 		return refusal
@@ -102,6 +133,16 @@ func (g *gate) tryLogin(login *Login) *Refusal {
 		g.log(slog.LevelError, "login check failed", playerAttr(login.Player), slog.Any("error", err))
 	}
 	return refusalBroken
+}
+
+// turnAway ends a connection that was let in only to resume, and has come to log in.
+func (g *gate) turnAway() {
+	g.server.update(func() { g.server.everTurnedAway++ })
+	err := ErrLimit
+	if g.noPlace == refusalShutdown {
+		err = ErrShutdown
+	}
+	g.quit(fmt.Errorf("%w: no place for a new player", err), g.noPlace)
 }
 
 // check runs the application's check in its turn.
@@ -146,23 +187,33 @@ func (g *gate) refuse(login *Login, r *Refusal) {
 	if g.Err() != nil {
 		return
 	}
-	level, text := slog.LevelInfo, "login refused"
-	if len(r.Questions) > 0 {
-		level, text = slog.LevelDebug, "login incomplete"
+	player := playerAttr(login.Player)
+	switch {
+	case r.redirect != nil && !r.ended:
+		g.counts.redirects.Add(1)
+		g.log(slog.LevelInfo, "login redirected", player, slog.String("address", r.redirect.Address))
+	case len(r.Questions) > 0:
+		g.log(slog.LevelDebug, "login incomplete", player, slog.String("reason", r.Reason))
+	default:
+		g.counts.refusals.Add(1)
+		g.log(slog.LevelInfo, "login refused", player, slog.String("reason", r.Reason))
 	}
-	g.log(level, text, playerAttr(login.Player), slog.String("reason", r.Reason))
 	g.sendReply(g.offer.refusal(r, g.peer.Load().terms))
 }
 
 func (g *gate) admit(player string, w Welcome, t terms) {
 	reply := g.offer.welcome(w, t)
 	// Before the reply, so that a drain never sends away one who was told "welcome".
-	g.peer.Store(&peer{terms: t, loggedIn: true, player: player, id: w.ID, welcome: reply})
-	g.link.SetReceiveLimit(0)
-	g.sendReply(reply)
-	if slices.Contains(t.features, Compression) {
-		g.link.SetCompression(link.CompressionOn)
+	p := &peer{terms: t, loggedIn: true, player: player, id: w.ID, welcome: reply}
+	if t.resume {
+		p.seat = g.server.newSeat(g.Session)
+		reply = reply.With(p.seat.grant())
 	}
+	g.peer.Store(p)
+	g.counts.logins.Add(1)
+	g.Link().SetReceiveLimit(0)
+	g.sendReply(reply)
+	g.setCompression()
 	g.inbox.gate = nil
 	g.join(w.Join)
 }

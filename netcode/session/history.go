@@ -83,9 +83,10 @@ func (s *Session) rememberSent(m dusk.Message, kept string) {
 }
 
 func (s *Session) rememberReceived(m dusk.Message, at time.Duration) {
-	if m.Name() == netwire.MsgProbe || m.Name() == netwire.MsgEcho {
+	if m.Name() == netwire.MsgProbe || m.Name() == netwire.MsgEcho || m.Name() == netwire.MsgControl {
 		return
 	}
+	s.counts.received.add(m)
 	kept := s.keptOf(m)
 	s.mu.Lock()
 	s.history.add(record{at: at, size: int32(len(m.Wire())), name: m.Name()}, kept, s.keep)

@@ -119,8 +119,18 @@ func (r Rate) limiter() *rate.Limiter {
 // the place of a [rate.Limiter] for messages, where that one's lock and calendar
 // arithmetic show in a profile. The zero allowance is full.
 type allowance struct {
-	spent float64
-	at    time.Duration
+	spent  float64
+	credit float64 // tokens beyond the burst, from creditSilence
+	at     time.Duration
+}
+
+// creditSilence saves what r has earned since the last event, up to most tokens,
+// although a burst may not hold that many.
+func (a *allowance) creditSilence(now time.Duration, r Rate, most int) {
+	if !r.unlimited() {
+		a.credit = min(a.credit+(now-a.at).Seconds()*r.PerSecond, float64(most))
+		a.at = now
+	}
 }
 
 // spend takes some tokens, but no more than a burst, and returns how long it is
@@ -136,6 +146,10 @@ func (a *allowance) spend(tokens int, now time.Duration, r Rate) time.Duration {
 	if owed <= 0 {
 		return 0
 	}
+	credited := min(owed, a.credit)
+	a.credit -= credited
+	a.spent -= credited
+	owed -= credited
 	const longest = 1 << 62 // so that a tiny rate can't overflow a Duration
 	return time.Duration(min(owed/r.PerSecond*float64(time.Second), longest))
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"math/bits"
-	"slices"
 	"sync"
 	"time"
 
@@ -74,7 +73,7 @@ func (s *Session) logAlways(level slog.Level, text string, attrs ...slog.Attr) {
 		return
 	}
 	who := []slog.Attr{slog.Uint64("session", s.serial)}
-	if remote := s.link.RemoteAddr(); remote.IsValid() {
+	if remote := s.Link().RemoteAddr(); remote.IsValid() {
 		who = append(who, slog.String("remote", remote.String()))
 	}
 	if p := s.peer.Load(); p.loggedIn {
@@ -91,7 +90,8 @@ func (s *Session) logs(level slog.Level) bool { return s.logger.Enabled(context.
 func (s *Session) logEnd() {
 	err := s.Err()
 	reason := slog.String("reason", err.Error())
-	orderly := slices.ContainsFunc([]error{io.EOF, ErrQuit, ErrClosed, ErrShutdown, link.ErrClosed}, func(e error) bool { return errors.Is(err, e) })
+	_, redirected := errors.AsType[*Redirect](err)
+	orderly := redirected || isAny(err, io.EOF, ErrQuit, ErrClosed, ErrShutdown, ErrReplaced, link.ErrClosed)
 	warned := false
 	if !orderly {
 		warned = s.logDrop(reason)

@@ -21,6 +21,12 @@ type Login struct {
 	Features []string
 	// HasAnswers says that the login came with answers, as a new player's does.
 	HasAnswers bool
+	// Ticket is that of the [Redirect] that brought the client, if one did. Pass is then
+	// empty. Anyone can send any ticket, so check it as you would a password.
+	Ticket []byte
+	// FollowsRedirects says that the check may return a [*Redirect]. A client that
+	// doesn't follow them is refused in its place, and told to update.
+	FollowsRedirects bool
 	// RemoteAddr is the client's address.
 	RemoteAddr netip.AddrPort
 	// Message is the whole MSG_AUTH, with any fields of the application's own.

@@ -20,7 +20,7 @@ const probeEvery = 2 * time.Second
 // doesn't reset the timer: when that fires, it measures the silence and sets itself
 // again. Times are ages of the session.
 type pulse struct {
-	timer *time.Timer // nil before login and after the end
+	timer *time.Timer // nil before login, while away, and after the end
 
 	// Only time spent listening counts as silence: a peer is not to blame for
 	// messages that this end is too busy to read.
@@ -51,7 +51,7 @@ func (s *Session) startPulse() {
 		return // such a server answers nothing, so its silence means nothing
 	}
 	s.mu.Lock()
-	s.pulse.timer = time.AfterFunc(s.limits.PingAfter, s.onSilenceTimer)
+	s.pulse = pulse{timer: time.AfterFunc(s.limits.PingAfter, s.onSilenceTimer)}
 	s.mu.Unlock()
 	s.probe(s.age(), 0)
 }
@@ -69,9 +69,7 @@ func (s *Session) stopPulse() {
 func (s *Session) onSilenceTimer() {
 	switch ping, dead := s.checkSilence(); {
 	case dead:
-		err := fmt.Errorf("%w: no answer to a ping within %v", ErrTimeout, s.limits.PingTimeout)
-		s.end(err)
-		s.link.Abort(err)
+		s.dropLink(fmt.Errorf("%w: no answer to a ping within %v", ErrTimeout, s.limits.PingTimeout))
 	case ping && s.server != nil:
 		s.Send(dusk.Notify(protocol.MSG_PING))
 	case ping:
@@ -120,7 +118,7 @@ func (s *Session) pingWhileDelaying(wait time.Duration) {
 	}
 	s.inbox.delayed = 0
 	if err := s.Send(dusk.Notify(protocol.MSG_PING)); errors.Is(err, link.ErrClosed) {
-		s.end(err)
+		s.dropLink(err)
 	}
 }
 
@@ -140,7 +138,7 @@ func (s *Session) probe(now, interval time.Duration) {
 	value := p.probeValue
 	s.mu.Unlock()
 	if due {
-		s.link.Send(dusk.Int(netwire.MsgProbe, value))
+		s.Link().Send(dusk.Int(netwire.MsgProbe, value))
 	}
 }
 
@@ -151,12 +149,12 @@ func (s *Session) receiveProbe(m dusk.Message) {
 	case err != nil:
 		s.invalid(err)
 	case m.Name() == netwire.MsgProbe:
-		s.link.Send(dusk.Int(netwire.MsgEcho, value))
+		s.Link().Send(dusk.Int(netwire.MsgEcho, value))
 	default:
 		s.mu.Lock()
 		if p := &s.pulse; p.probeOut && p.probeValue == value {
 			p.probeOut = false
-			s.link.ObserveRTT(s.age() - p.probeAt)
+			s.Link().ObserveRTT(s.age() - p.probeAt)
 		}
 		s.mu.Unlock()
 	}

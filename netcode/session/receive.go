@@ -33,22 +33,22 @@ type inbox struct {
 
 	allowance  allowance     // on a server
 	delayed    time.Duration // for the rate, since the last ping
+	excused    int           // messages that may be delayed at no cost, after a resume
 	trimmed    uint64        // messages that were past Limits.UnknownBytes
 	gate       *gate         // on a server, until login
 	quitReason *Refusal      // on a client, the server's reason for the MSG_QUIT to come
 	quitErr    error         // the peer's MSG_QUIT, while its other lanes are read to their end
 }
 
-// read receives messages until the session ends. For an ordinary message it reads
-// the clock only once, since that costs as much as checking the message.
-func (s *Session) read() {
+// read receives messages until the session or its link ends, and returns why. For an
+// ordinary message it reads the clock only once, since that costs as much as checking it.
+func (s *Session) read() error {
 	now := s.age()
 	for s.Err() == nil {
 		s.startListening(now)
-		m, err := s.link.Receive(context.Background())
+		m, err := s.Link().Receive(context.Background())
 		if err != nil {
-			s.end(cmp.Or(s.inbox.quitErr, err))
-			return
+			return cmp.Or(s.inbox.quitErr, err)
 		}
 		s.stopListening()
 		now = s.throttle(m, s.age())
@@ -56,11 +56,12 @@ func (s *Session) read() {
 			now = s.age()
 		}
 	}
+	return s.Err()
 }
 
 // throttle waits until the rate allows m, and returns the session's age by then.
 func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
-	if s.server == nil {
+	if s.server == nil || s.isOwedReceipt(m) {
 		return now
 	}
 	wait := s.inbox.allowance.spend(1+len(m.Wire())/tokenBytes, now, s.limits.Messages)
@@ -75,8 +76,12 @@ func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
 
 // chargeForDelay counts a message that is past the rate.
 func (s *Session) chargeForDelay() {
-	delayed := s.count(&s.stats.Delayed)
-	if s.rateForgiven.Load() {
+	delayed := s.count(&s.stats.Delayed, &s.counts.delayed)
+	excused := s.inbox.excused > 0
+	if excused {
+		s.inbox.excused--
+	}
+	if excused || s.rateForgiven.Load() {
 		if worthLogging(delayed) {
 			s.log(slog.LevelInfo, "messages delayed", slog.Uint64("delayed", delayed))
 		}
@@ -126,6 +131,8 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 		s.invalid(errors.New("session: a second login"))
 	case name == netwire.MsgProbe, name == netwire.MsgEcho:
 		s.receiveProbe(m)
+	case name == netwire.MsgControl && s.seat() != nil:
+		s.receiveControl(m)
 	case name == protocol.MSG_QUERY && s.server != nil:
 		s.receiveAnswers(m)
 	default:
@@ -138,15 +145,23 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 // receiveQuit ends the session, or leaves that to the peer's close if MSG_QUIT may
 // have overtaken messages. A peer that then never closes is dropped for its silence.
 func (s *Session) receiveQuit() {
-	err := ErrQuit
-	if s.inbox.quitReason != nil {
-		err = quitError{s.inbox.quitReason}
-	}
+	err := s.quitBecause(s.inbox.quitReason)
 	if s.LoggedIn() && s.multiplexed() {
 		s.inbox.quitErr = err
 		return
 	}
 	s.end(err)
+}
+
+// quitBecause returns the error for a peer that has quit, perhaps with a reason.
+func (s *Session) quitBecause(why *Refusal) error {
+	switch {
+	case why == nil || why.ended && why.Reason == "":
+		return ErrQuit
+	case why.redirect != nil && s.peer.Load().redirect:
+		return why.redirect
+	}
+	return quitError{why}
 }
 
 func (s *Session) validate(m dusk.Message) error {
@@ -237,13 +252,17 @@ func (s *Session) dispatch(e *event) {
 	case s.discarding.Load():
 	case m.Name() == protocol.MSG_QUERY:
 		s.dispatchQuery(m)
-	default:
+	case s.server == nil || s.current().handler(m.Name()) == nil:
 		s.handle(e)
+	default:
+		start := s.age()
+		s.handle(e)
+		s.counts.handlerTimer(m.Name()).Observe(s.age() - start)
 	}
 }
 
 func (s *Session) unknown(m dusk.Message) {
-	if count := s.count(&s.stats.Unknown); worthLogging(count) {
+	if count := s.count(&s.stats.Unknown, &s.counts.unknown); worthLogging(count) {
 		s.log(slog.LevelDebug, "unknown message", slog.Int("name", int(m.Name())), slog.Uint64("count", count))
 	}
 }
@@ -253,7 +272,7 @@ func (s *Session) invalid(err error) { s.reject(costInvalid, err) }
 // reject counts a message as invalid. The error must quote no value.
 func (s *Session) reject(cost float64, err error) {
 	points, verdict := s.lowerTrust(cost, "invalid data")
-	if count := s.count(&s.stats.Invalid); count <= 16 || worthLogging(count) {
+	if count := s.count(&s.stats.Invalid, &s.counts.invalid); count <= 16 || worthLogging(count) {
 		s.log(slog.LevelWarn, "invalid data", slog.String("error", err.Error()), slog.Uint64("count", count), slog.Float64("trust", points))
 	}
 	s.dropIfDistrusted(verdict)

@@ -34,6 +34,12 @@ func (r *roster) snapshot() []*Session {
 	return r.list
 }
 
+func (r *roster) len() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.list)
+}
+
 func (r *roster) add(s *Session) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

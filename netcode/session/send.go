@@ -14,7 +14,8 @@ import (
 // schema marks it unreliable.
 //
 // An invalid or oversized m, or [ErrUnsupported], leaves the session as it was. Any
-// other error wraps [link.ErrClosed], and the leave handlers will hear of it too.
+// other error wraps [link.ErrClosed], and the leave handlers will hear of it too. A lost
+// connection is no error while the session can [Resume].
 func (s *Session) Send(m dusk.Message) error { return s.SendWith(m, s.delivery[m.Name()]) }
 
 // Send is [Session.Send] for a value of a generated type. Like [link.Send], it
@@ -37,32 +38,64 @@ func (s *Session) SendWith(m dusk.Message, d link.Delivery) error {
 		return fmt.Errorf("%w: message %d", ErrUnsupported, m.Name())
 	}
 	d.Secret = d.Secret || s.delivery[m.Name()].Secret
-	return s.noticeOverflow(s.transmit(s.stamp(m, d), d))
+	return s.noticeOverflow(s.transmit(m, d))
 }
 
 func (s *Session) transmit(m dusk.Message, d link.Delivery) error {
-	return s.sendRecorded(m, s.keptOf(m), func() error { return s.link.SendWith(m, d) })
+	stamped := s.stamp(m, d)
+	err := s.sendRecorded(stamped, d, nil, s.keptOf(stamped))
+	if err == nil {
+		s.counts.sent.add(m)
+	}
+	return err
 }
 
-// sendRecorded holds the lock over send, so that the history has a message before
-// the answer to it.
-func (s *Session) sendRecorded(m dusk.Message, kept string, send func() error) error {
+// sendRecorded holds the lock over the send, so that the history has a message before
+// the answer to it. Unless p is nil, it is m prepared.
+func (s *Session) sendRecorded(m dusk.Message, d link.Delivery, p *link.Prepared, kept string) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := send()
+	if seat := s.seat(); seat != nil && !seat.closed {
+		err = s.sendFromSeat(m, d, p)
+	} else {
+		err = s.sendOnLink(m, d, p)
+	}
 	if err == nil {
 		s.rememberSent(m, kept)
 	}
 	return err
 }
 
-// noticeOverflow ends the session if a send has ended the link. The reader may be
-// waiting for the loop, and wouldn't see it.
+func (s *Session) sendOnLink(m dusk.Message, d link.Delivery, p *link.Prepared) error {
+	if p != nil {
+		return s.Link().SendPrepared(p)
+	}
+	return s.Link().SendWith(m, d)
+}
+
+// noticeOverflow ends the session if a send has overrun the link's queue or the seat's
+// buffer. The reader may be waiting for the loop, and wouldn't see it.
 func (s *Session) noticeOverflow(err error) error {
-	if errors.Is(err, link.ErrQueueFull) {
-		s.end(s.link.Err())
+	switch {
+	case err == nil:
+	case errors.Is(err, link.ErrQueueFull):
+		s.end(s.Link().Err())
+	case errors.Is(err, errBufferOverrun):
+		s.end(errBufferOverrun)
 	}
 	return err
+}
+
+// sendPrepared is SendWith for one of the receivers of SendAll.
+func (s *Session) sendPrepared(m dusk.Message, d link.Delivery, p *link.Prepared, kept string) error {
+	if s.needsStamp(m, d) {
+		return s.SendWith(m, d)
+	}
+	err := s.sendRecorded(m, d, p, kept)
+	if err == nil {
+		s.counts.sent.add(m)
+	}
+	return s.noticeOverflow(err)
 }
 
 // SendAll sends m to each of some sessions, and compresses it or turns it into JSON
@@ -78,6 +111,7 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 		prepared          *link.Prepared
 		kept              string
 		checked, readable bool
+		copied            bool
 	)
 	for s := range to {
 		if s.Version() == 0 {
@@ -89,18 +123,18 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 				continue
 			}
 		}
+		if !copied && d.Mode == link.Reliable && s.seat() != nil {
+			m = m.Clone() // a seat keeps it, and it may be borrowed
+			copied = true
+			from = nil
+		}
 		if s.endpoint != from {
 			d.Secret = d.Secret || s.delivery[m.Name()].Secret
 			from = s.endpoint
 			prepared = link.Prepare(m, d)
 			kept = s.keptOf(m)
 		}
-		var err error
-		if s.needsStamp(m, d) {
-			err = s.SendWith(m, d)
-		} else {
-			err = s.noticeOverflow(s.sendRecorded(m, kept, func() error { return s.link.SendPrepared(prepared) }))
-		}
+		err := s.sendPrepared(m, d, prepared, kept)
 		if first == nil && err != nil && !errors.Is(err, link.ErrClosed) {
 			first = err
 		}

@@ -22,7 +22,8 @@ type ServerOptions struct {
 	// disk, and up to [Limits.Checks] run at once. It refuses with a [*Refusal]:
 	// see [Refuse] and [Login.Ask]. Any other error is logged, and the client is
 	// told only to try again. The link isn't read during a check or the wait for
-	// it, so the context doesn't end when the peer hangs up.
+	// it, so the context doesn't end when the peer hangs up. To send the client to
+	// another server, it returns a [*Redirect]. A resume doesn't call it.
 	//
 	// Without it every login succeeds, with the ids 1, 2, … in order of connection.
 	Login func(context.Context, *Login) (Welcome, error)
@@ -36,6 +37,11 @@ type ServerOptions struct {
 	MinVersion int
 	// Features are what the server can do: [Compression], or the application's own words.
 	Features []string
+
+	// Resume keeps the seats of players who lose their connection.
+	Resume Resume
+	// SecondLogin says whether one player may have two sessions. By default they may.
+	SecondLogin SecondLogin
 
 	Limits  Limits
 	History HistoryLimits
@@ -51,11 +57,19 @@ type Server struct {
 	roster roster
 	events eventCounts
 
-	draining context.Context
-	drain    context.CancelFunc
+	secondLogin SecondLogin
+
+	listening     context.Context // ends once it is draining, and no player can come back
+	stopListening context.CancelFunc
 
 	mu             sync.Mutex
+	draining       bool
 	serial         uint64
+	seats          map[seatID]*Session
+	farewells      map[seatID]*Refusal // of seats that this end has lately ended
+	claims         map[claimKey]*claim
+	drops          map[string]uint64
+	timers         map[string]*Timer
 	open           map[*Session]struct{}
 	addresses      addressBook
 	turnedAway     int // links that are being told so
@@ -67,19 +81,29 @@ type Server struct {
 // NewServer returns a Server whose sessions are handled by loop.
 func NewServer(loop *Loop, options ServerOptions) *Server {
 	limits := options.Limits.withDefaults()
+	own := ownFeatures{echo: true, resume: options.Resume.Keep > 0, redirect: true}
 	srv := &Server{
 		endpoint: endpoint{
 			loop: loop, schema: options.Schema, logger: options.Logger, limits: limits, keep: options.History,
-			offer: newOffer(options.Schema, options.Version, options.MinVersion, options.Features),
+			offer:  newOffer(options.Schema, options.Version, options.MinVersion, options.Features, own),
+			resume: options.Resume,
 		},
 		login:  options.Login,
 		checks: newTurnstile(limits.Checks, limits.WaitingChecks),
 		open:   make(map[*Session]struct{}),
 		idle:   make(chan struct{}),
+
+		secondLogin: options.SecondLogin,
+		seats:       make(map[seatID]*Session),
+		farewells:   make(map[seatID]*Refusal),
+		claims:      make(map[claimKey]*claim),
+		drops:       make(map[string]uint64),
+		timers:      make(map[string]*Timer),
 	}
 	srv.server = srv
+	srv.counts.makeTables()
 	srv.complete(schema.FromServer)
-	srv.draining, srv.drain = context.WithCancel(context.Background())
+	srv.listening, srv.stopListening = context.WithCancel(context.Background())
 	return srv
 }
 
@@ -88,20 +112,21 @@ func (e *endpoint) complete(from schema.Direction) {
 	e.logger = cmp.Or(e.logger, slog.Default())
 	setDefault(&e.keep.Messages, 32)
 	setDefault(&e.keep.Bytes, 4<<10)
+	setDefault(&e.resume.Buffer, 1<<20)
 	e.delivery = e.deliveries(from)
 }
 
 // Serve makes a session of each link that the listener accepts, and closes the
-// listener when it returns: with nil once the server drains or shuts down, or with
+// listener when it returns: with nil once [Server.Drain] or Shutdown ends it, or with
 // the listener's error. A server may serve several listeners at once.
 func (srv *Server) Serve(listener *link.Listener) error {
 	srv.update(func() { srv.serving++ })
 	defer srv.update(func() { srv.serving-- })
 	defer listener.Close()
 	for {
-		l, err := listener.Accept(srv.draining)
+		l, err := listener.Accept(srv.listening)
 		if err != nil {
-			if srv.draining.Err() != nil {
+			if srv.listening.Err() != nil {
 				return nil
 			}
 			return err
@@ -116,32 +141,51 @@ func (srv *Server) ServeLink(l *link.Link) {
 	srv.mu.Lock()
 	defer srv.mu.Unlock()
 	a := srv.addresses.find(l.RemoteAddr().Addr(), &srv.limits)
-	switch {
-	case srv.draining.Err() != nil:
-		srv.turnAway(l, refusalShutdown)
-	case len(srv.open) >= srv.limits.Connections:
-		srv.turnAway(l, temporaryRefusal("The server is full.", retrySoon))
-	case a != nil && a.connections >= srv.limits.ConnectionsPerAddress:
-		srv.turnAway(l, temporaryRefusal("Too many connections from your address.", retrySoon))
-	default:
-		srv.serial++
-		s := srv.newSession(l, srv.serial)
-		srv.open[s] = struct{}{}
-		if a != nil {
-			a.connections++
-		}
-		go srv.run(s, a)
+	// A player who comes back must not be kept out by a drain, or by their own seat. So
+	// while there are seats, a link that has no place is heard, if only to resume.
+	noPlace := srv.whyNoPlace(a)
+	mayResume := len(srv.seats) > 0 && srv.listening.Err() == nil && !srv.isTwiceFull(a)
+	if noPlace != nil && !mayResume {
+		srv.turnAway(l, noPlace)
+		return
 	}
+	srv.serial++
+	s := srv.newSession(l, srv.serial)
+	srv.open[s] = struct{}{}
+	if a != nil {
+		a.connections++
+	}
+	go srv.run(s, a, noPlace)
 }
 
-func (srv *Server) run(s *Session, a *address) {
+// whyNoPlace runs with the lock held, and returns nil if a new player may connect from a.
+func (srv *Server) whyNoPlace(a *address) *Refusal {
+	switch {
+	case srv.draining:
+		return refusalShutdown
+	case len(srv.open) >= srv.limits.Connections:
+		return temporaryRefusal("The server is full.", retrySoon)
+	case a != nil && a.connections >= srv.limits.ConnectionsPerAddress:
+		return temporaryRefusal("Too many connections from your address.", retrySoon)
+	}
+	return nil
+}
+
+// isTwiceFull runs with the lock held. At twice the limits, every seat may be resuming already.
+func (srv *Server) isTwiceFull(a *address) bool {
+	return len(srv.open)/2 >= srv.limits.Connections || a != nil && a.connections/2 >= srv.limits.ConnectionsPerAddress
+}
+
+func (srv *Server) run(s *Session, a *address, noPlace *Refusal) {
 	s.log(slog.LevelDebug, "connected")
-	s.inbox.gate = newGate(s, a)
-	s.read()
+	s.inbox.gate = newGate(s, a, noPlace)
+	s.run(nil)
 	if s.inbox.gate != nil {
 		s.inbox.gate.timer.Stop()
 	}
-	s.finish()
+	if s.Err() != errHandedOver {
+		s.finish()
+	}
 	srv.update(func() {
 		delete(srv.open, s)
 		if a != nil {
@@ -149,6 +193,15 @@ func (srv *Server) run(s *Session, a *address) {
 		}
 		close(s.done)
 	})
+}
+
+// noteEnd runs on the reader of a session that has ended.
+func (srv *Server) noteEnd(s *Session) {
+	reason := dropReason(s.Err())
+	srv.update(func() { srv.drops[reason]++ })
+	if s.seat() != nil {
+		srv.releaseSeat(s)
+	}
 }
 
 // turnAway runs with the lock held.
@@ -175,7 +228,10 @@ func (srv *Server) update(change func()) {
 	srv.mu.Lock()
 	defer srv.mu.Unlock()
 	change()
-	if srv.draining.Err() != nil && len(srv.open)+srv.turnedAway+srv.serving == 0 {
+	if srv.draining && len(srv.seats) == 0 {
+		srv.stopListening()
+	}
+	if srv.draining && len(srv.open)+srv.turnedAway+srv.serving == 0 {
 		select {
 		case <-srv.idle:
 		default:
@@ -184,10 +240,10 @@ func (srv *Server) update(change func()) {
 	}
 }
 
-// stop has the server take no more links, and returns the sessions that it has.
+// stop has the server take no more logins, and returns the sessions that it has.
 func (srv *Server) stop() (open []*Session) {
 	srv.update(func() {
-		srv.drain()
+		srv.draining = true
 		open = slices.Collect(maps.Keys(srv.open))
 	})
 	return open
@@ -196,6 +252,9 @@ func (srv *Server) stop() (open []*Session) {
 // Drain closes the listeners, sends away the peers that haven't logged in, and
 // waits for the players to leave. If ctx ends first it returns ctx.Err(), and they
 // play on: follow it with [Server.Shutdown].
+//
+// While any session can [Resume], the listeners stay open for that alone, and a
+// player who is away is waited for.
 func (srv *Server) Drain(ctx context.Context) error {
 	for _, s := range srv.stop() {
 		if !s.LoggedIn() {
@@ -212,13 +271,14 @@ func (srv *Server) Drain(ctx context.Context) error {
 // loop has stopped calls [Loop.Poll] once more.
 func (srv *Server) Shutdown(ctx context.Context) error {
 	open := srv.stop()
+	srv.stopListening()
 	for _, s := range open {
 		s.quit(ErrShutdown, refusalShutdown)
 	}
 	err := srv.wait(ctx)
 	if err != nil {
 		for _, s := range open {
-			s.link.Abort(ErrShutdown)
+			s.Link().Abort(ErrShutdown)
 		}
 	}
 	return err

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -24,6 +26,8 @@ type endpoint struct {
 	limits   Limits
 	keep     HistoryLimits
 	offer    offer
+	resume   Resume
+	counts   counts
 	delivery [256]link.Delivery
 }
 
@@ -31,7 +35,7 @@ type endpoint struct {
 // methods are safe to call from any goroutine, and only Close waits.
 type Session struct {
 	*endpoint
-	link    *link.Link
+	link    atomic.Pointer[link.Link] // replaced under mu, by a resume
 	serial  uint64
 	started time.Time
 
@@ -44,6 +48,7 @@ type Session struct {
 	rateForgiven atomic.Bool // see ForgiveRate
 
 	peer  atomic.Pointer[peer]
+	claim *claim // on a server that tells players apart; set before the join
 	inbox inbox
 	place place
 	data  sync.Map // by *Key
@@ -63,6 +68,7 @@ type peer struct {
 	player   string
 	id       int64
 	welcome  dusk.Message
+	seat     *seat // nil unless the session can resume
 }
 
 // Stats count the messages of a session that reached no handler, or did so late.
@@ -74,8 +80,9 @@ type Stats struct {
 }
 
 func (e *endpoint) newSession(l *link.Link, serial uint64) *Session {
-	s := &Session{endpoint: e, link: l, serial: serial, started: time.Now(), done: make(chan struct{})}
+	s := &Session{endpoint: e, serial: serial, started: time.Now(), done: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	s.link.Store(l)
 	s.peer.Store(&peer{id: -1})
 	s.inbox.room = make(chan struct{}, 1)
 	s.score.points = e.limits.Trust.Start
@@ -109,12 +116,21 @@ func (s *Session) Features() []string { return slices.Clone(s.peer.Load().featur
 
 // RTT returns the smoothed round-trip time, or 0 if it isn't known yet. While
 // messages arrive, it is measured from end to end every two seconds.
-func (s *Session) RTT() time.Duration { return s.link.RTT() }
+func (s *Session) RTT() time.Duration { return s.Link().RTT() }
 
 // Link returns the link underneath, for its addresses, statistics and recording.
 // Only the session may receive from it, and what is sent on it directly skips the
-// session's checks.
-func (s *Session) Link() *link.Link { return s.link }
+// session's checks. After a [Resume] it is another, with counts of its own.
+func (s *Session) Link() *link.Link { return s.link.Load() }
+
+// setCompression has the link do as the login agreed.
+func (s *Session) setCompression() {
+	if s.Has(Compression) {
+		s.Link().SetCompression(link.CompressionOn)
+	} else {
+		s.Link().SetCompression(link.CompressionOff)
+	}
+}
 
 // Stats returns the session's counts.
 func (s *Session) Stats() Stats {
@@ -123,7 +139,9 @@ func (s *Session) Stats() Stats {
 	return s.stats
 }
 
-func (s *Session) count(counter *uint64) uint64 {
+// count adds one to a figure of the session's, and to its endpoint's total.
+func (s *Session) count(counter *uint64, total *atomic.Uint64) uint64 {
+	total.Add(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	*counter++
@@ -156,13 +174,19 @@ func (s *Session) Quit(reason string) {
 // Close is [Session.Quit] with no reason, and then a wait for the link. It returns
 // an error if messages were left undelivered, as far as this end can tell.
 func (s *Session) Close() error {
+	away := s.Away()
 	s.Quit("")
-	return s.link.Close()
+	err := s.Link().Close()
+	if away {
+		return errors.New("session: closed while away, so the peer wasn't told")
+	}
+	return err
 }
 
 // quit ends the session from this end, and tells the peer.
 func (s *Session) quit(err error, why *Refusal) {
 	s.ending.Do(func() {
+		s.closeSeat(cmp.Or(why, &Refusal{}))
 		// On a byte stream the least urgent go last, behind all that is queued.
 		last := link.Delivery{Secret: true}
 		if !s.multiplexed() {
@@ -173,7 +197,7 @@ func (s *Session) quit(err error, why *Refusal) {
 			s.transmit(s.offer.refusal(why, p.terms), last)
 		}
 		s.transmit(dusk.Notify(protocol.MSG_QUIT), last)
-		s.link.End(err)
+		s.Link().End(err)
 		s.cancel(err)
 	})
 	s.discarding.Store(true) // only now, so that whoever sees it also sees Err
@@ -181,12 +205,13 @@ func (s *Session) quit(err error, why *Refusal) {
 
 // multiplexed reports whether the link's channels and priorities travel apart, so
 // that no message is sure to arrive after all others.
-func (s *Session) multiplexed() bool { return s.link.MaxUnreliable() > 0 }
+func (s *Session) multiplexed() bool { return s.Link().MaxUnreliable() > 0 }
 
 // end ends the session without a word, because the peer has gone.
 func (s *Session) end(err error) {
 	s.ending.Do(func() {
-		s.link.End(err)
+		s.closeSeat(nil)
+		s.Link().End(err)
 		s.cancel(err)
 	})
 }
@@ -212,12 +237,15 @@ func (s *Session) join(first func(*Session)) {
 // finish runs on the reader, once the session has ended, and waits for the link.
 func (s *Session) finish() {
 	s.stopPulse()
+	if s.server != nil {
+		s.server.noteEnd(s)
+	}
 	s.logEnd()
 	s.failQueries(s.Err())
 	if s.LoggedIn() {
 		s.postLeave()
 	}
-	<-s.link.Done()
+	<-s.Link().Done()
 }
 
 func (s *Session) leave() {
@@ -227,5 +255,8 @@ func (s *Session) leave() {
 	_, onLeave, _ := s.loop.callbacks()
 	for _, f := range onLeave {
 		s.guard(func() { f(s, s.Err()) })
+	}
+	if s.claim != nil {
+		s.server.release(s.claim)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -15,28 +16,36 @@ import (
 // which the schema has a secret never are, nor is a login or query.
 const Compression = "deflate"
 
-// featureEcho says that an end answers probes. This package always offers it.
-const featureEcho = "echo"
+// The features that this package offers by itself, and keeps out of [Session.Features].
+const (
+	featureEcho     = "echo"
+	featureResume   = "resume"
+	featureRedirect = "redirect"
+)
+
+// ownFeatures says which of those an end offers, or both have agreed on.
+type ownFeatures struct{ echo, resume, redirect bool }
 
 // An offer is what this end brings to a login.
 type offer struct {
 	version, minVersion int
 	features            []string
+	ownFeatures
 }
 
 // terms are what this end has agreed with a peer. The zero value is for the original DuskZ.
 type terms struct {
 	version  int // the peer's
 	features []string
-	echo     bool
+	ownFeatures
 }
 
-func newOffer(s *schema.Schema, version, minVersion int, features []string) offer {
+func newOffer(s *schema.Schema, version, minVersion int, features []string, own ownFeatures) offer {
 	if s != nil {
 		setDefault(&version, s.Version)
 	}
 	features = slices.Compact(slices.Sorted(slices.Values(features)))
-	return offer{version: min(max(version, 1), math.MaxInt32), minVersion: minVersion, features: features}
+	return offer{version: min(max(version, 1), math.MaxInt32), minVersion: minVersion, features: features, ownFeatures: own}
 }
 
 // agree reads the terms from the peer's MSG_AUTH, which has been validated.
@@ -53,13 +62,22 @@ func (o *offer) agree(auth dusk.Message) (t terms) {
 	}
 	t.version = int(version)
 	t.echo = slices.Contains(theirs, featureEcho)
+	t.resume = o.resume && slices.Contains(theirs, featureResume)
+	t.redirect = o.redirect && slices.Contains(theirs, featureRedirect)
 	return t
 }
 
 // announce adds this end's version, and some features, to the fields of a MSG_AUTH.
-func (o *offer) announce(fields []dusk.Message, features []string, echo bool) []dusk.Message {
-	if echo {
-		features = append(slices.Clip(features), featureEcho)
+func (o *offer) announce(fields []dusk.Message, features []string, own ownFeatures) []dusk.Message {
+	features = slices.Clip(features)
+	if own.echo {
+		features = append(features, featureEcho)
+	}
+	if own.resume {
+		features = append(features, featureResume)
+	}
+	if own.redirect {
+		features = append(features, featureRedirect)
 	}
 	return append(fields, dusk.Int(protocol.FIELD_AUTH_VERSION, int32(o.version)), dusk.Strings(protocol.FIELD_AUTH_FEATURES, features...))
 }
@@ -73,7 +91,7 @@ func (o *offer) reply(fields []dusk.Message, result protocol.AuthLogin, id int64
 	if t.version == 0 {
 		return fields
 	}
-	return o.announce(fields, t.features, t.echo)
+	return o.announce(fields, t.features, t.ownFeatures)
 }
 
 func (o *offer) welcome(w Welcome, t terms) dusk.Message {
@@ -93,6 +111,12 @@ func (o *offer) refusal(r *Refusal, t terms) dusk.Message {
 	if r.RetryAfter > 0 {
 		fields = append(fields, milliseconds(protocol.FIELD_AUTH_RETRY, r.RetryAfter))
 	}
+	if r.redirect != nil {
+		fields = append(fields, dusk.String(netwire.FieldAuthAddress, r.redirect.Address), dusk.Bytes(netwire.FieldAuthTicket, r.redirect.Ticket))
+	}
+	if r.ended {
+		fields = append(fields, dusk.Notify(netwire.FieldAuthEnded))
+	}
 	return dusk.List(protocol.MSG_AUTH, fields...)
 }
 
@@ -105,5 +129,10 @@ func parseRefusal(reply dusk.Message) *Refusal {
 	r := &Refusal{Result: result, RetryAfter: parseMilliseconds(reply.Get(protocol.FIELD_AUTH_RETRY))}
 	r.Reason, _ = reply.Get(protocol.FIELD_AUTH_REASON).Text()
 	r.Questions, _ = parseQuestions(reply.Get(protocol.FIELD_AUTH_NEWPLAYER))
+	r.ended = reply.Has(netwire.FieldAuthEnded)
+	if address, _ := reply.Get(netwire.FieldAuthAddress).Text(); address != "" {
+		r.redirect = &Redirect{Address: address}
+		r.redirect.Ticket, _ = reply.Get(netwire.FieldAuthTicket).Bytes()
+	}
 	return r
 }
