@@ -1,9 +1,7 @@
 package dump
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"math"
 	"strings"
@@ -115,7 +113,7 @@ func (r *Reader) body(plain byte, id int64) {
 	case scan.RowsForm:
 		r.counted('{', '}', scan.MaxItems, func() { r.parts(scan.Parts(plain), id) })
 	case scan.PayloadForm:
-		r.payload()
+		r.payload(dusk.Type(plain))
 	}
 }
 
@@ -158,14 +156,18 @@ func (r *Reader) layers(area int) {
 	})
 }
 
-func (r *Reader) payload() {
-	maxDigits := int(min(2*int64(r.limits.MaxSize), math.MaxInt))
-	digits := bytes.TrimPrefix(r.wordOrString(maxDigits), []byte("0x"))
-	out, err := hex.AppendDecode(binary.AppendUvarint(r.out, uint64(len(digits)/2)), digits)
-	r.out = out
-	if err != nil {
-		r.want("pairs of hex digits")
+// payload reads bytes, a block of fields, or both.
+func (r *Reader) payload(container dusk.Type) {
+	var content []byte
+	if r.peek() == '{' {
+		content = r.writtenBlock(container)
+	} else {
+		content = r.hexBytes()
+		if r.opensBlock() {
+			content = r.dumpedBlock(container, content)
+		}
 	}
+	r.out = append(binary.AppendUvarint(r.out, uint64(len(content))), content...)
 }
 
 func (r *Reader) str() {

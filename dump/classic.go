@@ -117,7 +117,7 @@ func (p *Printer) classicText(label string, text []byte) {
 	p.write(label)
 	p.scratch, _ = mutf8.Decode(p.scratch[:0], text, '?')
 	if p.options.Terminal {
-		p.out = appendInert(p.out, view.String(p.scratch))
+		p.out = literal.AppendInert(p.out, view.String(p.scratch))
 	} else {
 		p.out = append(p.out, p.scratch...)
 	}

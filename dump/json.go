@@ -2,11 +2,11 @@ package dump
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/jsonform"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/inspect/named"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -30,7 +30,7 @@ func (p *Printer) json(m dusk.Message, origin *Origin) {
 
 func appendOriginKeys(dst []byte, o *Origin) []byte {
 	if !o.Time.IsZero() {
-		dst = append(o.Time.UTC().AppendFormat(append(dst, `,"time":"`...), time.RFC3339Nano), '"')
+		dst = append(o.Time.UTC().AppendFormat(append(dst, `,"time":"`...), named.TimeLayout), '"')
 	}
 	if o.Conn > 0 {
 		dst = strconv.AppendInt(append(dst, `,"conn":`...), int64(o.Conn), 10)

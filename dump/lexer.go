@@ -139,6 +139,34 @@ func (l *lexer) accept(mark byte) bool {
 	return ok
 }
 
+// acceptWord takes the next token if it starts with word.
+func (l *lexer) acceptWord(word string) bool {
+	if l.peek() != int(word[0]) {
+		return false
+	}
+	next, _ := l.source.Peek(len(word))
+	if string(next) != word {
+		return false
+	}
+	for range len(word) {
+		l.takeByte()
+	}
+	return true
+}
+
+// opensBlock reports whether a brace follows on the same line, and starts no JSON object.
+// It looks no further than that line, since the next may be slow to come.
+func (l *lexer) opensBlock() bool {
+	for l.peekByte() == ' ' || l.peekByte() == '\t' {
+		l.takeByte()
+	}
+	if l.peekByte() != '{' {
+		return false
+	}
+	next, _ := l.source.Peek(len(`{"`))
+	return string(next) != `{"`
+}
+
 func (l *lexer) expect(mark byte) {
 	if !l.accept(mark) {
 		l.want("%q", string(mark))

@@ -5,9 +5,9 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/inspect/named"
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
-	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -50,9 +50,9 @@ func init() {
 
 // netcodeState is what a Printer keeps for the openers.
 type netcodeState struct {
-	describer *replication.Describer // made when it is first needed
-	conn      int                    // of the message being printed
-	inInput   bool                   // that message is a client's input, in which no netcode is opened
+	opener  *named.Opener // made when it is first needed, and shared with the Printers of inner messages
+	conn    int           // of the message being printed
+	inInput bool          // that message is a client's input, in which no netcode is opened
 }
 
 // openerOf returns the opener of a type code, or nil.
@@ -101,7 +101,7 @@ func (p *Printer) openCompressed(n *node) {
 		return
 	}
 	out.line(fmt.Sprintf("compressed, from %d bytes:", len(m.Wire())))
-	p.innerPrinter(out).Print(m, Origin{From: p.cursor.From}) // m is valid, and p keeps any other error
+	p.innerPrinter(out).Print(m, Origin{From: p.cursor.From, Conn: p.netcode.conn}) // m is valid, and p keeps any other error
 }
 
 // openReplication writes a line for each part of a replication message, and the
@@ -109,9 +109,6 @@ func (p *Printer) openCompressed(n *node) {
 func (p *Printer) openReplication(n *node) {
 	if n.hidden {
 		return
-	}
-	if p.netcode.describer == nil {
-		p.netcode.describer = replication.NewDescriber(p.options.Schema)
 	}
 	showInput := func(input dusk.Message) {
 		indented := p.commentsUnder(n)
@@ -122,11 +119,15 @@ func (p *Printer) openReplication(n *node) {
 	}
 	out := p.commentsUnder(n)
 	body := scan.BodyOf(n.msg)
-	err := p.netcode.describer.Describe(dusk.Type(n.plain), body.Counted(), p.netcode.conn, out.line, showInput)
+	opened, err := p.namedOpener().Replication(dusk.Type(n.plain), body.Counted(), p.netcode.conn)
+	opened.Describe(out.line, showInput)
 	out.failure(err)
 }
 
 // innerPrinter returns a Printer of plain text, for a message inside one of p's.
 func (p *Printer) innerPrinter(out *commenter) *Printer {
-	return NewPrinter(out, Options{Schema: p.options.Schema, Reveal: p.options.Reveal, Decoders: p.options.Decoders})
+	inner := NewPrinter(out, Options{Schema: p.options.Schema, Reveal: p.options.Reveal, Decoders: p.options.Decoders})
+	inner.netcode.opener = p.namedOpener()
+	inner.inComment = true
+	return inner
 }

@@ -1,6 +1,6 @@
 // Package dump shows Dusk messages to people, and reads back what it showed.
 //
-// A [Printer] writes messages in one of four formats. Given a schema, it names
+// A [Printer] writes messages in one of five formats. Given a schema, it names
 // them, and hides what the schema marks secret. A [Reader] turns the text form
 // or JSON Lines into the same messages again. [Explain] shows where a stream
 // went wrong, and [LogValue] puts a message into a log.
@@ -28,6 +28,7 @@ const (
 	Classic               // what DuskZ's own dumper prints
 	JSON                  // the JSON form, a line for each message; a [Reader] reads it back
 	Hex                   // offsets and bytes, beside what they mean
+	Named                 // JSON Lines by the schema's names, with the values that generated structs give
 )
 
 // Options say how to show messages. The zero value gives plain text, with
@@ -60,6 +61,7 @@ type Field struct{ Name, Value string }
 // An Origin says where a message came from, as far as that is known.
 type Origin struct {
 	Offset int64 // in its stream
+	Size   int   // as it was sent, if it was compressed and has been opened; only Named shows it
 
 	Time                time.Time
 	Conn                int // 1, 2, … in order of appearance
@@ -82,7 +84,9 @@ type Printer struct {
 	node    node // the part of the message that is being shown
 	netcode netcodeState
 
-	// Messages that came in one packet have the same origin, but for the offset.
+	inComment bool // the output becomes another Printer's comments
+
+	// Messages that came in one packet have the same origin, but for the offset and the size.
 	lastOrigin     Origin
 	lastOriginText []byte
 }
@@ -106,7 +110,8 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	}
 	p.cursor.From = origin.From
 	p.netcode.conn = origin.Conn
-	if p.options.Format != JSON && (!origin.Time.IsZero() || origin.Source.IsValid()) {
+	hasOrigin := !origin.Time.IsZero() || origin.Source.IsValid() || origin.Conn > 0 && origin.From != schema.Either
+	if hasOrigin && !p.writesJSON() && !p.inComment {
 		p.origin(&origin)
 	}
 	switch p.options.Format {
@@ -114,6 +119,8 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 		p.classic(m)
 	case JSON:
 		p.json(m, &origin)
+	case Named:
+		p.named(m, &origin)
 	case Hex:
 		p.hex(m, origin.Offset)
 	default:
@@ -123,6 +130,16 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	p.flush()
 	return p.err
 }
+
+// Skip takes a message that a filter has left out, and writes nothing. Replication
+// sends differences, so its later values are known only if p has seen each message.
+func (p *Printer) Skip(m dusk.Message, origin Origin) {
+	if s := p.options.Schema; m.Err() == nil && s != nil && len(s.Kinds) > 0 {
+		p.namedOpener().Open(unwrapped(m), origin.From, origin.Conn)
+	}
+}
+
+func (p *Printer) writesJSON() bool { return p.options.Format == JSON || p.options.Format == Named }
 
 // String returns m in the format of options, or its error.
 func String(m dusk.Message, options Options) string {
@@ -137,12 +154,13 @@ func String(m dusk.Message, options Options) string {
 func (p *Printer) origin(o *Origin) {
 	key := *o
 	key.Offset = 0
+	key.Size = 0
 	if p.lastOrigin == key {
 		p.out = append(p.out, p.lastOriginText...)
 		return
 	}
 	start := len(p.out)
-	if p.options.Format == JSON {
+	if p.writesJSON() {
 		p.out = appendOriginKeys(p.out, o)
 	} else {
 		p.originComment(o)

@@ -150,7 +150,7 @@ func TestOrigin(t *testing.T) {
 	}
 	for format, want := range map[dump.Format]string{
 		dump.Text: "# 10:42:07.031  127.0.0.1:51234 > [::1]:7423\nMSG_PING=1 notify\n",
-		dump.JSON: `{"type":"notify","name":1,"symbol":"MSG_PING","time":"2026-03-01T10:42:07.031Z","conn":2,"from":"client"}` + "\n",
+		dump.JSON: `{"type":"notify","name":1,"symbol":"MSG_PING","time":"2026-03-01T10:42:07.031000000Z","conn":2,"from":"client"}` + "\n",
 	} {
 		var out strings.Builder
 		require.NoError(t, dump.NewPrinter(&out, dump.Options{Format: format, Schema: protocol.Schema(), Symbols: true}).Print(dusk.Notify(1), origin))

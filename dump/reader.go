@@ -31,7 +31,7 @@ type Reader struct {
 }
 
 // NewReader returns a Reader with the default limits. The schema, which may be
-// nil, gives the numbers of symbols that stand without one.
+// nil, gives the numbers of symbols that stand without one, and packs edited fields.
 func NewReader(text io.Reader, s *schema.Schema) *Reader {
 	r := &Reader{schema: s}
 	r.source = bufio.NewReader(textfile.NewReader(text))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -15,7 +16,7 @@ func (p *Printer) remark(n *node) {
 	if n.wanted != nil {
 		p.paint(warningStyle)
 		p.write("  # the schema has ")
-		p.out = appendInert(p.out, n.wanted.String())
+		p.out = literal.AppendInert(p.out, n.wanted.String())
 		p.write(" here")
 		p.paint(plainStyle)
 	} else if v, ok := scan.Integer(n.msg); ok && !n.hidden {
@@ -85,7 +86,7 @@ func (p *Printer) commentsUnder(n *node) *commenter {
 // line writes text, which may come from the wire, as one comment.
 func (c *commenter) line(text string) {
 	c.startLine()
-	c.out = appendInert(c.out, text)
+	c.out = literal.AppendInert(c.out, text)
 	c.endLine()
 }
 

@@ -1,8 +1,6 @@
 package dump
 
 import (
-	"unicode/utf8"
-
 	"github.com/duskmsg/duskmsg/internal/codec/literal"
 )
 
@@ -51,16 +49,4 @@ func (p *Printer) quoted(label string, text []byte) {
 	p.paint(stringStyle)
 	p.out = literal.AppendQuoted(p.out, text)
 	p.paint(plainStyle)
-}
-
-// appendInert appends text so that it can't act on a terminal or start a line.
-func appendInert(dst []byte, text string) []byte {
-	for _, r := range text {
-		if literal.Disruptive(r) {
-			dst = literal.AppendEscape(dst, r)
-		} else {
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return dst
 }

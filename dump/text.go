@@ -59,9 +59,13 @@ func (p *Printer) line(n *node) {
 		p.write(n.headingText)
 	}
 	p.value(n)
+	unopened := n.form == scan.PayloadForm
+	if unopened {
+		unopened = !p.block(n)
+	}
 	p.remark(n)
 	p.write("\n")
-	if n.form == scan.PayloadForm {
+	if unopened {
 		p.open(n)
 	}
 }

@@ -24,13 +24,14 @@ func (f colorFlag) colored(output io.Writer) bool {
 
 // displayFlags say how messages are shown.
 type displayFlags struct {
-	Format  string `enum:"text,classic,json,hex" default:"text" placeholder:"FORMAT" help:"text (the default), classic (as DuskZ prints), json (JSON Lines) or hex (bytes beside their meaning)."`
+	Format  string `enum:"text,named,classic,json,hex" default:"text" placeholder:"FORMAT" help:"text (the default), named (JSON Lines by the schema's names), json (JSON Lines that encode reads), classic (as DuskZ prints) or hex (bytes beside their meaning)."`
 	Reveal  bool   `help:"Show what the schema marks secret, such as passwords."`
 	Symbols bool   `help:"Add each message's symbol to the json format."`
+	NoTimes bool   `help:"Leave out times and addresses, so that diff compares two captures."`
 	colorFlag
 }
 
-var formats = map[string]dump.Format{"text": dump.Text, "classic": dump.Classic, "json": dump.JSON, "hex": dump.Hex}
+var formats = map[string]dump.Format{"text": dump.Text, "named": dump.Named, "classic": dump.Classic, "json": dump.JSON, "hex": dump.Hex}
 
 // show makes an inspector print its messages.
 func (f *displayFlags) show(in *inspector) {
@@ -44,13 +45,19 @@ func (f *displayFlags) show(in *inspector) {
 	})
 	// One side's classic dump is DuskZ's own, line for line.
 	bare := f.Format == "classic" && in.filter.From != schema.Either
+	encodes := f.Format == "text" || f.Format == "json"
 	in.options.Reveal = f.Reveal
+	in.skip = func(e capture.Event) { printer.Skip(e.Message, e.Origin) }
 	in.use = func(e capture.Event) error {
+		if f.NoTimes {
+			e.Origin = dump.Origin{Offset: e.Origin.Offset, Conn: e.Origin.Conn, From: e.Origin.From}
+		}
 		if bare {
 			e.Origin = dump.Origin{From: e.Origin.From}
 		}
+		e.Origin.Size = e.Size
 		// Hex shows the bytes that were sent, and a revealed stream encodes back to them.
-		if e.Compressed.Err() == nil && (f.Format == "hex" || f.Reveal && f.Format != "classic" && e.Origin.Conn == 0) {
+		if e.Compressed.Err() == nil && (f.Format == "hex" || f.Reveal && encodes && e.Origin.Conn == 0) {
 			e.Message = e.Compressed
 		}
 		return printer.Print(e.Message, e.Origin)
@@ -64,7 +71,7 @@ type dumpCommand struct {
 }
 
 func (c *dumpCommand) Run(session *command.Session) error {
-	in, err := c.inspector(session)
+	in, err := c.revealingInspector(session, c.Reveal)
 	if err != nil {
 		return err
 	}

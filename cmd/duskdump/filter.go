@@ -2,8 +2,9 @@ package main
 
 import (
 	"errors"
-	"math"
+	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,16 +13,22 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/codec/spelling"
+	"github.com/duskmsg/duskmsg/internal/inspect/named"
+	"github.com/duskmsg/duskmsg/internal/inspect/query"
 	"github.com/duskmsg/duskmsg/internal/tool/command"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // filterFlags choose messages.
 type filterFlags struct {
-	Conn   *int      `group:"Filters:" placeholder:"N" help:"One connection: 1, 2, … in order of appearance."`
+	Conn   []int     `group:"Filters:" placeholder:"N" help:"These connections: 1, 2, … in order of appearance."`
+	Player *string   `group:"Filters:" placeholder:"NAME" help:"The connections on which this player logged in."`
 	From   *string   `group:"Filters:" enum:"client,server" placeholder:"client|server" help:"One direction. Of a bare stream, it says who sent it."`
-	Only   []string  `group:"Filters:" placeholder:"NAME" help:"Messages of these names: MSG_CHAT, chat or 7."`
-	Entity *entityID `group:"Filters:" placeholder:"ID" help:"Messages that carry this entity id, at any depth."`
+	Only   []string  `group:"Filters:" placeholder:"NAME" help:"Messages of these names, and those that carry one: MSG_CHAT, chat or 7."`
+	Except []string  `group:"Filters:" placeholder:"NAME" help:"All but these messages, and those that carry nothing else."`
+	Where  []string  `group:"Filters:" sep:"none" placeholder:"CONDITION" help:"Messages with such a value, as in 'info_player.hp<10'. The operators are = != < <= > >= and ~ (contains). If repeated, all must hold."`
+	Entity *entityID `group:"Filters:" placeholder:"ID" help:"Messages that carry this entity id, at any depth or in replication."`
 	Since  string    `group:"Filters:" placeholder:"TIME" help:"From this time on: 10:42:07, 2026-03-01T10:42:07Z, or 90s after the first message."`
 	Until  string    `group:"Filters:" placeholder:"TIME" help:"Up to this time."`
 }
@@ -38,32 +45,37 @@ func (id *entityID) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
-// A filter is a [capture.Filter] whose times may depend on the first message.
+// A filter is a [capture.Filter] whose times may depend on the first message, with a
+// choice of connections, and a query on what messages hold.
 type filter struct {
 	capture.Filter
 	since, until func(first time.Time) time.Time
 	started      bool
 	keepsAll     bool // no flag is set, so apply needn't be called
+
+	conns     []int
+	player    *string
+	players   query.Players
+	sawPlayer bool
+	query     query.Query
 }
 
-func (f *filterFlags) filter(s *schema.Schema) (result filter, err error) {
+func (f *filterFlags) filter(opener *named.Opener) (result filter, err error) {
 	result.keepsAll = reflect.ValueOf(*f).IsZero()
-	result.Entity = (*int64)(f.Entity)
-	if f.Conn != nil {
-		result.Conn = *f.Conn
-		if result.Conn < 1 {
-			return result, command.WrongCall("--conn counts from 1")
-		}
+	result.conns = f.Conn
+	if f.Conn != nil && (len(f.Conn) == 0 || slices.Min(f.Conn) < 1) {
+		return result, command.WrongCall("--conn counts from 1")
+	}
+	result.player = f.Player
+	result.players.Schema = opener.Schema
+	if f.Player != nil && *f.Player == "" {
+		return result, command.WrongCall("--player wants a name")
 	}
 	if f.From != nil {
 		result.From = map[string]schema.Direction{"client": schema.FromClient, "server": schema.FromServer}[*f.From]
 	}
-	for _, word := range f.Only {
-		name, err := parseName(strings.TrimSpace(word), s)
-		if err != nil {
-			return result, err
-		}
-		result.Names = append(result.Names, name)
+	if result.query, err = f.query(opener); err != nil {
+		return result, err
 	}
 	if result.since, err = parseTime("--since", f.Since); err == nil {
 		result.until, err = parseTime("--until", f.Until)
@@ -71,15 +83,35 @@ func (f *filterFlags) filter(s *schema.Schema) (result filter, err error) {
 	return result, err
 }
 
-func parseName(word string, s *schema.Schema) (dusk.Name, error) {
-	number := word[strings.LastIndex(word, "=")+1:] // MSG_CHAT=7, as it is printed
-	if n, err := strconv.ParseUint(number, 10, 8); err == nil {
-		return dusk.Name(n), nil
+func (f *filterFlags) query(opener *named.Opener) (q query.Query, err error) {
+	q.Entity = (*int64)(f.Entity)
+	if q.Only, err = parseNames("--only", f.Only, opener.Schema); err != nil {
+		return q, err
 	}
-	if n, ok := s.Lookup("MSG_" + strings.TrimPrefix(strings.ToUpper(word), "MSG_")); ok && 0 <= n && n <= math.MaxUint8 {
-		return dusk.Name(n), nil
+	if q.Except, err = parseNames("--except", f.Except, opener.Schema); err != nil {
+		return q, err
 	}
-	return 0, command.WrongCall("--only: %q is neither a message of the schema nor a number from 0 to 255", word)
+	for _, text := range f.Where {
+		condition, err := query.ParseCondition(text, opener)
+		if errors.Is(err, query.ErrSecret) {
+			return q, command.WrongCall("--where: %v; --reveal lets it be compared", err)
+		} else if err != nil {
+			return q, command.WrongCall("--where: %v", err)
+		}
+		q.Where = append(q.Where, condition)
+	}
+	return q, nil
+}
+
+func parseNames(flag string, words []string, s *schema.Schema) (names []dusk.Name, err error) {
+	for _, word := range words {
+		name, err := query.ParseName(strings.TrimSpace(word), s)
+		if err != nil {
+			return nil, command.WrongCall("%s: %v", flag, err)
+		}
+		names = append(names, name)
+	}
+	return names, nil
 }
 
 func parseTime(flag, text string) (func(first time.Time) time.Time, error) {
@@ -114,7 +146,7 @@ func parseTime(flag, text string) (func(first time.Time) time.Time, error) {
 	return nil, command.WrongCall("%s: %q is not a time such as 10:42:07, 2026-03-01T10:42:07Z or 90s", flag, text)
 }
 
-// apply reports whether e passes. It gives a bare stream the direction that was asked for.
+// apply reports whether e's connection, direction and time pass. It gives a bare stream the direction that was asked for.
 func (f *filter) apply(e *capture.Event) (bool, error) {
 	if !f.started && (e.Note == "" || e.Origin.Conn > 0) {
 		first := e.Origin.Time
@@ -125,10 +157,26 @@ func (f *filter) apply(e *capture.Event) (bool, error) {
 		f.Since, f.Until = f.since(first), f.until(first)
 	}
 	if e.Note == "" && e.Origin.Conn == 0 && e.Origin.Time.IsZero() {
-		if f.Conn != 0 || !f.Since.IsZero() || !f.Until.IsZero() {
+		if f.conns != nil || !f.Since.IsZero() || !f.Until.IsZero() {
 			return false, command.WrongCall("a bare stream has no connections or times for --conn, --since and --until")
 		}
 		e.Origin.From = f.From
 	}
-	return f.Keeps(*e), nil
+	if e.Note != "" && e.Origin.Conn == 0 {
+		return true, nil
+	}
+	isPlayers := f.player == nil || strings.EqualFold(f.players.On(e.Origin.Conn), *f.player)
+	f.sawPlayer = f.sawPlayer || isPlayers
+	return isPlayers && (f.conns == nil || slices.Contains(f.conns, e.Origin.Conn)) && f.Keeps(*e), nil
+}
+
+// missingPlayer returns a warning if the player who was asked for never logged in.
+func (f *filter) missingPlayer() string {
+	if f.player == nil || f.sawPlayer {
+		return ""
+	}
+	if meant := spelling.Closest(*f.player, f.players.Names()); meant != "" {
+		return fmt.Sprintf("found no login of %q; did you mean %q?", *f.player, meant)
+	}
+	return fmt.Sprintf("found no login of %q; duskdump conns lists the players", *f.player)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/inspect/named"
 	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
@@ -24,44 +25,84 @@ type inspector struct {
 	filter  filter
 	hint    schemaHint
 	use     func(capture.Event) error
-	file    string // the prefix of reports
+	skip    func(capture.Event) // is given what the filters leave out
+	file    string              // the prefix of reports
+
+	opener   named.Opener
+	opensAll bool // even what is left out, since replication's later values depend on it
+	opened   named.Message
+	isOpened bool
 
 	check          bool
 	unknown        map[string]bool // the paths that have been reported
 	lost, violated bool
 }
 
+// inspector returns an inspector whose filters see no secret.
 func (f *inspectFlags) inspector(session *command.Session) (*inspector, error) {
+	return f.revealingInspector(session, false)
+}
+
+func (f *inspectFlags) revealingInspector(session *command.Session, reveal bool) (*inspector, error) {
 	s, limits, err := f.load()
 	if err != nil {
 		return nil, err
 	} else if f.Check && s == nil {
 		return nil, command.WrongCall("--check needs a schema")
 	}
-	filter, err := f.filter(s)
-	return &inspector{
+	in := &inspector{
 		session: session,
 		options: capture.Options{Schema: s, Limits: limits},
-		filter:  filter,
 		hint:    schemaHint{session: session, schema: s, settled: f.Schema != ""},
+		skip:    func(capture.Event) {},
+		opener:  named.Opener{Schema: s, Reveal: reveal},
 		check:   f.Check,
 		unknown: map[string]bool{},
-	}, err
+	}
+	in.filter, err = f.filter(&in.opener)
+	in.opensAll = !in.filter.query.KeepsAll()
+	return in, err
+}
+
+// open returns the message of the event that is being handled, opened.
+func (in *inspector) open(e *capture.Event) named.Message {
+	if !in.isOpened {
+		in.opened = in.opener.Open(e.Message, e.Origin.From, e.Origin.Conn)
+		in.isOpened = true
+	}
+	return in.opened
+}
+
+// keeps applies the filters to e.
+func (in *inspector) keeps(e *capture.Event) (bool, error) {
+	if e.Note == "" {
+		in.filter.players.Observe(e.Message, e.Origin.From, e.Origin.Conn)
+	}
+	keep := true
+	var err error
+	if !in.filter.keepsAll {
+		keep, err = in.filter.apply(e)
+	}
+	in.isOpened = false
+	if in.opensAll && e.Note == "" {
+		opened := in.open(e)
+		keep = keep && in.filter.query.Keeps(opened)
+	}
+	return keep, err
 }
 
 func (in *inspector) handle(e capture.Event) error {
-	if !in.filter.keepsAll {
-		keep, err := in.filter.apply(&e)
-		if !keep {
-			return err
-		}
+	keep, err := in.keeps(&e)
+	if !keep {
+		in.skip(e)
+		return err
 	}
 	if e.Note != "" {
 		in.session.Warn("%s%s", in.file, withFlagHints(e.Note))
 		in.lost = in.lost || e.Loss
 		return nil
 	}
-	err := in.use(e)
+	err = in.use(e)
 	if !in.hint.settled {
 		in.hint.observe(e.Message)
 	}
@@ -97,6 +138,9 @@ func (in *inspector) validate(e capture.Event) {
 // finish returns the command's result, given that of its reading.
 func (in *inspector) finish(err error) error {
 	in.hint.settle()
+	if warning := in.filter.missingPlayer(); warning != "" && !command.IsWrongCall(err) {
+		in.session.Warn("%s", warning)
+	}
 	if err == nil && (in.lost || in.violated) {
 		return command.ErrReported
 	}

@@ -5,6 +5,7 @@
 //	duskdump [flags] [FILE...]
 //	duskdump encode [flags] [FILE...]
 //	duskdump stats [flags] [FILE...]
+//	duskdump conns [flags] [FILE...]
 //	duskdump proxy --listen ADDR --to ADDR [flags]
 //
 // Run duskdump --help for the flags and examples.
@@ -24,9 +25,10 @@ Examples:
   duskdump --only chat,command --conn 2 game.pcap
   tcpdump -U -w - tcp port 7423 | duskdump
   echo 06 17 00 01 6e | duskdump --format hex
-  duskdump --format json game.pcap | jq .name
+  duskdump --format named --player ada --where 'info_player.hp<10' game.pcap
   duskdump --schema game.dusk --check game.pcap > /dev/null
-  duskdump stats game.pcap
+  duskdump conns game.pcap
+  duskdump stats --by field --every 1s game.pcap
   duskdump proxy --listen :7424 --to localhost:7423 --record game.pcap
   duskdump --reveal session.bin > session.txt
   duskdump encode session.txt > edited.bin
@@ -37,7 +39,8 @@ It exits with 0 on success, 1 on bad input and 2 on a wrong call.`
 type commands struct {
 	Dump   dumpCommand   `cmd:"" default:"withargs" help:"Show messages. This is the default command."`
 	Encode encodeCommand `cmd:"" help:"Turn the text form or JSON into bytes."`
-	Stats  statsCommand  `cmd:"" help:"Count messages and bytes by name and direction."`
+	Stats  statsCommand  `cmd:"" help:"Count bytes by message, field, kind or connection, and over time."`
+	Conns  connsCommand  `cmd:"" help:"List the connections: addresses, player, times, traffic, and how each ended."`
 	Proxy  proxyCommand  `cmd:"" help:"Sit between clients and a server, and show what passes."`
 }
 

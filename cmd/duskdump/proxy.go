@@ -45,7 +45,7 @@ func leadsTo(address string, listener net.Listener) bool {
 }
 
 func (c *proxyCommand) Run(session *command.Session) (err error) {
-	in, err := c.inspector(session)
+	in, err := c.revealingInspector(session, c.Reveal)
 	if err != nil {
 		return err
 	}

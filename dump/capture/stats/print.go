@@ -2,15 +2,12 @@ package stats
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"math"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/inspect/table"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -23,54 +20,22 @@ func (t *Table) Print(dst io.Writer, options dump.Options) error {
 	rows := t.Rows()
 	sum := total(rows)
 	cells := func(name, from string, row Row) []string {
-		return []string{name, from, strconv.FormatInt(row.Count, 10), strconv.FormatInt(row.Bytes, 10), percent(row.Repeated, row.Bytes), percent(row.Bytes, sum.Bytes)}
+		return []string{name, from, strconv.FormatInt(row.Count, 10), strconv.FormatInt(row.Bytes, 10), table.Percent(row.Repeated, row.Bytes), table.Percent(row.Bytes, sum.Bytes)}
 	}
-	lines := [][]string{{"message", "from", "count", "bytes", "repeats", "share"}}
+	out := table.Table{
+		Heading: []string{"message", "from", "count", "bytes", "repeats", "share"},
+		Numeric: []string{"count", "bytes", "repeats", "share"},
+		Total:   cells("total", "", sum),
+		Color:   options.Color,
+	}
 	for _, row := range rows {
 		name := strconv.Itoa(int(row.Name))
-		from := "-"
 		if symbol := row.symbol(options.Schema); symbol != "" {
 			name = symbol + "=" + name
 		}
-		if row.From != schema.Either {
-			from = row.From.String()
-		}
-		lines = append(lines, cells(name, from, row))
+		out.Rows = append(out.Rows, table.Row{Cells: cells(name, table.Sender(row.From), row), Bar: row.Bytes})
 	}
-	lines = append(lines, cells("total", "", sum))
-
-	widths := make([]int, len(lines[0]))
-	for _, line := range lines {
-		for i, cell := range line {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
-	paint := func(style, text string) string {
-		if options.Color {
-			return "\x1b[" + style + "m" + text + "\x1b[0m"
-		}
-		return text
-	}
-	const screen, shortestBar, longestBar = 80, 4, 16
-	room := screen
-	for _, width := range widths {
-		room -= width + len("  ")
-	}
-	var out strings.Builder
-	for i, line := range lines {
-		text := fmt.Sprintf("%-*s  %-*s", widths[0], line[0], widths[1], line[1])
-		for column := 2; column < len(line); column++ {
-			text += fmt.Sprintf("  %*s", widths[column], line[column])
-		}
-		if i == 0 || i > len(rows) {
-			text = paint("1", text)
-		} else {
-			text += " " + paint("36", bar(rows[i-1].Bytes, rows[0].Bytes, min(max(room, shortestBar), longestBar)))
-		}
-		out.WriteString(text + "\n")
-	}
-	_, err := io.WriteString(dst, out.String())
-	return err
+	return out.Print(dst)
 }
 
 func (r Row) symbol(s *schema.Schema) string {
@@ -86,16 +51,6 @@ func (r Row) symbol(s *schema.Schema) string {
 		}
 	}
 	return ""
-}
-
-func share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
-
-func percent(part, whole int64) string { return fmt.Sprintf("%.1f%%", 100*share(part, whole)) }
-
-// bar draws part of the longest bar, to an eighth of a column.
-func bar(part, longest int64, columns int) string {
-	eighths := max(1, int(math.Round(float64(8*columns)*share(part, longest))))
-	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
 type figures struct {
@@ -123,8 +78,7 @@ func (t *Table) report(s *schema.Schema) report {
 	rows := t.Rows()
 	sum := total(rows)
 	figuresOf := func(row Row) figures {
-		round := func(x float64) float64 { return math.Round(x*1e6) / 1e6 }
-		return figures{row.Count, row.Bytes, round(share(row.Bytes, sum.Bytes)), row.Repeated, round(share(row.Repeated, row.Bytes))}
+		return figures{row.Count, row.Bytes, table.Share(row.Bytes, sum.Bytes), row.Repeated, table.Share(row.Repeated, row.Bytes)}
 	}
 	r := report{Messages: make([]reportRow, len(rows)), Total: figuresOf(sum), Counts: t.Counts()}
 	for i, row := range rows {

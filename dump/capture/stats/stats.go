@@ -7,17 +7,23 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/internal/inspect/named"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 // A Table counts messages by name and direction. The zero Table is empty.
 type Table struct {
+	// Schema, if it is set before the first Add, keeps batches and messages that can
+	// hold a secret from counting as repeated.
+	Schema *schema.Schema
+
 	rows [schema.FromServer + 1][256]Row
 
+	simple  *[256]bool // the names whose repeats count; nil until the first Add
 	history history
-	lists   []list // that are open in the message being counted
+	groups  [256]group // of the message being counted, and zero between messages
+	names   []byte     // of its groups
 }
 
 // A Row is the messages of one name that go one way.
@@ -27,24 +33,17 @@ type Row struct {
 	Count int64
 	Bytes int64
 
-	// Repeated is the bytes of fields whose value was that of the last such
-	// field: on the same connection, in the same message, about the same entity.
-	// They are what [dusk.Diff] would save. A message that is not a list counts
-	// as its own field. A compressed one counts in proportion.
+	// Repeated is the bytes that [dusk.Diff] could save: those of a list's fields whose
+	// values were the same when they were last sent on that connection, in that message,
+	// about that entity. As in Diff, a field counts only if all of it is the same, along
+	// with any others of its name. A compressed message counts in proportion.
 	Repeated int64
 }
 
-// A field is a place in the traffic.
-type field struct {
-	entity int64
-	path   uint64 // a hash of the connection, the direction and the names that lead here
-}
-
-// A list is a place whose fields are being counted.
-type list struct {
-	field
-	last field  // its latest field
-	run  uint64 // how many in a row before that had the same name and entity
+// A group is the fields of a list that share a name.
+type group struct {
+	hash uint64
+	size int64
 }
 
 // Add counts an event's message, if it has one.
@@ -57,47 +56,39 @@ func (t *Table) Add(e capture.Event) {
 	row.Count++
 	row.Bytes += int64(e.Size)
 
-	msg := view.Bytes(e.Message.Wire())
-	repeated := t.repeatedBytes(msg, field{path: hashPair(uint64(e.Origin.Conn), uint64(e.Origin.From))})
-	if e.Size != len(msg) {
-		repeated = repeated * int64(e.Size) / int64(len(msg))
+	if t.simple == nil {
+		t.simple = new(named.Simple(t.Schema))
 	}
-	row.Repeated += repeated
+	if e.Message.Type() == dusk.TypeList && t.simple[row.Name] {
+		row.Repeated += t.repeatedBytes(&e) * int64(e.Size) / int64(len(e.Message.Wire()))
+	}
 }
 
-// repeatedBytes records the fields of a top-level message, and returns the size
-// of those whose values haven't changed.
-func (t *Table) repeatedBytes(msg []byte, top field) (size int64) {
-	t.lists = append(t.lists[:0], list{field: top})
-	for depth, m := range scan.Walk(msg) {
-		place := t.lists[depth].next(m)
-		switch scan.Plain(m[0]) {
-		case scan.List:
-			t.lists = append(t.lists[:depth+1], list{field: place})
-		case scan.Notify: // it has no value
-		default:
-			if t.history.repeats(hashPair(place.path, uint64(place.entity)), hashValue(m)) {
-				size += int64(len(m))
-			}
+// repeatedBytes records the fields of a list, and returns the size of those whose
+// values haven't changed.
+func (t *Table) repeatedBytes(e *capture.Event) (size int64) {
+	t.names = t.names[:0]
+	for field := range e.Message.Fields() {
+		g := &t.groups[field.Name()]
+		hash := hashValue(view.Bytes(field.Wire()))
+		if g.size == 0 {
+			t.names = append(t.names, byte(field.Name()))
+		} else {
+			hash = hashPair(g.hash, hash)
 		}
+		g.hash = hash
+		g.size += int64(len(field.Wire()))
+	}
+	entity, _ := e.Message.EntityID()
+	stream := uint64(e.Origin.Conn)<<16 | uint64(e.Origin.From)<<8 | uint64(e.Message.Name())
+	list := hashPair(stream, uint64(entity))
+	for _, name := range t.names {
+		if t.history.repeats(hashPair(list, uint64(name)), t.groups[name].hash) {
+			size += t.groups[name].size
+		}
+		t.groups[name] = group{}
 	}
 	return size
-}
-
-// next returns the place of msg, which is l's next field.
-func (l *list) next(msg []byte) field {
-	place := field{entity: l.entity, path: hashPair(l.path, uint64(msg[1]))}
-	if id, ok := scan.ID(msg); ok {
-		place.entity = id
-	}
-	if place == l.last {
-		l.run++
-	} else {
-		l.run = 0
-		l.last = place
-	}
-	place.path += l.run
-	return place
 }
 
 // Rows returns the rows that have a message, those with the most bytes first.

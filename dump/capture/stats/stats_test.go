@@ -60,7 +60,7 @@ func TestRepeatedBytes(t *testing.T) {
 		"each entity for itself":  {[]capture.Event{event(1, state(5, 9).For(1)), event(1, state(4, 9).For(2)), event(1, state(5, 9).For(1))}, 2 * intSize},
 		"the elements of a list":  {[]capture.Event{event(1, dusk.List(9, dusk.Int(0, 1), dusk.Int(0, 1)))}, 0},
 		"elements that are lists": {[]capture.Event{event(1, dusk.List(8, state(5, 9), state(5, 9)))}, 0},
-		"a message with no list":  {[]capture.Event{event(1, dusk.Int(9, 1)), event(1, dusk.Int(9, 1))}, intSize},
+		"a message with no list":  {[]capture.Event{event(1, dusk.Int(9, 1)), event(1, dusk.Int(9, 1))}, 0},
 		"a notify has no value":   {[]capture.Event{event(1, dusk.Notify(9)), event(1, dusk.Notify(9))}, 0},
 		"compressed, in its part": {[]capture.Event{event(1, state(5, 9)), halved}, intSize},
 	} {
@@ -70,6 +70,29 @@ func TestRepeatedBytes(t *testing.T) {
 		}
 		require.Equal(t, test.want, table.Rows()[0].Repeated, name)
 	}
+}
+
+func TestRepeatsAreWhatDiffSaves(t *testing.T) {
+	inner := func(n int32) dusk.Message { return dusk.List(2, dusk.Int(0, 1), dusk.Int(1, n)) }
+	before := dusk.List(9, dusk.Int(0, 1), dusk.Int(1, 1), dusk.Int(1, 2), inner(1), dusk.String(3, "same"), dusk.Notify(4))
+	for _, after := range []dusk.Message{
+		dusk.List(9, dusk.Int(0, 2), dusk.Int(1, 1), dusk.Int(1, 2), inner(1), dusk.String(3, "same"), dusk.Notify(4)),
+		dusk.List(9, dusk.Int(0, 1), dusk.Int(1, 1), dusk.Int(1, 3), inner(2), dusk.String(3, "same"), dusk.Notify(4)),
+	} {
+		var table stats.Table
+		table.Add(event(1, before))
+		table.Add(event(1, after))
+		diff := dusk.Diff(before, after)
+		require.EqualValues(t, len(after.Wire())-len(diff.Wire()), table.Rows()[0].Repeated)
+	}
+}
+
+func TestRepeatsDoNotTellThatASecretIsTheSame(t *testing.T) {
+	table := stats.Table{Schema: schema.MustParse("p.dusk", "protocol p\nmessage unlock = 9 { pin = 0 int secret }")}
+	for range 2 {
+		table.Add(event(1, dusk.List(9, dusk.Int(0, 1234))))
+	}
+	require.Zero(t, table.Rows()[0].Repeated)
 }
 
 func TestRowsComeByBytesAndNotesDoNotCount(t *testing.T) {
@@ -85,13 +108,14 @@ func TestRepeatsAreExactForValuesOfEverySize(t *testing.T) {
 	for size := 1; size < 20; size++ {
 		for changed := range size {
 			value := make([]byte, size)
-			first := dusk.Bytes(9, value)
+			field := dusk.Bytes(0, value)
+			first := dusk.List(9, field)
 			value[changed] = 1
 			var table stats.Table
-			for _, m := range []dusk.Message{first, first, dusk.Bytes(9, value)} {
+			for _, m := range []dusk.Message{first, first, dusk.List(9, dusk.Bytes(0, value))} {
 				table.Add(event(1, m))
 			}
-			require.EqualValues(t, len(first.Wire()), table.Rows()[0].Repeated)
+			require.EqualValues(t, len(field.Wire()), table.Rows()[0].Repeated)
 		}
 	}
 }
@@ -100,13 +124,13 @@ func TestOnlyAFieldThatHasLongBeenSilentIsForgotten(t *testing.T) {
 	const generation = 1 << 17
 	var table stats.Table
 	repeatsAmong := func(first, count int64) int64 {
-		const size = 11
+		const size = 3
 		var before int64
 		if rows := table.Rows(); len(rows) > 0 {
 			before = rows[0].Repeated
 		}
 		for id := range count {
-			table.Add(event(1, dusk.Byte(9, 1).For(first+id)))
+			table.Add(event(1, dusk.List(9, dusk.Byte(0, 1)).For(first+id)))
 		}
 		return (table.Rows()[0].Repeated - before) / size
 	}

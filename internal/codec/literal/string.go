@@ -127,3 +127,15 @@ func unescape(b []byte) (r rune, size int) {
 	}
 	return 0, 0
 }
+
+// AppendInert appends text so that it can't act on a terminal or start a line.
+func AppendInert(dst []byte, text string) []byte {
+	for _, r := range text {
+		if Disruptive(r) {
+			dst = AppendEscape(dst, r)
+		} else {
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return dst
+}

@@ -7,171 +7,60 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/packed"
-	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// maxRemembered is roughly the most bytes that a Describer keeps. Past it, it
-// starts afresh.
-const maxRemembered = 32 << 20
-
-// A Describer puts replication's messages into words.
-//
-// It remembers which entity is in each slot, and the strings of each table, as far
-// as it has seen them. It shows a difference as one, and never adds it up: only
-// the mirror knows which updates arrived.
-type Describer struct {
-	layout     *Layout
-	streams    map[source]*streamMemory
-	remembered int
-}
-
-type source struct {
-	conn int
-	Stream
-}
-
-// A streamMemory is what a Describer has seen of one stream.
-type streamMemory struct {
-	latest uint64
-	ids    map[int]int64
-	texts  map[uint8]string
-}
-
-// NewDescriber returns a Describer for the kinds of s.
-func NewDescriber(s *schema.Schema) *Describer {
-	return &Describer{layout: NewLayout(s), streams: map[source]*streamMemory{}}
-}
-
-// Describe calls line for each part of a payload of type t, which passed on a
-// connection, and input for each message inside it. It stops at the first part
-// that is wrong.
-func (d *Describer) Describe(t dusk.Type, payload []byte, conn int, line func(string), input func(dusk.Message)) error {
-	var p packed.Parser
-	p.Reset(payload)
-	switch t {
-	case netwire.TypeUpdate:
-		d.update(&p, conn, line)
-	case netwire.TypeReport:
-		d.report(&p, line, input)
-	case netwire.TypeCheckpoint:
-		d.checkpoint(&p, line)
+// Describe puts o into words. It calls line for each part, and input for each message inside.
+func (o *Opened) Describe(line func(string), input func(dusk.Message)) {
+	switch {
+	case o.Update != nil:
+		o.describeUpdate(line)
+	case o.Report != nil:
+		o.describeReport(line, input)
+	case o.Checkpoint != nil:
+		o.describeCheckpoint(line)
 	}
-	return p.Err()
 }
 
 func (s Stream) String() string { return fmt.Sprintf("epoch %d, viewer %d", s.Epoch, s.Serial) }
 
-func (d *Describer) update(p *packed.Parser, conn int, line func(string)) {
-	h := ParseHeader(p)
-	if p.Err() != nil {
-		return
-	}
+func (o *Opened) describeUpdate(line func(string)) {
+	h := o.Update
 	line(fmt.Sprintf("update %d (%v): tick %d, base %d, applied %d, lag %d%s%s",
 		h.Number, h.Stream, h.Tick, h.Base, h.Applied, h.Lag, when(h.Synced, ", synced"), when(h.Partial, ", partial")))
 	if h.Base == 0 {
-		line(fmt.Sprintf("greeting: peer %d, a tick is %v%s", int64(h.Peer), h.Interval,
-			when(h.Fingerprint != d.layout.Fingerprint, "; its kinds are not those of this schema")))
+		line(fmt.Sprintf("greeting: peer %d, a tick is %v%s", int64(h.Peer), h.Interval, when(o.OtherKinds, "; its kinds are not those of this schema")))
 	}
 	describeSeeds(h.Seeds, line)
-
-	r := d.memoryOf(source{conn, h.Stream}, h.Number)
-	learned := func(p *packed.Parser, text *string) { d.learned(p, r, text) }
-	d.layout.ParseOperations(p, learned, func(op Operation) {
-		id, known := r.ids[op.Slot]
-		switch {
-		case op.Verb == Create:
-			id, known = op.ID, true
-			r.ids[op.Slot] = op.ID
-			d.remembered += 32
-		case op.Verb != Change:
-			delete(r.ids, op.Slot)
-		}
-		line(fmt.Sprintf("slot %d: %v%s", op.Slot, op.Verb, op.describe(id, known, op.Verb == Change)))
-	})
-}
-
-// memoryOf returns what is known of a stream. An update that was overtaken may be
-// about a slot's earlier entity, so it gets no ids.
-func (d *Describer) memoryOf(s source, number uint64) *streamMemory {
-	if d.remembered > maxRemembered {
-		d.streams = map[source]*streamMemory{}
-		d.remembered = 0
-	}
-	r := d.streams[s]
-	if r == nil {
-		r = &streamMemory{ids: map[int]int64{}, texts: map[uint8]string{}}
-		d.streams[s] = r
-		d.remembered += 256
-	}
-	if number < r.latest {
-		return &streamMemory{ids: map[int]int64{}, texts: r.texts}
-	}
-	r.latest = number
-	return r
-}
-
-// learned reads a string as packed.Parser.Learned does, but gives unknownText for
-// an entry of the table that was taught before the dump began.
-func (d *Describer) learned(p *packed.Parser, r *streamMemory, text *string) {
-	var id uint8
-	switch {
-	case parseBool(p):
-		p.Uint8(&id)
-		var known bool
-		if *text, known = r.texts[id]; !known {
-			*text = unknownText
-		}
-	case parseBool(p):
-		p.Uint8(&id).String(text)
-		if p.Err() == nil {
-			r.texts[id] = *text
-			d.remembered += 32 + len(*text)
-		}
-	default:
-		p.String(text)
+	for _, item := range o.Items {
+		line(fmt.Sprintf("slot %d: %v%s", item.Slot, item.Verb, item.describe()))
 	}
 }
 
-// unknownText is not UTF-8, so no real string equals it.
-const unknownText = "\xff"
-
-func (d *Describer) report(p *packed.Parser, line func(string), input func(dusk.Message)) {
-	r := d.layout.ParseReport(p)
-	if p.Err() != nil && r.First == 0 {
-		return
-	}
+func (o *Opened) describeReport(line func(string), input func(dusk.Message)) {
+	r := o.Report
 	var lost []string
-	for n := r.Latest - min(r.Latest, uint64(r.Span)); n < r.Latest; n++ {
-		if !r.Has(n) {
-			lost = append(lost, strconv.FormatUint(n, 10))
-		}
+	for _, number := range r.Lost() {
+		lost = append(lost, strconv.FormatUint(number, 10))
 	}
 	line(fmt.Sprintf("report (%v): has update %d%s", r.Stream, r.Latest, when(lost != nil, ", but not "+strings.Join(lost, ", "))))
 	for _, term := range r.Vocabulary {
 		line(fmt.Sprintf("knows %d fields of kind %d", term.Fields, term.Kind))
 	}
-	for i, request := range r.Requests {
-		head := fmt.Sprintf("request %d: %v", r.First+uint64(i), request.Verb)
-		if request.Verb == Input {
-			line(head)
-			input(request.Input)
-		} else {
-			line(head + request.describe(request.ID, true, false))
+	for i, item := range o.Items {
+		line(fmt.Sprintf("request %d: %v%s", r.First+uint64(i), item.Verb, item.describe()))
+		if item.Verb == Input {
+			input(item.Input)
 		}
 	}
 }
 
-func (d *Describer) checkpoint(p *packed.Parser, line func(string)) {
-	k := d.layout.ParseCheckpoint(p)
-	if p.Err() != nil && k.Entities == nil {
-		return
-	}
+func (o *Opened) describeCheckpoint(line func(string)) {
+	k := o.Checkpoint
 	line(fmt.Sprintf("checkpoint (epoch %d): tick %d", k.Epoch, k.Tick))
 	describeSeeds(k.Seeds, line)
-	for _, e := range k.Entities {
-		line("saved" + e.describe(e.ID, true, false) + when(e.Always, " (always in range)"))
+	for i, item := range o.Items {
+		line("saved" + item.describe() + when(k.Entities[i].Always, " (always in range)"))
 	}
 }
 
@@ -183,24 +72,27 @@ func describeSeeds(seeds []Seed, line func(string)) {
 
 func (v Verb) String() string { return [...]string{"create", "change", "leave", "destroy", "input"}[v] }
 
-// describe returns ` Ship @7: x += 0.5, hp = 90`, or as much of that as is known.
-func (p Patch) describe(id int64, hasID, differences bool) string {
+// describe returns ` Ship @7: x = 12.5, hp = 90`, or as much of that as is known, with the
+// fields that were sent or have changed. One whose baseline is unknown is `x += 0.5`.
+func (item *Item) describe() string {
 	var b strings.Builder
-	if p.Kind != nil {
-		b.WriteString(" " + p.Kind.Decl.Name)
+	if item.kind != nil {
+		b.WriteString(" " + item.kind.Decl.Name)
 	}
-	b.WriteString(when(hasID, " @"+strconv.FormatInt(id, 10)))
+	b.WriteString(when(item.HasID, " @"+strconv.FormatInt(item.ID, 10)))
 	separator := ": "
-	for i, v := range p.All() {
-		f := &p.Kind.Fields[i]
+	for i := range Fields(item.sent.Mask | item.changed) {
+		f := &item.kind.Fields[i]
 		b.WriteString(separator + f.Name)
 		switch {
-		case !differences || !f.Relative:
-			b.WriteString(" = " + f.show(v))
-		case int64(v.N) < 0:
-			b.WriteString(" -= " + f.showSteps(-v.N))
+		case item.known>>i&1 != 0:
+			b.WriteString(" = " + f.show(item.kind.Get(item.state, i)))
+		case !f.Relative:
+			b.WriteString(" = <a string that was sent earlier>")
+		case int64(item.sentValue(i).N) < 0:
+			b.WriteString(" -= " + f.showSteps(-item.sentValue(i).N))
 		default:
-			b.WriteString(" += " + f.showSteps(v.N))
+			b.WriteString(" += " + f.showSteps(item.sentValue(i).N))
 		}
 		separator = ", "
 	}
@@ -209,8 +101,6 @@ func (p Patch) describe(id int64, hasID, differences bool) string {
 
 func (f *Field) show(v Value) string {
 	switch {
-	case f.Form == String && v.Text == unknownText:
-		return "<a string that was sent earlier>"
 	case f.Form == String:
 		return strconv.Quote(v.Text)
 	case f.Form > String:
