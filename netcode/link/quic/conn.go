@@ -40,6 +40,7 @@ type conn struct {
 	*carrier.Inbox
 	quic     *quicgo.Conn
 	endpoint *endpoint
+	meeting  *meeting // nil unless the conn is from Meet
 	readers  sync.WaitGroup
 
 	outgoing  [lanes]*quicgo.SendStream // each belongs to its lane's writer
@@ -251,6 +252,9 @@ func (c *conn) Close() {
 	c.Fail(net.ErrClosed)
 	c.quic.CloseWithError(codeDone, "")
 	c.readers.Wait()
+	if c.meeting != nil {
+		c.endpoint.venue.forget(c.meeting)
+	}
 	c.endpoint.release()
 }
 

@@ -33,6 +33,10 @@ type Options struct {
 	// MTU fixes the size of the UDP payloads that this end sends, from 1,200 to
 	// 1,452 bytes. By default that starts at 1,280, and grows as the path allows.
 	MTU int
+	// Meet lets a link that is dialled share its socket with links to other clients: see
+	// [link.Link.Meet]. The socket then ignores every address but those of its links. It
+	// sends one packet at a time, and their size doesn't grow.
+	Meet bool
 }
 
 // Transport returns the transport of quic://.
@@ -69,6 +73,7 @@ func (t transport) config(c *carrier.Config) (*quicgo.Config, error) {
 type endpoint struct {
 	quicgo.Transport
 	users atomic.Int64
+	venue *venue // nil without Options.Meet
 }
 
 // silenceBufferWarning keeps quic-go from logging that the system's UDP buffers
@@ -90,6 +95,16 @@ func open(network carrier.Network, address string) (*endpoint, error) {
 	e := &endpoint{Transport: quicgo.Transport{Conn: socket}}
 	e.users.Add(1)
 	return e, nil
+}
+
+// acquire adds a user, unless the socket has closed.
+func (e *endpoint) acquire() bool {
+	for {
+		users := e.users.Load()
+		if users == 0 || e.users.CompareAndSwap(users, users+1) {
+			return users > 0
+		}
+	}
 }
 
 func (e *endpoint) release() {
@@ -116,6 +131,12 @@ func (t transport) Dial(ctx context.Context, u *url.URL, c *carrier.Config) (car
 	e, err := open(c.Network, local)
 	if err != nil {
 		return nil, err
+	}
+	if t.options.Meet {
+		if err := e.openVenue(t, carrier.AddrPort(remote)); err != nil {
+			e.release()
+			return nil, err
+		}
 	}
 	conn, err := e.Dial(ctx, remote, c.TLS, config)
 	if err != nil {
