@@ -18,7 +18,7 @@ import (
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
-// The relay's names, as docs/rpc.md gives them.
+// The relay's names, as docs/wire/relay.md gives them.
 const (
 	relayHost dusk.Name = 244 + iota
 	relayForward
@@ -26,7 +26,12 @@ const (
 	relayCheckpoint
 	relayMember
 	relayVerdict
+
+	relaySignal dusk.Name = 254
+	relayDirect dusk.Name = 255
 )
+
+var relayFeatures = []string{rpc.FeatureVotes, rpc.FeatureDirect}
 
 func addRelaySeeds(f *testing.F) {
 	chat := protocol.MsgChat{Value: "hello"}.Encode()
@@ -34,6 +39,11 @@ func addRelaySeeds(f *testing.F) {
 	member := func(name dusk.Name, id int64) dusk.Message {
 		return dusk.List(name, dusk.Long(0, id), dusk.String(1, "ada"), dusk.Int(2, 1))
 	}
+	ballot := func(step dusk.Name) dusk.Message {
+		return dusk.List(relaySignal, dusk.List(step, dusk.Long(0, 1), dusk.Int(1, 1), dusk.Int(2, 0), dusk.Byte(3, 1), dusk.String(4, "why")))
+	}
+	direct := func(id int64, m dusk.Message) dusk.Message { return dusk.List(relayDirect, m).For(id) }
+	pin := make([]byte, 32)
 	all := []dusk.Message{
 		dusk.List(relayHost, dusk.Long(0, 2)),
 		dusk.List(relayForward, chat).For(2),
@@ -47,6 +57,18 @@ func addRelaySeeds(f *testing.F) {
 		dusk.List(relayVerdict, dusk.Long(0, 2), dusk.List(2, dusk.Float(0, 5), dusk.String(1, "why"))),
 		dusk.List(relayVerdict, dusk.Long(0, 3), dusk.String(3, "bye")),
 		member(relayMember, 3).With(dusk.Notify(3)),
+		member(relayMember, 2).With(dusk.Notify(4)),
+		ballot(0),
+		ballot(2),
+		dusk.List(relaySignal, dusk.Long(1, 2)),
+		dusk.List(relaySignal, dusk.List(3, dusk.Long(0, 2), dusk.Int(1, 40))),
+		dusk.List(relaySignal, dusk.Int(4, 2)),
+		dusk.List(relaySignal, dusk.List(5, dusk.Long(0, 2), dusk.Bytes(1, pin))),
+		dusk.List(relaySignal, dusk.List(6, dusk.Long(0, 2), dusk.String(1, "192.0.2.1:5000"), dusk.Bytes(2, pin))),
+		direct(2, dusk.List(relayForward, command).For(2)),
+		direct(2, dusk.List(relayForward, command).For(1)),
+		direct(2, dusk.List(relayDatagram, command).For(0)),
+		direct(2, dusk.List(relaySignal, dusk.Long(7, 1))),
 	}
 	var stream []byte
 	for _, m := range all {
@@ -72,6 +94,7 @@ type roomPeer struct {
 	command *rpc.Request[protocol.MsgCommand]
 	chats   []string
 	senders []rpc.Peer
+	talkers []rpc.Peer // the senders of direct messages
 }
 
 var discardLog = slog.New(slog.DiscardHandler)
@@ -88,11 +111,12 @@ func newRoomPeer(t *testing.T, server *session.Server) *roomPeer {
 		chat.Run(protocol.MsgChat(m))
 		return nil
 	})
+	rpc.DefineDirect(p.Node, func(from rpc.Peer, _ protocol.MsgCommand) { p.talkers = append(p.talkers, from) })
 	p.OnLead(func(state []dusk.Message) { p.Checkpoint(state...) })
 	near, far := link.Pipe(link.Options{})
 	server.ServeLink(far)
 	var err error
-	p.session, err = session.Open(t.Context(), near, loop, session.ClientOptions{Fields: []dusk.Message{rpc.Room("hall")}, Logger: discardLog})
+	p.session, err = session.Open(t.Context(), near, loop, session.ClientOptions{Fields: []dusk.Message{rpc.Room("hall")}, Features: relayFeatures, Logger: discardLog})
 	require.NoError(t, err)
 	go loop.Run(t.Context())
 	synctest.Wait()
@@ -105,13 +129,14 @@ func calm() {
 	synctest.Wait()
 }
 
-// Whatever a member sends, it poses as no other, and only a host can harm the others.
+// Whatever a member sends, it poses as no other, and only a host can harm the others. So
+// it carries no vote alone.
 func FuzzRelay(f *testing.F) {
 	addRelaySeeds(f)
 	f.Fuzz(func(t *testing.T, data []byte, asHost bool) {
 		synctest.Test(t, func(t *testing.T) {
 			loop := session.NewLoop()
-			relay := rpc.NewRelay(loop, rpc.RelayOptions{Server: session.ServerOptions{Logger: discardLog}})
+			relay := rpc.NewRelay(loop, rpc.RelayOptions{Server: session.ServerOptions{Features: relayFeatures, Logger: discardLog}})
 			loop.OnLeave(func(_ *session.Session, err error) {
 				if errors.Is(err, session.ErrPanic) {
 					t.Error(err)
@@ -125,6 +150,7 @@ func FuzzRelay(f *testing.F) {
 			if asHost {
 				sender, host = first, second
 			}
+			time.Sleep(time.Minute) // so that all may vote
 			sendStream(sender.session, data)
 			calm()
 			sender.session.Close()
@@ -134,6 +160,9 @@ func FuzzRelay(f *testing.F) {
 				for _, from := range p.senders {
 					require.Equal(t, rpc.Peer(3), from)
 					require.False(t, asHost)
+				}
+				for _, from := range p.talkers {
+					require.Equal(t, sender.session.ID(), from)
 				}
 			}
 			if asHost && second.session.Err() != nil {
@@ -156,7 +185,7 @@ func FuzzNode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, asRelay bool) {
 		synctest.Test(t, func(t *testing.T) {
 			loop := session.NewLoop()
-			server := session.NewServer(loop, session.ServerOptions{Logger: discardLog, Login: func(context.Context, *session.Login) (session.Welcome, error) {
+			server := session.NewServer(loop, session.ServerOptions{Features: relayFeatures, Logger: discardLog, Login: func(context.Context, *session.Login) (session.Welcome, error) {
 				w := session.Welcome{ID: 1, Join: func(s *session.Session) { sendStream(s, data) }}
 				if asRelay {
 					w.Fields = []dusk.Message{dusk.Notify(relayHost)}

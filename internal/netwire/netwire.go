@@ -29,6 +29,12 @@ const (
 	MsgCheckpoint dusk.Name = 252
 )
 
+// The messages of a relay's votes and direct traffic, which relay.dusk declares too.
+const (
+	MsgRelaySignal dusk.Name = 254
+	MsgRelayDirect dusk.Name = 255
+)
+
 // FieldAuthRoom names the room in a login at a relay. In the reply it is a notify,
 // by which a client knows a relay from a server.
 const FieldAuthRoom dusk.Name = 244

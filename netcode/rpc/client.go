@@ -23,6 +23,7 @@ func Follow(loop *session.Loop, options Options) *Node {
 	n := newNode(loop, options)
 	c := &client{node: n}
 	n.network = c
+	n.client = c
 	loop.OnJoin(c.join)
 	loop.OnLeave(c.leave)
 	for name := netwire.FirstRelay; name <= netwire.LastRelay; name++ {
@@ -43,6 +44,7 @@ type client struct {
 	inRoom          bool
 	host            Peer           // Nobody until the relay has said
 	savedCheckpoint []dusk.Message // the checkpoint that comes just before a promotion
+	roommates       []*roommate    // oldest first
 }
 
 func (c *client) join(s *session.Session) {
@@ -53,10 +55,21 @@ func (c *client) join(s *session.Session) {
 	if !c.inRoom {
 		c.node.follow()
 	}
+	// Without the features, these names are free for the program's own handlers.
+	if c.hasRoster() {
+		c.node.loop.HandleName(relayed.MSG_RELAY_SIGNAL, c.receiveRelayed)
+		c.node.loop.HandleName(relayed.MSG_RELAY_DIRECT, c.receiveRelayed)
+	}
 }
+
+// has reports whether the node is in a room, and has agreed on a feature with its relay.
+func (c *client) has(feature string) bool { return c.inRoom && c.session.Has(feature) }
 
 func (c *client) leave(s *session.Session, _ error) {
 	if n := c.node; s == c.session {
+		for _, mate := range c.roommates {
+			mate.disconnect()
+		}
 		*c = client{node: n}
 		n.self = Nobody
 		n.term = 0
@@ -82,6 +95,10 @@ func (c *client) receiveRelayed(s *session.Session, m dusk.Message) {
 		err = c.changeHost(m)
 	case relayed.MSG_RELAY_MEMBER:
 		err = c.changeMember(m)
+	case relayed.MSG_RELAY_SIGNAL:
+		err = c.receiveSignal(m)
+	case relayed.MSG_RELAY_DIRECT:
+		err = c.unwrapDirect(m)
 	case relayed.MSG_RELAY_CHECKPOINT:
 		c.savedCheckpoint = nil
 		if m.Type() == dusk.TypeList {
@@ -91,6 +108,26 @@ func (c *client) receiveRelayed(s *session.Session, m dusk.Message) {
 		}
 	}
 	c.node.report(m.Name(), err)
+}
+
+func (c *client) receiveSignal(m dusk.Message) error {
+	var signal relayed.MsgRelaySignal
+	if err := signal.UnmarshalDusk(m); err != nil {
+		return err
+	}
+	switch {
+	case signal.Ask != nil:
+		c.answer(*signal.Ask)
+	case signal.Acquit != nil:
+		c.acquit(*signal.Acquit)
+	case signal.Introduce != nil:
+		return c.meet(*signal.Introduce)
+	}
+	return nil
+}
+
+func (c *client) signal(s relayed.MsgRelaySignal) {
+	c.node.report(s.DuskName(), send(c.session, s.Encode(), link.Delivery{}))
 }
 
 // unwrap skips what comes from a former host, or a member that isn't known yet: a
@@ -112,6 +149,7 @@ func (c *client) unwrap(envelope dusk.Message) error {
 			}
 		case !n.leads && from == c.host && from != Nobody:
 			if err := c.validate(m, schema.FromServer); err != nil {
+				n.Doubt(from, violationCost, err.Error())
 				return err
 			}
 			n.receiveCall(m)
@@ -132,6 +170,12 @@ func (c *client) changeHost(m dusk.Message) error {
 	var host relayed.MsgRelayHost
 	if err := host.UnmarshalDusk(m); err != nil {
 		return err
+	}
+	if former := c.node.roommate(c.host); former != nil {
+		former.trust = trust{} // it has paid with its place
+	}
+	if c.node.leads && c.has(FeatureVotes) {
+		c.signal(relayed.MsgRelaySignal{Resign: &host.Term})
 	}
 	checkpoint := c.savedCheckpoint
 	c.host = host.ID
@@ -156,6 +200,7 @@ func (c *client) changeMember(m dusk.Message) error {
 		return err
 	}
 	n := c.node
+	c.updateRoster(member)
 	switch id := member.ID; {
 	case !n.leads || id == n.self:
 	case member.Left != nil:

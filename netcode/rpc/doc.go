@@ -29,5 +29,14 @@
 // the host, is the authority. When it goes, another takes over from its last
 // [Node.Checkpoint].
 //
-// A host sees everything, and can cheat as it likes. Where that matters, use a server.
+// A host sees everything, and can cheat in any way that the others can't see. Where that
+// matters, use a server.
+//
+// # Votes and direct traffic
+//
+// With [FeatureVotes] the members of a room check each other. The game reports what it
+// sees to [Node.Doubt], and a majority drops a member or replaces the host.
+//
+// With [FeatureDirect] a member sends a [Direct] message to another, and the host sees
+// nothing of it. If both give their [Node.Consent], it skips the relay too.
 package rpc

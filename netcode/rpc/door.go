@@ -82,9 +82,14 @@ func (r *room) letInAfter(wait time.Duration) {
 	})
 }
 
-// refillTime returns how long m's allowance of requests needs to refill, up to a minute.
+// refillTime returns how long m's allowances of requests and of direct messages need to
+// refill, up to a minute.
 func (m *member) refillTime() time.Duration {
-	spent := float64(m.requests.Burst()) - m.requests.Tokens()
+	left := m.requests.Tokens()
+	for _, p := range m.pairs {
+		left = min(left, p.messages.Tokens())
+	}
+	spent := float64(m.requests.Burst()) - left
 	seconds := spent / float64(m.requests.Limit())
 	return time.Duration(min(seconds, 60) * float64(time.Second))
 }

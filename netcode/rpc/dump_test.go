@@ -18,6 +18,8 @@ import (
 
 var secretSay = game.MsgSay{Text: "hello", Token: "hunter2"}.Encode()
 
+var directSay = dusk.List(relayed.MSG_RELAY_DIRECT, relayed.Wrap(1, secretSay, false)).For(2)
+
 func TestRelayedMessagesAreDumpedByTheGamesSchema(t *testing.T) {
 	var text strings.Builder
 	printer := dump.NewPrinter(&text, dump.Options{Schema: game.Schema()})
@@ -32,6 +34,9 @@ func TestRelayedMessagesAreDumpedByTheGamesSchema(t *testing.T) {
 		{schema.FromServer, relayed.Wrap(2, game.MsgLight{}.Encode(), false)},
 		{schema.FromClient, relayed.Wrap(relayed.Everyone, game.MsgMark{X: 1.5}.Encode(), true)},
 		{schema.FromClient, dusk.List(relayed.MSG_RELAY_CHECKPOINT, game.MsgKill{Value: 7}.Encode(), secretSay)},
+		{schema.FromClient, relayed.MsgRelaySignal{Accuse: &relayed.Ballot{Accused: 1, Term: 1, Score: 40, Agrees: true, Why: "too fast"}}.Encode()},
+		{schema.FromServer, relayed.MsgRelaySignal{Introduce: &relayed.Introduction{ID: 2, Address: "192.0.2.1:5000"}}.Encode()},
+		{schema.FromServer, directSay},
 	} {
 		require.NoError(t, printer.Print(sent.message, dump.Origin{From: sent.from}))
 	}
@@ -40,7 +45,7 @@ func TestRelayedMessagesAreDumpedByTheGamesSchema(t *testing.T) {
 
 func TestAWrappedSecretShowsInNoFormat(t *testing.T) {
 	once := relayed.Wrap(2, secretSay, false)
-	for _, m := range []dusk.Message{once, relayed.Wrap(1, once, true), dusk.List(relayed.MSG_RELAY_FORWARD, secretSay), dusk.List(relayed.MSG_RELAY_CHECKPOINT, secretSay)} {
+	for _, m := range []dusk.Message{once, directSay, relayed.Wrap(1, once, true), dusk.List(relayed.MSG_RELAY_FORWARD, secretSay), dusk.List(relayed.MSG_RELAY_CHECKPOINT, secretSay)} {
 		options := dump.Options{Schema: game.Schema()}
 		cut := []byte(m.Wire()[:strings.Index(m.Wire(), "hunter2")+len("hunter")])
 		_, err := dusk.Parse(cut)
@@ -54,9 +59,14 @@ func TestAWrappedSecretShowsInNoFormat(t *testing.T) {
 	}
 }
 
-func TestTheManualsEnvelope(t *testing.T) {
-	page, err := os.ReadFile("../../docs/rpc.md")
+func TestTheManualsBytes(t *testing.T) {
+	page, err := os.ReadFile("../../docs/wire/relay.md")
 	require.NoError(t, err)
-	envelope := relayed.Wrap(relayed.Everyone, game.MsgKill{Value: 7}.Encode(), false)
-	require.Contains(t, strings.ReplaceAll(string(page), " ", ""), hex.EncodeToString([]byte(envelope.Wire())))
+	for _, m := range []dusk.Message{
+		relayed.Wrap(relayed.Everyone, game.MsgKill{Value: 7}.Encode(), false),
+		relayed.MsgRelaySignal{Ask: new(int64(1))}.Encode(),
+		dusk.List(relayed.MSG_RELAY_DIRECT, relayed.Wrap(1, game.MsgLight{}.Encode(), false)).For(3),
+	} {
+		require.Contains(t, strings.ReplaceAll(string(page), " ", ""), hex.EncodeToString([]byte(m.Wire())))
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/link/quic"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/rpc/internal/game"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -80,6 +81,43 @@ func ExampleNewRelay() {
 	adaSession.Close()
 	until(bobLoop, bob.Leads)
 	// Output: bob goes on from 41
+}
+
+// Ada whispers to Bob when he comes. The first words go through the relay, while the two are introduced.
+func ExampleDefineDirect() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	features := []string{rpc.FeatureDirect}
+	links := link.Options{Transports: []link.Transport{quic.Transport(quic.Options{Meet: true})}}
+	listener, err := link.Listen("quic://:0", links)
+	if err != nil {
+		log.Fatal(err)
+	}
+	relayLoop := session.NewLoop()
+	relay := rpc.NewRelay(relayLoop, rpc.RelayOptions{Server: session.ServerOptions{Features: features}})
+	go relay.Serve(listener)
+	go relayLoop.Run(ctx)
+	defer relay.Shutdown(context.Background())
+
+	heard := make(chan string)
+	for _, player := range []string{"ada", "bob"} {
+		loop := session.NewLoop()
+		node := rpc.Follow(loop, rpc.Options{Schema: game.Schema()})
+		whisper := rpc.DefineDirect(node, func(from rpc.Peer, m game.MsgSay) { heard <- m.Text })
+		node.OnMember(func(p rpc.Player) {
+			node.Consent(p.ID, true) // p learns this machine's address, if it consents too
+			if p.Name == "bob" {
+				whisper.Send(p.ID, game.MsgSay{Text: "psst"})
+			}
+		})
+		options := session.ClientOptions{Player: player, Fields: []dusk.Message{rpc.Room("attic")}, Features: features, Link: links}
+		if _, err := session.Dial(ctx, listener.URL(), loop, options); err != nil {
+			log.Fatal(err)
+		}
+		go loop.Run(ctx)
+	}
+	fmt.Println(<-heard)
+	// Output: psst
 }
 
 func ExampleTrail() {

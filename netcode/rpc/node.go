@@ -56,6 +56,7 @@ type Node struct {
 	loop    *session.Loop
 	options Options
 	network network
+	client  *client // the network, if the node is from Follow
 
 	self            Peer
 	leads           bool
@@ -65,6 +66,7 @@ type Node struct {
 
 	calls    [256]func(dusk.Message) error
 	requests [256]func(Peer, dusk.Message) error
+	directs  [256]func(Peer, dusk.Message) error
 	depth    int      // bodies that are running
 	waiting  []func() // the authority's own requests, until the bodies end
 
@@ -72,6 +74,7 @@ type Node struct {
 	onFollow []func()
 	onJoin   []func(Player)
 	onLeave  []func(Player)
+	onMember []func(Player)
 }
 
 // A network is how a node reaches the others. Only an authority uses any method
@@ -115,7 +118,7 @@ func (n *Node) Leads() bool { return n.leads }
 func (n *Node) Term() int { return n.term }
 
 // Players returns the authority's players, its own among them, oldest first. A
-// follower knows of none.
+// follower knows of none: see [Node.Members].
 func (n *Node) Players() []Player { return slices.Clone(n.players) }
 
 // OnLead adds a function to run when this node becomes the authority. The checkpoint
@@ -225,9 +228,16 @@ func announce(to []func(Player), p Player) {
 	}
 }
 
-// claim has the loop give n the messages of a name, and reports whether the schema
-// marks them unreliable.
+// claim declares a name, and has the loop give n its messages.
 func (n *Node) claim(name dusk.Name, from schema.Direction, taken bool) (unreliable bool) {
+	unreliable = n.declare(name, from, taken)
+	n.loop.HandleName(name, n.network.receive)
+	return unreliable
+}
+
+// declare panics unless the game may use a name, and reports whether the schema marks its
+// messages unreliable.
+func (n *Node) declare(name dusk.Name, from schema.Direction, taken bool) (unreliable bool) {
 	switch {
 	case taken:
 		panic(fmt.Sprintf("rpc: %s is defined twice", n.symbol(name)))
@@ -241,7 +251,6 @@ func (n *Node) claim(name dusk.Name, from schema.Direction, taken bool) (unrelia
 		}
 		unreliable = declared.Unreliable
 	}
-	n.loop.HandleName(name, n.network.receive)
 	return unreliable
 }
 
@@ -259,9 +268,14 @@ func (n *Node) report(name dusk.Name, err error) {
 	}
 }
 
-// send gives m to a session. What no datagram holds goes reliably, and a session that
-// has ended is no error, since the loop will hear of that.
-func send(s *session.Session, m dusk.Message, d link.Delivery) error {
+// A sender is a session, or a direct link.
+type sender interface {
+	SendWith(dusk.Message, link.Delivery) error
+}
+
+// send gives m to s. What no datagram holds goes reliably, and it is no error if s has
+// ended, since the loop will hear of that.
+func send(s sender, m dusk.Message, d link.Delivery) error {
 	err := s.SendWith(m, d)
 	if d.Mode != link.Reliable && errors.Is(err, dusk.ErrTooLarge) {
 		d.Mode = link.Reliable

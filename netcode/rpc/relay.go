@@ -7,6 +7,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -20,13 +21,21 @@ import (
 // RelayOptions configure a relay. In each number zero or less means the default.
 type RelayOptions struct {
 	// Server configures the sessions. Without a Login, the password is the room's,
-	// and whoever opens the room sets it. With one, rooms have none, and the ids that
-	// it gives are replaced.
+	// and whoever opens the room sets it. With one, rooms have none unless
+	// RoomPasswords is set, and the ids that it gives are replaced.
+	//
+	// Its Features may have [FeatureVotes] and [FeatureDirect].
 	//
 	// Limits.PingAfter and PingTimeout say how soon a host that vanishes is replaced.
 	// Limits.Messages has to allow for a host, so by default it is RoomSize times the usual.
 	// Past it a host is delayed, but loses no trust.
 	Server session.ServerOptions
+	// RoomPasswords keeps the password for the room although there is a Login, which
+	// then finds its credentials in other fields.
+	RoomPasswords bool
+	// OnSeats runs on the loop when a room's number of members changes. A room opens
+	// with 1, and has closed at 0.
+	OnSeats func(room string, taken int)
 
 	// Rooms bounds the rooms that are open: 1,024.
 	Rooms int
@@ -37,12 +46,17 @@ type RelayOptions struct {
 	CheckpointSize int
 	// Requests is the rate past which a follower is dropped, so that it can't swamp its
 	// host: a burst of 500, then 100 a second. One counts again for each 512 bytes.
+	// The same rate holds for the [Direct] messages that the relay passes from one member
+	// to another.
 	Requests session.Rate
+	// VotingAge is how long a member must have been in its room to vote: 30 seconds.
+	VotingAge time.Duration
 }
 
 const (
 	maxName      = 64 // of a room or a player, in bytes
 	requestShare = 512
+	envelopeSize = 12
 	retryLater   = 5 * time.Second
 )
 
@@ -51,13 +65,15 @@ const (
 //
 // The oldest member is the host. A follower's messages go only to the host, and the
 // host's to whom it says, each marked with its true sender. No member learns another's
-// address. A room closes, and its checkpoint goes, with its last member.
+// address, unless both give their [Node.Consent]. A room closes, and its checkpoint goes,
+// with its last member.
 func NewRelay(loop *session.Loop, options RelayOptions) *session.Server {
 	setDefault(&options.Rooms, 1024)
 	setDefault(&options.RoomSize, 16)
 	setDefault(&options.CheckpointSize, 64<<10)
 	setDefault(&options.Requests.PerSecond, 100)
 	setDefault(&options.Requests.Burst, 500)
+	setDefault(&options.VotingAge, 30*time.Second)
 	r := &relay{options: options, loop: loop, rooms: make(map[string]*room), members: make(map[*session.Session]*member)}
 
 	server := options.Server
@@ -71,10 +87,14 @@ func NewRelay(loop *session.Loop, options RelayOptions) *session.Server {
 	loop.HandleName(relayed.MSG_RELAY_DATAGRAM, r.handler((*member).forward))
 	loop.HandleName(relayed.MSG_RELAY_CHECKPOINT, r.handler((*member).save))
 	loop.HandleName(relayed.MSG_RELAY_VERDICT, r.handler((*member).decide))
+	if slices.ContainsFunc(server.Features, needsRoster) {
+		loop.HandleName(relayed.MSG_RELAY_SIGNAL, r.handler((*member).receiveSignal))
+		loop.HandleName(relayed.MSG_RELAY_DIRECT, r.handler((*member).forwardDirect))
+	}
 	return session.NewServer(loop, server)
 }
 
-func setDefault[T int | float64](field *T, value T) {
+func setDefault[T int | float64 | time.Duration](field *T, value T) {
 	if !(*field > 0) {
 		*field = value
 	}
@@ -95,14 +115,21 @@ func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome,
 		return w, session.Refuse("This is a relay: name a room, in at most 64 bytes.")
 	}
 	var key [sha256.Size]byte
-	if check := r.options.Server.Login; check == nil {
+	check := r.options.Server.Login
+	if check == nil || r.options.RoomPasswords {
 		key = sha256.Sum256([]byte(l.Pass))
-	} else if w, err = check(ctx, l); err != nil {
-		return w, err
+	}
+	if check != nil {
+		if w, err = check(ctx, l); err != nil {
+			return w, err
+		}
 	}
 	m := &member{
 		Member:   relayed.Member{Name: cmp.Or(w.Player, l.Player), Version: int32(l.Version)},
-		requests: rate.NewLimiter(min(rate.Limit(r.options.Requests.PerSecond), rate.Inf), r.options.Requests.Burst),
+		requests: r.newAllowance(),
+	}
+	if slices.Contains(l.Features, FeatureDirect) {
+		m.Direct = &struct{}{}
 	}
 	if m.announcement().Err() != nil {
 		return w, session.Refuse("Your name is longer than 64 bytes.")
@@ -125,6 +152,10 @@ func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome,
 	return w, nil
 }
 
+func (r *relay) newAllowance() *rate.Limiter {
+	return rate.NewLimiter(min(rate.Limit(r.options.Requests.PerSecond), rate.Inf), r.options.Requests.Burst)
+}
+
 // reserve keeps m a seat. A session always joins and leaves once its login is accepted,
 // so the seat is always given back.
 func (r *relay) reserve(m *member, name string, key [sha256.Size]byte) error {
@@ -133,7 +164,7 @@ func (r *relay) reserve(m *member, name string, key [sha256.Size]byte) error {
 	case place == nil && len(r.rooms) >= r.options.Rooms:
 		return &session.Refusal{Reason: "The relay has no space for another room.", RetryAfter: retryLater}
 	case place == nil:
-		place = &room{name: name, key: key, limit: r.options.CheckpointSize}
+		place = &room{relay: r, name: name, key: key, limit: r.options.CheckpointSize}
 		place.door = door{loop: r.loop, burst: time.Duration(min(r.options.RoomSize, math.MaxInt32)) * entryCost}
 		r.rooms[name] = place
 	case subtle.ConstantTimeCompare(key[:], place.key[:]) != 1:
@@ -141,7 +172,7 @@ func (r *relay) reserve(m *member, name string, key [sha256.Size]byte) error {
 	case place.seats >= r.options.RoomSize:
 		return &session.Refusal{Reason: "The room is full.", RetryAfter: retryLater}
 	}
-	place.seats++
+	place.setSeats(place.seats + 1)
 	place.lastID++
 	m.room = place
 	m.ID = place.lastID
@@ -155,7 +186,7 @@ func (r *relay) leave(s *session.Session, _ error) {
 	}
 	delete(r.members, s)
 	m.room.depart(m)
-	m.room.seats--
+	m.room.setSeats(m.room.seats - 1)
 	if m.room.seats == 0 {
 		delete(r.rooms, m.room.name)
 	}
@@ -164,10 +195,15 @@ func (r *relay) leave(s *session.Session, _ error) {
 // handler returns f as a handler for the loop. An error from f costs the sender trust.
 func (r *relay) handler(f func(*member, dusk.Message) error) func(*session.Session, dusk.Message) {
 	return func(s *session.Session, m dusk.Message) {
-		if from := r.members[s]; from != nil && from.entered {
-			if err := f(from, m); err != nil {
-				s.Suspect(violationCost, err.Error())
-			}
+		from := r.members[s]
+		if from == nil || !from.entered {
+			return
+		}
+		if from.resigning && m.Name() <= netwire.LastRelay {
+			return // it was sent in good faith, as the host
+		}
+		if err := f(from, m); err != nil {
+			s.Suspect(violationCost, err.Error())
 		}
 	}
 }

@@ -21,6 +21,7 @@ var (
 
 // A room is the members of one game at a relay.
 type room struct {
+	relay  *relay
 	name   string
 	key    [sha256.Size]byte // the hash of its password
 	limit  int               // of a checkpoint
@@ -40,6 +41,29 @@ type member struct {
 	entered  bool // it is past the door, and among the members
 	admitted bool // by the present host
 	requests *rate.Limiter
+	pairs    map[*member]*pair
+
+	enteredAt time.Time
+	vote      *vote // the open vote on this member
+	deposedIn int32 // the term that began when it was voted out as the host, or 0
+	resigning bool  // it has been voted out, and has yet to show that it knows
+}
+
+// A pair is what the relay keeps of one member's dealings with another.
+type pair struct {
+	accusedAt time.Time
+	pin       *[sha256.Size]byte // set from its consent until the introduction
+	messages  *rate.Limiter      // of the direct ones
+}
+
+func (m *member) toward(other *member) *pair {
+	if m.pairs == nil {
+		m.pairs = make(map[*member]*pair)
+	}
+	if m.pairs[other] == nil {
+		m.pairs[other] = &pair{messages: m.room.relay.newAllowance()}
+	}
+	return m.pairs[other]
 }
 
 func (m *member) announcement() dusk.Message { return relayed.MsgRelayMember(m.Member).Encode() }
@@ -53,27 +77,54 @@ func (r *room) find(id int64) *member {
 	return nil
 }
 
+func (r *room) setSeats(taken int) {
+	r.seats = taken
+	if f := r.relay.options.OnSeats; f != nil {
+		f(r.name, taken)
+	}
+}
+
+func (m *member) hasRoster() bool { return slices.ContainsFunc(m.session.Features(), needsRoster) }
+
+// announce tells of m's coming or going: to the host, if there is one, and to the members
+// who keep a roster.
+func (r *room) announce(m, host *member) {
+	for _, other := range r.members {
+		if other == host || other.hasRoster() {
+			other.session.Send(m.announcement())
+		}
+	}
+}
+
 func (r *room) enter(m *member) {
+	if m.hasRoster() {
+		for _, other := range r.members {
+			m.session.Send(other.announcement())
+		}
+	}
+	if len(r.members) > 0 {
+		r.announce(m, r.members[0])
+	}
+	m.enteredAt = time.Now()
 	r.members = append(r.members, m)
 	if m.isHost() {
 		r.promote()
 		return
 	}
-	host := r.members[0]
-	session.Send(m.session, relayed.MsgRelayHost{ID: host.ID, Term: r.term})
-	host.session.Send(m.announcement())
+	session.Send(m.session, relayed.MsgRelayHost{ID: r.members[0].ID, Term: r.term})
 }
 
 func (r *room) exit(m *member) {
-	wasHost := m.isHost()
+	host := r.members[0]
 	r.members = slices.DeleteFunc(r.members, func(other *member) bool { return other == m })
-	switch {
-	case len(r.members) == 0:
-	case wasHost:
+	for _, other := range r.members {
+		delete(other.pairs, m)
+	}
+	m.endVote()
+	m.Left = &struct{}{}
+	r.announce(m, host)
+	if m == host && len(r.members) > 0 {
 		r.promote()
-	default:
-		m.Left = &struct{}{}
-		r.members[0].session.Send(m.announcement())
 	}
 }
 
@@ -95,6 +146,7 @@ func (r *room) promote() {
 		session.Send(m.session, notice)
 	}
 	for _, m := range r.members {
+		m.endVote()
 		notice.Members = append(notice.Members, m.Member)
 	}
 	if r.checkpoint.Err() == nil {
@@ -120,31 +172,40 @@ func (m *member) forward(envelope dusk.Message) error {
 	}
 	envelope = envelope.For(m.ID)
 	for _, follower := range m.room.members[1:] {
-		if follower.ID == to || to == relayed.Everyone && follower.admitted {
+		if follower.receives(to) {
 			if err := send(follower.session, envelope, d); err != nil {
 				// Its listener takes less than the host's, and it can't go on with a call missing.
-				follower.session.Quit(tooLargeReason)
+				m.punish(follower, func() { follower.session.Quit(tooLargeReason) })
 			}
 		}
 	}
 	return nil
 }
 
+// receives reports whether the host's envelope with this address is for m.
+func (m *member) receives(to int64) bool {
+	if m.admitted {
+		return to == m.ID || to == relayed.Everyone
+	}
+	// What a successor sends to a deposed host before admitting it is a request, and no call.
+	return to == m.ID && m.deposedIn == 0
+}
+
 // routeToHost returns the host, if a follower's envelope of this size may go to it.
 func (m *member) routeToHost(to int64, size int) (*member, error) {
-	const wrapping = 12
+	receiver := m.room.find(to)
 	switch host := m.room.members[0]; {
-	case size > maxRequest+wrapping:
-		return nil, fmt.Errorf("a request of %d bytes", size-wrapping)
+	case size > maxRequest+envelopeSize:
+		return nil, fmt.Errorf("a request of %d bytes", size-envelopeSize)
 	case !m.requests.AllowN(time.Now(), 1+size/requestShare):
 		m.session.Quit("Too many requests.")
 		return nil, nil
 	case to == host.ID:
 		return host, nil
-	case to == relayed.Everyone || m.room.find(to) != nil:
+	case to == relayed.Everyone || receiver != nil && receiver.deposedIn == 0:
 		return nil, errNotHost
 	}
-	return nil, nil // it was for a host that has gone, and would mislead the new one
+	return nil, nil // it was for a former host, and would mislead the new one
 }
 
 func (m *member) save(checkpoint dusk.Message) error {
@@ -172,9 +233,27 @@ func (m *member) decide(message dusk.Message) error {
 	case verdict.Admit != nil:
 		follower.admitted = true
 	case verdict.Suspect != nil:
-		follower.session.Suspect(float64(verdict.Suspect.Cost), "says the host: "+verdict.Suspect.Why)
+		m.punish(follower, func() { follower.session.Suspect(float64(verdict.Suspect.Cost), "says the host: "+verdict.Suspect.Why) })
 	case verdict.Drop != nil:
-		follower.session.Quit(*verdict.Drop)
+		m.punish(follower, func() { follower.session.Quit(*verdict.Drop) })
+	}
+	return nil
+}
+
+func (m *member) receiveSignal(message dusk.Message) error {
+	var signal relayed.MsgRelaySignal
+	if err := signal.UnmarshalDusk(message); err != nil {
+		return err
+	}
+	switch votes := m.session.Has(FeatureVotes); {
+	case votes && signal.Accuse != nil:
+		m.accuse(*signal.Accuse)
+	case votes && signal.Answer != nil:
+		m.cast(*signal.Answer)
+	case votes && signal.Resign != nil:
+		m.resigning = m.resigning && *signal.Resign < m.deposedIn
+	case m.Direct != nil && signal.Consent != nil:
+		m.consent(*signal.Consent)
 	}
 	return nil
 }

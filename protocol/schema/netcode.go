@@ -15,7 +15,7 @@ import (
 var relaySource string
 
 // relayEnvelopes are the messages of relay.dusk that carry a game's own messages.
-var relayEnvelopes = []string{"relay_forward", "relay_datagram", "relay_checkpoint"}
+var relayEnvelopes = []string{"relay_forward", "relay_datagram", "relay_checkpoint", "relay_direct"}
 
 var relay = sync.OnceValue(func() *Schema {
 	s := MustParse("relay.dusk", relaySource)

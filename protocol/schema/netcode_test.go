@@ -31,6 +31,7 @@ func TestRelayDeclaresItsReservedNames(t *testing.T) {
 	for name := netwire.FirstRelay; name <= netwire.LastRelay; name++ {
 		reserved = append(reserved, name)
 	}
+	reserved = append(reserved, netwire.MsgRelaySignal, netwire.MsgRelayDirect)
 	for _, m := range s.Messages {
 		declared = append(declared, m.Number)
 	}

@@ -19,6 +19,8 @@ const (
 	MSG_RELAY_CHECKPOINT dusk.Name = 247
 	MSG_RELAY_MEMBER     dusk.Name = 248
 	MSG_RELAY_VERDICT    dusk.Name = 249
+	MSG_RELAY_SIGNAL     dusk.Name = 254
+	MSG_RELAY_DIRECT     dusk.Name = 255
 )
 
 // MsgRelayHost is MSG_RELAY_HOST, which the server sends.
@@ -349,6 +351,122 @@ func (x *MsgRelayVerdict) MergeDusk(m dusk.Message) error {
 	return c.Close()
 }
 
+// MsgRelaySignal is MSG_RELAY_SIGNAL, which either end sends.
+type MsgRelaySignal Signal
+
+// DuskName returns MSG_RELAY_SIGNAL.
+func (MsgRelaySignal) DuskName() dusk.Name { return MSG_RELAY_SIGNAL }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgRelaySignal) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgRelaySignal) AppendBinary(b []byte) ([]byte, error) {
+	return (*Signal)(x).appendDusk(b, MSG_RELAY_SIGNAL, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgRelaySignal) UnmarshalBinary(b []byte) error {
+	*x = MsgRelaySignal{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_RELAY_SIGNAL)
+	c.ExpectNoID()
+	(*Signal)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgRelaySignal) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Signal)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgRelaySignal) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgRelaySignal{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgRelaySignal) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Signal)(x).consumeDusk(&c)
+	return c.Close()
+}
+
+// MsgRelayDirect is MSG_RELAY_DIRECT, which either end sends.
+//
+// holds a 245 or 246 from one member to another; the id is as in those
+type MsgRelayDirect struct {
+	ID    int64   `dusk:"id" json:"id,string"`
+	Value Carried `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_RELAY_DIRECT.
+func (MsgRelayDirect) DuskName() dusk.Name { return MSG_RELAY_DIRECT }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgRelayDirect) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgRelayDirect) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_RELAY_DIRECT, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgRelayDirect) UnmarshalBinary(b []byte) error {
+	*x = MsgRelayDirect{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_RELAY_DIRECT)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgRelayDirect) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgRelayDirect) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgRelayDirect{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgRelayDirect) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgRelayDirect) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	at := len(b)
+	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
+		return b, err
+	}
+	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgRelayDirect) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	x.Value.consumeDusk(c)
+	x.ID = c.EntityID(at)
+}
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
 	OnRelayHost       func(MsgRelayHost) error
@@ -356,6 +474,8 @@ type ClientHandlers struct {
 	OnRelayDatagram   func(MsgRelayDatagram) error
 	OnRelayCheckpoint func(MsgRelayCheckpoint) error
 	OnRelayMember     func(MsgRelayMember) error
+	OnRelaySignal     func(MsgRelaySignal) error
+	OnRelayDirect     func(MsgRelayDirect) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -382,6 +502,12 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Name() == MSG_RELAY_MEMBER && h.OnRelayMember != nil:
 		var x MsgRelayMember
 		return wire.Deliver(h.OnRelayMember, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_RELAY_SIGNAL && h.OnRelaySignal != nil:
+		var x MsgRelaySignal
+		return wire.Deliver(h.OnRelaySignal, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_RELAY_DIRECT && h.OnRelayDirect != nil:
+		var x MsgRelayDirect
+		return wire.Deliver(h.OnRelayDirect, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -394,6 +520,8 @@ type ServerHandlers struct {
 	OnRelayDatagram   func(MsgRelayDatagram) error
 	OnRelayCheckpoint func(MsgRelayCheckpoint) error
 	OnRelayVerdict    func(MsgRelayVerdict) error
+	OnRelaySignal     func(MsgRelaySignal) error
+	OnRelayDirect     func(MsgRelayDirect) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -417,6 +545,12 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Name() == MSG_RELAY_VERDICT && h.OnRelayVerdict != nil:
 		var x MsgRelayVerdict
 		return wire.Deliver(h.OnRelayVerdict, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_RELAY_SIGNAL && h.OnRelaySignal != nil:
+		var x MsgRelaySignal
+		return wire.Deliver(h.OnRelaySignal, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_RELAY_DIRECT && h.OnRelayDirect != nil:
+		var x MsgRelayDirect
+		return wire.Deliver(h.OnRelayDirect, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -483,6 +617,7 @@ const (
 	FIELD_MEMBER_NAME    dusk.Name = 1
 	FIELD_MEMBER_VERSION dusk.Name = 2
 	FIELD_MEMBER_LEFT    dusk.Name = 3
+	FIELD_MEMBER_DIRECT  dusk.Name = 4
 )
 
 // Member is the list Member.
@@ -495,6 +630,8 @@ type Member struct {
 	// of the game, from its login
 	Version int32     `dusk:"2" json:"version"`
 	Left    *struct{} `dusk:"3" json:"left,omitzero"`
+	// it has the feature relay-direct
+	Direct *struct{} `dusk:"4" json:"direct,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -538,6 +675,10 @@ func (x *Member) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err 
 		count++
 		b = wire.AppendNotify(b, FIELD_MEMBER_LEFT)
 	}
+	if x.Direct != nil {
+		count++
+		b = wire.AppendNotify(b, FIELD_MEMBER_DIRECT)
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -570,6 +711,14 @@ func (x *Member) consumeDusk(c *wire.Cursor) {
 			fallthrough
 		case FIELD_MEMBER_LEFT:
 			x.Left = new(struct{})
+			c.ExpectNoID()
+			c.ConsumeNotify()
+			if !c.NextIs(&r, FIELD_MEMBER_DIRECT) {
+				continue
+			}
+			fallthrough
+		case FIELD_MEMBER_DIRECT:
+			x.Direct = new(struct{})
 			c.ExpectNoID()
 			c.ConsumeNotify()
 		default:
@@ -937,14 +1086,747 @@ func (x *Verdict) consumeDusk(c *wire.Cursor) {
 	c.EndRecord(&r, &x.UnknownFields)
 }
 
+// The names of the fields of Ballot.
+const (
+	FIELD_BALLOT_ACCUSED dusk.Name = 0
+	FIELD_BALLOT_TERM    dusk.Name = 1
+	FIELD_BALLOT_SCORE   dusk.Name = 2
+	FIELD_BALLOT_AGREES  dusk.Name = 3
+	FIELD_BALLOT_WHY     dusk.Name = 4
+)
+
+// Ballot is the list Ballot.
+//
+// What a member thinks of another.
+type Ballot struct {
+	Accused int64 `dusk:"0" json:"accused,string"`
+	// as the voter knows it
+	Term   int32 `dusk:"1" json:"term"`
+	Score  int32 `dusk:"2" json:"score"`
+	Agrees bool  `dusk:"3" json:"agrees"`
+	// the last thing that it saw, for the relay's log
+	Why string `dusk:"4" json:"why"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Ballot) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Ballot) UnmarshalDusk(m dusk.Message) error {
+	*x = Ballot{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Ballot) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Ballot) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 33 + len(x.Why)
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Score, 0, 100) ||
+		len(x.Why) > 200 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:33]
+	run0.PutHead(0, dusk.TypeList, name, 5)
+	run0.PutLong(4, FIELD_BALLOT_ACCUSED, x.Accused)
+	run0.PutInt(14, FIELD_BALLOT_TERM, x.Term)
+	run0.PutInt(20, FIELD_BALLOT_SCORE, x.Score)
+	run0.PutByte(26, FIELD_BALLOT_AGREES, int8(wire.Bit(x.Agrees)))
+	run0.PutHead(29, dusk.TypeString, FIELD_BALLOT_WHY, len(x.Why))
+	if !run.PutText(33, x.Why) {
+		return x.appendFields(b, name, depth)
+	}
+	return out, nil
+}
+
+func (x *Ballot) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 5
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_BALLOT_ACCUSED, x.Accused)
+	b = wire.AppendInt(b, FIELD_BALLOT_TERM, x.Term)
+	if err = wire.CheckRange(FIELD_BALLOT_SCORE, x.Score, 0, 100); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendInt(b, FIELD_BALLOT_SCORE, x.Score)
+	b = wire.AppendBool(b, FIELD_BALLOT_AGREES, x.Agrees)
+	if err = wire.CheckText(FIELD_BALLOT_WHY, x.Why, 200); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_BALLOT_WHY, x.Why); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Ballot) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Ballot) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(29, FIELD_BALLOT_WHY)
+	if end1 > len(in.Run) {
+		return x.locateDusk(in)
+	}
+	run0 := in.Run[:33]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 5 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_BALLOT_ACCUSED) ||
+		!run0.Has(14, dusk.TypeInt, FIELD_BALLOT_TERM) ||
+		!run0.Has(20, dusk.TypeInt, FIELD_BALLOT_SCORE) || !wire.Within(run0.Int(22), 0, 100) ||
+		!run0.Has(26, dusk.TypeByte, FIELD_BALLOT_AGREES) || !wire.Within(run0.Byte(28), 0, 1) ||
+		end1-33 > 200 ||
+		!in.IsText(33, end1) {
+		return x.locateDusk(in)
+	}
+	text := in.Keep(33, end1)
+	x.Accused = run0.Long(6)
+	x.Term = run0.Int(16)
+	x.Score = run0.Int(22)
+	x.Agrees = run0.Byte(28) == 1
+	x.Why = text[0 : end1-33]
+	return end1
+}
+
+var duskLayoutOfBallot = [...]dusk.Type{
+	FIELD_BALLOT_ACCUSED: dusk.TypeLong,
+	FIELD_BALLOT_TERM:    dusk.TypeInt,
+	FIELD_BALLOT_SCORE:   dusk.TypeInt,
+	FIELD_BALLOT_AGREES:  dusk.TypeByte,
+	FIELD_BALLOT_WHY:     dusk.TypeString,
+}
+
+func (x *Ballot) locateDusk(in wire.Span) int {
+	var found [len(duskLayoutOfBallot)]uint16
+	texts, size := in.Locate(duskLayoutOfBallot[:], found[:], &x.UnknownFields)
+	if size == 0 {
+		return 0
+	}
+	if at := int(found[FIELD_BALLOT_ACCUSED]); at > 0 {
+		x.Accused = in.Long(at + 2)
+	}
+	if at := int(found[FIELD_BALLOT_TERM]); at > 0 {
+		x.Term = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_BALLOT_SCORE]); at > 0 {
+		if !wire.Within(in.Int(at+2), 0, 100) {
+			return 0
+		}
+		x.Score = in.Int(at + 2)
+	}
+	if at := int(found[FIELD_BALLOT_AGREES]); at > 0 {
+		if !wire.Within(in.Byte(at+2), 0, 1) {
+			return 0
+		}
+		x.Agrees = in.Byte(at+2) == 1
+	}
+	if at := int(found[FIELD_BALLOT_WHY]); at > 0 {
+		text, ok := texts.At(at, 200)
+		if !ok {
+			return 0
+		}
+		x.Why = text
+	}
+	return size
+}
+
+func (x *Ballot) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_BALLOT_ACCUSED:
+			c.ExpectNoID()
+			x.Accused = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_BALLOT_TERM) {
+				continue
+			}
+			fallthrough
+		case FIELD_BALLOT_TERM:
+			c.ExpectNoID()
+			x.Term = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+			if !c.NextIs(&r, FIELD_BALLOT_SCORE) {
+				continue
+			}
+			fallthrough
+		case FIELD_BALLOT_SCORE:
+			c.ExpectNoID()
+			x.Score = int32(c.ConsumeInteger(0, 100))
+			if !c.NextIs(&r, FIELD_BALLOT_AGREES) {
+				continue
+			}
+			fallthrough
+		case FIELD_BALLOT_AGREES:
+			c.ExpectNoID()
+			x.Agrees = c.ConsumeBool()
+			if !c.NextIs(&r, FIELD_BALLOT_WHY) {
+				continue
+			}
+			fallthrough
+		case FIELD_BALLOT_WHY:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Why = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Why, 200))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Acquittal.
+const (
+	FIELD_ACQUITTAL_ACCUSED dusk.Name = 0
+	FIELD_ACQUITTAL_SCORE   dusk.Name = 1
+)
+
+// Acquittal is the list Acquittal.
+//
+// The end of a vote that found no majority.
+type Acquittal struct {
+	Accused int64 `dusk:"0" json:"accused,string"`
+	// the average of the ballots
+	Score int32 `dusk:"1" json:"score"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Acquittal) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Acquittal) UnmarshalDusk(m dusk.Message) error {
+	*x = Acquittal{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Acquittal) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Acquittal) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 20
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Score, 0, 100) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run0 := run[0:][:20]
+	run0.PutHead(0, dusk.TypeList, name, 2)
+	run0.PutLong(4, FIELD_ACQUITTAL_ACCUSED, x.Accused)
+	run0.PutInt(14, FIELD_ACQUITTAL_SCORE, x.Score)
+	return out, nil
+}
+
+func (x *Acquittal) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 2
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_ACQUITTAL_ACCUSED, x.Accused)
+	if err = wire.CheckRange(FIELD_ACQUITTAL_SCORE, x.Score, 0, 100); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendInt(b, FIELD_ACQUITTAL_SCORE, x.Score)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Acquittal) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Acquittal) exactDusk(in wire.Span) int {
+	if 20 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:20]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 2 ||
+		!run0.Has(4, dusk.TypeLong, FIELD_ACQUITTAL_ACCUSED) ||
+		!run0.Has(14, dusk.TypeInt, FIELD_ACQUITTAL_SCORE) || !wire.Within(run0.Int(16), 0, 100) {
+		return 0
+	}
+	x.Accused = run0.Long(6)
+	x.Score = run0.Int(16)
+	return 20
+}
+
+func (x *Acquittal) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_ACQUITTAL_ACCUSED:
+			c.ExpectNoID()
+			x.Accused = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_ACQUITTAL_SCORE) {
+				continue
+			}
+			fallthrough
+		case FIELD_ACQUITTAL_SCORE:
+			c.ExpectNoID()
+			x.Score = int32(c.ConsumeInteger(0, 100))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Consent.
+const (
+	FIELD_CONSENT_ID  dusk.Name = 0
+	FIELD_CONSENT_PIN dusk.Name = 1
+)
+
+// Consent is the list Consent.
+//
+// A member's leave to tell another its address.
+type Consent struct {
+	ID int64 `dusk:"0" json:"id,string"`
+	// the SHA-256 of the sender's certificate. Without it, consent is withdrawn
+	Pin *[32]byte `dusk:"1" json:"pin,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Consent) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Consent) UnmarshalDusk(m dusk.Message) error {
+	*x = Consent{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Consent) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Consent) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_CONSENT_ID, x.ID)
+	if x.Pin != nil {
+		count++
+		if b, err = wire.AppendBytes(b, FIELD_CONSENT_PIN, x.Pin[:]); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Consent) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_CONSENT_ID:
+			c.ExpectNoID()
+			x.ID = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_CONSENT_PIN) {
+				continue
+			}
+			fallthrough
+		case FIELD_CONSENT_PIN:
+			x.Pin = new([32]byte)
+			c.ExpectNoID()
+			c.ConsumeFixed(x.Pin[:])
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Introduction.
+const (
+	FIELD_INTRODUCTION_ID      dusk.Name = 0
+	FIELD_INTRODUCTION_ADDRESS dusk.Name = 1
+	FIELD_INTRODUCTION_PIN     dusk.Name = 2
+)
+
+// Introduction is the list Introduction.
+//
+// Where to meet a member.
+type Introduction struct {
+	ID int64 `dusk:"0" json:"id,string"`
+	// as the relay sees it: 192.0.2.1:5000 or [2001:db8::1]:5000
+	Address string   `dusk:"1" json:"address"`
+	Pin     [32]byte `dusk:"2" json:"pin"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Introduction) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Introduction) UnmarshalDusk(m dusk.Message) error {
+	*x = Introduction{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Introduction) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Introduction) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 3
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendLong(b, FIELD_INTRODUCTION_ID, x.ID)
+	if err = wire.CheckText(FIELD_INTRODUCTION_ADDRESS, x.Address, 64); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_INTRODUCTION_ADDRESS, x.Address); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendBytes(b, FIELD_INTRODUCTION_PIN, x.Pin[:]); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Introduction) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_INTRODUCTION_ID:
+			c.ExpectNoID()
+			x.ID = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+			if !c.NextIs(&r, FIELD_INTRODUCTION_ADDRESS) {
+				continue
+			}
+			fallthrough
+		case FIELD_INTRODUCTION_ADDRESS:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Address = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Address, 64))
+			if !c.NextIs(&r, FIELD_INTRODUCTION_PIN) {
+				continue
+			}
+			fallthrough
+		case FIELD_INTRODUCTION_PIN:
+			c.ExpectNoID()
+			c.ConsumeFixed(x.Pin[:])
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Signal.
+const (
+	FIELD_SIGNAL_ACCUSE    dusk.Name = 0
+	FIELD_SIGNAL_ASK       dusk.Name = 1
+	FIELD_SIGNAL_ANSWER    dusk.Name = 2
+	FIELD_SIGNAL_ACQUIT    dusk.Name = 3
+	FIELD_SIGNAL_RESIGN    dusk.Name = 4
+	FIELD_SIGNAL_CONSENT   dusk.Name = 5
+	FIELD_SIGNAL_INTRODUCE dusk.Name = 6
+	FIELD_SIGNAL_CONFIRM   dusk.Name = 7
+)
+
+// Signal is the list Signal.
+//
+// A step in a vote, or in direct traffic.
+type Signal struct {
+	Accuse *Ballot `dusk:"0,oneof=step" json:"accuse,omitzero"`
+	// for a ballot on this member
+	Ask    *int64     `dusk:"1,oneof=step" json:"ask,string,omitzero"`
+	Answer *Ballot    `dusk:"2,oneof=step" json:"answer,omitzero"`
+	Acquit *Acquittal `dusk:"3,oneof=step" json:"acquit,omitzero"`
+	// from a host that was replaced: the term that it now follows
+	Resign    *int32        `dusk:"4,oneof=step" json:"resign,omitzero"`
+	Consent   *Consent      `dusk:"5,oneof=step" json:"consent,omitzero"`
+	Introduce *Introduction `dusk:"6,oneof=step" json:"introduce,omitzero"`
+	// on a direct link: the sender has had the reliable messages up to this one
+	Confirm *int64 `dusk:"7,oneof=step" json:"confirm,string,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Signal) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Signal) UnmarshalDusk(m dusk.Message) error {
+	*x = Signal{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Signal) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *Signal) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 0
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckOneof("step", x.Accuse != nil, x.Ask != nil, x.Answer != nil, x.Acquit != nil, x.Resign != nil, x.Consent != nil, x.Introduce != nil, x.Confirm != nil); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Accuse != nil {
+		count++
+		if b, err = x.Accuse.appendDusk(b, FIELD_SIGNAL_ACCUSE, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Ask != nil {
+		count++
+		b = wire.AppendLong(b, FIELD_SIGNAL_ASK, *x.Ask)
+	}
+	if x.Answer != nil {
+		count++
+		if b, err = x.Answer.appendDusk(b, FIELD_SIGNAL_ANSWER, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Acquit != nil {
+		count++
+		if b, err = x.Acquit.appendDusk(b, FIELD_SIGNAL_ACQUIT, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Resign != nil {
+		count++
+		b = wire.AppendInt(b, FIELD_SIGNAL_RESIGN, *x.Resign)
+	}
+	if x.Consent != nil {
+		count++
+		if b, err = x.Consent.appendDusk(b, FIELD_SIGNAL_CONSENT, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Introduce != nil {
+		count++
+		if b, err = x.Introduce.appendDusk(b, FIELD_SIGNAL_INTRODUCE, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Confirm != nil {
+		count++
+		b = wire.AppendLong(b, FIELD_SIGNAL_CONFIRM, *x.Confirm)
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Signal) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_SIGNAL_ACCUSE:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Ask = nil
+			x.Answer = nil
+			x.Acquit = nil
+			x.Resign = nil
+			x.Consent = nil
+			x.Introduce = nil
+			x.Confirm = nil
+			if x.Accuse != nil {
+				x.Accuse = new(*x.Accuse)
+			} else {
+				x.Accuse = new(Ballot{})
+			}
+			c.ExpectNoID()
+			x.Accuse.consumeDusk(c)
+		case FIELD_SIGNAL_ASK:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Answer = nil
+			x.Acquit = nil
+			x.Resign = nil
+			x.Consent = nil
+			x.Introduce = nil
+			x.Confirm = nil
+			x.Ask = new(int64)
+			c.ExpectNoID()
+			*x.Ask = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+		case FIELD_SIGNAL_ANSWER:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Ask = nil
+			x.Acquit = nil
+			x.Resign = nil
+			x.Consent = nil
+			x.Introduce = nil
+			x.Confirm = nil
+			if x.Answer != nil {
+				x.Answer = new(*x.Answer)
+			} else {
+				x.Answer = new(Ballot{})
+			}
+			c.ExpectNoID()
+			x.Answer.consumeDusk(c)
+		case FIELD_SIGNAL_ACQUIT:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Ask = nil
+			x.Answer = nil
+			x.Resign = nil
+			x.Consent = nil
+			x.Introduce = nil
+			x.Confirm = nil
+			if x.Acquit != nil {
+				x.Acquit = new(*x.Acquit)
+			} else {
+				x.Acquit = new(Acquittal{})
+			}
+			c.ExpectNoID()
+			x.Acquit.consumeDusk(c)
+		case FIELD_SIGNAL_RESIGN:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Ask = nil
+			x.Answer = nil
+			x.Acquit = nil
+			x.Consent = nil
+			x.Introduce = nil
+			x.Confirm = nil
+			x.Resign = new(int32)
+			c.ExpectNoID()
+			*x.Resign = int32(c.ConsumeInteger(math.MinInt32, math.MaxInt32))
+		case FIELD_SIGNAL_CONSENT:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Ask = nil
+			x.Answer = nil
+			x.Acquit = nil
+			x.Resign = nil
+			x.Introduce = nil
+			x.Confirm = nil
+			if x.Consent != nil {
+				x.Consent = new(*x.Consent)
+			} else {
+				x.Consent = new(Consent{})
+			}
+			c.ExpectNoID()
+			x.Consent.consumeDusk(c)
+		case FIELD_SIGNAL_INTRODUCE:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Ask = nil
+			x.Answer = nil
+			x.Acquit = nil
+			x.Resign = nil
+			x.Consent = nil
+			x.Confirm = nil
+			if x.Introduce != nil {
+				x.Introduce = new(*x.Introduce)
+			} else {
+				x.Introduce = new(Introduction{})
+			}
+			c.ExpectNoID()
+			x.Introduce.consumeDusk(c)
+		case FIELD_SIGNAL_CONFIRM:
+			c.Exclusive(&r, FIELD_SIGNAL_ACCUSE, FIELD_SIGNAL_ASK, FIELD_SIGNAL_ANSWER, FIELD_SIGNAL_ACQUIT, FIELD_SIGNAL_RESIGN, FIELD_SIGNAL_CONSENT, FIELD_SIGNAL_INTRODUCE, FIELD_SIGNAL_CONFIRM)
+			x.Accuse = nil
+			x.Ask = nil
+			x.Answer = nil
+			x.Acquit = nil
+			x.Resign = nil
+			x.Consent = nil
+			x.Introduce = nil
+			x.Confirm = new(int64)
+			c.ExpectNoID()
+			*x.Confirm = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
 // Schema returns protocol relay, for dumps, logs and validation.
 //
-// What a relay and its clients say to each other: see docs/rpc.md.
+// What a relay and its clients say to each other: see docs/wire/relay.md.
 func Schema() *schema.Schema { return duskSchema() }
 
 var duskSchema = sync.OnceValue(func() *schema.Schema {
 	return schema.MustParse("relay.dusk", `
-protocol relay version 1
+protocol relay version 2
 list Carried {
 }
 list Member {
@@ -952,6 +1834,7 @@ list Member {
   name = 1 string max 64
   version = 2 int
   left = 3 optional notify
+  direct = 4 optional notify
 }
 list Host {
   id = 0 long
@@ -971,11 +1854,45 @@ list Verdict {
   drop = 3 string max 200
   }
 }
+list Ballot {
+  accused = 0 long
+  term = 1 int
+  score = 2 int range 0 100
+  agrees = 3 bool
+  why = 4 string max 200
+}
+list Acquittal {
+  accused = 0 long
+  score = 1 int range 0 100
+}
+list Consent {
+  id = 0 long
+  pin = 1 optional bytes[32]
+}
+list Introduction {
+  id = 0 long
+  address = 1 string max 64
+  pin = 2 bytes[32]
+}
+list Signal {
+  oneof step {
+  accuse = 0 Ballot
+  ask = 1 long
+  answer = 2 Ballot
+  acquit = 3 Acquittal
+  resign = 4 int
+  consent = 5 Consent
+  introduce = 6 Introduction
+  confirm = 7 long
+  }
+}
 message relay_host = 244 Host from server
 message relay_forward = 245 entity Carried
 message relay_datagram = 246 entity Carried unreliable
 message relay_checkpoint = 247 Carried
 message relay_member = 248 Member from server
 message relay_verdict = 249 Verdict from client
+message relay_signal = 254 Signal
+message relay_direct = 255 entity Carried
 `)
 })

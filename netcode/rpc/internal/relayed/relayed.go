@@ -21,3 +21,14 @@ func Address(m dusk.Message) (id int64, ok bool) {
 	id, ok = m.EntityID()
 	return id, ok && m.Type() == dusk.TypeList && m.Len() == 1
 }
+
+// Open returns the id on an envelope and the message in it, and whether m is one.
+func Open(m dusk.Message) (id int64, inner dusk.Message, ok bool) {
+	id, ok = Address(m)
+	if ok {
+		for field := range m.Fields() {
+			inner = field
+		}
+	}
+	return id, inner, ok
+}
