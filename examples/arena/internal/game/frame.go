@@ -30,6 +30,7 @@ func (g *Game) Frame(ctx context.Context, c screen.Controls) (f screen.Frame, er
 func (p *player) frame() screen.Frame {
 	f := screen.Frame{Winner: p.winner, Field: field(), Scores: p.scores(), Events: p.events}
 	f.Status, f.Stalled = p.status()
+	f.Contacts = p.contacts()
 	p.events = nil
 	p.drawPredicted(&f)
 	p.drawCues(&f)
@@ -98,9 +99,14 @@ func (p *player) show(e screen.Event) {
 
 func (p *player) newHost() {
 	clear(p.cues[:])
-	if p.mirror.Synced() {
-		p.show(screen.Event{Effect: screen.Banner, Hue: 190, Text: "The host has left. The game goes on."})
+	text := "The host has left. The game goes on."
+	if p.hostWasVotedOut() {
+		text = "The players have voted for a new host."
 	}
+	if p.mirror.Synced() {
+		p.show(screen.Event{Effect: screen.Banner, Hue: 190, Text: text})
+	}
+	p.referee = referee{host: p.node.Host(), since: time.Now()}
 }
 
 func (p *player) showKill(m protocol.MsgKill) {

@@ -53,6 +53,8 @@ type Game struct {
 	update *rpc.Call[dusk.Message]
 	report *rpc.Request[dusk.Message]
 	plant  *rpc.Request[protocol.MsgPlant]
+
+	whisper *rpc.Direct[protocol.MsgWhisper]
 }
 
 // New returns the game on a node whose loop has yet to run.
@@ -70,6 +72,7 @@ func New(loop *session.Loop, node *rpc.Node, options Options) *Game {
 		g.host.plant(from, m)
 		return nil
 	})
+	g.whisper = rpc.DefineDirect(node, g.player.receiveWhisper)
 
 	node.OnLead(func(checkpoint []dusk.Message) {
 		g.player.newHost()

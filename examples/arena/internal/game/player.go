@@ -32,6 +32,7 @@ type player struct {
 
 	connection *connection // nil offline
 	lastUpdate time.Time
+	referee    referee
 
 	controls   screen.Controls
 	controlled time.Time
@@ -77,6 +78,9 @@ func (p *player) control(c screen.Controls) {
 	p.controls = c
 	p.controlled = time.Now()
 	p.fire, p.bomb = p.fire || c.Fire, p.bomb || c.Bomb
+	if c.Whisper != nil {
+		p.sendWhisper(*c.Whisper)
+	}
 }
 
 // input returns the controls for one tick.
@@ -96,6 +100,7 @@ func (p *player) tick() {
 	if p.connection != nil {
 		p.connection.tick()
 	}
+	p.checkHost()
 	in, bomb := p.input()
 	flying := p.fly(in)
 	p.moveBolts()

@@ -19,17 +19,18 @@ import (
 
 // The names of the messages.
 const (
-	MSG_AUTH   dusk.Name = 0
-	MSG_PING   dusk.Name = 1
-	MSG_QUIT   dusk.Name = 2
-	MSG_QUERY  dusk.Name = 3
-	MSG_INPUT  dusk.Name = 4
-	MSG_PLANT  dusk.Name = 5
-	MSG_KILL   dusk.Name = 6
-	MSG_BLAST  dusk.Name = 7
-	MSG_WIN    dusk.Name = 8
-	MSG_CUE    dusk.Name = 9
-	MSG_EFFECT dusk.Name = 10
+	MSG_AUTH    dusk.Name = 0
+	MSG_PING    dusk.Name = 1
+	MSG_QUIT    dusk.Name = 2
+	MSG_QUERY   dusk.Name = 3
+	MSG_INPUT   dusk.Name = 4
+	MSG_PLANT   dusk.Name = 5
+	MSG_KILL    dusk.Name = 6
+	MSG_BLAST   dusk.Name = 7
+	MSG_WIN     dusk.Name = 8
+	MSG_WHISPER dusk.Name = 11
+	MSG_CUE     dusk.Name = 9
+	MSG_EFFECT  dusk.Name = 10
 )
 
 // MsgAuthFromClient is MSG_AUTH, which the client sends.
@@ -700,6 +701,62 @@ func (x *MsgWin) consumeDusk(c *wire.Cursor) {
 	x.Value = c.ConsumeInteger(math.MinInt64, math.MaxInt64)
 }
 
+// MsgWhisper is MSG_WHISPER, which the client sends.
+//
+// From one member of a room to another. The host doesn't see it.
+type MsgWhisper Whisper
+
+// DuskName returns MSG_WHISPER.
+func (MsgWhisper) DuskName() dusk.Name { return MSG_WHISPER }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgWhisper) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgWhisper) AppendBinary(b []byte) ([]byte, error) {
+	return (*Whisper)(x).appendDusk(b, MSG_WHISPER, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgWhisper) UnmarshalBinary(b []byte) error {
+	*x = MsgWhisper{}
+	if len(b) > 1 && b[1] == byte(MSG_WHISPER) && (*Whisper)(x).exactDusk(wire.SpanOf(b)) == len(b) {
+		return nil
+	}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_WHISPER)
+	c.ExpectNoID()
+	(*Whisper)(x).consumeFields(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgWhisper) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return (*Whisper)(&x).appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgWhisper) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgWhisper{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgWhisper) MergeDusk(m dusk.Message) error {
+	if (*Whisper)(x).exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	c.ExpectNoID()
+	(*Whisper)(x).consumeFields(&c)
+	return c.Close()
+}
+
 // MsgCue is MSG_CUE, which the server sends.
 //
 // What a server's mode has a client show. Only a client that offers the feature "cues" gets these.
@@ -859,12 +916,13 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 
 // ServerHandlers has a function for each message that the client sends. Any may be nil.
 type ServerHandlers struct {
-	OnAuth  func(MsgAuthFromClient) error
-	OnPing  func(MsgPing) error
-	OnQuit  func(MsgQuit) error
-	OnQuery func(MsgQueryFromClient) error
-	OnInput func(MsgInput) error
-	OnPlant func(MsgPlant) error
+	OnAuth    func(MsgAuthFromClient) error
+	OnPing    func(MsgPing) error
+	OnQuit    func(MsgQuit) error
+	OnQuery   func(MsgQueryFromClient) error
+	OnInput   func(MsgInput) error
+	OnPlant   func(MsgPlant) error
+	OnWhisper func(MsgWhisper) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -894,6 +952,9 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Name() == MSG_PLANT && h.OnPlant != nil:
 		var x MsgPlant
 		return wire.Deliver(h.OnPlant, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_WHISPER && h.OnWhisper != nil:
+		var x MsgWhisper
+		return wire.Deliver(h.OnWhisper, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -1992,6 +2053,117 @@ func (x *Blast) consumeDusk(c *wire.Cursor) {
 					v.consumeDusk(c)
 				},
 			)
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Whisper.
+const (
+	FIELD_WHISPER_TEXT dusk.Name = 0
+)
+
+// Whisper is the list Whisper.
+type Whisper struct {
+	// 120 characters, as the page counts them
+	Text string `dusk:"0" json:"text"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Whisper) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Whisper) UnmarshalDusk(m dusk.Message) error {
+	*x = Whisper{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Whisper) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Whisper) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 8 + len(x.Text)
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		len(x.Text) > 360 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutHead(4, dusk.TypeString, FIELD_WHISPER_TEXT, len(x.Text))
+	if !run.PutText(8, x.Text) {
+		return x.appendFields(b, name, depth)
+	}
+	return out, nil
+}
+
+func (x *Whisper) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckText(FIELD_WHISPER_TEXT, x.Text, 360); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if b, err = wire.AppendString(b, FIELD_WHISPER_TEXT, x.Text); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Whisper) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, true))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Whisper) exactDusk(in wire.Span) int {
+	end1 := in.StringEnd(4, FIELD_WHISPER_TEXT)
+	if end1 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:8]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		end1-8 > 360 ||
+		!in.IsText(8, end1) {
+		return 0
+	}
+	text := in.Keep(8, end1)
+	x.Text = text[0 : end1-8]
+	return end1
+}
+
+func (x *Whisper) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_WHISPER_TEXT:
+			c.ExpectNoID()
+			at := c.Offset()
+			x.Text = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, x.Text, 360))
 		default:
 			c.Keep(&r)
 		}
@@ -3355,6 +3527,9 @@ list Blast {
   pilot = 2 long
   deaths = 3 repeated Death
 }
+list Whisper {
+  text = 0 string max 360
+}
 list Cue {
   slot = 0 byte range 0 31
   oneof command {
@@ -3449,6 +3624,7 @@ message plant = 5 Plant from client
 message kill = 6 Death from server
 message blast = 7 Blast from server
 message win = 8 long from server
+message whisper = 11 Whisper from client
 message cue = 9 Cue from server
 message effect = 10 Effect from server
 reserved 240 to 255

@@ -11,6 +11,9 @@ const (
 	reloadTime = 6
 	boltSpeed  = 28
 
+	// TopSpeed is more than a ship can fly in a tick: thrust over drag, and some for rounding.
+	TopSpeed = thrust/drag + 1
+
 	// BoltLife is how many ticks a bolt lasts.
 	BoltLife = 22
 )

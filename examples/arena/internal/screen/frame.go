@@ -10,6 +10,8 @@ type Controls struct {
 	Fire bool    `json:"fire"`
 	// Bomb says that the key has been pressed since the last frame.
 	Bomb bool `json:"bomb"`
+	// Whisper is what the player has typed and sent since the last frame, if anything.
+	Whisper *Whisper `json:"whisper"`
 }
 
 // A Frame is all that the page draws at one moment.
@@ -31,6 +33,8 @@ type Frame struct {
 	Bombs  []Sprite `json:"bombs,omitempty"`
 	Scores []Score  `json:"scores,omitempty"`
 	Events []Event  `json:"events,omitempty"`
+
+	Contacts []Contact `json:"contacts,omitempty"`
 
 	Scene
 }
