@@ -7,6 +7,9 @@
 //	duskdump stats [flags] [FILE...]
 //	duskdump conns [flags] [FILE...]
 //	duskdump proxy --listen ADDR --to ADDR [flags]
+//	duskdump send URL [flags] [FILE...]
+//	duskdump replay --to URL [flags] FILE
+//	duskdump infer [flags] [FILE...]
 //
 // Run duskdump --help for the flags and examples.
 package main
@@ -32,6 +35,9 @@ Examples:
   duskdump proxy --listen :7424 --to localhost:7423 --record game.pcap
   duskdump --reveal session.bin > session.txt
   duskdump encode session.txt > edited.bin
+  duskdump send ws://localhost:8080/ws login.txt
+  duskdump replay --to localhost:7423 --conn 2 --expect game.pcap
+  duskdump infer game.pcap > game.dusk
 
 It exits with 0 on success, 1 on bad input and 2 on a wrong call.`
 
@@ -42,6 +48,9 @@ type commands struct {
 	Stats  statsCommand  `cmd:"" help:"Count bytes by message, field, kind or connection, and over time."`
 	Conns  connsCommand  `cmd:"" help:"List the connections: addresses, player, times, traffic, and how each ended."`
 	Proxy  proxyCommand  `cmd:"" help:"Sit between clients and a server, and show what passes."`
+	Send   sendCommand   `cmd:"" help:"Send the text form or JSON to a server, and show its replies."`
+	Replay replayCommand `cmd:"" help:"Play the client's side of a captured connection to a server."`
+	Infer  inferCommand  `cmd:"" help:"Draft a schema from traffic that has none."`
 }
 
 func main() { os.Exit(run(os.Args[1:], command.System())) }

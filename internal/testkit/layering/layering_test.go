@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/inspect/named", "internal/inspect/table"},
 	{"dump", "internal/inspect/query"},
 	{"dump/capture", "internal/inspect/tally", "netcode/link"},
-	{"netcode/session"},
+	{"netcode/session", "internal/drive", "internal/infer"},
 	{"netcode/replica", "netcode/rpc"},
 	{"netcode/room"},
 	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game"},
@@ -35,9 +35,9 @@ var layers = [][]string{
 
 // heavy gives the only directories whose packages may depend on each of these.
 var heavy = map[string][]string{
-	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump", "fuzz/seeds"},
-	"github.com/quic-go/quic-go":   {"netcode/link/quic", "examples"},
-	"github.com/coder/websocket":   {"netcode/link/ws", "examples"},
+	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump", "fuzz/seeds", "internal/drive"},
+	"github.com/quic-go/quic-go":   {"netcode/link/quic", "cmd/duskdump", "examples"},
+	"github.com/coder/websocket":   {"netcode/link/ws", "cmd/duskdump", "examples"},
 	"go.etcd.io/bbolt":             {"examples/mud"},
 	"charm.land":                   {"examples/mud"},
 	"github.com/chromedp":          {"internal/testkit/browsertest"},
