@@ -55,8 +55,8 @@ func (r *Room) saveSeating() dusk.Message {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
 	saved := control.Saved{Epoch: int32(r.Epoch()), Key: r.key, Locked: r.locked}
-	// An id that this server made up would be a stranger's on the next.
-	if r.server.options.Server.Login != nil && r.server.lastID.Load() == 0 {
+	// With no Login the ids are 1, 2, …, which are strangers' on the next server.
+	if r.server.options.Server.Login != nil {
 		saved.Players = slices.Clone(r.missed)
 		for _, p := range r.seats {
 			saved.Players = append(saved.Players, p.ID())

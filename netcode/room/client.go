@@ -1,10 +1,12 @@
 package room
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/duskmsg/duskmsg/netcode/room/internal/control"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -12,6 +14,9 @@ import (
 
 // rejoinFor is how long a client goes on asking for its room, while it is told to try again.
 const rejoinFor = 2 * time.Minute
+
+// defaultRedirects is enough for a room that moves while a client is on its way there.
+const defaultRedirects = 4
 
 // ClientOptions configure a [Client]. The zero value is ready.
 type ClientOptions struct {
@@ -30,9 +35,15 @@ type Entry struct {
 	Tick time.Duration
 	// Reason is for the player to read, if it is back in the lobby by no wish of its own.
 	Reason string
+	// Rejoining says that the client is in the lobby only until it has its room again, which
+	// it asks for by itself.
+	Rejoining bool
+	// Returning says that the room knew the player from a session that was lost, or from
+	// its checkpoint. A resume is no entry at all.
+	Returning bool
 }
 
-// A Client picks rooms for whatever [session.Dial] or [session.Redial] connects its loop to.
+// A Client picks rooms on whatever server its loop is connected to, usually by [Client.Redial].
 // It belongs to the goroutine that drives that loop. Set it up before the loop runs, and
 // from then on use it only from that goroutine.
 //
@@ -70,6 +81,18 @@ func NewClient(loop *session.Loop, options ClientOptions) *Client {
 	return c
 }
 
+// Redial is [session.Redial] on the client's loop, for a goroutine of its own. It keeps a
+// seat for 30 seconds and follows 4 redirects, where the options have zero. Below zero
+// turns either off.
+func (c *Client) Redial(ctx context.Context, address string, options session.ClientOptions) error {
+	options.Resume.Keep = cmp.Or(options.Resume.Keep, defaultKeep)
+	options.Redirects = cmp.Or(options.Redirects, defaultRedirects)
+	return session.Redial(ctx, address, c.loop, options)
+}
+
+// Session returns the client's session, or nil between two.
+func (c *Client) Session() *session.Session { return c.session }
+
 // Room returns where the client is, or was when its session ended.
 func (c *Client) Room() Entry { return c.entry }
 
@@ -82,8 +105,8 @@ func (c *Client) OnEnter(f func(Entry)) { c.onEnter = append(c.onEnter, f) }
 func (c *Client) OnRefused(f func(Request, *session.Refusal)) { c.onRefused = append(c.onRefused, f) }
 
 // Join asks for a room, in place of any join that has had no answer. With no session, it
-// asks when there is one. Messages that were sent before it are handled where the client
-// is now. Those that are sent before OnEnter may be handled nowhere.
+// asks when there is one. Messages that were sent before it, with the usual delivery, are
+// handled where the client is now. Any others before OnEnter may be handled nowhere.
 func (c *Client) Join(request Request) {
 	c.pending = &wish{request: Request{Name: request.Name, Kind: request.Kind, Password: request.Password}}
 	c.ask()
@@ -98,7 +121,7 @@ func (c *Client) Leave() {
 	}
 }
 
-func (c *Client) hasRooms() bool { return c.session != nil && c.session.Has(netwire.FeatureRooms) }
+func (c *Client) hasRooms() bool { return c.session != nil && c.session.Has(Feature) }
 
 // ask sends the pending wish, if there is a session for it.
 func (c *Client) ask() {
@@ -118,7 +141,7 @@ func (c *Client) ask() {
 	case m.Err() != nil:
 		refusal.Reason = "The room's name or password is too long."
 	default:
-		c.session.Send(m)
+		c.session.SendWith(m, link.Delivery{Secret: true})
 		return
 	}
 	c.loop.Do(func() { c.refused(refusal) })
@@ -152,8 +175,10 @@ func (c *Client) begin(s *session.Session) {
 		c.resetMirror()
 		return
 	}
-	c.enter(Entry{Reason: "The connection has changed."})
+	c.enter(Entry{Reason: "The connection has changed.", Rejoining: c.isRejoining()})
 }
+
+func (c *Client) isRejoining() bool { return c.pending != nil && c.pending.again() }
 
 func (c *Client) end(s *session.Session, err error) {
 	if s != c.session {
@@ -184,13 +209,18 @@ func (c *Client) entered(e control.Entered) {
 		c.pending = &wish{request: last, giveUp: time.Now().Add(e.Retry).Add(rejoinFor)}
 		c.askAfter(e.Retry)
 	case w == nil || e.Name == "":
-	case e.Wish != 0 && e.Wish == w.number || w.again() && w.request.Name == e.Name:
+	case e.Wish != 0 && e.Wish == w.number || w.again() && w.request.fits(e):
 		c.wayBack.Password = w.request.Password
 		c.pending = nil
 	case w.again():
 		c.pending = nil // the server has other plans
 	}
-	c.enter(Entry{Name: e.Name, Kind: e.Kind, Tick: e.Tick, Reason: e.Reason})
+	c.enter(Entry{Name: e.Name, Kind: e.Kind, Tick: e.Tick, Reason: e.Reason, Rejoining: c.isRejoining(), Returning: e.Returning})
+}
+
+// fits reports whether a request could have led to this room.
+func (r Request) fits(e control.Entered) bool {
+	return r.Name == e.Name || r.Name == "" && r.Kind == e.Kind
 }
 
 func (c *Client) enter(e Entry) {

@@ -17,8 +17,9 @@
 //
 // # Seats
 //
-// A [Player] has a seat for as long as its session lasts, through any resume. A client
-// that has to start afresh asks for its room again by itself. A room closes when it is empty.
+// A [Player] has a seat for as long as its session lasts. That outlives a lost connection
+// by [session.Resume], which [NewServer] and [Client.Redial] turn on. A client that has to
+// start afresh asks for its room again by itself. A room closes when it is empty.
 //
 // # Many servers
 //

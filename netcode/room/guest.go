@@ -125,7 +125,9 @@ func (srv *Server) begin(s *session.Session, request Request, p *placement) {
 		return
 	}
 	if p.again && (g.room != nil || g.latest != nil) {
-		return // what the server has decided for the player comes before where it used to be
+		// What the server has decided for the player comes before where it used to be.
+		s.Do(func() { p.refused(temporary("You are being taken to another room.", retrySoon)) })
+		return
 	}
 	g.supersede()
 	p.guest = g
@@ -143,7 +145,8 @@ func (srv *Server) begin(s *session.Session, request Request, p *placement) {
 		p.cancel = cancel
 		go func() {
 			defer cancel()
-			srv.finish(p, request, srv.consult(ctx, p, request))
+			err := srv.consult(ctx, p, request)
+			srv.finish(p, request, srv.redirect(p, err))
 		}()
 	}
 }
@@ -195,6 +198,26 @@ func (srv *Server) checkUnlocked(ctx context.Context, s *session.Session, reques
 	srv.mu.Unlock()
 	defer srv.mu.Lock()
 	return srv.options.Kinds[request.Kind].Check(ctx, s, request)
+}
+
+// redirect sends the player on, if err says to and it still wants that room. It returns
+// what is left to tell the player.
+func (srv *Server) redirect(p *placement, err error) error {
+	redirect, ok := errors.AsType[*session.Redirect](err)
+	if !ok {
+		return err
+	}
+	srv.mu.Lock()
+	isWanted := p.guest.latest == p
+	srv.mu.Unlock()
+	if !isWanted {
+		return errSuperseded
+	}
+	err = p.guest.session.Redirect(*redirect)
+	if errors.Is(err, session.ErrRedirect) {
+		return permanent("That room is on another server, and this client can't follow. Please update.")
+	}
+	return err
 }
 
 // finish acts on the outcome of a placement that ran off the loops.

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -12,7 +13,8 @@ import (
 
 // Options configure a [Server]. In each number zero or less means the default.
 type Options struct {
-	// Server configures the sessions. A Login that gives no id has one made up, since a
+	// Server configures the sessions. Its Resume.Keep is 30 seconds by default, and below
+	// zero no seats are kept. A Login that gives no id has a random one made up, since a
 	// room knows its players by theirs.
 	Server session.ServerOptions
 	// Kinds are the rooms that can be opened, by names of up to 64 bytes.
@@ -104,9 +106,13 @@ type Info struct {
 	Closed            bool
 }
 
-const defaultTick = 50 * time.Millisecond
+const (
+	defaultTick = 50 * time.Millisecond
+	defaultKeep = 30 * time.Second
+)
 
 func (o Options) withDefaults() Options {
+	o.Server.Resume.Keep = cmp.Or(o.Server.Resume.Keep, defaultKeep)
 	setDefault(&o.Rooms, 4096)
 	setRate(&o.Joins, 2, 20)
 	setRate(&o.Opens, 1.0/2, 20)

@@ -10,7 +10,8 @@ import (
 )
 
 // A Player is a session's stay in one room. Its ID is its peer in the room's calls and
-// replication, and no other player there has the same.
+// replication, and no other player there has the same. The session goes on after the
+// leave, so whatever is sent to it later arrives in another place.
 type Player struct {
 	*session.Session
 	// Viewer is its view of the room's world. It is nil without [Replicate].

@@ -52,10 +52,12 @@ type Room struct {
 }
 
 func newRoom(srv *Server, name, kindName string, kind Kind) *Room {
-	return &Room{
+	r := &Room{
 		server: srv, name: name, kindName: kindName, kind: kind,
 		loop: session.NewLoop(), done: make(chan struct{}), present: make(map[*session.Session]*Player),
 	}
+	r.wire()
+	return r
 }
 
 // Name returns the room's name, which is a random one if nobody chose it.
@@ -140,7 +142,6 @@ func (r *Room) Done() <-chan struct{} { return r.done }
 
 // run is the room's goroutine.
 func (r *Room) run() {
-	r.wire()
 	r.guard(r.open)
 	for r.Err() == nil || len(r.players) > 0 {
 		var ticks <-chan time.Time
@@ -172,7 +173,8 @@ func (r *Room) run() {
 	}
 }
 
-// wire sets up the loop and the node.
+// wire sets up the loop and the node. It has to be done before any player is sent to the
+// loop, since the node starts with an event there.
 func (r *Room) wire() {
 	r.loop.OnPanic(r.crash)
 	r.loop.Wrap(func(s *session.Session, m dusk.Message, next func(*session.Session, dusk.Message)) {
@@ -206,12 +208,14 @@ func (r *Room) tick() {
 	if r.Err() != nil {
 		return
 	}
+	start := time.Now()
 	for _, f := range r.onTick {
 		f()
 	}
 	if r.Err() == nil {
 		r.sendUpdates()
 	}
+	r.server.ticks[r.kindName].Observe(time.Since(start))
 }
 
 // guard runs the game's code, and closes the room if that panics.

@@ -73,7 +73,9 @@ func (srv *Server) seat(p *placement, request Request) error {
 
 	g.latest = nil
 	player := &Player{Session: g.session, State: request.State}
-	notice := encodeEntered(control.Entered{Name: r.name, Kind: r.kindName, Tick: r.kind.Tick, Wish: p.wish})
+	notice := encodeEntered(control.Entered{
+		Name: r.name, Kind: r.kindName, Tick: r.kind.Tick, Wish: p.wish, Returning: r.isReturning(g.session),
+	})
 	if g.session.Move(r.loop, notice, func() { r.arrive(player) }) {
 		g.room = r
 		r.take(player)
@@ -103,22 +105,29 @@ func (r *Room) admit(g *guest, request Request) error {
 	if err := r.checkKind(request); err != nil {
 		return err
 	}
-	id := g.session.ID()
-	// A player's old session may not be known to be dead yet. The new one takes its seat.
-	seat := slices.IndexFunc(r.seats, func(p *Player) bool { return p.ID() == id })
-	isReturning := seat >= 0 && r.seats[seat].Session != g.session || slices.Contains(r.missed, id)
 	switch {
 	case r == g.room:
 		return permanent("You are in that room already.")
-	case request.FromClient && !isReturning:
+	case request.FromClient && !r.isReturning(g.session):
 		if err := r.admitStranger(g, request.Password); err != nil {
 			return err
 		}
 	}
-	if len(r.seats) >= r.kind.Capacity && seat < 0 {
+	if len(r.seats) >= r.kind.Capacity && !r.hasSeat(g.session.ID()) {
 		return temporary("The room is full.", retrySoon)
 	}
 	return nil
+}
+
+func (r *Room) hasSeat(id int64) bool {
+	return slices.ContainsFunc(r.seats, func(p *Player) bool { return p.ID() == id })
+}
+
+// isReturning reports whether a player was here in an earlier session, and didn't choose to
+// leave. That session may not be known to be dead yet, and then the new one takes its seat.
+func (r *Room) isReturning(s *session.Session) bool {
+	isEarlier := func(p *Player) bool { return p.ID() == s.ID() && p.Session != s }
+	return slices.Contains(r.missed, s.ID()) || slices.ContainsFunc(r.seats, isEarlier)
 }
 
 func (r *Room) admitStranger(g *guest, password string) error {
@@ -158,6 +167,9 @@ func (srv *Server) openFor(g *guest, request Request) (*Room, error) {
 	}
 	if srv.options.Kinds[request.Kind].ServerOnly {
 		return nil, permanent("Only the server can put you in that room.")
+	}
+	if srv.draining {
+		return nil, temporary("The server is shutting down.", retrySoon)
 	}
 	opens := srv.limitsOf(g.session).opens
 	if wait := untilAllowed(opens); wait > 0 {
@@ -218,8 +230,7 @@ func (r *Room) take(p *Player) {
 func (r *Room) release(p *Player, why error) {
 	r.seats = slices.DeleteFunc(r.seats, func(other *Player) bool { return other == p })
 	r.server.counts.Seats--
-	isBack := slices.ContainsFunc(r.seats, func(other *Player) bool { return other.ID() == p.ID() })
-	if wasLost(why) && !isBack {
+	if wasLost(why) && !r.hasSeat(p.ID()) {
 		r.missed = append(r.missed, p.ID())
 		r.missed = r.missed[max(len(r.missed)-r.kind.Capacity, 0):]
 		r.linger()
@@ -231,6 +242,9 @@ func (r *Room) release(p *Player, why error) {
 
 // wasLost reports whether a player has left by neither end's choice.
 func wasLost(why error) bool {
+	if _, redirected := errors.AsType[*session.Redirect](why); redirected {
+		return false
+	}
 	chosen := []error{session.ErrMoved, session.ErrQuit, session.ErrClosed, session.ErrDistrusted}
 	return !slices.ContainsFunc(chosen, func(err error) bool { return errors.Is(why, err) })
 }

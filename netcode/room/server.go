@@ -6,14 +6,18 @@ import (
 	"iter"
 	"log/slog"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/room/internal/control"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
+
+// Feature is what a [Client] and a [Server] agree on at login. A session without it can't
+// ask for a room, but [Server.Move] puts it in one all the same.
+const Feature = netwire.FeatureRooms
 
 // A Server is a [session.Server] with rooms. Its methods are safe to call from any
 // goroutine, a room's too, and only those of the session.Server that wait do so.
@@ -22,7 +26,7 @@ type Server struct {
 	lobby   *session.Loop
 	options Options
 	logger  *slog.Logger
-	lastID  atomic.Int64
+	ticks   map[string]*session.Timer // by kind
 
 	// The lock is for these, and for each room's seating. The game's code never runs under it.
 	mu        sync.Mutex
@@ -32,7 +36,8 @@ type Server struct {
 	addresses addressBook
 	onReturn  []func(*session.Session)
 	counts    Counts
-	stopping  bool
+	draining  bool // clients open no more rooms
+	stopping  bool // and nobody else does
 }
 
 // NewServer returns a Server whose lobby is the given loop.
@@ -45,16 +50,20 @@ func NewServer(lobby *session.Loop, options Options) *Server {
 		lobby:   lobby,
 		options: options.withDefaults(),
 		logger:  cmp.Or(options.Server.Logger, slog.Default()),
+		ticks:   make(map[string]*session.Timer),
 		rooms:   make(map[string]*Room),
 		vacant:  make(map[string][]*Room),
 		guests:  make(map[*session.Session]*guest),
 	}
-	sessions := options.Server
-	sessions.Features = append(slices.Clip(sessions.Features), netwire.FeatureRooms)
+	sessions := srv.options.Server
+	sessions.Features = append(slices.Clip(sessions.Features), Feature)
 	if sessions.Login != nil {
 		sessions.Login = srv.login
 	}
 	srv.Server = session.NewServer(lobby, sessions)
+	for kind := range options.Kinds {
+		srv.ticks[kind] = srv.Timer("tick " + kind)
+	}
 	session.Handle(lobby, srv.receive)
 	lobby.OnLeave(srv.forget)
 	return srv
@@ -63,9 +72,16 @@ func NewServer(lobby *session.Loop, options Options) *Server {
 func (srv *Server) login(ctx context.Context, login *session.Login) (session.Welcome, error) {
 	welcome, err := srv.options.Server.Login(ctx, login)
 	if err == nil && welcome.ID == 0 {
-		welcome.ID = srv.lastID.Add(1)
+		welcome.ID = randomID()
 	}
 	return welcome, err
+}
+
+// randomID returns an id that no account is likely to have, nor a player on another
+// server, and that a JavaScript number holds exactly.
+func randomID() int64 {
+	const least = 1 << 52
+	return least + rand.Int64N(least)
 }
 
 // OnReturn adds a function to run on the lobby's loop when a player is back from a room.
@@ -133,6 +149,15 @@ func (srv *Server) Rooms() []Info {
 	srv.mu.Unlock()
 	slices.SortFunc(all, func(a, b Info) int { return cmp.Compare(a.Name, b.Name) })
 	return all
+}
+
+// Drain is [session.Server.Drain] that also refuses clients' wishes for new rooms, so that
+// the matches under way are the last. A player whose connection is lost still resumes.
+func (srv *Server) Drain(ctx context.Context) error {
+	srv.mu.Lock()
+	srv.draining = true
+	srv.mu.Unlock()
+	return srv.Server.Drain(ctx)
 }
 
 // Shutdown is [session.Server.Shutdown], and then closes the rooms and waits for them.

@@ -26,7 +26,7 @@ type Field struct {
 	Traffic // of a message
 	Sharing // in a kind
 
-	envelope bool // a relay's message whose fields are top-level messages again
+	envelope bool // a relay's message, or a field of rooms, whose fields are top-level messages again
 }
 
 // MayBeMissing reports whether a packed payload may end just before f, as an older

@@ -25,9 +25,22 @@ var relay = sync.OnceValue(func() *Schema {
 	return s
 })
 
+//go:embed room.dusk
+var roomSource string
+
+var rooms = sync.OnceValue(func() *Schema {
+	s := MustParse("room.dusk", roomSource)
+	for _, l := range s.Lists {
+		for _, f := range l.Fields {
+			f.envelope = f.Type.Kind == KindList && f.Type.List.Name == "Carried"
+		}
+	}
+	return s
+})
+
 // messagesNamed returns a message as the client sends it, and as the server does. The
-// relay's messages stand in for names that s leaves free, so that wrapping a game's
-// message uncovers none of its secrets.
+// messages of the relay and of rooms stand in for names that s leaves free, so that
+// wrapping a game's message uncovers none of its secrets.
 func (s *Schema) messagesNamed(name dusk.Name) (sides [2]*Field) {
 	sides = s.byName[name]
 	if name < netwire.First || sides != [2]*Field{} {
@@ -35,6 +48,9 @@ func (s *Schema) messagesNamed(name dusk.Name) (sides [2]*Field) {
 	}
 	if m := s.Message(name, Either); m != nil {
 		return [2]*Field{m, m}
+	}
+	if name == netwire.MsgRoom {
+		return rooms().byName[name]
 	}
 	return relay().byName[name]
 }
@@ -126,6 +142,9 @@ func (s *Schema) netcodeName(symbol string) (dusk.Name, bool) {
 	}
 	if i := slices.IndexFunc(relay().Messages, chosen); i >= 0 {
 		return relay().Messages[i].Number, true
+	}
+	if chosen(rooms().Messages[0]) {
+		return netwire.MsgRoom, true
 	}
 	if number, ok := control().symbols[symbol]; ok && s.hasSession && strings.HasPrefix(symbol, "FIELD_") {
 		return dusk.Name(number), true

@@ -1,6 +1,9 @@
 package schema
 
-import "github.com/duskmsg/duskmsg/dusk"
+import (
+	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
+)
 
 // A Scope is what a schema says of one place in a message. Start with
 // [Schema.Scope], and [Scope.Enter] each message on the way down.
@@ -11,6 +14,7 @@ import "github.com/duskmsg/duskmsg/dusk"
 // The zero Scope knows nothing. Scopes are comparable.
 type Scope struct {
 	top    *Schema // set above the messages, and at a batch or an envelope of them
+	game   *Schema // set inside the message of rooms, whose envelopes are fields
 	batch  bool
 	secret bool
 	sides  [2]side // as the client would send it, and as the server would
@@ -32,12 +36,15 @@ func (s *Schema) Scope(from Direction) Scope {
 
 // Enter returns the place of a message inside this one.
 func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
-	next := Scope{secret: s.secret}
+	next := Scope{secret: s.secret, game: s.game}
 	var messages [2]*Field
 	if s.top != nil {
 		messages = s.top.messagesNamed(name)
 		if m := messages[0]; m != nil && m.envelope {
 			next.top = s.top
+		}
+		if name == netwire.MsgRoom {
+			next.game = s.top
 		}
 	}
 	for i := range s.sides {
@@ -62,6 +69,9 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 			inner.symbol = field.Symbol
 			next.secret = next.secret || field.Secret
 		}
+		if field != nil && field.envelope && s.top == nil {
+			next.top = s.game
+		}
 		if inner.typ != nil && inner.typ.Kind == KindMessages {
 			next.top = s.top
 			next.batch = true
@@ -75,7 +85,7 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 			inner.fits = inner.typ.fits(container, entity)
 		}
 	}
-	if next.top != nil && !next.batch && next.sides[0].fits != next.sides[1].fits {
+	if s.top != nil && next.top != nil && !next.batch && next.sides[0].fits != next.sides[1].fits {
 		// What a relay carries may be the authority's or a follower's, whichever way it goes.
 		if next.sides[0].fits {
 			next.sides[1] = next.sides[0]

@@ -235,12 +235,13 @@ func (x *Carried) consumeDusk(c *wire.Cursor) {
 
 // The names of the fields of Entered.
 const (
-	FIELD_ENTERED_NAME   dusk.Name = 0
-	FIELD_ENTERED_KIND   dusk.Name = 1
-	FIELD_ENTERED_TICK   dusk.Name = 2
-	FIELD_ENTERED_WISH   dusk.Name = 3
-	FIELD_ENTERED_REASON dusk.Name = 4
-	FIELD_ENTERED_RETRY  dusk.Name = 5
+	FIELD_ENTERED_NAME      dusk.Name = 0
+	FIELD_ENTERED_KIND      dusk.Name = 1
+	FIELD_ENTERED_TICK      dusk.Name = 2
+	FIELD_ENTERED_WISH      dusk.Name = 3
+	FIELD_ENTERED_REASON    dusk.Name = 4
+	FIELD_ENTERED_RETRY     dusk.Name = 5
+	FIELD_ENTERED_RETURNING dusk.Name = 6
 )
 
 // Entered is the list Entered.
@@ -257,6 +258,8 @@ type Entered struct {
 	Reason string `dusk:"4" json:"reason"`
 	// unless it is 0, ask for the last room again after this long
 	Retry time.Duration `dusk:"5" json:"retry,string"`
+	// the room has kept a place for this player since an earlier session
+	Returning bool `dusk:"6" json:"returning"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -288,7 +291,7 @@ func (x *Entered) MergeDusk(m dusk.Message) error {
 }
 
 func (x *Entered) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
-	size := 42 + len(x.Name) + len(x.Kind) + len(x.Reason)
+	size := 45 + len(x.Name) + len(x.Kind) + len(x.Reason)
 	if !wire.FitsRun(size, depth, 1) ||
 		x.UnknownFields.Len() > 0 ||
 		len(x.Name) > 64 ||
@@ -296,7 +299,7 @@ func (x *Entered) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error
 		return x.appendFields(b, name, depth)
 	}
 	out, run := wire.AppendRun(b, size)
-	run.PutHead(0, dusk.TypeList, name, 6)
+	run.PutHead(0, dusk.TypeList, name, 7)
 	run.PutHead(4, dusk.TypeString, FIELD_ENTERED_NAME, len(x.Name))
 	if !run.PutText(8, x.Name) {
 		return x.appendFields(b, name, depth)
@@ -315,7 +318,9 @@ func (x *Entered) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error
 		return x.appendFields(b, name, depth)
 	}
 	end3 := end2 + 20 + len(x.Reason)
-	run.PutLong(end3, FIELD_ENTERED_RETRY, int64(x.Retry))
+	run3 := run[end3:][:13]
+	run3.PutLong(0, FIELD_ENTERED_RETRY, int64(x.Retry))
+	run3.PutByte(10, FIELD_ENTERED_RETURNING, int8(wire.Bit(x.Returning)))
 	return out, nil
 }
 
@@ -323,7 +328,7 @@ func (x *Entered) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, e
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
-	start, count := len(b), 6
+	start, count := len(b), 7
 	b = wire.AppendRecord(b, name, count)
 	if err = wire.CheckText(FIELD_ENTERED_NAME, x.Name, 64); err != nil {
 		return b[:start], wire.In(name, err)
@@ -343,6 +348,7 @@ func (x *Entered) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, e
 		return b[:start], wire.In(name, err)
 	}
 	b = wire.AppendLong(b, FIELD_ENTERED_RETRY, int64(x.Retry))
+	b = wire.AppendBool(b, FIELD_ENTERED_RETURNING, x.Returning)
 	if x.UnknownFields.Len() == 0 {
 		return b, nil
 	}
@@ -359,13 +365,13 @@ func (x *Entered) exactDusk(in wire.Span) int {
 	end1 := in.StringEnd(4, FIELD_ENTERED_NAME)
 	end2 := in.StringEnd(end1, FIELD_ENTERED_KIND)
 	end3 := in.StringEnd(end2+16, FIELD_ENTERED_REASON)
-	if end3+10 > len(in.Run) {
+	if end3+13 > len(in.Run) {
 		return x.locateDusk(in)
 	}
 	run0 := in.Run[:8]
 	run2 := in.Run[end2:][:20]
-	run3 := in.Run[end3:][:10]
-	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 6 ||
+	run3 := in.Run[end3:][:13]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 7 ||
 		end1-8 > 64 ||
 		!in.IsText(8, end1) ||
 		end2-4-end1 > 64 ||
@@ -373,7 +379,8 @@ func (x *Entered) exactDusk(in wire.Span) int {
 		!run2.Has(0, dusk.TypeLong, FIELD_ENTERED_TICK) ||
 		!run2.Has(10, dusk.TypeInt, FIELD_ENTERED_WISH) ||
 		!in.IsText(end2+20, end3) ||
-		!run3.Has(0, dusk.TypeLong, FIELD_ENTERED_RETRY) {
+		!run3.Has(0, dusk.TypeLong, FIELD_ENTERED_RETRY) ||
+		!run3.Has(10, dusk.TypeByte, FIELD_ENTERED_RETURNING) || !wire.Within(run3.Byte(12), 0, 1) {
 		return x.locateDusk(in)
 	}
 	text := in.Keep(8, end3)
@@ -383,16 +390,18 @@ func (x *Entered) exactDusk(in wire.Span) int {
 	x.Wish = run2.Int(12)
 	x.Reason = text[end2+12 : end3-8]
 	x.Retry = time.Duration(run3.Long(2))
-	return end3 + 10
+	x.Returning = run3.Byte(12) == 1
+	return end3 + 13
 }
 
 var duskLayoutOfEntered = [...]dusk.Type{
-	FIELD_ENTERED_NAME:   dusk.TypeString,
-	FIELD_ENTERED_KIND:   dusk.TypeString,
-	FIELD_ENTERED_TICK:   dusk.TypeLong,
-	FIELD_ENTERED_WISH:   dusk.TypeInt,
-	FIELD_ENTERED_REASON: dusk.TypeString,
-	FIELD_ENTERED_RETRY:  dusk.TypeLong,
+	FIELD_ENTERED_NAME:      dusk.TypeString,
+	FIELD_ENTERED_KIND:      dusk.TypeString,
+	FIELD_ENTERED_TICK:      dusk.TypeLong,
+	FIELD_ENTERED_WISH:      dusk.TypeInt,
+	FIELD_ENTERED_REASON:    dusk.TypeString,
+	FIELD_ENTERED_RETRY:     dusk.TypeLong,
+	FIELD_ENTERED_RETURNING: dusk.TypeByte,
 }
 
 func (x *Entered) locateDusk(in wire.Span) int {
@@ -430,6 +439,12 @@ func (x *Entered) locateDusk(in wire.Span) int {
 	}
 	if at := int(found[FIELD_ENTERED_RETRY]); at > 0 {
 		x.Retry = time.Duration(in.Long(at + 2))
+	}
+	if at := int(found[FIELD_ENTERED_RETURNING]); at > 0 {
+		if !wire.Within(in.Byte(at+2), 0, 1) {
+			return 0
+		}
+		x.Returning = in.Byte(at+2) == 1
 	}
 	return size
 }
@@ -480,6 +495,13 @@ func (x *Entered) consumeFields(c *wire.Cursor) {
 		case FIELD_ENTERED_RETRY:
 			c.ExpectNoID()
 			x.Retry = time.Duration(c.ConsumeInteger(math.MinInt64, math.MaxInt64))
+			if !c.NextIs(&r, FIELD_ENTERED_RETURNING) {
+				continue
+			}
+			fallthrough
+		case FIELD_ENTERED_RETURNING:
+			c.ExpectNoID()
+			x.Returning = c.ConsumeBool()
 		default:
 			c.Keep(&r)
 		}
@@ -1039,7 +1061,7 @@ const (
 	FIELD_NOTICE_VISIT   dusk.Name = 0
 	FIELD_NOTICE_CARRIED dusk.Name = 1
 	FIELD_NOTICE_ENTERED dusk.Name = 2
-	FIELD_NOTICE_REFUSED dusk.Name = 3
+	FIELD_NOTICE_REFUSED dusk.Name = 4
 	FIELD_NOTICE_SAVED   dusk.Name = 5
 )
 
@@ -1048,7 +1070,7 @@ type Notice struct {
 	Visit   int32    `dusk:"0" json:"visit"`
 	Carried *Carried `dusk:"1,oneof=body" json:"carried,omitzero"`
 	Entered *Entered `dusk:"2,oneof=body" json:"entered,omitzero"`
-	Refused *Refused `dusk:"3,oneof=body" json:"refused,omitzero"`
+	Refused *Refused `dusk:"4,oneof=body" json:"refused,omitzero"`
 	Saved   *Saved   `dusk:"5,oneof=body" json:"saved,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
@@ -1337,6 +1359,7 @@ list Entered {
   wish = 3 int
   reason = 4 string
   retry = 5 duration
+  returning = 6 bool
 }
 list Refused {
   wish = 0 int
@@ -1363,7 +1386,7 @@ list Notice {
   oneof body {
   carried = 1 Carried
   entered = 2 Entered
-  refused = 3 Refused
+  refused = 4 Refused
   saved = 5 Saved
   }
 }
