@@ -26,8 +26,9 @@ import (
 
 type arguments struct {
 	Offline offlineCommand `cmd:"" default:"withargs" help:"Play alone, against bots. This is the default."`
-	Join    joinCommand    `cmd:"" help:"Play on a server, or in a room at a relay."`
-	Serve   serveCommand   `cmd:"" help:"Run a server."`
+	Join    joinCommand    `cmd:"" help:"Play in a room, on a server or at a relay."`
+	Serve   serveCommand   `cmd:"" help:"Run a server, with a game in each of its rooms."`
+	Bots    botsCommand    `cmd:"" help:"Load servers with players, and report how they fared."`
 	Relay   relayCommand   `cmd:"" help:"Run a relay, where one player in each room is the host."`
 
 	Verbose bool `help:"Log each blast and kill too."`
@@ -68,12 +69,16 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		level = slog.LevelDebug
 	}
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: level}))
-	if err := command.Run(&program{ctx, stdout, log}); err != nil && ctx.Err() == nil {
+	err = command.Run(&program{ctx, stdout, log})
+	if _, reported := errors.AsType[reportedError](err); reported || err != nil && ctx.Err() == nil {
 		fmt.Fprintln(stderr, "arena:", err)
 		return 1
 	}
 	return 0
 }
+
+// A reportedError is a failure even if the program was stopped, as the error of being stopped isn't.
+type reportedError struct{ error }
 
 type botFlags struct {
 	Bots int `default:"4" help:"How many bots a new game has."`
@@ -86,11 +91,11 @@ func (f botFlags) Validate() error {
 	return nil
 }
 
-// newGame returns the game on the node that open makes. That is all that differs between the commands.
-func (p *program) newGame(f botFlags, mode game.NewMode, open func(*session.Loop, rpc.Options) *rpc.Node) (*game.Game, *session.Loop) {
+// newGame returns a player's game, on the node that open makes.
+func (p *program) newGame(f botFlags, open func(*session.Loop, rpc.Options) *rpc.Node) (*game.Game, *session.Loop) {
 	loop := session.NewLoop()
 	node := open(loop, rpc.Options{Schema: protocol.Schema(), OnError: func(err error) { p.log.Error(err.Error()) }})
-	return game.New(loop, node, game.Options{Bots: f.Bots, Seed: rand.Uint64(), Logger: p.log, Mode: mode}), loop
+	return game.New(loop, node, game.Options{Bots: f.Bots, Seed: rand.Uint64(), Logger: p.log}), loop
 }
 
 func linkOptions() link.Options {

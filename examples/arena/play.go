@@ -8,17 +8,17 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/game"
-	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/screen"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
+	"github.com/duskmsg/duskmsg/netcode/room"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
@@ -43,7 +43,7 @@ func (c *offlineCommand) Run(p *program) error {
 	if err != nil {
 		return err
 	}
-	g, _ := p.newGame(c.botFlags, nil, func(loop *session.Loop, options rpc.Options) *rpc.Node {
+	g, _ := p.newGame(c.botFlags, func(loop *session.Loop, options rpc.Options) *rpc.Node {
 		return rpc.Offline(loop, c.Name, options)
 	})
 	p.play(p.ctx, page, g)
@@ -54,8 +54,8 @@ type joinCommand struct {
 	playerFlags
 	patienceFlags
 	URL      string        `arg:"" help:"What the server or relay printed."`
-	Room     string        `default:"arena" help:"The room, at a relay."`
-	Password string        `env:"ARENA_PASSWORD" help:"The room's password, at a relay. Whoever opens the room sets it."`
+	Room     string        `default:"arena" help:"The room, which is opened if it isn't there: ${default}."`
+	Password string        `env:"ARENA_PASSWORD" help:"The room's password. Whoever opens the room sets it."`
 	Lag      time.Duration `help:"Add this delay each way, such as 80ms."`
 	Loss     float64       `placeholder:"PERCENT" help:"Lose this share of the packets each way."`
 	Record   string        `placeholder:"FILE" help:"Record the traffic, for duskdump."`
@@ -88,33 +88,48 @@ func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 		defer func() { err = errors.Join(err, links.Recorder.Close()) }()
 	}
 
-	ctx, stop := context.WithCancelCause(p.ctx)
-	defer stop(nil)
-	g, loop := p.newGame(c.botFlags, nil, func(loop *session.Loop, options rpc.Options) *rpc.Node {
-		node := rpc.Follow(loop, options)
-		node.OnFollow(func() {
-			if node.Term() == 0 {
-				c.warnOfRoomFlags(p.log, parsed)
-			}
-		})
-		return node
+	limits := c.limits()
+	player := p.newClient(c.botFlags, room.Request{Name: c.Room, Password: c.Password}, session.ClientOptions{
+		Player: c.Name, Link: links, Logger: p.log, PingAfter: limits.PingAfter, PingTimeout: limits.PingTimeout,
 	})
-	loop.OnLeave(func(_ *session.Session, err error) { stop(fmt.Errorf("the game has ended: %w", err)) })
-	s, err := session.Dial(ctx, c.URL, loop, session.ClientOptions{
-		Player: c.Name, Pass: c.Password, Fields: []dusk.Message{rpc.Room(c.Room)}, Features: []string{game.Cues},
-		Schema: protocol.Schema(), Link: links, Logger: p.log, PingAfter: c.limits().PingAfter, PingTimeout: c.limits().PingTimeout,
+	// The page is of no use until the player has had an answer.
+	joining, answered := context.WithCancel(player.ctx)
+	defer answered()
+	var warned sync.Once
+	player.loop.OnJoin(func(s *session.Session) {
+		warned.Do(func() { c.warnOfIgnoredFlags(p.log, parsed, s) })
+		if !s.Has(room.Feature) {
+			answered()
+		}
 	})
-	if err != nil {
+	player.rooms.OnEnter(func(room.Entry) { answered() })
+	player.rooms.OnRefused(func(room.Request, *session.Refusal) { answered() })
+
+	disconnect := player.connect(c.URL)
+	defer disconnect()
+	player.loop.Run(joining)
+	if err := context.Cause(player.ctx); err != nil {
 		return err
 	}
-	defer s.Close()
-	g.Watch(s, c.limits().PingAfter)
-	p.play(ctx, page, g)
-	return context.Cause(ctx)
+	p.play(player.ctx, page, player.game)
+	return fmt.Errorf("the game has ended: %w", context.Cause(player.ctx))
 }
 
-// warnOfRoomFlags is for a player who has joined a server.
-func (c *joinCommand) warnOfRoomFlags(log *slog.Logger, parsed *kong.Context) {
+// warnOfIgnoredFlags names the flags that do nothing where the player has logged in.
+func (c *joinCommand) warnOfIgnoredFlags(log *slog.Logger, parsed *kong.Context, s *session.Session) {
+	const oneGame = "this server has one game, open to all"
+	var reasons map[string]string
+	switch isRelay := s.Welcome().Has(rpc.Room("").Name()); {
+	case isRelay:
+	case !s.Has(room.Feature):
+		reasons = map[string]string{"room": oneGame, "password": oneGame, "bots": oneGame}
+	default:
+		reasons = map[string]string{"bots": "the server chooses its rooms' bots"}
+		if c.Room == openRoom {
+			reasons["password"] = "on a server the room " + openRoom + " is open to all, so name another with --room"
+		}
+	}
+
 	given := map[string]bool{"password": c.Password != ""} // the environment can give it too
 	for _, step := range parsed.Path {
 		if step.Flag != nil {
@@ -122,8 +137,8 @@ func (c *joinCommand) warnOfRoomFlags(log *slog.Logger, parsed *kong.Context) {
 		}
 	}
 	for _, flag := range []string{"room", "password", "bots"} {
-		if given[flag] {
-			log.Warn("--" + flag + " is ignored: it is for a relay's rooms, and this server has one game, open to all")
+		if given[flag] && reasons[flag] != "" {
+			log.Warn("--" + flag + " is ignored: " + reasons[flag])
 		}
 	}
 }
@@ -142,21 +157,9 @@ func (p *program) play(ctx context.Context, listener net.Listener, g *game.Game)
 	defer server.Close()
 	fmt.Fprintf(p.out, "Open http://%s to play. Ctrl-C quits.\n", listener.Addr())
 	g.Run(ctx)
-	page.End("The game has ended. " + p.explain(context.Cause(ctx)))
-}
-
-// explain puts the cause of a game's end in a player's words. The terminal gets the error itself.
-func (p *program) explain(cause error) string {
-	var refusal *session.Refusal
-	switch {
-	case p.ctx.Err() != nil:
-		return "The arena program was stopped."
-	case errors.As(cause, &refusal):
-		return refusal.Reason
-	case errors.Is(cause, session.ErrTimeout):
-		return "The server stopped answering."
-	case errors.Is(cause, session.ErrQuit):
-		return "The server closed the connection."
+	why := "The arena program was stopped."
+	if p.ctx.Err() == nil {
+		why = explain(context.Cause(ctx))
 	}
-	return "The connection was lost. The terminal says how."
+	page.End("The game has ended. " + why)
 }

@@ -3,17 +3,30 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"expvar"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/arena/internal/game"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
+	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
 	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/room"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/session"
+)
+
+const (
+	roomKind     = "arena"
+	roomCapacity = 32
+	// openRoom is where those who name no room meet. It never has a password.
+	openRoom = "arena"
 )
 
 type patienceFlags struct {
@@ -27,7 +40,9 @@ func (f patienceFlags) limits() session.Limits {
 
 type listenFlags struct {
 	patienceFlags
-	Listen string `default:"quic://127.0.0.1:7424" placeholder:"URL" help:"Where to listen, by quic, tcp, tls, ws or wss: ${default}."`
+	Listen  string `default:"quic://127.0.0.1:7424" placeholder:"URL" help:"Where to listen, by quic, tcp, tls, ws or wss: ${default}."`
+	Cert    string `placeholder:"FILE" help:"Keep the certificate and its key in this PEM file, which is made if it is missing. By default it is in your configuration folder."`
+	Metrics string `placeholder:"ADDR" help:"Publish the totals at /debug/vars on this address, which must be on loopback."`
 }
 
 type serveCommand struct {
@@ -48,10 +63,55 @@ func modeNames() string {
 }
 
 func (c *serveCommand) Run(p *program) error {
-	g, loop := p.newGame(c.botFlags, modes[c.Mode], rpc.Serve)
-	options := session.ServerOptions{Schema: protocol.Schema(), MinVersion: 1, Features: []string{game.Cues}, Limits: c.limits(), Logger: p.log}
-	options.Limits.Connections = 32
-	return p.serve(c.listenFlags, g.Run, session.NewServer(loop, options))
+	lobby := session.NewLoop()
+	server := room.NewServer(lobby, c.roomOptions(p))
+	lobby.OnJoin(func(s *session.Session) {
+		if !s.Has(room.Feature) {
+			seatInOpenRoom(server, s)
+		}
+	})
+	server.OnReturn(func(s *session.Session) {
+		if !s.Has(room.Feature) {
+			s.Quit("The room has closed.")
+		}
+	})
+	return p.serve(c.listenFlags, lobby, server, func() any { return server.Totals() })
+}
+
+func (c *serveCommand) roomOptions(p *program) room.Options {
+	open := func(r *room.Room) error {
+		game.Open(r, game.Options{Bots: c.Bots, Seed: rand.Uint64(), Logger: p.log.With("room", r.Name()), Mode: modes[c.Mode]})
+		return nil
+	}
+	return room.Options{
+		Server: session.ServerOptions{
+			Login: logIn, Schema: protocol.Schema(), MinVersion: 1, Features: []string{game.Cues}, Limits: c.limits(), Logger: p.log,
+		},
+		Kinds: map[string]room.Kind{roomKind: {Open: open, Capacity: roomCapacity, Tick: rules.Tick, Check: checkRequest}},
+	}
+}
+
+// logIn lets anyone in. A player with a key has the same id in each login, on any server.
+func logIn(_ context.Context, login *session.Login) (session.Welcome, error) {
+	key, _ := login.Message.Get(protocol.FIELD_AUTH_KEY).Text()
+	if key == "" {
+		return session.Welcome{}, nil
+	}
+	const idBits = 53 // what a JavaScript number holds
+	sum := sha256.Sum256([]byte(key))
+	return session.Welcome{ID: int64(binary.BigEndian.Uint64(sum[:]) >> (64 - idBits))}, nil
+}
+
+func checkRequest(_ context.Context, _ *session.Session, request room.Request) error {
+	if request.Name == openRoom && request.Password != "" {
+		return session.Refuse("That room is open to all, and takes no password.")
+	}
+	return nil
+}
+
+// seatInOpenRoom is for a client that knows nothing of rooms.
+func seatInOpenRoom(server *room.Server, s *session.Session) {
+	server.Move(s, room.Request{Name: openRoom, Kind: roomKind}, func(why *session.Refusal) { s.Quit(why.Reason) })
 }
 
 type relayCommand struct{ listenFlags }
@@ -59,19 +119,38 @@ type relayCommand struct{ listenFlags }
 func (c *relayCommand) Run(p *program) error {
 	loop := session.NewLoop()
 	options := rpc.RelayOptions{Server: session.ServerOptions{Limits: c.limits(), Logger: p.log}}
-	return p.serve(c.listenFlags, loop.Run, rpc.NewRelay(loop, options))
+	relay := rpc.NewRelay(loop, options)
+	return p.serve(c.listenFlags, loop, relay, func() any { return relay.Totals() })
 }
 
-// serve listens, and drives the server's loop with run until the program is stopped.
-func (p *program) serve(f listenFlags, run func(context.Context), server *session.Server) error {
-	listener, err := link.Listen(f.Listen, linkOptions())
+// A service is a server of rooms, or a relay.
+type service interface {
+	Serve(*link.Listener) error
+	Shutdown(context.Context) error
+}
+
+// serve listens, and runs the server's loop until the program is stopped.
+func (p *program) serve(f listenFlags, loop *session.Loop, server service, totals expvar.Func) (err error) {
+	if f.Metrics != "" {
+		stopPublishing, err := p.publishTotals(f.Metrics, totals)
+		if err != nil {
+			return err
+		}
+		defer stopPublishing()
+	}
+	links := linkOptions()
+	links.TLS, err = p.loadCertificate(f)
+	if err != nil {
+		return fmt.Errorf("--cert: %w", err)
+	}
+	listener, err := link.Listen(f.Listen, links)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(p.out, "To play: arena join '%s'\n", listener.URL())
 	ctx, stop := context.WithCancelCause(p.ctx)
 	go func() { stop(server.Serve(listener)) }()
-	run(ctx)
+	loop.Run(ctx)
 
 	grace, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()

@@ -31,6 +31,7 @@ func (p *player) frame() screen.Frame {
 	f := screen.Frame{Winner: p.winner, Field: field(), Scores: p.scores(), Events: p.events}
 	f.Status, f.Stalled = p.status()
 	f.Contacts = p.contacts()
+	f.Paused = p.paused != ""
 	p.events = nil
 	p.drawPredicted(&f)
 	p.drawCues(&f)

@@ -1,5 +1,5 @@
 // Package game joins the rules to a node. It is the same code offline, on a server and
-// in a room: the node says which part it has to play.
+// at a relay: the node says which part it has to play.
 //
 // What lasts (ships, bolts, scores) is replicated to those who can see it. What happens
 // (a blast, a death, a win) is a call, which everyone hears exactly once.
@@ -16,6 +16,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/replica"
+	"github.com/duskmsg/duskmsg/netcode/room"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
@@ -35,12 +36,13 @@ type Options struct {
 	Mode NewMode
 }
 
-// A Game is one program's part in a game. It belongs to the goroutine in [Game.Run].
+// A Game is one program's part in a game. It belongs to the goroutine in [Game.Run], or to its room's.
 type Game struct {
 	loop    *session.Loop
 	node    *rpc.Node
 	options Options
 	log     *slog.Logger
+	room    *room.Room // nil unless the game is on a server
 
 	host   *host   // nil unless the node is the authority
 	player *player // idle on a server

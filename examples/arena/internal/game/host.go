@@ -38,6 +38,8 @@ type host struct {
 
 	mode    Mode   // nil in the usual game
 	encoded []byte // reused for each cue
+
+	returnWait int // ticks until the pilots of a checkpoint stop waiting for their players
 }
 
 // A seat is what the authority keeps for a player, beside its entities.
@@ -54,6 +56,10 @@ type seat struct {
 
 func newHost(g *Game, checkpoint []dusk.Message) *host {
 	epoch := min(max(g.node.Term(), 0), replica.MaxEpoch)
+	if g.room != nil {
+		epoch = g.room.Epoch()
+		checkpoint = g.room.Restored()
+	}
 	a := must(protocol.NewAuthority(replica.Options{Interval: rules.Tick, Range: rules.Sight, Margin: 60, Epoch: epoch}))
 	w := &rules.World{
 		Pilots: table[protocol.Pilot]{a.Pilots},
@@ -70,28 +76,36 @@ func newHost(g *Game, checkpoint []dusk.Message) *host {
 	}
 	if len(checkpoint) == 0 {
 		w.AddBots(g.options.Bots)
-	} else if err := h.restore(checkpoint[0]); err != nil {
-		g.log.Warn("the last host's checkpoint is no good, so the game starts afresh", "error", err)
+	} else if err := h.restore(checkpoint); err != nil {
+		g.log.Warn("the checkpoint is no good, so the game starts afresh", "error", err)
 		w.AddBots(g.options.Bots)
 	}
 	return h
 }
 
-func (h *host) restore(checkpoint dusk.Message) error {
-	if err := h.entities.Restore(checkpoint); err != nil {
+func (h *host) restore(checkpoint []dusk.Message) error {
+	if h.room != nil {
+		return h.restoreRoom(checkpoint)
+	}
+	if err := h.entities.Restore(checkpoint[0]); err != nil {
 		return err
 	}
 	for _, change := range h.heard {
 		change(h.world)
 	}
+	h.removeAbsent()
+	h.log.Info("took over as the host")
+	return nil
+}
+
+// removeAbsent removes the pilots of a checkpoint whose players aren't here.
+func (h *host) removeAbsent() {
 	for id, pilot := range h.world.Pilots.All() {
 		here := slices.ContainsFunc(h.node.Players(), func(p rpc.Player) bool { return p.ID == pilot.Player })
 		if pilot.Player != 0 && !here {
 			h.world.Exit(id)
 		}
 	}
-	h.log.Info("took over as the host")
-	return nil
 }
 
 func (h *host) save() {
@@ -108,7 +122,7 @@ func (h *host) join(p rpc.Player) {
 	s := &seat{trail: rpc.NewTrail(2 * maxPending), pace: rate.NewLimiter(1.01*rate.Every(rules.Tick), maxPending)}
 	for id, pilot := range h.world.Pilots.All() {
 		if pilot.Player == p.ID {
-			s.pilot = id // from under a former host
+			s.pilot = id // from a checkpoint
 		}
 	}
 	if s.pilot == 0 {
@@ -167,6 +181,7 @@ func (h *host) plant(from rpc.Peer, m protocol.MsgPlant) {
 }
 
 func (h *host) tick() {
+	h.awaitReturns()
 	for _, p := range h.node.Players() {
 		if s := h.seats[p.ID]; s != nil {
 			h.steer(s)

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
 	"github.com/duskmsg/duskmsg/netcode/relevance"
@@ -18,6 +19,10 @@ type Mode interface {
 	// called at each tick, and only the cues that have changed are sent. A cue's slot is
 	// its index, so it pays to keep the order.
 	Scene(pilot int64) []protocol.Cue
+	// Save returns all that the mode keeps outside the world, for a room's checkpoint.
+	Save() dusk.Message
+	// Restore goes on from that, in a world that has been restored too.
+	Restore(dusk.Message) error
 }
 
 // A NewMode makes the mode of one game. That calls announce to show everyone an effect.

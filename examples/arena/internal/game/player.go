@@ -33,6 +33,7 @@ type player struct {
 	connection *connection // nil offline
 	lastUpdate time.Time
 	referee    referee
+	paused     string // why the player is out of the game, if it is
 
 	controls   screen.Controls
 	controlled time.Time
@@ -73,6 +74,20 @@ func (p *player) receive(update dusk.Message) {
 	p.lastUpdate = time.Now()
 	p.check(p.mirror.Receive(update))
 }
+
+// Reset forgets the game that the player was in, so that it can come to another.
+func (g *Game) Reset() {
+	p := g.player
+	p.mirror.Reset()
+	clear(p.cues[:])
+	p.winner = ""
+	p.bolts = nil
+	p.ship = 0
+	g.heard = nil
+}
+
+// Control sets the player's controls, which hold for half a second.
+func (g *Game) Control(c screen.Controls) { g.player.control(c) }
 
 func (p *player) control(c screen.Controls) {
 	p.controls = c

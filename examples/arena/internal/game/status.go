@@ -1,6 +1,8 @@
 package game
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -20,10 +22,27 @@ type connection struct {
 }
 
 // Watch has the status line report on the player's session, which pings after a silence
-// of pingAfter. Call it before [Game.Run].
+// of pingAfter. Call it for each session.
 func (g *Game) Watch(s *session.Session, pingAfter time.Duration) {
 	g.player.connection = &connection{session: s, pingAfter: pingAfter, lastMessage: time.Now()}
 	g.player.lastUpdate = time.Now()
+}
+
+// Pause has the page say why the player is out of the game, and that it is getting back in.
+func (g *Game) Pause(reason string) { g.player.paused = cmp.Or(reason, "The room has closed.") }
+
+// Resume ends a pause.
+func (g *Game) Resume() {
+	g.player.paused = ""
+	g.player.lastUpdate = time.Now()
+}
+
+// Trouble returns why the player isn't playing just now, or nil if it is.
+func (g *Game) Trouble() error {
+	if line, stalled := g.player.status(); stalled || !g.player.mirror.Synced() {
+		return errors.New(line)
+	}
+	return nil
 }
 
 func (c *connection) tick() {
@@ -36,6 +55,9 @@ func (c *connection) tick() {
 // status returns the status line, and whether it tells of a silence. An authority sends
 // updates all the time, but a relay may send nothing more than its answers to pings.
 func (p *player) status() (line string, stalled bool) {
+	if p.paused != "" {
+		return p.paused + " Getting back in…", true
+	}
 	c := p.connection
 	if c == nil {
 		return p.role(), false

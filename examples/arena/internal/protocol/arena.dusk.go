@@ -88,6 +88,7 @@ func (x MsgAuthFromClient) Format(f fmt.State, verb rune) {
 	type shown MsgAuthFromClient
 	x.Pass = "<hidden>"
 	x.Secrets = shown{}.Secrets
+	x.Key = shown{}.Key
 	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
 }
 
@@ -1203,6 +1204,7 @@ const (
 	FIELD_AUTH_VERSION   dusk.Name = 6
 	FIELD_AUTH_FEATURES  dusk.Name = 7
 	FIELD_AUTH_SECRETS   dusk.Name = 8
+	FIELD_AUTH_KEY       dusk.Name = 32
 )
 
 // Login is the list Login.
@@ -1221,6 +1223,9 @@ type Login struct {
 	Features []string `dusk:"7,omitzero" json:"features,omitzero"`
 	// the answers to hidden questions
 	Secrets map[dusk.Name]string `dusk:"8,omitzero" json:"secrets,omitzero"`
+	// A random word, the same in each login of one program. A server makes the player's id
+	// of it, so that a game that goes on from a checkpoint knows whose pilot is whose.
+	Key *string `dusk:"32" json:"key,omitzero"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -1300,6 +1305,15 @@ func (x *Login) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 			return b[:start], wire.In(name, err)
 		}
 	}
+	if x.Key != nil {
+		count++
+		if err = wire.CheckText(FIELD_AUTH_KEY, *x.Key, 64); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+		if b, err = wire.AppendString(b, FIELD_AUTH_KEY, *x.Key); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
 	return wire.EndRecord(b, start, count, x.UnknownFields)
 }
 
@@ -1373,6 +1387,16 @@ func (x *Login) consumeDusk(c *wire.Cursor) {
 			if x.Secrets == nil {
 				x.Secrets = map[dusk.Name]string{}
 			}
+			if !c.NextIs(&r, FIELD_AUTH_KEY) {
+				continue
+			}
+			fallthrough
+		case FIELD_AUTH_KEY:
+			x.Key = new(string)
+			c.ExpectNoID()
+			at := c.Offset()
+			*x.Key = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, *x.Key, 64))
 		default:
 			c.Keep(&r)
 		}
@@ -1385,6 +1409,7 @@ func (x Login) Format(f fmt.State, verb rune) {
 	type shown Login
 	x.Pass = "<hidden>"
 	x.Secrets = shown{}.Secrets
+	x.Key = shown{}.Key
 	fmt.Fprintf(f, fmt.FormatString(f, verb), shown(x))
 }
 
@@ -3498,6 +3523,7 @@ list Login in Auth {
   version = 6 optional int
   features = 7 optional repeated string
   secrets = 8 optional indexed string secret
+  key = 32 optional string max 64 secret
 }
 list LoginReply in Auth {
   result = 0 entity AuthLogin

@@ -19,6 +19,8 @@ type Frame struct {
 	Status string `json:"status"`
 	// Stalled says that the game stands still, and Status then says why.
 	Stalled bool `json:"stalled"`
+	// Paused says that the player is out of the game for now, so Status is to stand out.
+	Paused bool `json:"paused"`
 	// Winner is the name of the pilot who won the last round, if one has ended.
 	Winner string `json:"winner"`
 	Field  Field  `json:"field"`

@@ -58,28 +58,37 @@ func New(draw func(context.Context, Controls) (Frame, error)) *Screen {
 	return s
 }
 
+// LocalOnly refuses a request for any host but this machine. Another site can point a name
+// of its own at 127.0.0.1, and would otherwise pass for this origin.
+func LocalOnly(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+			http.Error(w, "open this page as localhost", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
 // ServeHTTP serves the page's files and its frames.
 func (s *Screen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Another site can point a name of its own at 127.0.0.1, and so pass for this origin.
-	if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
-		http.Error(w, "open this page as localhost", http.StatusForbidden)
-		return
-	}
 	w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
-	s.mux.ServeHTTP(w, r)
+	LocalOnly(s.mux).ServeHTTP(w, r)
 }
 
 // End has the page show why the game is over, and waits a few seconds at most for it to hear.
-func (s *Screen) End(reason string) { dismiss(s.tab.Swap(nil), reason) }
+// The page then looks out for another program at the same address.
+func (s *Screen) End(reason string) { dismiss(s.tab.Swap(nil), websocket.StatusGoingAway, reason) }
 
-// dismiss closes a tab's socket, if there is one, with a reason that the page shows.
-func dismiss(tab *websocket.Conn, reason string) {
+// dismiss closes a tab's socket, if there is one, with a reason that the page shows. After
+// a normal closure the page stays away.
+func dismiss(tab *websocket.Conn, code websocket.StatusCode, reason string) {
 	const maxReason = 123 // bytes, in a WebSocket's close frame
 	if len(reason) > maxReason {
 		reason = strings.ToValidUTF8(reason[:maxReason-len("…")], "") + "…"
 	}
 	if tab != nil {
-		tab.Close(websocket.StatusNormalClosure, reason)
+		tab.Close(code, reason)
 	}
 }
 
@@ -89,7 +98,7 @@ func (s *Screen) serveFrames(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer socket.CloseNow()
-	go dismiss(s.tab.Swap(socket), "The game is open in another tab. Reload this one to play here.")
+	go dismiss(s.tab.Swap(socket), websocket.StatusNormalClosure, "The game is open in another tab. Reload this one to play here.")
 	for err == nil {
 		err = s.answer(r.Context(), socket)
 	}

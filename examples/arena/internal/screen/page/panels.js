@@ -36,9 +36,11 @@ export function showBanner({ text, hue }) {
   byId("banner").append(line)
 }
 
-export function showPanels({ status, stalled, field, you, charge, scores, winner, heading }) {
+export function showPanels({ status, stalled, paused, field, you, charge, scores, winner, heading }) {
   showStatus(status)
   document.body.classList.toggle("stalled", stalled)
+  document.body.classList.toggle("ended", paused)
+  byId("status").role = paused ? "alert" : null
   setText("winner", winner && `${winner} won the last round`)
   setText("goal", heading ?? `First to ${field.goal}`)
   byId("hull").value = you?.level ?? 0
