@@ -9,6 +9,9 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link"
 )
 
+// userConfigDir is replaced by tests.
+var userConfigDir = os.UserConfigDir
+
 // loadCertificate returns a certificate that outlasts a restart, and with it the pin in the
 // URL that players have. It returns nil for a listener that needs none, or has to make its own.
 func (p *program) loadCertificate(f listenFlags) (*tls.Config, error) {
@@ -27,7 +30,7 @@ func (p *program) loadCertificate(f listenFlags) (*tls.Config, error) {
 }
 
 func loadUsersCertificate() (*tls.Config, error) {
-	dir, err := os.UserConfigDir()
+	dir, err := userConfigDir()
 	if err != nil {
 		return nil, err
 	}

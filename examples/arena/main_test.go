@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,9 +17,21 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
+// TestMain keeps the servers' certificate out of the user's own folder.
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "arena")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	userConfigDir = func() (string, error) { return dir, nil }
+	m.Run()
+}
+
 // A process is a run of the program.
 type process struct {
 	url  string // the one that it printed
+	log  *lockedText
 	stop context.CancelFunc
 	wait func() (code int, stderr string)
 }
@@ -31,7 +45,7 @@ func start(t *testing.T, args ...string) process {
 		exit <- run(ctx, args, stdout, &stderr)
 		stdout.Close()
 	}()
-	p := process{stop: stop, wait: sync.OnceValues(func() (int, string) { return <-exit, stderr.String() })}
+	p := process{log: &stderr, stop: stop, wait: sync.OnceValues(func() (int, string) { return <-exit, stderr.String() })}
 	t.Cleanup(func() {
 		stop()
 		p.wait()
@@ -64,15 +78,21 @@ func TestWrongCalls(t *testing.T) {
 		code int
 		text string
 	}{
-		"--bots 17":                         {2, "--bots is from 0 to 16"},
-		"serve --bots=-1":                   {2, "--bots is from 0 to 16"},
-		"--name " + strings.Repeat("n", 33): {2, "--name is from 1 to 32 bytes"},
-		"serve --mode golf":                 {2, `--mode "golf" is unknown: this program has flag`},
-		"join":                              {2, "<url>"},
-		"join none:// --loss NaN":           {2, "--loss is a percentage"},
-		"join none:// --lag 1h":             {2, "--lag is from 0 to 500ms"},
-		"--http 0.0.0.0:0":                  {1, "is not loopback"},
-		"relay --listen smtp://:0":          {1, "smtp"},
+		"--bots 17":                              {2, "--bots is from 0 to 16"},
+		"serve --bots=-1":                        {2, "--bots is from 0 to 16"},
+		"--name " + strings.Repeat("n", 33):      {2, "--name is from 1 to 32 bytes"},
+		"serve --mode golf":                      {2, `--mode "golf" is unknown: this program has flag`},
+		"join":                                   {2, "<url>"},
+		"join none:// --loss NaN":                {2, "--loss is a percentage"},
+		"join none:// --lag 1h":                  {2, "--lag is from 0 to 500ms"},
+		"bots --players 2 --rooms 3 none://":     {2, "--rooms is from 1 to the number of players, 2"},
+		"bots --players 33 --rooms 1 none://":    {2, "a room holds 32"},
+		"bots --for 0s none://":                  {2, "--for must be above 0"},
+		"bots":                                   {2, "<url>"},
+		"serve --metrics 0.0.0.0:0":              {1, "is not loopback"},
+		"serve --listen tls://:0 --cert main.go": {1, "--cert: link: main.go"},
+		"--http 0.0.0.0:0":                       {1, "is not loopback"},
+		"relay --listen smtp://:0":               {1, "smtp"},
 	} {
 		var stderr strings.Builder
 		require.Equal(t, want.code, run(t.Context(), strings.Fields(args), io.Discard, &stderr), args)
@@ -81,40 +101,42 @@ func TestWrongCalls(t *testing.T) {
 }
 
 func TestAPlayerIsToldWhyItCantPlay(t *testing.T) {
-	relay := start(t, "relay", "--listen", "ws://:0", "--patience", "2m")
-	host := start(t, "join", relay.url, "--password", "sesame", "--patience", "2m")
-	var stderr lockedText
-	require.Equal(t, 1, run(t.Context(), []string{"join", relay.url}, io.Discard, &stderr))
-	require.Contains(t, stderr.String(), "That is not the room's password.")
+	for _, command := range []string{"serve", "relay"} {
+		server := start(t, command, "--listen", "ws://:0", "--patience", "2m")
+		start(t, "join", server.url, "--room", "ours", "--password", "sesame", "--patience", "2m")
+		var stderr lockedText
+		require.Equal(t, 1, run(t.Context(), []string{"join", server.url, "--room", "ours"}, io.Discard, &stderr))
+		require.Contains(t, stderr.String(), "That is not the room's password.")
 
-	relay.stop()
-	code, said := host.wait()
-	require.Equal(t, 1, code)
-	require.Contains(t, said, "arena: the game has ended: ")
-	code, _ = relay.wait()
-	require.Zero(t, code)
+		server.stop()
+		code, _ := server.wait()
+		require.Zero(t, code)
+		require.Equal(t, 1, run(t.Context(), []string{"join", server.url}, io.Discard, &stderr), "there is nothing to get back to")
+	}
 }
 
-func TestAServerWarnsOfTheFlagsThatItIgnores(t *testing.T) {
+func TestAPlayerIsWarnedOfTheFlagsThatDoNothing(t *testing.T) {
 	// warnings joins, and returns the flags that it was warned of.
-	warnings := func(command string, flags ...string) []string {
-		server := start(t, command, "--listen", "tcp://:0", "--patience", "2m")
-		player := start(t, append([]string{"join", server.url, "--patience", "2m"}, flags...)...)
-		server.stop()
+	warnings := func(url string, flags ...string) []string {
+		player := start(t, append([]string{"join", url, "--patience", "2m"}, flags...)...)
+		player.stop()
 		_, said := player.wait()
-		require.Contains(t, said, "the game has ended")
 		require.NotContains(t, said, "sesame")
-		return regexp.MustCompile(`--\w+`).FindAllString(said, -1)
+		return regexp.MustCompile(`--\w+ is ignored`).FindAllString(said, -1)
 	}
-	flags := []string{"--room", "arena", "--password", "sesame", "--bots", "2"}
-	require.Equal(t, []string{"--room", "--password", "--bots"}, warnings("serve", flags...))
-	require.Empty(t, warnings("relay", flags...))
-	require.Empty(t, warnings("serve"))
+	server := start(t, "serve", "--listen", "tcp://:0", "--patience", "2m").url
+	relay := start(t, "relay", "--listen", "tcp://:0", "--patience", "2m").url
+	oneGame, _ := serveNoGame(t)
+
+	flags := []string{"--room", "ours", "--password", "sesame", "--bots", "2"}
+	require.Equal(t, []string{"--bots is ignored"}, warnings(server, flags...))
+	require.Equal(t, []string{"--room is ignored", "--password is ignored", "--bots is ignored"}, warnings(oneGame, flags...))
+	require.Empty(t, warnings(relay, flags...))
+	require.Empty(t, warnings(server))
 	t.Setenv("ARENA_PASSWORD", "sesame")
-	require.Equal(t, []string{"--password"}, warnings("serve"))
+	require.Equal(t, []string{"--password is ignored"}, warnings(server))
 }
 
 func TestATimeoutIsExplained(t *testing.T) {
-	p := &program{ctx: t.Context()}
-	require.Equal(t, "The server stopped answering.", p.explain(fmt.Errorf("no answer to a ping: %w", session.ErrTimeout)))
+	require.Equal(t, "The server stopped answering.", explain(fmt.Errorf("no answer to a ping: %w", session.ErrTimeout)))
 }

@@ -31,6 +31,7 @@ func TestThePage(t *testing.T) {
 	t.Run("mouse buttons", func(t *testing.T) { testMouseButtons(t, page) })
 	t.Run("endings", func(t *testing.T) { testEndings(t, page) })
 	t.Run("silent server", func(t *testing.T) { testSilentServer(t, page) })
+	t.Run("restarts", func(t *testing.T) { testRestarts(t, page) })
 	t.Run("default names", func(t *testing.T) { testDefaultNames(t, page) })
 	t.Run("winner", func(t *testing.T) { testWinner(t, page) })
 	t.Run("scene", func(t *testing.T) { testScene(t, page) })
@@ -139,11 +140,10 @@ func holding[Option ~func(*Event), Event any](t *testing.T, buttons int) Option 
 	return func(e *Event) { require.NoError(t, json.Unmarshal(fmt.Appendf(nil, `{"buttons": %d}`, buttons), e)) }
 }
 
-// joinSilentServer opens the page of a player whose server logs it in and runs no game.
-// It returns the player, and the server's end of its session.
-func joinSilentServer(t *testing.T, page *browsertest.Page) (process, *session.Session) {
+// serveNoGame starts a server that has no rooms, logs players in and says nothing more.
+func serveNoGame(t *testing.T) (url string, joined chan *session.Session) {
 	loop := session.NewLoop()
-	joined := make(chan *session.Session, 1)
+	joined = make(chan *session.Session, 1)
 	loop.OnJoin(func(s *session.Session) { joined <- s })
 	go loop.Run(t.Context())
 	server := session.NewServer(loop, session.ServerOptions{Schema: protocol.Schema(), Logger: slog.New(slog.DiscardHandler)})
@@ -151,8 +151,14 @@ func joinSilentServer(t *testing.T, page *browsertest.Page) (process, *session.S
 	require.NoError(t, err)
 	go server.Serve(listener)
 	t.Cleanup(func() { server.Shutdown(context.Background()) })
+	return listener.URL(), joined
+}
 
-	player := start(t, "join", listener.URL(), "--patience", "2m")
+// joinSilentServer opens the page of a player on such a server. It returns the player, and
+// the server's end of its session.
+func joinSilentServer(t *testing.T, page *browsertest.Page) (process, *session.Session) {
+	url, joined := serveNoGame(t)
+	player := start(t, "join", url, "--patience", "2m")
 	page.Do(chromedp.Navigate(player.url))
 	page.Wait(`document.getElementById("goal").textContent`)
 	return player, <-joined
@@ -168,7 +174,6 @@ func testEndings(t *testing.T, page *browsertest.Page) {
 		{func(_ process, s *session.Session) { s.Quit("<b>Go away.</b>") }, ended + "<b>Go away.</b>"},
 		{func(_ process, s *session.Session) { s.Quit("a" + strings.Repeat("é", 200)) }, ended + "a" + strings.Repeat("é", 49) + "…"},
 		{func(_ process, s *session.Session) { s.Quit("") }, ended + "The server closed the connection."},
-		{func(_ process, s *session.Session) { s.Link().Abort(nil) }, ended + "The connection was lost. The terminal says how."},
 		{
 			func(process, *session.Session) {
 				browsertest.Eval[bool](page, "Boolean(new WebSocket(`ws://${location.host}/frames`))")
@@ -187,6 +192,28 @@ func testEndings(t *testing.T, page *browsertest.Page) {
 func testSilentServer(t *testing.T, page *browsertest.Page) {
 	joinSilentServer(t, page)
 	page.Wait(`/^No word from the server for \d+ s$/.test(` + statusLine + `)`)
+}
+
+func testRestarts(t *testing.T, page *browsertest.Page) {
+	const playing = statusLine + `.startsWith("On a server") && !document.body.className && ` + names + `.join() === "Pilot"`
+	server := start(t, "serve", "--listen", "quic://:0", "--bots", "0", "--patience", "2m")
+	player := start(t, "join", server.url, "--room", "ours", "--patience", "2m")
+	page.Do(chromedp.Navigate(player.url))
+	page.Wait(playing)
+
+	server.stop()
+	server.wait()
+	page.Wait(statusLine + ` === "The server is shutting down. Getting back in…"`)
+	require.True(t, browsertest.Eval[bool](page, `document.getElementById("status").getBoundingClientRect().top > 300`), "it is in mid-screen")
+	address, _, _ := strings.Cut(server.url, "#")
+	require.Equal(t, server.url, start(t, "serve", "--listen", address, "--bots", "0", "--patience", "2m").url, "the pin is the same")
+	page.Wait(playing)
+
+	player.stop()
+	player.wait()
+	page.Wait(statusLine + `.includes("has ended")`)
+	start(t, "join", server.url, "--http", strings.TrimPrefix(player.url, "http://"), "--patience", "2m")
+	page.Wait(playing)
 }
 
 func testDefaultNames(t *testing.T, page *browsertest.Page) {

@@ -73,3 +73,20 @@ func TestOnlyARelaysEnvelopesCarryMessages(t *testing.T) {
 		require.Equal(t, want, outer.Enter(5, dusk.TypeString, false).Secret(), symbol)
 	}
 }
+
+func TestTheMessageOfRoomsIsNamedAndItsSecretsAreKnown(t *testing.T) {
+	s := parse(t, "include session; message token = 5 string secret; message chat = 6 string")
+	name, ok := s.Lookup("MSG_ROOM")
+	require.True(t, ok)
+	for _, from := range []schema.Direction{schema.FromClient, schema.FromServer, schema.Either} {
+		room := s.Scope(from).Enter(dusk.Name(name), dusk.TypeList, false)
+		join := room.Enter(netwire.FieldRoomJoin, dusk.TypeList, false)
+		require.True(t, join.Enter(3, dusk.TypeString, false).Secret(), "the password")
+		require.False(t, join.Enter(1, dusk.TypeString, false).Secret(), "the name")
+
+		carried := room.Enter(netwire.FieldRoomCarried, dusk.TypeList, false)
+		require.True(t, carried.Enter(5, dusk.TypeString, false).Secret())
+		symbol, _ := carried.Enter(6, dusk.TypeString, false).Fit()
+		require.Equal(t, "MSG_CHAT", symbol)
+	}
+}
