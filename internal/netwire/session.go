@@ -20,6 +20,13 @@ const (
 	FieldSeatKeep       dusk.Name = 4
 )
 
+// The fields of the reply to a call, which has one of them.
+const (
+	FieldReplyResult  dusk.Name = 0
+	FieldReplyFailure dusk.Name = 1
+	FieldReplyError   dusk.Name = 2
+)
+
 // The fields of MsgControl.
 const (
 	FieldControlAsk      dusk.Name = 0

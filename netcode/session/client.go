@@ -46,7 +46,7 @@ type ClientOptions struct {
 	// with [ErrAnswer].
 	Answer func(context.Context, []Question) (Answers, error)
 
-	// Schema validates what the server sends, and marks secrets and unreliable messages.
+	// Schema validates what the server sends, and has the secrets, calls, batches and deliveries.
 	Schema *schema.Schema
 	// Version is the application's. It defaults to the schema's, or 1.
 	Version int

@@ -74,6 +74,13 @@ func (c *cutConn) isBroken() bool {
 	return c.broken
 }
 
+// breakAt replaces the connection's cut with one that counts from now.
+func (c *cutConn) breakAt(at cut) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.left = at
+}
+
 // pass returns how many of n bytes get through.
 func (c *cutConn) pass(left *int, n int) (int, error) {
 	c.mu.Lock()
@@ -195,12 +202,13 @@ func playThrough(t *testing.T, cuts ...cut) (allBroke bool) {
 	return allBroke && !t.Failed()
 }
 
+var cutsByDirection = map[string]func(at int) cut{
+	"up":   func(at int) cut { return cut{up: at, down: never, silent: at%2 == 0} },
+	"down": func(at int) cut { return cut{up: never, down: at, silent: at%2 == 0} },
+}
+
 func TestACutAtEveryByte(t *testing.T) {
-	directions := map[string]func(at int) cut{
-		"up":   func(at int) cut { return cut{up: at, down: never, silent: at%2 == 0} },
-		"down": func(at int) cut { return cut{up: never, down: at, silent: at%2 == 0} },
-	}
-	for name, cutAt := range directions {
+	for name, cutAt := range cutsByDirection {
 		t.Run("of a login and its messages, "+name, func(t *testing.T) {
 			at := 0
 			for playThrough(t, cutAt(at)) {

@@ -18,7 +18,7 @@ var (
 	ErrQuit = errors.New("session: the peer quit")
 	// ErrShutdown means that the server is draining, or has shut down.
 	ErrShutdown = errors.New("session: the server is shutting down")
-	// ErrTimeout means that a login, or the answer to a ping or query, didn't come in time.
+	// ErrTimeout means that a login, or the answer to a ping, query or call, didn't come in time.
 	ErrTimeout = errors.New("session: timed out")
 	// ErrLimit means that one of the [Limits] was reached.
 	ErrLimit = errors.New("session: over a limit")
@@ -44,6 +44,8 @@ var (
 	ErrDeclined = errors.New("session: the query was declined")
 	// ErrAnswer means an answer that is missing, wasn't asked for, or is not among the options.
 	ErrAnswer = errors.New("session: bad answer")
+	// ErrRejected means that the server gave a [Call] to no handler, so it has had no effect.
+	ErrRejected = errors.New("session: the call was rejected")
 	// ErrRedirect means a [Redirect] that the client won't follow: it follows none, or
 	// has followed too many, or would go from an encrypted link to a clear one.
 	ErrRedirect = errors.New("session: the redirect isn't followed")

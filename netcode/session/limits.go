@@ -43,8 +43,8 @@ type Limits struct {
 	CheckTimeout time.Duration
 
 	// Messages is the rate for each session: a burst of 500, then 100 a second. A
-	// message counts once more for each 4 KiB. Past the rate messages are delayed,
-	// and each costs a little trust: by default, small messages that stay past it get
+	// message counts once more for each 4 KiB, and for each message inside it. Past the rate
+	// messages are delayed, and each costs a little trust: by default, small messages that stay past it get
 	// the peer dropped in about 5 seconds. None is lost while the peer stays, but
 	// those that still wait some 20 seconds after it has closed are never read.
 	Messages Rate
@@ -62,6 +62,11 @@ type Limits struct {
 	Queries int
 	// QueryTimeout is for a [Query] that has no Timeout: 2 minutes.
 	QueryTimeout time.Duration
+
+	// Calls bounds the calls of one session that wait for their [Reply]: 64.
+	Calls int
+	// CallTimeout is how long a handler has to reply to a call: 1 minute.
+	CallTimeout time.Duration
 
 	// Trust says when a suspicious peer is dropped.
 	Trust Trust
@@ -91,6 +96,8 @@ func (l Limits) withDefaults() Limits {
 	setDefault(&l.PingTimeout, 15*time.Second)
 	setDefault(&l.Queries, 64)
 	setDefault(&l.QueryTimeout, 2*time.Minute)
+	setDefault(&l.Calls, 64)
+	setDefault(&l.CallTimeout, time.Minute)
 	setDefault(&l.Trust.Start, 50)
 	setDefault(&l.Trust.Max, max(100, l.Trust.Start))
 	setDefault(&l.Trust.GainPerSecond, 0.1)

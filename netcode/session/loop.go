@@ -81,7 +81,8 @@ func Handle[T any, P interface {
 
 // HandleName makes f the handler for messages of this name, in place of any
 // other. Nil removes it. The name need not be in the schema, but if it is, f sees
-// only valid messages.
+// only valid messages. The handler of a batch gets it whole: without one, each message
+// inside goes to its own.
 //
 // It panics for the names that sessions use themselves: 0-3 and 240-243.
 func (l *Loop) HandleName(name dusk.Name, f func(*Session, dusk.Message)) {
@@ -286,10 +287,19 @@ func (l *Loop) push(e event) {
 }
 
 func (l *Loop) handler(name dusk.Name) handler {
-	for _, f := range [...]*handler{l.handlers[name].Load(), l.other.Load()} {
-		if f != nil && *f != nil {
-			return *f
-		}
+	if f := l.namedHandler(name); f != nil {
+		return f
+	}
+	if f := l.other.Load(); f != nil {
+		return *f
+	}
+	return nil
+}
+
+// namedHandler leaves out the handler of [Loop.HandleOther].
+func (l *Loop) namedHandler(name dusk.Name) handler {
+	if f := l.handlers[name].Load(); f != nil {
+		return *f
 	}
 	return nil
 }
@@ -300,10 +310,26 @@ func (s *Session) handle(e *event) {
 	case name == netwire.MsgRoom && s.Has(netwire.FeatureRooms):
 		s.handleRoomMessage(e.message)
 	case !s.isOfThisVisit(e):
-	case isSessionName(name) || s.current().handler(name) == nil:
-		s.unknown(e.message)
+		s.rejectCall(e.message, callStale)
 	default:
-		s.loop.wrapAndDeliver(s, e.message)
+		s.apply(e.message)
+	}
+}
+
+// apply is handle for a message of this visit, which may be a member of a batch.
+func (s *Session) apply(m dusk.Message) {
+	name := m.Name()
+	l := s.current()
+	switch traits := s.traits[name]; {
+	case traits.batch && l.namedHandler(name) == nil:
+		s.applyBatch(m)
+	case isSessionName(name), l.handler(name) == nil, traits.call && l.namedHandler(name) == nil:
+		s.unknown(m)
+		s.rejectCall(m, callUnhandled)
+	case traits.call:
+		s.deliverCall(m)
+	default:
+		s.loop.wrapAndDeliver(s, m)
 	}
 }
 
@@ -320,6 +346,7 @@ func (l *Loop) deliver(s *Session, m dusk.Message) {
 	if current := s.current(); current != l {
 		current.wrapAndDeliver(s, m)
 	} else if f := l.handler(m.Name()); f != nil {
+		s.place.delivered = true
 		f(s, m)
 	}
 }

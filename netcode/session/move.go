@@ -17,7 +17,7 @@ import (
 // that loop lets the session go, and gives the next one the arrival and then what was
 // held. So a session's events keep their order, and never run on two loops at once.
 
-// ErrMoved is what a loop's leave handlers, and its open queries, get when a session
+// ErrMoved is what a loop's leave handlers, its open queries and its open calls get when a session
 // goes on to another loop.
 var ErrMoved = errors.New("session: moved to another loop")
 
@@ -29,6 +29,8 @@ type place struct {
 	moving bool    // a move is in the loop's queue
 	held   []event // what came after it
 	ended  bool    // the leave has been posted
+
+	delivered bool // a handler has been reached: see deliverCall; it belongs to the loop
 
 	visits
 }
@@ -43,8 +45,8 @@ type move struct {
 // Move hands a server's session to another loop, after the events that are waiting. Nil
 // stands for the server's own. Package room is built on it, and most games want that.
 //
-// The loop that the session leaves fails its open queries and runs its leave handlers,
-// with [ErrMoved]. The next runs first, unless that is nil, and then its join handlers.
+// The loop that the session leaves runs its leave handlers and fails its open queries and
+// calls, with [ErrMoved]. The next runs first, unless that is nil, and then its join handlers.
 // The server's own loop does neither: there a join is the login and a leave the end,
 // wherever the session is by then.
 //
@@ -114,6 +116,7 @@ func (s *Session) depart(m *move) {
 		}
 		s.settle()
 	}
+	s.abandonOpenCalls() // only now, so that a leave handler may still reply
 
 	p := &s.place
 	p.mu.Lock()

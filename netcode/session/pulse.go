@@ -103,6 +103,10 @@ func (s *Session) checkSilence() (ping, dead bool) {
 	return ping, dead
 }
 
+// pingsToFail is how many pings it takes to find that a peer has closed. The first draws
+// a reset, the write of the second fails, and the third is refused.
+const pingsToFail = 3
+
 // pingWhileDelaying runs on the reader, after it has held a message back for the rate.
 //
 // Such messages may have arrived minutes ago, so they are no sign of life, and both an
@@ -110,8 +114,6 @@ func (s *Session) checkSilence() (ping, dead bool) {
 // has gone is a failure to send. The pings also keep a live client, whose own probes go
 // unanswered meanwhile, from giving up on its server.
 func (s *Session) pingWhileDelaying(wait time.Duration) {
-	// The first ping draws a reset, the write of the second fails, and the third is refused.
-	const pingsToFail = 3
 	s.inbox.delayed += wait
 	if s.inbox.delayed < s.limits.PingAfter/pingsToFail || !s.LoggedIn() {
 		return

@@ -23,15 +23,14 @@ const (
 	backlogBytes    = 256 << 10
 )
 
-// tokenBytes is the size for which a message counts once more against the rate.
-const tokenBytes = 4 << 10
-
 // An inbox is the state of a session's reader: the one goroutine that it has.
 type inbox struct {
 	messages, bytes atomic.Int64  // waiting for the loop
 	room            chan struct{} // signalled when the reader should go on
 
-	allowance  allowance     // on a server
+	allowance       allowance               // on a server
+	allowanceByName map[dusk.Name]allowance // for those with a rate in the schema
+
 	delayed    time.Duration // for the rate, since the last ping
 	excused    int           // messages that may be delayed at no cost, after a resume
 	trimmed    uint64        // messages that were past Limits.UnknownBytes
@@ -51,55 +50,15 @@ func (s *Session) read() error {
 			return cmp.Or(s.inbox.quitErr, err)
 		}
 		s.stopListening()
-		now = s.throttle(m, s.age())
+		now = s.age()
+		if s.server != nil && !s.isOwedReceipt(m) {
+			now = s.throttle(1+len(m.Wire())/tokenBytes, now)
+		}
 		if prompt := s.receive(m, now); !prompt {
 			now = s.age()
 		}
 	}
 	return s.Err()
-}
-
-// throttle waits until the rate allows m, and returns the session's age by then.
-func (s *Session) throttle(m dusk.Message, now time.Duration) time.Duration {
-	if s.server == nil || s.isOwedReceipt(m) {
-		return now
-	}
-	wait := s.inbox.allowance.spend(1+len(m.Wire())/tokenBytes, now, s.limits.Messages)
-	if wait == 0 {
-		return now
-	}
-	s.chargeForDelay()
-	sleep(s.ctx, wait)
-	s.pingWhileDelaying(wait)
-	return s.age()
-}
-
-// chargeForDelay counts a message that is past the rate.
-func (s *Session) chargeForDelay() {
-	delayed := s.count(&s.stats.Delayed, &s.counts.delayed)
-	excused := s.inbox.excused > 0
-	if excused {
-		s.inbox.excused--
-	}
-	if excused || s.rateForgiven.Load() {
-		if worthLogging(delayed) {
-			s.log(slog.LevelInfo, "messages delayed", slog.Uint64("delayed", delayed))
-		}
-		return
-	}
-	const why = "too many messages"
-	points, err := s.lowerTrust(costFlood, why)
-	if worthLogging(delayed) {
-		s.log(slog.LevelInfo, "trust lowered", slog.String("why", why), slog.Uint64("delayed", delayed), slog.Float64("trust", points))
-	}
-	s.dropIfDistrusted(err)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
 
 // receive checks m, and acts on it or passes it to the loop. It reports whether it
@@ -115,8 +74,11 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 	switch {
 	case name == protocol.MSG_AUTH && s.inbox.gate != nil:
 		s.inbox.gate.attempt(m, err)
+	case s.traits[name].call && s.server == nil:
+		s.receiveReply(m, err)
 	case err != nil:
 		s.invalid(err)
+		s.rejectCall(m, callInvalid)
 	case name == protocol.MSG_QUIT:
 		s.receiveQuit()
 	case name == protocol.MSG_PING:
@@ -137,7 +99,19 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 		s.receiveAnswers(m)
 	default:
 		s.probe(now, probeEvery)
+		return s.accept(m)
+	}
+	return false
+}
+
+// accept passes a valid message of the game's to the loop, if its rate allows. It reports
+// whether it did so with no wait.
+func (s *Session) accept(m dusk.Message) (prompt bool) {
+	if traits := s.traits[m.Name()]; s.server == nil || !traits.rated && !traits.batch {
 		return s.enqueue(s.trimUnknown(m))
+	}
+	if s.enforceRates(m) {
+		s.enqueue(s.trimUnknown(m))
 	}
 	return false
 }
@@ -174,6 +148,9 @@ func (s *Session) validate(m dusk.Message) error {
 		from = schema.FromServer
 	}
 	_, err := by.Validate(m, from)
+	if err == nil && s.traits[m.Name()].batch {
+		return s.validateBatch(m)
+	}
 	return err
 }
 
@@ -195,14 +172,17 @@ func (s *Session) trimUnknown(m dusk.Message) dusk.Message {
 
 // receiveEarly takes a message from a client that hasn't logged in.
 func (s *Session) receiveEarly(m dusk.Message) {
-	switch name := m.Name(); {
-	case isSessionName(name) || s.loop.handler(name) == nil:
+	if name := m.Name(); isSessionName(name) || s.loop.handler(name) == nil && !s.traits[name].batch {
 		s.unknown(m)
-	case s.loop.public[name].Load():
-		s.enqueue(s.trimUnknown(m))
-	default:
-		s.reject(costEarly, fmt.Errorf("session: message %d needs a login", name))
+		return
 	}
+	for part := range s.withMembers(m) {
+		if !s.loop.public[part.Name()].Load() {
+			s.reject(costEarly, fmt.Errorf("session: message %d needs a login", part.Name()))
+			return
+		}
+	}
+	s.accept(m)
 }
 
 // enqueue gives m to the loop, and waits until the session may have more there. It
@@ -252,7 +232,7 @@ func (s *Session) dispatch(e *event) {
 	case s.discarding.Load():
 	case m.Name() == protocol.MSG_QUERY:
 		s.dispatchQuery(m)
-	case s.server == nil || s.current().handler(m.Name()) == nil:
+	case s.server == nil || s.current().handler(m.Name()) == nil && !s.traits[m.Name()].batch:
 		s.handle(e)
 	default:
 		start := s.age()

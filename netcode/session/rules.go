@@ -39,9 +39,35 @@ func (e *endpoint) deliveries(from schema.Direction) (table [256]link.Delivery) 
 		}
 		if f := e.schema.Message(name, from); f != nil {
 			table[i].Secret = f.HoldsSecret()
+			table[i].Channel = f.Channel
+			table[i].Priority = link.Priority(f.Priority)
 			if f.Unreliable {
 				table[i].Mode = link.Unreliable
 			}
+		}
+	}
+	return table
+}
+
+// traits are what the schema says of a name that this end receives.
+type traits struct {
+	call  bool
+	batch bool
+	rated bool // it has a rate, and this end is the server
+}
+
+func (e *endpoint) findTraits() (table [256]traits) {
+	if e.schema == nil {
+		return table
+	}
+	peer := schema.FromServer
+	if e.server != nil {
+		peer = schema.FromClient
+	}
+	for i := range table {
+		name := dusk.Name(i)
+		if m := e.schema.Message(name, peer); m != nil && !isSessionName(name) {
+			table[i] = traits{call: m.Call != nil, batch: m.Type.Kind == schema.KindMessages, rated: m.Rate > 0 && e.server != nil}
 		}
 	}
 	return table

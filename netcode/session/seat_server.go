@@ -210,12 +210,3 @@ func (s *Session) takeReturning() (resumed bool, err error) {
 	s.attach(c.link, c.attempt)
 	return true, nil
 }
-
-// allowCatchingUp readies the rate limit for what a client sent while it was away, which
-// now comes all at once. The time since its last message is credited, so that an honest
-// backlog isn't delayed. A larger one is, but as much as a buffer holds costs no trust.
-func (s *Session) allowCatchingUp() {
-	backlog := s.resume.Buffer / keptCost
-	s.inbox.allowance.creditSilence(s.age(), s.limits.Messages, backlog)
-	s.inbox.excused = backlog
-}

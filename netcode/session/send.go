@@ -10,8 +10,8 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link"
 )
 
-// Send queues m for the peer, and never blocks. It travels reliably, unless the
-// schema marks it unreliable.
+// Send queues m for the peer, and never blocks. It travels as the schema says: by
+// default reliably, on channel 0, at normal priority.
 //
 // An invalid or oversized m, or [ErrUnsupported], leaves the session as it was. Any
 // other error wraps [link.ErrClosed], and the leave handlers will hear of it too. A lost

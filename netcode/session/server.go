@@ -28,7 +28,7 @@ type ServerOptions struct {
 	// Without it every login succeeds, with the ids 1, 2, … in order of connection.
 	Login func(context.Context, *Login) (Welcome, error)
 
-	// Schema validates what clients send, and marks secrets and unreliable messages.
+	// Schema validates what clients send, and has the secrets, calls, batches, deliveries and rates.
 	// [Limits.UnknownBytes] holds only for the messages that it declares.
 	Schema *schema.Schema
 	// Version is the application's. It defaults to the schema's, or 1.
@@ -114,6 +114,7 @@ func (e *endpoint) complete(from schema.Direction) {
 	setDefault(&e.keep.Bytes, 4<<10)
 	setDefault(&e.resume.Buffer, 1<<20)
 	e.delivery = e.deliveries(from)
+	e.traits = e.findTraits()
 }
 
 // Serve makes a session of each link that the listener accepts, and closes the

@@ -28,7 +28,8 @@ type endpoint struct {
 	offer    offer
 	resume   Resume
 	counts   counts
-	delivery [256]link.Delivery
+	delivery [256]link.Delivery // of what this end sends
+	traits   [256]traits
 }
 
 // A Session is one end of a conversation between a client and a server. Its
@@ -53,12 +54,14 @@ type Session struct {
 	place place
 	data  sync.Map // by *Key
 
-	mu      sync.Mutex // never held across a wait, or the application's code
-	score   score
-	pulse   pulse
-	queries queries
-	history history
-	stats   Stats
+	mu        sync.Mutex // never held across a wait, or the application's code
+	score     score
+	pulse     pulse
+	queries   queries
+	pending   pendingCalls // on a client
+	openCalls []*openCall  // on a server
+	history   history
+	stats     Stats
 }
 
 // A peer is what the login has told of the other end. It is replaced, never changed.
@@ -76,7 +79,8 @@ type peer struct {
 type Stats struct {
 	Unknown uint64 // had no handler
 	Invalid uint64 // broke the schema or the session protocol
-	Delayed uint64 // came faster than [Limits.Messages]
+	Delayed uint64 // came faster than [Limits.Messages], or their rate in the schema
+	Dropped uint64 // came faster than their rate in the schema, and were unreliable or calls
 }
 
 func (e *endpoint) newSession(l *link.Link, serial uint64) *Session {
@@ -242,6 +246,7 @@ func (s *Session) finish() {
 	}
 	s.logEnd()
 	s.failQueries(s.Err())
+	s.failPendingCalls(s.Err())
 	if s.LoggedIn() {
 		s.postLeave()
 	}
@@ -256,6 +261,7 @@ func (s *Session) leave() {
 	for _, f := range onLeave {
 		s.guard(func() { f(s, s.Err()) })
 	}
+	s.abandonOpenCalls()
 	if s.claim != nil {
 		s.server.release(s.claim)
 	}

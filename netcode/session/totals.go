@@ -49,7 +49,7 @@ type Totals struct {
 type counts struct {
 	away                                 atomic.Int64
 	logins, refusals, redirects, resumes atomic.Uint64
-	unknown, invalid, delayed            atomic.Uint64
+	unknown, invalid, delayed, dropped   atomic.Uint64
 
 	// A client has none of these, since they are large.
 	sent, received *traffic
@@ -140,7 +140,7 @@ func (srv *Server) Totals() Totals {
 		Refusals:  c.refusals.Load(),
 		Redirects: c.redirects.Load(),
 		Resumes:   c.resumes.Load(),
-		Stats:     Stats{Unknown: c.unknown.Load(), Invalid: c.invalid.Load(), Delayed: c.delayed.Load()},
+		Stats:     Stats{Unknown: c.unknown.Load(), Invalid: c.invalid.Load(), Delayed: c.delayed.Load(), Dropped: c.dropped.Load()},
 		Sent:      srv.byName(c.sent, schema.FromServer),
 		Received:  srv.byName(c.received, schema.FromClient),
 		Handlers:  make(map[string]Timing),

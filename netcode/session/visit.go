@@ -40,7 +40,7 @@ type stamp struct {
 
 // offered adds rooms to a client's features, if its loop listens for them.
 func (l *Loop) offered(features []string) []string {
-	if f := l.handlers[netwire.MsgRoom].Load(); f != nil && *f != nil {
+	if l.namedHandler(netwire.MsgRoom) != nil {
 		return append(slices.Clip(features), netwire.FeatureRooms)
 	}
 	return features
@@ -56,7 +56,8 @@ func (s *Session) needsStamp(m dusk.Message, d link.Delivery) bool {
 	if d.Channel == 0 && d.Priority == link.Normal && (d.Mode == link.Reliable || !s.multiplexed()) {
 		return false
 	}
-	return m.Err() == nil && !belongsToNoVisit(m.Name()) && s.Has(netwire.FeatureRooms)
+	isReply := s.server != nil && s.traits[m.Name()].call // its id says where it belongs
+	return m.Err() == nil && !belongsToNoVisit(m.Name()) && !isReply && s.Has(netwire.FeatureRooms)
 }
 
 // stamp returns m as it has to travel.

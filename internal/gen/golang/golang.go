@@ -91,6 +91,7 @@ func (g *printer) declarations() {
 	g.declaredConstants()
 	g.aliases()
 	g.messages()
+	g.calls()
 	g.handlers("ClientHandlers", schema.FromServer)
 	g.handlers("ServerHandlers", schema.FromClient)
 	for _, l := range p.Lists {

@@ -20,7 +20,10 @@ const module = "github.com/duskmsg/duskmsg/"
 // importable lists the standard packages that the code may use, and then ours.
 var importable = [][]string{
 	{"bytes", "encoding/binary", "fmt", "log/slog", "math", "slices", "strconv", "strings", "sync", "testing", "time", "unicode/utf8"},
-	{module + "dusk", module + "dusk/packed", module + "dusk/wire", module + "netcode/replica", module + "protocol/schema"},
+	{
+		module + "dusk", module + "dusk/packed", module + "dusk/wire",
+		module + "netcode/replica", module + "netcode/session", module + "protocol/schema",
+	},
 }
 
 // BuiltInPackages has the package of each schema that is imported by its name alone.

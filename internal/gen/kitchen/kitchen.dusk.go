@@ -18,6 +18,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	pantry "github.com/duskmsg/duskmsg/internal/gen/kitchen/pantry"
+	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -2458,6 +2459,9 @@ func (x MsgSampleFromServer) Format(f fmt.State, verb rune) {
 
 // LogValue logs x without its secrets.
 func (x MsgSampleFromServer) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
+
+// CallSample is the call sample, for a client to Send and a server to Handle.
+var CallSample = session.Call[Sample, pantry.Jar, SampleFailure]{Name: MSG_SAMPLE}
 
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"dump", "internal/inspect/query"},
 	{"dump/capture", "internal/inspect/tally", "netcode/link"},
 	{"netcode/session", "internal/drive", "internal/infer"},
-	{"netcode/replica", "netcode/rpc"},
+	{"netcode/replica", "netcode/rpc", "internal/gen/kitchen"},
 	{"netcode/room"},
 	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game"},
 	{"internal/testkit"}, // so that only tests import it
