@@ -46,6 +46,7 @@ func FuzzSchema(f *testing.F) {
 		require.NoError(t, err, old.String())
 		require.Equal(t, old.String(), printed.String())
 		require.Empty(t, schema.Compare(old, printed))
+		checkFormat(t, source, old)
 		checkMessagesOf(t, old, int64(at))
 
 		i := int(at) % len(source)
@@ -69,6 +70,18 @@ func parseSchema(t *testing.T, source string) (s *schema.Schema) {
 		requireInert(t, err.Error())
 	}
 	return s
+}
+
+// checkFormat requires that formatting keeps a schema's meaning, and is done in one go.
+func checkFormat(t *testing.T, source string, s *schema.Schema) {
+	formatted, err := schema.Format("fuzz.dusk", strings.NewReader(source))
+	require.NoError(t, err)
+	after, err := schema.Parse("fuzz.dusk", formatted)
+	require.NoError(t, err, "%s", formatted)
+	require.Equal(t, s.String(), after.String())
+	again, err := schema.Format("fuzz.dusk", strings.NewReader(string(formatted)))
+	require.NoError(t, err)
+	require.Equal(t, string(formatted), string(again))
 }
 
 func checkMessagesOf(t *testing.T, s *schema.Schema, seed int64) {

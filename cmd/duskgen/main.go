@@ -1,10 +1,12 @@
-// Duskgen writes Go code for a .dusk schema, and checks a new version of a
-// schema against the old.
+// Duskgen writes code for a .dusk schema. It also formats and describes a schema,
+// and checks a new version against the old.
 //
 // Usage:
 //
 //	duskgen --package NAME --out DIR FILE.dusk
 //	duskgen check OLD.dusk NEW.dusk
+//	duskgen fmt [--check] FILE.dusk...
+//	duskgen describe FILE.dusk
 //
 // Run duskgen --help for the flags and examples.
 package main
@@ -24,6 +26,7 @@ Examples:
 
   duskgen --package game --out ./game game.dusk
   duskgen check released.dusk game.dusk
+  duskgen fmt game.dusk
 
 In a Go file beside the schema, after go get -tool github.com/duskmsg/duskmsg/cmd/duskgen:
 
@@ -34,6 +37,8 @@ It exits with 0 on success, 1 on a bad schema or a break, and 2 on a wrong call.
 type commands struct {
 	Generate generateCommand `cmd:"" default:"withargs" help:"Write Go code. This is the default command."`
 	Check    checkCommand    `cmd:"" help:"Report each change that breaks a peer, with a message that shows it."`
+	Fmt      fmtCommand      `cmd:"" help:"Rewrite schemas in the standard layout, with their comments."`
+	Describe describeCommand `cmd:"" help:"Print a schema as JSON, with its names resolved. This is also the way just to validate one."`
 }
 
 func main() { os.Exit(run(os.Args[1:], command.System())) }

@@ -27,6 +27,7 @@ const (
 func TestCompare(t *testing.T) {
 	field := func(f string) string { return "list L { " + f + " }\nmessage m = 4 entity repeated L from server" }
 	bits := func(f string) string { return "packed P = 128 { " + f + " }\nmessage m = 4 entity P" }
+	nested := func(f string) string { return bits("a Q; b byte") + "\npacked Q = 129 { " + f + " }" }
 	enum := func(v string) string { return "enum E : byte { " + v + " }\nmessage m = 4 E" }
 	for _, c := range []struct {
 		old, new string
@@ -94,6 +95,21 @@ func TestCompare(t *testing.T) {
 		{bits("a bool; b bool default true"), bits("a bool; b bool"), refused, "it lost its default"},
 		{bits("a bool; b bool default true"), bits("a bool; b bool default false"), confused, "the default changed"},
 		{bits("a string max 9"), bits("a string max 3"), refused, "length narrowed"},
+
+		{bits("a bool"), bits("a bool; b optional int; c repeated int max 3"), passes, ""},
+		{bits("a long"), bits("a long varint"), confused, "its bits changed from long to long varint"},
+		{bits("a int"), bits("a optional int"), confused, "its bits changed"},
+		{bits("a repeated bool max 7"), bits("a repeated bool max 8"), confused, "its bits changed"},
+		{bits("a repeated bool max 7"), bits("a repeated bool max 5"), refused, "length narrowed from 7 to 5"},
+		{nested("x bool"), nested("x bool; y bool default true"), confused, "a packed type inside another can't change"},
+		{nested("x int range 0 7"), nested("x int range 0 15"), confused, "the bits of x changed"},
+		{field("a = 0 vec2"), field("a = 0 vec3"), refused, "changed"},
+		{field("a = 0 vec3"), field("a = 0 vec3 range 0 1"), refused, "the range narrowed"},
+		{"message m = 4 messages max 3; message n = 5 int", "message m = 4 messages max 2; message n = 5 int", refused, "length narrowed"},
+		{"call c = 4 {} returns { a = 0 int }", "call c = 4 { b = 0 int } returns { a = 0 int; c = 1 int }", passes, ""},
+		{"call c = 4 {} returns { a = 0 int }", "call c = 4 {} returns { a = 0 string }", refused, "CResult.a: the container changed"},
+		{"message m = 4 int rate 9", "message m = 4 int rate 2", noted, "rate"},
+		{"message m = 4 int", "message m = 4 int channel 1", noted, "channel"},
 	} {
 		t.Run(c.old+" to "+c.new, func(t *testing.T) {
 			old, new := parse(t, c.old), parse(t, c.new)

@@ -1,211 +1,203 @@
 package schema
 
 import (
-	"fmt"
-	"math"
+	"io"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"github.com/duskmsg/duskmsg/internal/netwire"
+	"unicode"
+	"unicode/utf8"
 )
 
-// netcodeNames are the names that session.dusk reserves.
-var netcodeNames = Span{int64(netwire.First), math.MaxUint8}
+// maxAligned is the width of the widest text that others are lined up with.
+const maxAligned = 100
 
-// String returns the schema in the .dusk language, as one file without comments. It
-// imports only what is built in, and has every other declaration itself.
-func (s *Schema) String() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "protocol %s%s\n", s.Name, textIf(s.Version > 0, " version %d", s.Version))
-	w := writer{Builder: &b}
-	w.imports(s)
-	for _, c := range s.Constants {
-		fmt.Fprintf(&b, "const %s = %s\n", c.Name, c.Value)
+// Format returns the source of a .dusk file in the standard layout: indented by two
+// spaces, with neighbouring names, types and comments lined up, in UTF-8 with Unix line
+// ends. It keeps every word and comment, and the author's line breaks.
+//
+// Only the file's syntax has to be right. It reads no other file, so it also formats one
+// that is only included. The file's name appears in errors.
+func Format(file string, source io.Reader) ([]byte, error) {
+	text, err := readText(file, source)
+	if err != nil {
+		return nil, err
 	}
-	for _, a := range s.Aliases {
-		fmt.Fprintf(&b, "type %s = %v\n", a.Name, a.Type)
+	if err := checkSyntax(file, text); err != nil {
+		return nil, err
 	}
-	for _, e := range s.Enums {
-		w.enum(e)
+	rows := dropBlankRows(cutRows(lex(file, text)))
+	align(rows, func(r *row) bool { return r.rest != "" })
+	for _, r := range rows {
+		r.head = joinWords(r.head, r.rest)
 	}
-	for _, l := range s.Lists {
-		w.list(l)
+	align(rows, func(r *row) bool { return r.comment != "" })
+
+	var formatted []byte
+	for _, r := range rows {
+		if !r.isBlank() {
+			formatted = append(formatted, strings.Repeat("  ", min(r.depth, maxNesting))...)
+		}
+		formatted = append(formatted, joinWords(r.head, r.comment)+"\n"...)
 	}
-	for _, p := range s.Packed {
-		fmt.Fprintf(&b, "packed %s = %d {\n", p.Name, p.Code)
-		b.WriteString(unnumberedLines(p.Fields) + "}\n")
+	if len(formatted) > maxFileSize {
+		return nil, &Error{Position{file, 1, 1}, "the file would be larger than 1 MiB; split it, and use include"}
 	}
-	for _, k := range s.Kinds {
-		fmt.Fprintf(&b, "kind %s = %d%s {\n", k.Name, k.Number, k.optionsText())
-		b.WriteString(unnumberedLines(k.Fields) + "}\n")
-	}
-	for _, m := range s.Messages {
-		switch {
-		case w.imported(m.Pos):
-		case m.Call == nil:
-			b.WriteString(m.messageLine() + "\n")
-		case m == m.Call.Request:
-			b.WriteString(m.Call.line() + "\n")
+	return formatted, nil
+}
+
+// checkSyntax reads a file as if another had included it, and as if those that it names
+// declared nothing.
+func checkSyntax(file, source string) error {
+	l := newLoader(func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("protocol other")), nil })
+	l.chain = []string{""}
+	l.parseFile(file, source, nil)
+	return l.joinErrors()
+}
+
+// A row is one line of a formatted file.
+type row struct {
+	depth   int    // of the blocks around it
+	head    string // up to a declared name, or all of a row that isn't lined up
+	rest    string // what is lined up with the rows above and below
+	comment string
+
+	// group is the first word of a declaration, and empty inside a block. Rows are
+	// lined up only with those of their own depth and group.
+	group  string
+	opens  bool // its last word opens a block
+	closes bool // its first word closes one
+}
+
+func (r *row) isBlank() bool { return r.head == "" && r.comment == "" }
+
+// cutRows returns a row for each line of a file.
+func cutRows(tokens []token, comments map[int]comment) (rows []*row) {
+	depth := 0
+	for len(tokens) > 0 {
+		end := slices.IndexFunc(tokens, func(t token) bool { return t.kind == endOfLine || t.kind == endOfFile })
+		line := tokens[:end]
+		r := newRow(line, depth)
+		r.comment = strings.TrimRightFunc(comments[tokens[end].pos.Line].text, unicode.IsSpace)
+		for _, t := range line {
+			switch t.text {
+			case "{":
+				depth++
+			case "}":
+				depth--
+			}
+		}
+		tokens = tokens[end+1:]
+
+		if r.head == "{" && r.comment == "" && len(rows) > 0 && rows[len(rows)-1].comment == "" {
+			above := rows[len(rows)-1]
+			above.head = joinWords(joinWords(above.head, above.rest), "{")
+			above.rest = ""
+			above.opens = true
+		} else {
+			rows = append(rows, r)
 		}
 	}
-	reserved := slices.DeleteFunc(slices.Clone(s.Reserved), func(span Span) bool { return w.hasImports && span == netcodeNames })
-	return b.String() + reservedLines("", KindLong, reserved)
+	return rows
 }
 
-// A writer prints declarations, less those that its import lines bring.
-type writer struct {
-	*strings.Builder
-	hasImports bool
+func newRow(line []token, depth int) *row {
+	r := &row{depth: depth}
+	if len(line) == 0 {
+		return r
+	}
+	r.opens = line[len(line)-1].text == "{"
+	r.closes = line[0].text == "}"
+	name := 0
+	if depth == 0 {
+		r.group = line[0].text
+		name = 1
+	}
+	if r.closes {
+		r.depth--
+	}
+	hasNumber := len(line) > name+1 && line[name+1].text == "="
+	isUnnumberedField := depth > 0 && len(line) > 1 && line[1].kind == word && line[0].text != "oneof"
+	if r.opens || r.closes || !hasNumber && !isUnnumberedField {
+		r.head = joinTokens(line)
+	} else {
+		r.head = joinTokens(line[:name+1])
+		r.rest = joinTokens(line[name+1:])
+	}
+	return r
 }
 
-func (w *writer) imports(s *Schema) {
-	for _, i := range s.Imports {
-		if i.BuiltIn {
-			fmt.Fprintf(w, "import %s\n", i.File)
-			w.hasImports = true
+// joinTokens returns tokens with the usual spaces between them.
+func joinTokens(tokens []token) string {
+	var b strings.Builder
+	for i, t := range tokens {
+		if i > 0 && !touch(tokens[i-1], t) {
+			b.WriteByte(' ')
 		}
-	}
-}
-
-// imported reports whether an import line brings what is declared at pos. Each of the
-// built-in files brings session.
-func (w *writer) imported(pos Position) bool {
-	_, builtIn := builtInSources[pos.File]
-	return builtIn && w.hasImports
-}
-
-func (w *writer) enum(e *Enum) {
-	head := fmt.Sprintf("enum %s : %v", e.Name, e.Base)
-	var b strings.Builder
-	for _, v := range e.Values {
-		b.WriteString(textIf(!w.imported(v.Pos), "  %s = %s\n", v.Name, e.Base.integerText(v.Number)))
-	}
-	w.block(e.Decl, head, b.String()+reservedLines("  ", e.Base, e.Reserved))
-}
-
-func (w *writer) list(l *List) {
-	if l.isReply {
-		return
-	}
-	var b strings.Builder
-	fields := slices.DeleteFunc(slices.Clone(l.Fields), func(f *Field) bool { return w.imported(f.Pos) })
-	for i, f := range fields {
-		b.WriteString(textIf(f.Oneof != "" && (i == 0 || fields[i-1].Oneof != f.Oneof), "  oneof %s {\n", f.Oneof))
-		fmt.Fprintf(&b, "  %s = %d %s\n", f.Name, f.Number, f.definition())
-		b.WriteString(textIf(f.Oneof != "" && (i == len(fields)-1 || fields[i+1].Oneof != f.Oneof), "  }\n"))
-	}
-	head := fmt.Sprintf("list %s%s", l.Name, textIf(l.group != "", " in %s", l.group))
-	w.block(l.Decl, head, b.String()+reservedLines("  ", KindLong, l.Reserved))
-}
-
-// block prints a list or an enum, or what is added to it if it is imported.
-func (w *writer) block(d Decl, head, lines string) {
-	switch {
-	case !w.imported(d.Pos):
-		fmt.Fprintf(w, "%s {\n%s}\n", head, lines)
-	case lines != "":
-		fmt.Fprintf(w, "extend %s {\n%s}\n", d.Name, lines)
-	}
-}
-
-func (f *Field) messageLine() string {
-	return fmt.Sprintf("message %s = %d %s", f.Name, f.Number, f.definition())
-}
-
-// optionsText returns what follows a kind's number.
-func (k *EntityKind) optionsText() string {
-	var position []string
-	for i, f := range k.At {
-		position = append(position, f.Name+textIf(f.Type.Kind.isVector(), ".%c", "xyz"[k.AtComponent[i]]))
-	}
-	return textIf(position != nil, " at %s", strings.Join(position, ", ")) +
-		textIf(k.Create != ByAuthority, " create %v", k.Create) +
-		textIf(k.Destroy != ByAuthority, " destroy %v", k.Destroy) +
-		textIf(k.Priority != 1, " priority %d", k.Priority)
-}
-
-func unnumberedLines(fields []*Field) string {
-	var b strings.Builder
-	for _, f := range fields {
-		fmt.Fprintf(&b, "  %s %s\n", f.Name, f.definition())
+		b.WriteString(t.text)
 	}
 	return b.String()
 }
 
-func reservedLines(indent string, k Kind, spans []Span) string {
-	var b strings.Builder
-	for _, s := range spans {
-		fmt.Fprintf(&b, "%sreserved %s%s\n", indent, k.integerText(s.First), textIf(s.Last != s.First, " to %s", k.integerText(s.Last)))
-	}
-	return b.String()
-}
-
-// definition returns what follows a field's name and number.
-func (f *Field) definition() string {
-	return f.typeText() + f.attributeText()
-}
-
-func (f *Field) typeText() string {
-	return textIf(f.Optional && f.Oneof == "", "optional ") + f.Type.String()
-}
-
-// absentValue returns what f holds when it isn't sent.
-func (f *Field) absentValue() Value {
-	if f.Default == nil {
-		return Value{}
-	}
-	return *f.Default
-}
-
-func (f *Field) defaultText() string {
-	v := f.absentValue()
-	switch kind := f.Type.Kind; {
-	case kind == KindBool:
-		return strconv.FormatBool(v.Int != 0)
-	case kind == KindDuration:
-		return strings.ReplaceAll(time.Duration(v.Int).String(), "µ", "u")
-	case kind == KindString:
-		return strconv.Quote(v.Text)
-	case kind.IsFloat():
-		return fmt.Sprint(v.Float)
-	default:
-		return kind.integerText(v.Int)
-	}
-}
-
-// String returns the type as the language spells it.
-func (t *Type) String() string {
-	text := t.Kind.String()
+// touch reports whether two tokens stand with no space between them.
+func touch(left, right token) bool {
 	switch {
-	case t.Kind == KindRepeated || t.Kind == KindIndexed:
-		elem := t.Elem.String()
-		if strings.Contains(elem, " ") {
-			elem = "(" + elem + ")"
-		}
-		text += " " + elem
-		if t.Enum != nil {
-			text += " by " + t.Enum.Name
-		}
-	case t.Kind == KindKeyValue:
-		text = fmt.Sprintf("map<%v, %v>", t.Key, t.Elem)
-	case t.Enum != nil:
-		text = t.Enum.Name
-	case t.List != nil:
-		text = t.List.Name
-	case t.Packed != nil:
-		text = t.Packed.Name
-	case t.Fixed:
-		text = fmt.Sprintf("bytes[%d]", t.MaxLen)
+	case left.text == "{" && right.text == "}":
+		return true
+	case left.text == "." || left.text == "-":
+		return right.kind == word
+	case right.text == ".":
+		return left.kind == word
 	}
-	return textIf(t.Entity, "entity ") + text + t.constraintText()
+	return slices.Contains([]string{"(", "[", "<"}, left.text) || slices.Contains([]string{",", ";", ")", "[", "]", "<", ">"}, right.text)
 }
 
-// textIf is fmt.Sprintf if the condition holds, and otherwise "".
-func textIf(condition bool, format string, args ...any) string {
-	if !condition {
-		return ""
+func joinWords(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
 	}
-	return fmt.Sprintf(format, args...)
+	return a + " " + b
+}
+
+// dropBlankRows leaves one blank row at most between others, and none at the edge of a
+// block or of the file.
+func dropBlankRows(rows []*row) (kept []*row) {
+	for i, r := range rows {
+		if r.isBlank() {
+			continue
+		}
+		if len(kept) > 0 && rows[i-1].isBlank() && !kept[len(kept)-1].opens && !r.closes {
+			kept = append(kept, rows[i-1])
+		}
+		kept = append(kept, r)
+	}
+	return kept
+}
+
+// align pads the heads in each run of rows that are chosen, to one width. A comment on
+// a line of its own doesn't end a run.
+func align(rows []*row, chosen func(*row) bool) {
+	var run []*row
+	widest := 0
+	endRun := func() {
+		for _, r := range run {
+			r.head += strings.Repeat(" ", widest-utf8.RuneCountInString(r.head))
+		}
+		run = nil
+		widest = 0
+	}
+	for _, r := range rows {
+		if r.head == "" && r.comment != "" {
+			continue
+		}
+		width := utf8.RuneCountInString(r.head)
+		joins := chosen(r) && width <= maxAligned
+		if !joins || len(run) > 0 && (r.depth != run[0].depth || r.group != run[0].group) {
+			endRun()
+		}
+		if joins {
+			run = append(run, r)
+			widest = max(widest, width)
+		}
+	}
+	endRun()
 }

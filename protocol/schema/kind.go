@@ -11,7 +11,7 @@ import (
 const (
 	maxKindFields = 63
 	maxKindLength = math.MaxUint16
-	maxKindValues = math.MaxUint16
+	maxKindValues = 4096
 	maxKindBits   = 8*maxKindLength + maxVarintBits
 )
 
@@ -131,11 +131,16 @@ func (l *loader) checkKinds() {
 			continue
 		}
 		l.checkFieldNames(k.Name, k.Fields)
+		var values int64
 		for _, f := range k.Fields {
 			if f.Type.Kind != unresolved {
 				l.checkKindField(f)
 				l.resolveDefault(f)
+				values += f.extent().values
 			}
+		}
+		if values > maxKindValues {
+			l.errorf(k.Pos, "%s can hold more than %d values; lower a max", k.Name, maxKindValues)
 		}
 	}
 }
@@ -155,8 +160,6 @@ func (l *loader) checkKindField(f *Field) {
 		l.errorf(t.pos, "an entity has to fit in an update; give each length inside %s a max, so that it stays within 64 KiB", f.Name)
 	case t.extent().secret:
 		l.errorf(t.pos, `%s holds a secret, which the field of a kind can't; "read owner" keeps it from other players`, f.Name)
-	case t.extent().values > maxKindValues:
-		l.errorf(t.pos, "%s can hold more than %d values; lower a max", f.Name, maxKindValues)
 	case !moves && (f.Interpolation != Stepped || f.Threshold != 0):
 		l.errorf(t.pos, "only a number, a vector or a quat has interpolate or threshold; remove it")
 	case f.Interpolation == Angular && k == KindQuat:

@@ -31,8 +31,8 @@ type lexer struct {
 }
 
 type comment struct {
-	text  string
-	alone bool // nothing else is on its line
+	text  string // as it was written, from its slashes on
+	alone bool   // nothing else is on its line
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -46,7 +46,7 @@ func lex(file, source string) ([]token, map[int]comment) {
 		if strings.HasPrefix(l.rest, "//") {
 			text, _, _ := strings.Cut(l.rest, "\n")
 			alone := len(tokens) == 0 || tokens[len(tokens)-1].pos.Line != l.pos.Line
-			l.comments[l.pos.Line] = comment{printable(text[2:]), alone}
+			l.comments[l.pos.Line] = comment{text, alone}
 			l.take(len(text))
 		}
 		kind, size := l.measure()
@@ -101,14 +101,14 @@ func (l *lexer) take(n int) (text string) {
 	return text
 }
 
-// printable returns a comment's text without what Go source can't hold.
-func printable(text string) string {
-	text = strings.Map(func(r rune) rune {
+// doc returns a comment without its slashes, and without what Go source can't hold.
+func (c comment) doc() string {
+	text := strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}
 		return ' '
-	}, text)
+	}, c.text[len("//"):])
 	return strings.TrimRight(strings.TrimPrefix(text, " "), " ")
 }
 

@@ -30,7 +30,7 @@ func (e *Error) Error() string { return e.Pos.String() + ": " + e.Text }
 // Load reads the schema in a file, and the files that it includes or imports,
 // which are found beside it. Each may be up to 1 MiB, in UTF-8 or UTF-16.
 func Load(path string) (*Schema, error) {
-	l := loader{open: func(path string) (io.ReadCloser, error) { return os.Open(path) }}
+	l := newLoader(func(path string) (io.ReadCloser, error) { return os.Open(path) })
 	source, err := l.read(path)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func Parse(file string, source []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{open: func(string) (io.ReadCloser, error) { return nil, errors.New("this schema was not loaded from a file") }}
+	l := newLoader(func(string) (io.ReadCloser, error) { return nil, errors.New("this schema was not loaded from a file") })
 	return l.load(file, text)
 }
 
@@ -74,11 +74,12 @@ type loader struct {
 	defaults   map[*Field]token
 }
 
+func newLoader(open func(path string) (io.ReadCloser, error)) *loader {
+	return &loader{open: open, schema: new(Schema), constants: map[string]*Constant{}, defaults: map[*Field]token{}}
+}
+
 func (l *loader) load(file, source string) (*Schema, error) {
-	s := new(Schema)
-	l.schema = s
-	l.constants = map[string]*Constant{}
-	l.defaults = map[*Field]token{}
+	s := l.schema
 	l.parseFile(file, source, nil)
 	for _, e := range l.extensions {
 		e.read()
@@ -93,6 +94,11 @@ func (l *loader) load(file, source string) (*Schema, error) {
 		}
 		return s, nil
 	}
+	return nil, l.joinErrors()
+}
+
+// joinErrors returns the errors in the order of their places.
+func (l *loader) joinErrors() error {
 	slices.SortStableFunc(l.errs, func(a, b *Error) int {
 		return cmp.Or(slices.Index(l.files, a.Pos.File)-slices.Index(l.files, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
 	})
@@ -100,7 +106,7 @@ func (l *loader) load(file, source string) (*Schema, error) {
 	for _, e := range l.errs {
 		errs = append(errs, e)
 	}
-	return nil, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // parseFile reads the declarations of a file, which belong to owner.

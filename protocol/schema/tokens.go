@@ -68,7 +68,7 @@ func (p *parser) decl(what string) Decl {
 	var lines []string
 	for line := t.pos.Line; line == t.pos.Line || p.comments[line].alone; line-- {
 		if c, ok := p.comments[line]; ok {
-			lines = append(lines, c.text)
+			lines = append(lines, c.doc())
 			delete(p.comments, line)
 		}
 	}
