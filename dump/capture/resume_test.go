@@ -13,6 +13,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/packet"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/testkit/duskztest"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -186,6 +187,19 @@ func TestTheRestOfALoginIsWithheldUnlessRevealed(t *testing.T) {
 	require.NotContains(t, r.String(), password)
 	require.Contains(t, r.notes, "may be part of a secret")
 	require.Contains(t, read(c.pcap(t), capture.Options{Schema: duskz.Schema, Reveal: true}).String(), password)
+}
+
+func TestASeatsTokenIsWithheldWhereverALoginIsCut(t *testing.T) {
+	const token = "MZXW6YTBOI4DQNBSGEZDGNBVGY"
+	seat := dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, token), dusk.Int(netwire.FieldSeatAttempt, 1))
+	returning := wire(login("ada").With(seat, dusk.String(netwire.FieldAuthInstance, token), dusk.Bytes(netwire.FieldAuthTicket, []byte(token))))
+	for cut := range returning {
+		c := new(film).dial(1, "10.0.0.2:51234", game)
+		c.segments = nil
+		c.write(client, returning[cut:])
+		c.say(client, 99, slices.Repeat([]dusk.Message{command("north")}, 6)...)
+		require.NotContains(t, shown(read(c.pcap(t), duskz)), token[:4], "cut at %d", cut)
+	}
 }
 
 // An answer to a hidden question can be the very bytes of a message.

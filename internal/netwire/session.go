@@ -11,6 +11,9 @@ const (
 	FieldAuthEnded    dusk.Name = 14
 )
 
+// FirstGameField is the first number that a game may add to one of a session's lists.
+const FirstGameField dusk.Name = 32
+
 // The fields of FieldAuthSeat.
 const (
 	FieldSeatToken      dusk.Name = 0

@@ -3,10 +3,9 @@ package schema
 import (
 	"cmp"
 	"slices"
-)
 
-// firstGameField is the first number that a game may add to one of session's lists.
-const firstGameField = 32
+	"github.com/duskmsg/duskmsg/internal/netwire"
+)
 
 // An extension is a block of fields or values for a list or an enum, which may be
 // declared later or in another file. So the block is read last.
@@ -56,8 +55,8 @@ func (p *parser) extendList(l *List) {
 	declared := len(l.Fields)
 	p.listBlock(l)
 	for _, f := range l.Fields[declared:] {
-		if l.Pos.File == sessionFile && f.Number < firstGameField {
-			p.errorf(f.Pos, "in %s the numbers below %d are netcode's; give %s another", l.Name, firstGameField, f.Name)
+		if l.Pos.File == sessionFile && f.Number < netwire.FirstGameField {
+			p.errorf(f.Pos, "in %s the numbers below %d are netcode's; give %s another", l.Name, netwire.FirstGameField, f.Name)
 		}
 	}
 }

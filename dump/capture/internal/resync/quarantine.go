@@ -23,12 +23,16 @@ type Secrets struct {
 	fields  int                   // how many fields the holders have in all
 	headers []string              // the type code and name of each secret that isn't a list
 	visited map[schema.Scope]bool // each list that was collected, and whether it is a holder
+
+	login, seat schema.Scope
 }
 
 // FindSecrets collects the secrets of the messages that one side sends.
 func FindSecrets(s *schema.Schema, from schema.Direction) *Secrets {
 	const firstOfGame = 4 // names below it are the session's
 	found := &Secrets{schema: s, visited: map[schema.Scope]bool{}}
+	found.login = s.Scope(from).Enter(0, dusk.TypeList, false)
+	found.seat = found.login.Enter(netwire.FieldAuthSeat, dusk.TypeList, false)
 	// A relay's envelopes need no visit: they hold the game's messages, though
 	// those of either side.
 	for name := range netwire.First {
@@ -38,6 +42,13 @@ func FindSecrets(s *schema.Schema, from schema.Direction) *Secrets {
 		found.collect(s.Scope(from), name)
 	}
 	return found
+}
+
+// isNetcodes reports whether netcode adds this field to a login. Such a field is always
+// in its own container, and its secrets are random, so only an exact fit needs to be
+// withheld. Anything more would hide a game's messages of the same numbers.
+func (s *Secrets) isNetcodes(holder schema.Scope, name dusk.Name) bool {
+	return holder == s.seat || holder == s.login && netwire.FieldAuthSeat <= name && name < netwire.FirstGameField
 }
 
 // collect adds the holders and headers under a name. It reports whether outer has
@@ -50,7 +61,7 @@ func (s *Secrets) collect(outer schema.Scope, name dusk.Name) (exists, holds boo
 	}
 	inner := outer.Enter(name, t.Container(), t.Entity)
 	if t.Container() != dusk.TypeList {
-		if inner.Secret() && !outer.Secret() {
+		if inner.Secret() && !outer.Secret() && !s.isNetcodes(outer, name) {
 			s.headers = append(s.headers, string([]byte{byte(t.Container()), byte(name)}))
 		}
 		return true, inner.Secret()
@@ -125,13 +136,12 @@ func (q *Quarantine) Withholds(m dusk.Message, from schema.Direction) bool {
 func (q *Quarantine) asField(m dusk.Message) (secret, fits bool) {
 	mayBeElement := !q.confirmed && m.Name() < maxSecretElements
 	for _, holder := range q.secrets.holders {
-		_, t := scoped.Enter(holder, m).Fit()
+		field := scoped.Enter(holder, m)
+		_, t := field.Fit()
 		if holder.Secret() && (!mayBeElement || t == nil) {
 			continue
 		}
-		// Secret bytes are tokens that a library writes, and never in another container.
-		want := holder.Enter(m.Name(), dusk.TypeInvalid, false).Want()
-		if want != nil && want.Container() == dusk.TypeBytes && m.Type() != dusk.TypeBytes {
+		if field.Want() == nil || t == nil && q.secrets.isNetcodes(holder, m.Name()) {
 			continue
 		}
 		fits = fits || t != nil
