@@ -153,7 +153,7 @@ func TestCheck(t *testing.T) {
 	require.Zero(t, code)
 	require.Empty(t, out)
 
-	code, out = check("hp     = 0 int", "hp     = 0 long")
+	code, out = check("hp    = 0 int", "hp    = 0 long")
 	require.Zero(t, code)
 	require.Contains(t, out, "old readers refuse values outside -2147483648..2147483647")
 

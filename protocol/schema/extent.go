@@ -92,7 +92,8 @@ func (t *Type) extent() extent {
 	case packing == PackVarint:
 		return extent{values: 1, minBits: 8, maxBits: maxVarintBits}
 	case packing == PackVector:
-		width *= int64(t.Kind.Components())
+		components := int64(t.Kind.Components())
+		return extent{values: components, minBits: components * width, maxBits: components * width}
 	}
 	return extent{values: 1, minBits: width, maxBits: width}
 }
