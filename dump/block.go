@@ -9,6 +9,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/inspect/named"
@@ -183,7 +184,7 @@ func appendValue(dst []byte, t *schema.Type, v schema.Value) []byte {
 	case t.Kind.IsFloat():
 		return literal.FloatOfSize(t.Kind.Bits()/8).Append(dst, floatBits(t, v.Float))
 	case t.Kind == schema.KindTime:
-		return named.TimeAt(v.Int).AppendFormat(dst, time.RFC3339Nano)
+		return wire.TimeAt(v.Int).AppendFormat(dst, time.RFC3339Nano)
 	case t.Kind == schema.KindUlong && (t.Enum == nil || t.Enum.Value(v.Int) == nil):
 		return strconv.AppendUint(dst, uint64(v.Int), 10)
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +15,12 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/packed"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/jsonform"
 	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/codec/spelling"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
-	"github.com/duskmsg/duskmsg/internal/inspect/named"
 	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -147,9 +148,12 @@ func (r *Reader) pack(t *schema.Type, unknown packed.Tail) (payload []byte) {
 	return payload
 }
 
+// bitPlace is where package packed says an error is. Here the line and column say that.
+var bitPlace = regexp.MustCompile(`^bit \d+ of the payload: `)
+
 func (r *Reader) checkPacking(at position, err error) {
 	if e, ok := errors.AsType[*dusk.Error](err); ok {
-		r.failAt(at, e.Err, "%s", e.Detail)
+		r.failAt(at, e.Err, "%s", bitPlace.ReplaceAllString(e.Detail, ""))
 	} else if err != nil {
 		r.failAt(at, dusk.ErrRange, "%v", err)
 	}
@@ -267,7 +271,7 @@ func (r *Reader) packedInteger(t *schema.Type) int64 {
 		return int64(n)
 	case schema.KindTime:
 		when, err := time.Parse(time.RFC3339, word)
-		n, ok := named.Nanos(when)
+		n, ok := wire.Nanos(when)
 		if err != nil || !ok {
 			r.want("a time such as 2026-03-01T10:42:07Z")
 		}

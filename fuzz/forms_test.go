@@ -17,7 +17,7 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-var formats = []dump.Format{dump.Text, dump.JSON, dump.Classic, dump.Hex}
+var formats = []dump.Format{dump.Text, dump.JSON, dump.Classic, dump.Hex, dump.Named}
 
 // checkForms requires that m comes back from JSON and from text as the same
 // bytes, and that no format can move a terminal's cursor.

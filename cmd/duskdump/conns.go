@@ -24,7 +24,7 @@ func (c *connsCommand) Run(session *command.Session) error {
 		if e.Origin.Conn == 0 {
 			return command.WrongCall("a bare stream has no connections")
 		}
-		return conns.Add(e.Origin, e.Size, in.filter.players.On(e.Origin.Conn))
+		return conns.Add(e.Origin, e.Size, in.filter.players.On(e.Origin))
 	}
 	in.options.Ended = func(end capture.End) { conns.End(end.Origin, end.How) }
 	err = c.read(in)

@@ -165,7 +165,7 @@ func (f *filter) apply(e *capture.Event) (bool, error) {
 	if e.Note != "" && e.Origin.Conn == 0 {
 		return true, nil
 	}
-	isPlayers := f.player == nil || strings.EqualFold(f.players.On(e.Origin.Conn), *f.player)
+	isPlayers := f.player == nil || strings.EqualFold(f.players.On(e.Origin), *f.player)
 	f.sawPlayer = f.sawPlayer || isPlayers
 	return isPlayers && (f.conns == nil || slices.Contains(f.conns, e.Origin.Conn)) && f.Keeps(*e), nil
 }

@@ -23,6 +23,8 @@ var flagHints = []struct {
 	{regexp.MustCompile(`after the guess, which may be part of a secret`), "; --reveal shows them"},
 	{regexp.MustCompile(`\*\* may be part of a secret`), "; --reveal shows it"},
 	{regexp.MustCompile(`the value is hidden`), "; dump it again with --reveal, or write it in"},
+	{regexp.MustCompile(`needs the dump's schema`), "; give it with --schema"},
+	{regexp.MustCompile(`unknown key "(size|message)"`), "; the named format can't be read back, but --format json can"},
 	{regexp.MustCompile(`as in MSG_CHAT=7`), ", or give --schema"},
 }
 

@@ -76,7 +76,7 @@ func (in *inspector) open(e *capture.Event) named.Message {
 // keeps applies the filters to e.
 func (in *inspector) keeps(e *capture.Event) (bool, error) {
 	if e.Note == "" {
-		in.filter.players.Observe(e.Message, e.Origin.From, e.Origin.Conn)
+		in.filter.players.Observe(e.Message, e.Origin)
 	}
 	keep := true
 	var err error

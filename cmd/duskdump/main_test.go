@@ -31,7 +31,7 @@ var (
 	login = dusk.List(protocol.MSG_AUTH, dusk.String(protocol.FIELD_AUTH_PLAYER, "ada"), dusk.String(protocol.FIELD_AUTH_PASS, password))
 	chat  = dusk.String(protocol.MSG_CHAT, "hi")
 
-	allFormats = []string{"text", "classic", "json", "hex"}
+	allFormats = []string{"text", "named", "classic", "json", "hex"}
 )
 
 const chatText = "MSG_CHAT=7 string \"hi\"\n"

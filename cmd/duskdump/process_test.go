@@ -129,7 +129,7 @@ func TestCookbook(t *testing.T) {
 			if command, ok := strings.CutPrefix(line, "$ "); ok {
 				shell := exec.Command("sh", "-c", command)
 				shell.Dir = filepath.Dir(page)
-				shell.Env = append(self.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+				shell.Env = append(self.Env, "PATH="+bin+":"+os.Getenv("PATH"), "ARENA=--schema ../examples/arena/arena.dusk arena.pcap")
 				out, _ := shell.CombinedOutput() // some show a failure
 				session += line + string(out)
 			}

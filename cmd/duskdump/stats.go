@@ -64,7 +64,7 @@ func (c *statsCommand) breakDown(in *inspector) error {
 		if e.Origin.Conn == 0 && (c.Every != nil || c.By == tally.ByConn) {
 			return command.WrongCall("a bare stream has no connections or times for --by conn and --every")
 		}
-		counts.Add(in.open(&e), e.Origin, e.Size, in.filter.players.On(e.Origin.Conn))
+		counts.Add(in.open(&e), e.Origin, e.Size, in.filter.players.On(e.Origin))
 		return nil
 	}
 	err := c.read(in)

@@ -20,7 +20,7 @@ func (o *Opener) value(m dusk.Message, place schema.Scope, optional bool) Value 
 		return o.raw(m, place)
 	}
 	if o.hidesBody(m.Type(), place) {
-		return withID(m, t, Value{Form: Hidden, Bits: 8 * int64(headSize(m))})
+		return withID(m, t, Value{Form: Hidden})
 	}
 	v, err := o.content(m, t, place, optional)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/internal/codec/literal"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -144,7 +145,7 @@ func appendScalar(dst []byte, v Value) []byte {
 	case t.Kind == schema.KindBool && (v.Int == 0 || v.Int == 1):
 		return strconv.AppendBool(dst, v.Int == 1)
 	case t.Kind == schema.KindTime:
-		return append(TimeAt(v.Int).AppendFormat(append(dst, '"'), time.RFC3339Nano), '"')
+		return append(wire.TimeAt(v.Int).AppendFormat(append(dst, '"'), time.RFC3339Nano), '"')
 	case t.Enum != nil || t.Kind.Bits() == 64:
 		return AppendQuoted(dst, integerText(t, v.Int))
 	}

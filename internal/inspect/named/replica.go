@@ -146,7 +146,7 @@ func head(opened replication.Opened) (members []member) {
 		seeds = h.Seeds
 	}
 	if r := opened.Report; r != nil {
-		members = []member{{"epoch", count(r.Stream.Epoch)}, {"viewer", count(r.Stream.Serial)}, {"latest", count(r.Latest)}}
+		members = []member{{"epoch", count(r.Stream.Epoch)}, {"viewer", count(r.Stream.Serial)}, {"latest", count(r.Latest)}, {"first", count(r.First)}}
 	}
 	if k := opened.Checkpoint; k != nil {
 		members = []member{{"epoch", count(k.Epoch)}, {"tick", count(k.Tick)}}

@@ -35,7 +35,7 @@ type Value struct {
 
 	// Unknown marks a Raw field that a generated struct has no place for. Its key is its number.
 	Unknown bool
-	// Bits is its size on the wire, or 0 if it wasn't sent by itself.
+	// Bits is its size on the wire, or 0 if it is hidden or wasn't sent by itself.
 	Bits int64
 
 	appendRaw func(dst []byte) []byte

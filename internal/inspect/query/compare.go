@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/duskmsg/duskmsg/internal/inspect/named"
+	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -127,7 +127,7 @@ func parseInteger(t *schema.Type, constant string) (int64, bool) {
 		return 0, err == nil
 	case schema.KindTime:
 		when, err := time.Parse(time.RFC3339, constant)
-		n, ok := named.Nanos(when)
+		n, ok := wire.Nanos(when)
 		return n, ok && err == nil
 	case schema.KindDuration:
 		if d, err := time.ParseDuration(constant); err == nil {

@@ -2,9 +2,11 @@ package query
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 
+	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -13,7 +15,7 @@ import (
 
 const (
 	generationSize = 8 << 20 // bytes
-	entrySize      = 48      // of a connection in a map, without its name
+	entrySize      = 96      // of a connection in a map, without its name
 )
 
 // Players knows who has logged in on each connection. To keep its memory bounded, it has
@@ -22,13 +24,26 @@ const (
 type Players struct {
 	Schema *schema.Schema
 
-	recent, older map[int]string
+	recent, older map[connection]string
 	size          int // of recent
 }
 
+// A connection has its client's address too, since each capture numbers them from 1.
+type connection struct {
+	number int
+	client netip.AddrPort
+}
+
+func connectionOf(origin dump.Origin) connection {
+	if origin.From == schema.FromServer {
+		return connection{origin.Conn, origin.Destination}
+	}
+	return connection{origin.Conn, origin.Source}
+}
+
 // Observe takes note of m if it is a login. A later one on the same connection replaces it.
-func (p *Players) Observe(m dusk.Message, from schema.Direction, conn int) {
-	if m.Name() != protocol.MSG_AUTH || from == schema.FromServer {
+func (p *Players) Observe(m dusk.Message, origin dump.Origin) {
+	if m.Name() != protocol.MSG_AUTH || origin.From == schema.FromServer {
 		return
 	}
 	field := m.Get(protocol.FIELD_AUTH_PLAYER)
@@ -38,14 +53,14 @@ func (p *Players) Observe(m dusk.Message, from schema.Direction, conn int) {
 	}
 	place := scoped.Enter(scoped.Enter(p.Schema.Scope(schema.FromClient), m), field)
 	if symbol, _ := place.Fit(); p.Schema == nil || symbol == "FIELD_AUTH_PLAYER" && !place.Secret() {
-		p.remember(conn, strings.Clone(name))
+		p.remember(connectionOf(origin), strings.Clone(name))
 	}
 }
 
-func (p *Players) remember(conn int, name string) {
+func (p *Players) remember(conn connection, name string) {
 	if p.recent == nil || p.size > generationSize {
 		p.older = p.recent
-		p.recent = map[int]string{}
+		p.recent = map[connection]string{}
 		p.size = 0
 	}
 	p.recent[conn] = name
@@ -53,7 +68,8 @@ func (p *Players) remember(conn int, name string) {
 }
 
 // On returns the player of a connection, or "".
-func (p *Players) On(conn int) string {
+func (p *Players) On(origin dump.Origin) string {
+	conn := connectionOf(origin)
 	name, ok := p.recent[conn]
 	if ok {
 		return name

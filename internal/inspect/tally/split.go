@@ -56,7 +56,13 @@ func (s *split) rest(name string) {
 // kinds counts the replicated entities in m, and reports whether m has any replication.
 func (s *split) kinds(m named.Message) (replicates bool) {
 	for inner := range m.All() {
-		replicates = replicates || inner.IsReplication()
+		if !inner.IsReplication() {
+			continue
+		}
+		replicates = true
+		for input := range inner.Inner() {
+			s.part("(inputs)", 8*int64(len(input.Wire.Wire())))
+		}
 		for entity := range inner.Entities() {
 			s.part(kindName(entity), int64(entity.Bits))
 		}

@@ -71,6 +71,8 @@ type entity struct {
 	kind  *Kind // nil if it is not known
 	state State
 	known Mask
+
+	update uint64 // the one that gave it this state
 }
 
 func (e entity) size() int { return entityCost + len(e.state) }
@@ -205,7 +207,9 @@ func (s *trackedStream) apply(update trackedUpdate) {
 	for _, result := range update.results {
 		if result.kind == nil {
 			s.remove(s.atBase, result.slot)
-			s.remove(s.latest, result.slot)
+			if s.latest[result.slot].update < update.number { // or else the entity has come back since
+				s.remove(s.latest, result.slot)
+			}
 		} else {
 			s.put(s.atBase, result)
 		}
@@ -240,6 +244,7 @@ func (s *trackedStream) record(number uint64, items []Item) {
 		result := slotted{slot: item.Slot}
 		if item.Verb == Create || item.Verb == Change {
 			result.entity = item.entity
+			result.update = number
 			s.put(s.latest, result)
 		}
 		update.results = append(update.results, result)
