@@ -49,28 +49,17 @@ func (m *Mirror) plan(p *packed.Parser, f *feed, base uint64) {
 				p.Fail(dusk.ErrMissing, fmt.Sprintf("slot %d has no %s to change", op.Slot, op.Kind.Decl.Name))
 				return
 			}
-			s.new = changed(p, e.baselines[e.baselines.find(base)].state, op.Patch)
+			var err error
+			s.new, err = op.Change(e.baselines[e.baselines.find(base)].state)
+			if err != nil {
+				p.Fail(dusk.ErrRange, err.Error())
+			}
 		}
 		if s.entity != nil { // nil is the removal of an entity whose creation was lost
 			s.old = s.entity.state
 			m.steps = append(m.steps, s)
 		}
 	})
-}
-
-// changed returns the state that a change makes of its baseline.
-func changed(p *packed.Parser, baseline state, change replication.Patch) state {
-	at := 0
-	for i, difference := range change.All() {
-		if f := &change.Kind.Fields[i]; f.Relative {
-			var ok bool
-			if change.Values[at], ok = f.Add(change.Kind.Get(baseline, i), difference); !ok {
-				p.Fail(dusk.ErrRange, fmt.Sprintf("%s is outside %v", f.Name, f.Type))
-			}
-		}
-		at++
-	}
-	return change.Over(baseline)
 }
 
 // apply carries out m.steps and the header of their update.

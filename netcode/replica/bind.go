@@ -1,19 +1,17 @@
 package replica
 
 import (
-	"math"
 	"reflect"
 	"slices"
+	"time"
 
-	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/codec/view"
+	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 var goKinds = map[schema.Kind]reflect.Kind{
-	schema.KindBool: reflect.Bool, schema.KindString: reflect.String, schema.KindBytes: reflect.Slice,
+	schema.KindBool: reflect.Bool, schema.KindString: reflect.String,
 	schema.KindByte: reflect.Int8, schema.KindShort: reflect.Int16, schema.KindInt: reflect.Int32, schema.KindLong: reflect.Int64,
 	schema.KindUbyte: reflect.Uint8, schema.KindUshort: reflect.Uint16, schema.KindUint: reflect.Uint32, schema.KindUlong: reflect.Uint64,
 	schema.KindFloat: reflect.Float32, schema.KindDouble: reflect.Float64, schema.KindDuration: reflect.Int64,
@@ -31,123 +29,69 @@ func bind[T any](l *replication.Layout, name string) (*kind, error) {
 	if t.Kind() != reflect.Struct || t.NumField() != len(k.Decl.Fields) {
 		return nil, fail(ErrSchema, "%v is not a struct of %d fields, as kind %s is", t, len(k.Decl.Fields), name)
 	}
-	for i, f := range k.Decl.Fields {
+	for i := range k.Decl.Fields {
+		f := &k.Fields[1+i]
 		have := t.Field(i)
-		want := goKinds[f.Type.Kind]
-		if f.Type.Fixed {
-			want = reflect.Array
+		if have.IsExported() && holds(have.Type, &f.Part) {
+			continue
 		}
-		if !have.IsExported() || have.Type.Kind() != want ||
-			f.Type.Kind == schema.KindBytes && have.Type.Elem() != reflect.TypeFor[byte]() ||
-			f.Type.Fixed && have.Type.Len() != f.Type.MaxLen {
-			return nil, fail(ErrSchema, "%v.%s can't hold %s.%s, which is %v", t, have.Name, name, f.Name, f.Type)
+		want := f.Type.String()
+		if f.Optional {
+			want = "optional " + want
 		}
+		return nil, fail(ErrSchema, "%v.%s can't hold %s.%s, which is %s", t, have.Name, name, f.Name, want)
 	}
 	return k, nil
 }
 
-// capture returns the state of x, which had been old. A number beyond its range
-// gives the nearest in it, and any other bad value the old one. The error is
-// about the first such.
-func capture[T any](k *kind, x *T, owner Peer, old state) (s state, err error) {
-	fields := reflect.ValueOf(x).Elem()
-	s = k.Build(func(i int) replication.Value {
-		if i == replication.OwnerField {
-			return replication.Value{N: uint64(owner)}
-		}
-		f := &k.Fields[i]
-		v, ok := captureField(f, fields.Field(i-1), k.Get(old, i))
-		if !ok && err == nil {
-			err = fail(dusk.ErrRange, "%s.%s is outside %v", k.Decl.Name, f.Name, f.Type)
-		}
-		return v
-	})
-	return s, err
+// isSlice reports whether a part is a slice in Go, which needs no pointer to be optional.
+func isSlice(p *part) bool {
+	return p.Type.Kind == schema.KindRepeated || p.Type.Kind == schema.KindBytes && !p.Type.Fixed
 }
 
-func captureField(f *replication.Field, field reflect.Value, old replication.Value) (v replication.Value, ok bool) {
-	switch {
-	case field.CanFloat():
-		if v, ok = f.FromFloat(field.Float()); !ok && math.IsNaN(field.Float()) {
-			return old, false
+// holds reports whether t is a Go type for p.
+func holds(t reflect.Type, p *part) bool {
+	if p.Optional && !isSlice(p) {
+		if t.Kind() != reflect.Pointer {
+			return false
 		}
-		return v, ok
-	case field.CanInt():
-		return f.FromInt(field.Int())
-	case field.CanUint():
-		return f.FromInt(int64(field.Uint()))
-	case field.Kind() == reflect.Bool:
-		return replication.Value{N: wire.Bit(field.Bool())}, true
-	case f.Form == replication.String:
-		v.Text = field.String()
-	default:
-		v.Text = view.String(field.Bytes()) // Build copies it
+		t = t.Elem()
 	}
-	if !f.Holds(v.Text) {
-		return old, false
+	switch k := p.Type.Kind; {
+	case p.Type.Fixed:
+		return t.Kind() == reflect.Array && t.Len() == p.Type.MaxLen && t.Elem() == reflect.TypeFor[byte]()
+	case k == schema.KindBytes:
+		return t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]()
+	case k == schema.KindRepeated:
+		return t.Kind() == reflect.Slice && holds(t.Elem(), &p.Parts[0])
+	case k == schema.KindTime:
+		return t == reflect.TypeFor[time.Time]()
+	case k == schema.KindQuat:
+		component := part{Type: &schema.Type{Kind: schema.KindFloat}}
+		return holdsEach(t, []part{component, component, component, component})
+	case !p.IsCell():
+		return holdsEach(t, p.Parts)
 	}
-	return v, true
+	return t.Kind() == goKinds[p.Type.Kind]
 }
 
-// fill sets the fields of x that are in mask, from s.
-func fill[T any](k *kind, x *T, s state, mask replication.Mask) {
-	fields := reflect.ValueOf(x).Elem()
-	for i := 1; i < len(k.Fields); i++ {
-		f := &k.Fields[i]
-		field := fields.Field(i - 1)
-		switch v := k.Get(s, i); {
-		case mask>>i&1 == 0:
-		case field.CanFloat():
-			field.SetFloat(f.Float(v))
-		case field.CanInt():
-			field.SetInt(f.Int(v))
-		case field.CanUint():
-			field.SetUint(uint64(f.Int(v)))
-		case field.Kind() == reflect.Bool:
-			field.SetBool(v.N != 0)
-		case f.Form == replication.String:
-			field.SetString(v.Text)
-		case f.Form == replication.Fixed:
-			copy(field.Bytes(), v.Text)
-		default:
-			field.SetBytes(append([]byte(nil), v.Text...))
+// holdsEach reports whether t is a struct with a field for each part. After those it
+// may have the unknown bits of a generated packed type, which a kind leaves alone.
+func holdsEach(t reflect.Type, parts []part) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	fields := t.NumField()
+	if fields > 0 && t.Field(fields-1).Type == reflect.TypeFor[packed.Tail]() {
+		fields--
+	}
+	if fields != len(parts) {
+		return false
+	}
+	for i := range parts {
+		if f := t.Field(i); !f.IsExported() || !holds(f.Type, &parts[i]) {
+			return false
 		}
 	}
-}
-
-func valueOf[T any](k *kind, s state) (x T) {
-	fill(k, &x, s, math.MaxUint64)
-	return x
-}
-
-// blend sets the interpolated fields of x to a share of the way between two states.
-func blend[T any](k *kind, x *T, from, to state, share float64) {
-	fields := reflect.ValueOf(x).Elem()
-	for i := range replication.Fields(k.Differing(from, to)) {
-		f := &k.Fields[i]
-		if f.Interpolation == schema.Stepped {
-			continue
-		}
-		a, b := k.Float(from, i), k.Float(to, i)
-		v := a + (b-a)*share
-		if f.Interpolation == schema.Angular {
-			low, turn := f.Type.Low, f.Type.High-f.Type.Low
-			if f.Type.Kind.IsInteger() { // 359 is a step short of 0
-				low, turn = f.Float(replication.Value{}), float64(f.Top())+1
-			}
-			v = a + math.Remainder(b-a, turn)*share
-			if f.Type.Kind.IsInteger() {
-				v = math.Round(v)
-			}
-			v = low + math.Mod(v-low+turn, turn)
-		}
-		switch field := fields.Field(i - 1); {
-		case field.CanFloat():
-			field.SetFloat(v)
-		case field.CanInt():
-			field.SetInt(int64(math.Round(v)))
-		default:
-			field.SetUint(uint64(math.Round(v)))
-		}
-	}
+	return true
 }

@@ -17,7 +17,8 @@ type Entity[T any] struct {
 	value T // exact, where state is rounded to steps
 }
 
-// Get returns the entity's fields.
+// Get returns the entity's fields. Their slices and pointers are the entity's own,
+// so change what is in those only through [Entity.Edit].
 func (e *Entity[T]) Get() T { return e.value }
 
 // Edit returns the entity's fields for changing, until the next Tick or Save:
@@ -182,7 +183,7 @@ func (e *entity) position() (at relevance.Point) {
 	}
 	at.X, at.Y = k.Float(e.state, k.At[0]), k.Float(e.state, k.At[1])
 	if len(k.At) > 2 {
-		at.Layer = int(k.Fields[k.At[2]].Int(k.Get(e.state, k.At[2])))
+		at.Layer = int(k.Cells[k.At[2]].Int(k.Get(e.state, k.At[2])))
 	}
 	return at
 }

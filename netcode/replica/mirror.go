@@ -55,6 +55,9 @@ type feed struct {
 	answered     bool   // the authority has shown that it hears this mirror
 	turnedBackAt uint64 // the latest when the mirror turned back: only a base above it is an answer
 
+	// shared is what the two schemas have in common, if the authority's lacks some of the mirror's.
+	shared []replication.Term
+
 	differs   bool // the authority has another schema
 	partial   bool // the latest update left something out
 	synced    bool
@@ -110,6 +113,10 @@ func (m *Mirror) Receive(update dusk.Message) error {
 			return nil
 		}
 		f = m.newFeed(&h)
+	case h.Vocabulary != nil && m.differs && m.base == 0 && m.shared == nil:
+		m.adapt(h.Vocabulary)
+		m.reportDue = true
+		return nil
 	case h.Number <= m.latest:
 		m.reportDue = m.reportDue || h.Number == m.latest
 		return nil

@@ -55,6 +55,9 @@ func (m *Mirror) Flush() (report dusk.Message, ok bool) {
 	}
 	if m.differs && m.base == 0 {
 		r.Differs, r.Vocabulary = true, m.layout.Vocabulary()
+		if m.shared != nil {
+			r.Vocabulary = m.shared
+		}
 		r.Requests = nil
 	}
 	return r.Message(DefaultBudget), true
@@ -65,7 +68,14 @@ func (m *Mirror) ask(r replication.Request, owner bool) error {
 	if err := permit(r, owner); err != nil {
 		return err
 	}
-	return m.enqueue(r)
+	r, ok := m.trim(r)
+	switch {
+	case ok:
+		return m.enqueue(r)
+	case r.Verb == replication.Create:
+		return fail(ErrSchema, "the authority has no kind %s", r.Kind.Decl.Name)
+	}
+	return nil
 }
 
 func (o *outbox) enqueue(r replication.Request) error {

@@ -123,14 +123,7 @@ func (p *pair) prepare() bool {
 	if e == v.followed {
 		return p.want != p.sent || !p.confirmed()
 	}
-	for i := range replication.Fields(e.kind.Differing(p.sent, p.want)) {
-		f := &e.kind.Fields[i]
-		// The allowance is for steps, such as 0.1, that a float64 holds inexactly.
-		if f.Threshold == 0 || !(math.Abs(e.kind.Float(p.want, i)-e.kind.Float(p.sent, i)) < f.Threshold*(1-1e-9)) {
-			return true
-		}
-	}
-	return false
+	return passesThreshold(e.kind, p.sent, p.want)
 }
 
 func (p *pair) write(w *replication.UpdateWriter) {

@@ -50,6 +50,7 @@ func fail(cause error, format string, args ...any) error {
 // Short names for what every file here uses.
 type (
 	kind  = replication.Kind
+	part  = replication.Part
 	state = replication.State
 )
 
@@ -57,7 +58,8 @@ type (
 const absent state = ""
 
 func ownedBy(k *kind, s state, owner Peer) state {
-	return replication.Patch{Kind: k, Mask: 1 << replication.OwnerField, Values: []replication.Value{{N: uint64(owner)}}}.Over(s)
+	value := replication.CellValue{Cell: replication.OwnerField, Value: replication.Value{N: uint64(owner)}}
+	return replication.Patch{Kind: k, Mask: 1 << replication.OwnerField, Values: []replication.CellValue{value}}.Over(s)
 }
 
 func ownerOf(s state) Peer { return Peer(s.N(replication.OwnerField)) }

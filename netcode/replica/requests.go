@@ -96,9 +96,10 @@ func (v *Viewer) Receive(report dusk.Message) error {
 		return v.suspect(err)
 	}
 	if r.Differs && v.base == 0 {
-		v.refused = v.learn(r.Vocabulary)
-		if v.refused != nil {
-			return v.refused
+		agreed, err := v.learn(&r)
+		v.refused = err
+		if !agreed {
+			return err
 		}
 	}
 	if v.base == 0 && r.Latest > 0 {
@@ -122,21 +123,6 @@ func (v *Viewer) suspect(err error) error {
 		v.options.Suspect(violationCost, err.Error())
 	}
 	return err
-}
-
-// learn notes how much of each kind a mirror with another schema knows.
-func (v *Viewer) learn(vocabulary []replication.Term) error {
-	if v.known != nil {
-		return nil
-	}
-	v.known = new([256]int)
-	for _, term := range vocabulary {
-		if k := v.authority.layout.Kind(term.Kind); k != nil && !k.Extends(term) {
-			return fail(ErrSchema, "peer %d has other fields in kind %s, or more", v.peer, k.Decl.Name)
-		}
-		v.known[term.Kind] = 1 + term.Fields
-	}
-	return nil
 }
 
 // grant carries out a request, or returns why its sender should not have made it.

@@ -100,7 +100,7 @@ func TestAViolationCostsTrustAndARaceDoesNot(t *testing.T) {
 	write := func(k *replication.Kind, id int64, field int, v replication.Value) replication.Report {
 		r := ask(replication.Change, k, id)
 		r.Requests[0].Mask = 1 << field
-		r.Requests[0].Values = []replication.Value{v}
+		r.Requests[0].Values = []replication.CellValue{{Cell: field, Value: v}}
 		return r
 	}
 	input := func(first uint64, m dusk.Message) replication.Report {

@@ -57,7 +57,7 @@ func NewTable[T any](a *Authority, name string) (*Table[T], error) {
 }
 
 // Create adds an entity, which viewers get at the next Tick. A value that the
-// schema doesn't allow is [dusk.ErrRange].
+// schema doesn't allow is [dusk.ErrRange]. The entity keeps value's slices and pointers.
 func (t *Table[T]) Create(owner Peer, value T) (*Entity[T], error) {
 	a := t.authority
 	if a.created == replication.MaxAuthorityIDs {

@@ -39,10 +39,10 @@ func (v *Viewer) update() (dusk.Message, bool) {
 	}
 
 	// The last update of the window says nothing new, so it can be repeated until
-	// it is acknowledged. A mirror with an older schema gets no operations until it
+	// it is acknowledged. A mirror with another schema gets no operations until it
 	// has acknowledged an update.
 	repeat := len(v.inFlight) == replication.Window
-	idle := len(v.inFlight) >= replication.Window-1 || v.known != nil && v.base == 0
+	idle := len(v.inFlight) >= replication.Window-1 || v.base == 0 && (v.known != nil || v.mirrorHasMore)
 	if idle {
 		latest = v.ackedStatus
 	}
@@ -55,6 +55,9 @@ func (v *Viewer) update() (dusk.Message, bool) {
 	}
 	if latest.seedChanges != v.ackedStatus.seedChanges {
 		h.Seeds = a.seeds
+	}
+	if v.mirrorHasMore && v.base == 0 {
+		h.Vocabulary = a.layout.Vocabulary()
 	}
 	h.Synced = latest.synced || v.sent == 1 && !idle
 	h.Partial = idle

@@ -60,6 +60,7 @@ func (v *View[T]) All() iter.Seq[*Remote[T]] { return v.entities.all() }
 // Create asks the authority for an entity that this peer will own, and returns its
 // id at once. The fields that an owner may not write must have their defaults.
 // The entity enters when the authority has made it, and never if it declines.
+// A kind that the authority is known to lack is [ErrSchema].
 func (v *View[T]) Create(value T) (ID, error) {
 	m := v.mirror
 	k := v.kind
@@ -82,7 +83,8 @@ func (v *View[T]) Create(value T) (ID, error) {
 }
 
 // Write asks the authority for the changes that edit makes to what
-// [View.Predicted] returns. They happen together or not at all.
+// [View.Predicted] returns. They happen together or not at all, and each field
+// that changes is replaced whole. One that an older authority lacks keeps its default.
 func (v *View[T]) Write(id ID, edit func(*T)) error {
 	old, err := v.predicted(id)
 	if err != nil {

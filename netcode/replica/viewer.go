@@ -34,8 +34,9 @@ type Viewer struct {
 	unsynced  int // pairs from the first tick that the mirror has yet to acknowledge
 
 	// known counts the fields that the mirror knows of each kind, if it is older.
-	known   *[256]int
-	refused error // its schema can't be served
+	known         *[256]int
+	mirrorHasMore bool  // it has yet to cut its vocabulary down to the authority's
+	refused       error // its schema can't be served
 
 	prompts uint64 // see status
 

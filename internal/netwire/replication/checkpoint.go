@@ -68,7 +68,7 @@ func (l *Layout) ParseCheckpoint(p *packed.Parser) (k Checkpoint) {
 		}
 	}
 	for !p.AtEnd() {
-		e := Saved{ID: parseID(p), Always: parseBool(p), Patch: l.parsePatch(p)}
+		e := Saved{ID: parseID(p), Always: parseBool(p), Patch: l.parsePatch(p, nil)}
 		if p.Err() == nil {
 			k.Entities = append(k.Entities, e)
 		}

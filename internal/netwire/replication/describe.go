@@ -31,6 +31,7 @@ func (o *Opened) describeUpdate(line func(string)) {
 	if h.Base == 0 {
 		line(fmt.Sprintf("greeting: peer %d, a tick is %v%s", int64(h.Peer), h.Interval, when(o.OtherKinds, "; its kinds are not those of this schema")))
 	}
+	describeVocabulary(h.Vocabulary, line)
 	describeSeeds(h.Seeds, line)
 	for _, item := range o.Items {
 		line(fmt.Sprintf("slot %d: %v%s", item.Slot, item.Verb, item.describe()))
@@ -44,9 +45,7 @@ func (o *Opened) describeReport(line func(string), input func(dusk.Message)) {
 		lost = append(lost, strconv.FormatUint(number, 10))
 	}
 	line(fmt.Sprintf("report (%v): has update %d%s", r.Stream, r.Latest, when(lost != nil, ", but not "+strings.Join(lost, ", "))))
-	for _, term := range r.Vocabulary {
-		line(fmt.Sprintf("knows %d fields of kind %d", term.Fields, term.Kind))
-	}
+	describeVocabulary(r.Vocabulary, line)
 	for i, item := range o.Items {
 		line(fmt.Sprintf("request %d: %v%s", r.First+uint64(i), item.Verb, item.describe()))
 		if item.Verb == Input {
@@ -61,6 +60,12 @@ func (o *Opened) describeCheckpoint(line func(string)) {
 	describeSeeds(k.Seeds, line)
 	for i, item := range o.Items {
 		line("saved" + item.describe() + when(k.Entities[i].Always, " (always in range)"))
+	}
+}
+
+func describeVocabulary(terms []Term, line func(string)) {
+	for _, term := range terms {
+		line(fmt.Sprintf("knows %d fields of kind %d", term.Fields, term.Kind))
 	}
 }
 
@@ -80,56 +85,103 @@ func (item *Item) describe() string {
 		b.WriteString(" " + item.kind.Decl.Name)
 	}
 	b.WriteString(when(item.HasID, " @"+strconv.FormatInt(item.ID, 10)))
-	separator := ": "
+	var parts []string
 	for i := range Fields(item.sent.Mask | item.changed) {
 		f := &item.kind.Fields[i]
-		b.WriteString(separator + f.Name)
-		switch {
-		case item.known>>i&1 != 0:
-			b.WriteString(" = " + f.show(item.kind.Get(item.state, i)))
-		case !f.Relative:
-			b.WriteString(" = <a string that was sent earlier>")
-		case int64(item.sentValue(i).N) < 0:
-			b.WriteString(" -= " + f.showSteps(-item.sentValue(i).N))
-		default:
-			b.WriteString(" += " + f.showSteps(item.sentValue(i).N))
+		if item.known>>i&1 != 0 {
+			parts = append(parts, f.Name+" = "+showPart(&f.Part, item.kind.datum(item.state, i)))
+			continue
 		}
-		separator = ", "
+		for _, v := range item.sent.Values {
+			if c := &item.kind.Cells[v.Cell]; c.Field == i {
+				parts = append(parts, c.showSent(v.Value, item.Verb == Change))
+			}
+		}
 	}
+	b.WriteString(when(parts != nil, ": "+strings.Join(parts, ", ")))
 	return b.String()
 }
 
-func (f *Field) show(v Value) string {
+// showSent returns what was sent for a cell of a field whose whole value is unknown.
+func (c *Cell) showSent(v Value, isChange bool) string {
+	isDifference := isChange && c.Relative
 	switch {
-	case f.Form == String:
-		return strconv.Quote(v.Text)
-	case f.Form > String:
-		return fmt.Sprintf("0x%x", v.Text)
-	case f.Form == Stepped:
-		return f.showFloat(f.Float(v))
-	case f.Type.Kind.IsFloat():
-		return strconv.FormatFloat(f.Float(v), 'g', -1, f.Type.Kind.Bits())
+	case isDifference && int64(v.N) < 0:
+		return c.Name + " -= " + showSteps(c.Type, -v.N)
+	case isDifference:
+		return c.Name + " += " + showSteps(c.Type, v.N)
+	case c.Form == Presence && v.N == 0:
+		return c.Name + " = none"
+	case c.Form == Presence:
+		return c.Name + " is there"
+	case c.Form == Count:
+		return fmt.Sprintf("%s has %d", c.Name, v.N)
+	case c.isUnknown(v):
+		return c.Name + " = <a string that was sent earlier>"
 	}
-	if meaning, _ := f.Type.Meaning(f.Int(v)); meaning != "" {
-		return meaning
-	}
-	return strconv.FormatInt(f.Int(v), 10)
+	return c.Name + " = " + showCell(c.Type, c.datum(v))
 }
 
-func (f *Field) showSteps(n uint64) string {
+// showPart returns a value such as (1, 2.5), [{effect = 3, stacks = 1}] or none.
+func showPart(p *Part, d schema.Datum) string {
+	if d.Absent {
+		return "none"
+	}
+	if p.IsCell() {
+		return showCell(p.Type, d)
+	}
+	var inner []string
+	switch p.Type.Kind {
+	case schema.KindRepeated:
+		for _, element := range d.Parts {
+			inner = append(inner, showPart(&p.Parts[0], element))
+		}
+		return "[" + strings.Join(inner, ", ") + "]"
+	case schema.KindPacked:
+		for i, field := range d.Parts {
+			inner = append(inner, p.Parts[i].Name+" = "+showPart(&p.Parts[i], field))
+		}
+		return "{" + strings.Join(inner, ", ") + "}"
+	}
+	for i, component := range d.Parts {
+		inner = append(inner, showPart(&p.Parts[i], component))
+	}
+	return "(" + strings.Join(inner, ", ") + ")"
+}
+
+func showCell(t *schema.Type, d schema.Datum) string {
 	switch {
-	case f.Form == Stepped:
-		return f.showFloat(float64(n) * f.Type.Step)
-	case f.Type.Kind == schema.KindDuration && int64(n) > 0:
+	case t.Kind == schema.KindString:
+		return strconv.Quote(d.Text)
+	case t.Kind == schema.KindBytes:
+		return fmt.Sprintf("0x%x", d.Text)
+	case t.Kind == schema.KindQuat:
+		return fmt.Sprintf("(%.3f, %.3f, %.3f, %.3f)", d.Parts[0].Float, d.Parts[1].Float, d.Parts[2].Float, d.Parts[3].Float)
+	case t.Kind.IsFloat() && t.Ranged:
+		return showFloat(t, d.Float)
+	case t.Kind.IsFloat():
+		return strconv.FormatFloat(d.Float, 'g', -1, t.Kind.Bits())
+	}
+	if meaning, _ := t.Meaning(d.Int); meaning != "" {
+		return meaning
+	}
+	return strconv.FormatInt(d.Int, 10)
+}
+
+func showSteps(t *schema.Type, n uint64) string {
+	switch {
+	case t.Kind.IsFloat():
+		return showFloat(t, float64(n)*t.Step)
+	case t.Kind == schema.KindDuration && int64(n) > 0:
 		return time.Duration(n).String()
 	}
 	return strconv.FormatUint(n, 10)
 }
 
-// showFloat gives v no more decimals than the range and the step have.
-func (f *Field) showFloat(v float64) string {
+// showFloat gives v no more decimals than the range and the step of t have.
+func showFloat(t *schema.Type, v float64) string {
 	decimals := 0
-	for _, given := range []float64{f.Type.Low, f.Type.High, f.Type.Step} {
+	for _, given := range []float64{t.Low, t.High, t.Step} {
 		_, fraction, _ := strings.Cut(strconv.FormatFloat(given, 'f', -1, 64), ".")
 		decimals = max(decimals, len(fraction))
 	}

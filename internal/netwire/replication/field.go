@@ -1,249 +1,122 @@
 package replication
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
-	"math/bits"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/packed"
-	"github.com/duskmsg/duskmsg/dusk/wire"
-	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// A Value is what one field holds. A number is in N, as its distance from the
-// lowest that the field takes, in steps; a float without a range is its bits.
-type Value struct {
-	N    uint64
-	Text string // of a string or bytes
-}
+// How a field becomes cells
+//
+// Whatever its type, a field is a row of cells whose length the schema fixes. A number, a
+// text or a quat is one cell. A vector has one for each component, and a nested type has
+// those of its fields. An optional part has a Presence first. A repeated part has a Count,
+// and then the cells of as many elements as its max allows. The cells of what isn't there
+// hold their defaults. So two states compare cell by cell, and a change is the cells that differ.
 
-// A Form is a way to encode a field.
-type Form uint8
-
-// The forms. Their numbers go into fingerprints.
-const (
-	Ranged   Form = iota // a bool, an integer with a range, or one of 8 bits
-	Signed               // any other signed integer
-	Unsigned             // any other unsigned one
-	Stepped              // a float or double with a range
-	Float
-	Double
-	String
-	Bytes
-	Fixed // bytes[N]
-)
-
-// A Field is how one field of a kind is encoded.
+// A Field is the owner or a declared field of a kind.
 type Field struct {
 	*schema.Field
-	Form Form
-	// Relative says that a change is sent as the difference from the baseline.
-	Relative bool
-
-	min   int64  // of an integer
-	top   uint64 // the highest N
-	width int    // of top, in bits
+	Part       Part
+	First, End int // its cells are those from First up to End
 }
 
-func newField(decl *schema.Field) Field {
+// A Part is a field, or something inside one.
+type Part struct {
+	Name     string // empty for an element
+	Type     *schema.Type
+	Optional bool
+	Size     int // in cells, its Presence included
+
+	// Parts are the fields of a nested type, the components of a vector, or one
+	// that stands for each element of a repeated type.
+	Parts []Part
+
+	given *schema.Value // its default, or nil
+}
+
+// IsCell reports whether p, apart from its Presence, is one cell with no parts.
+func (p *Part) IsCell() bool { return p.Parts == nil }
+
+func newPart(decl *schema.Field) Part {
 	t := decl.Type
-	f := Field{Field: decl, min: t.Min, top: uint64(t.Max) - uint64(t.Min)}
-	switch k := t.Kind; {
-	case t.Fixed:
-		f.Form = Fixed
-	case k == schema.KindBytes:
-		f.Form = Bytes
-	case k == schema.KindString:
-		f.Form = String
-	case k.IsFloat() && t.Ranged:
-		f.Form, f.top = Stepped, wire.Steps(t.High, t.Low, t.Step)
-	case k == schema.KindFloat:
-		f.Form, f.top = Float, math.MaxUint32
-	case k == schema.KindDouble:
-		f.Form, f.top = Double, math.MaxUint64
-	case t.Ranged || k.Bits() <= 8:
-		f.Form = Ranged
-	case t.Min < 0:
-		f.Form = Signed
+	p := Part{Name: decl.Name, Type: t, Optional: decl.Optional, given: decl.Default}
+	switch t.Kind {
+	case schema.KindPacked:
+		p.addParts(t.Packed.Fields)
+	case schema.KindVec2, schema.KindVec3:
+		p.addParts(components(t))
+	case schema.KindRepeated:
+		element := newPart(&schema.Field{Type: t.Elem})
+		p.Parts = []Part{element}
+		p.Size = 1 + t.MaxLen*element.Size
 	default:
-		f.Form, f.top = Unsigned, math.MaxUint64>>(64-k.Bits())
+		p.Size = 1
 	}
-	f.width = bits.Len64(f.top)
-	f.Relative = f.Form <= Stepped && f.width > 8 && t.Enum == nil && decl != owner
-	return f
+	if p.Optional {
+		p.Size++
+	}
+	return p
 }
 
-// initial returns the default, or else what is nearest to zero.
-func (f *Field) initial() (v Value) {
-	var given schema.Value
-	if f.Default != nil {
-		given = *f.Default
-	}
-	switch f.Form {
-	case Ranged, Signed, Unsigned:
-		v, _ = f.FromInt(given.Int)
-	case Stepped, Float, Double:
-		v, _ = f.FromFloat(given.Float)
-	case Fixed:
-		v.Text = strings.Repeat("\x00", f.Type.MaxLen)
-	default:
-		v.Text = given.Text
-	}
-	return v
-}
-
-// signature returns the bytes that stand for f in a fingerprint: everything that
-// decides its encoding, and what that means.
-func (f *Field) signature() []byte {
-	t := f.Type
-	initial := f.initial()
-	b := []byte{byte(f.Form), byte(wire.Bit(f.Relative))}
-	for _, n := range []uint64{uint64(f.min), f.top, math.Float64bits(t.Low), math.Float64bits(t.Step), uint64(t.MaxLen), initial.N} {
-		b = binary.BigEndian.AppendUint64(b, n)
-	}
-	return append(b, initial.Text...)
-}
-
-// FromInt returns the Value nearest to v, and whether v is in range. A ulong
-// passes as the long with the same bits.
-func (f *Field) FromInt(v int64) (Value, bool) {
-	switch n := uint64(v) - uint64(f.min); {
-	case n <= f.top:
-		return Value{N: n}, true
-	case f.Type.Kind == schema.KindUlong && uint64(v) < uint64(f.min), f.Type.Kind != schema.KindUlong && v < f.min:
-		return Value{}, false
-	}
-	return Value{N: f.top}, false
-}
-
-// Int is the inverse of FromInt.
-func (f *Field) Int(v Value) int64 { return f.min + int64(v.N) }
-
-// FromFloat returns the Value nearest to v, and whether v is in range. It rounds
-// as package packed does. A NaN is in no range, and gives the lowest value.
-func (f *Field) FromFloat(v float64) (Value, bool) {
-	switch t := f.Type; {
-	case f.Form == Float:
-		return Value{N: uint64(math.Float32bits(float32(v)))}, true
-	case f.Form == Double:
-		return Value{N: math.Float64bits(v)}, true
-	case v >= t.Low && v <= t.High:
-		return Value{N: wire.Steps(v, t.Low, t.Step)}, true
-	case v > t.High:
-		return Value{N: f.top}, t.Kind == schema.KindFloat && float32(v) == float32(t.High)
-	default:
-		return Value{}, t.Kind == schema.KindFloat && float32(v) == float32(t.Low)
+func (p *Part) addParts(fields []*schema.Field) {
+	p.Parts = make([]Part, len(fields))
+	for i, f := range fields {
+		p.Parts[i] = newPart(f)
+		p.Size += p.Parts[i].Size
 	}
 }
 
-// Float returns any number as a float64.
-func (f *Field) Float(v Value) float64 {
-	switch f.Form {
-	case Float:
-		return float64(math.Float32frombits(uint32(v.N)))
-	case Double:
-		return math.Float64frombits(v.N)
-	case Stepped:
-		return wire.Stepped(v.N, f.Type.Low, f.Type.High, f.Type.Step)
+// components returns the floats of a vector, as fields.
+func components(vector *schema.Type) (fields []*schema.Field) {
+	t := &schema.Type{Kind: schema.KindFloat, Ranged: vector.Ranged, Low: vector.Low, High: vector.High, Step: vector.Step}
+	for _, name := range []string{"x", "y", "z"}[:vector.Kind.Components()] {
+		fields = append(fields, &schema.Field{Decl: schema.Decl{Name: name}, Type: t})
 	}
-	if f.Form == Unsigned || f.Type.Kind == schema.KindUlong {
-		return float64(uint64(f.Int(v)))
+	return fields
+}
+
+// addField appends a field and its cells to k.
+func (k *Kind) addField(decl *schema.Field) {
+	index := len(k.Fields)
+	f := Field{Field: decl, Part: newPart(decl), First: len(k.Cells)}
+	f.End = f.First + f.Part.Size
+	k.Fields = append(k.Fields, f)
+	k.addCells(&f.Part, f.Name)
+	if f.Private {
+		k.Private |= 1 << index
 	}
-	return float64(f.Int(v))
+	if f.Part.Size != 1 {
+		k.compound |= 1 << index
+	}
 }
 
-// Top returns the highest N of a number.
-func (f *Field) Top() uint64 { return f.top }
-
-// Holds reports whether a string or bytes field can hold text.
-func (f *Field) Holds(text string) bool {
-	return len(text) <= f.Type.MaxLen && (f.Form != String || utf8.ValidString(text))
-}
-
-// Add returns the value that differs from base by a parsed difference, and
-// whether it is in range.
-func (f *Field) Add(base, difference Value) (Value, bool) {
-	n := base.N + difference.N
-	return Value{N: n}, n <= f.top
-}
-
-// compose writes v. A string goes through table, if there is one.
-func (f *Field) compose(c *packed.Composer, v Value, table *packed.StringSender) {
+// addCells appends the cells of a part of k's last field.
+func (k *Kind) addCells(p *Part, path string) {
+	end := len(k.Cells) + p.Size
+	add := func(c Cell) {
+		c.Name = path
+		c.Field = len(k.Fields) - 1
+		c.governs = end - len(k.Cells) - 1
+		k.Cells = append(k.Cells, c)
+		if c.Form.IsText() {
+			k.texts |= 1 << c.Field
+		}
+	}
+	if p.Optional {
+		add(newGoverningCell(Presence, p.Type, 1))
+	}
 	switch {
-	case f.Form == Signed:
-		c.Varint(f.Int(v))
-	case f.Form == Unsigned:
-		c.Uvarint(v.N)
-	case f.Form == String && table != nil:
-		c.Learned(v.Text, table)
-	case f.Form == String || f.Form == Bytes:
-		c.Bytes(view.Bytes(v.Text))
-	case f.Form == Fixed:
-		c.Raw(view.Bytes(v.Text))
+	case p.IsCell():
+		add(newCell(p.Type, p.given))
+	case p.Type.Kind == schema.KindRepeated:
+		add(newGoverningCell(Count, p.Type, p.Type.MaxLen))
+		for i := range p.Type.MaxLen {
+			k.addCells(&p.Parts[0], fmt.Sprintf("%s[%d]", path, i))
+		}
 	default:
-		c.Bits(v.N, f.width)
+		for i := range p.Parts {
+			k.addCells(&p.Parts[i], path+"."+p.Parts[i].Name)
+		}
 	}
-}
-
-// A TextReader reads a string that went through a table.
-type TextReader func(p *packed.Parser, text *string)
-
-func (f *Field) parse(p *packed.Parser, learned TextReader) (v Value) {
-	switch {
-	case f.Form == Signed:
-		var n int64
-		p.Varint(&n)
-		v.N = uint64(n) - uint64(f.min)
-	case f.Form == Unsigned:
-		p.Uvarint(&v.N)
-	case f.Form == String && learned != nil:
-		learned(p, &v.Text)
-	case f.Form == String:
-		p.String(&v.Text)
-	case f.Form == Bytes:
-		var b []byte
-		p.Bytes(&b)
-		v.Text = view.String(b)
-	case f.Form == Fixed:
-		b := make([]byte, min(int64(f.Type.MaxLen), p.Len()/8+1)) // capped by the input; Raw fails if that is short
-		p.Raw(b)
-		v.Text = view.String(b)
-	default:
-		p.Bits(&v.N, f.width)
-	}
-	if v.N > f.top || len(v.Text) > f.Type.MaxLen {
-		p.Fail(dusk.ErrRange, fmt.Sprintf("%s is outside %v", f.Name, f.Type))
-	}
-	return v
-}
-
-// composeDifference writes a difference other than zero: its place in -1, 1, -2,
-// 2, … in the exponential Golomb code of order 2. Up to ±8 takes 7 bits at most.
-func composeDifference(c *packed.Composer, d int64) {
-	place := uint64(d<<1^d>>63) - 1
-	c.Small(place>>2).Bits(place&3, 2)
-}
-
-func parseDifference(p *packed.Parser) Value {
-	var low uint64
-	high := parseSmall(p, math.MaxUint64>>2, "steps")
-	p.Bits(&low, 2)
-	zigzag := high<<2 | low + 1
-	return Value{N: zigzag>>1 ^ -(zigzag & 1)}
-}
-
-// maxBits returns the most bits that a value or a difference takes.
-func (f *Field) maxBits() int {
-	switch {
-	case f.Form >= String:
-		return 2 + 8 + 24 + 8*f.Type.MaxLen
-	case f.Relative || f.Form == Signed || f.Form == Unsigned:
-		return 2*f.width + 1
-	}
-	return f.width
 }

@@ -1,5 +1,5 @@
 // Package replication is the encoding of package replica's messages, which
-// docs/replica.md specifies. It keeps no entities: a message parses by itself,
+// docs/wire/replication.md specifies. A message parses by itself,
 // so a dump can show one from the middle of a stream.
 package replication
 
@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -34,14 +33,16 @@ type Layout struct {
 type Kind struct {
 	Decl     *schema.EntityKind
 	Fields   []Field
+	Cells    []Cell // those of each field in turn
 	Defaults State
 	Private  Mask
-	At       []int    // the fields of its position
-	texts    Mask     // the fields that are strings or bytes
+	At       []int    // the cells of its position
+	texts    Mask     // the fields that hold strings or bytes
+	compound Mask     // the fields that have other than one cell
 	sums     []uint32 // sums[n] is the checksum of the first n declared fields
 }
 
-// OwnerField is the index of the field that every Kind has.
+// OwnerField is the index of the field that every Kind has, and of its cell.
 const OwnerField = 0
 
 var owner = &schema.Field{Decl: schema.Decl{Name: "owner"}, Type: &schema.Type{Kind: schema.KindUlong}}
@@ -66,60 +67,32 @@ func NewLayout(s *schema.Schema) *Layout {
 }
 
 func newKind(decl *schema.EntityKind) *Kind {
-	k := &Kind{Decl: decl, Fields: []Field{newField(owner)}, sums: []uint32{0}}
+	k := &Kind{Decl: decl, sums: []uint32{0}}
+	k.addField(owner)
 	for i, declared := range decl.Fields {
-		f := newField(declared)
-		k.Fields = append(k.Fields, f)
-		k.sums = append(k.sums, crc32.Update(k.sums[i], crc32.IEEETable, f.signature()))
-		if declared.Private {
-			k.Private |= 2 << i
-		}
-		if f.Form >= String {
-			k.texts |= 2 << i
-		}
+		k.addField(declared)
+		k.sums = append(k.sums, crc32.Update(k.sums[i], crc32.IEEETable, k.signature(1+i)))
 	}
-	k.Defaults = k.Build(func(i int) Value { return k.Fields[i].initial() })
-	for _, f := range decl.At {
-		k.At = append(k.At, 1+slices.Index(decl.Fields, f))
+	k.Defaults = k.Build(func(cell int) Value { return k.Cells[cell].initial })
+	for i, f := range decl.At {
+		field := &k.Fields[1+slices.Index(decl.Fields, f)]
+		k.At = append(k.At, field.First+decl.AtComponent[i])
 	}
 	return k
 }
 
+// signature returns the bytes that stand for a field in a fingerprint.
+func (k *Kind) signature(field int) (b []byte) {
+	const compoundMark = 255
+	f := &k.Fields[field]
+	if f.Part.Size != 1 {
+		b = binary.BigEndian.AppendUint64([]byte{compoundMark}, uint64(f.Part.Size))
+	}
+	for cell := f.First; cell < f.End; cell++ {
+		b = k.Cells[cell].appendSignature(b)
+	}
+	return b
+}
+
 // Kind returns the kind that has this number, or nil.
 func (l *Layout) Kind(number uint8) *Kind { return l.byNumber[number] }
-
-// A Term is what a peer knows of one kind.
-type Term struct {
-	Kind   uint8
-	Fields int // declared ones
-	Sum    uint32
-}
-
-// Vocabulary returns a Term for each kind.
-func (l *Layout) Vocabulary() []Term {
-	terms := make([]Term, len(l.Kinds))
-	for i, k := range l.Kinds {
-		terms[i] = Term{k.Decl.Number, len(k.Decl.Fields), k.sums[len(k.Decl.Fields)]}
-	}
-	return terms
-}
-
-// Extends reports whether k begins with the fields that t describes.
-func (k *Kind) Extends(t Term) bool { return t.Fields < len(k.sums) && k.sums[t.Fields] == t.Sum }
-
-func composeVocabulary(c *packed.Composer, terms []Term) {
-	c.Small(uint64(len(terms)))
-	for _, t := range terms {
-		c.Uint8(t.Kind).Bits(uint64(t.Fields), 6).Uint32(t.Sum)
-	}
-}
-
-func parseVocabulary(p *packed.Parser) []Term {
-	terms := make([]Term, parseSmall(p, 256, "kinds"))
-	for i := range terms {
-		var fields uint64
-		p.Uint8(&terms[i].Kind).Bits(&fields, 6).Uint32(&terms[i].Sum)
-		terms[i].Fields = int(fields)
-	}
-	return terms
-}

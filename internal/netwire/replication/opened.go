@@ -1,10 +1,7 @@
 package replication
 
 import (
-	"math/bits"
-
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/dusk/packed"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -28,11 +25,9 @@ type Item struct {
 	Bits  int // on the wire
 	entity
 
-	sent        Patch
-	differences bool  // the Relative fields of sent are differences
-	textBits    []int // of each string of sent, if they went through a table
-	changed     Mask
-	partial     bool // it says nothing of the fields that aren't known
+	sent    Patch
+	changed Mask
+	partial bool // it says nothing of the fields that aren't known
 }
 
 // Kind returns the entity's kind, or nil if that is not known.
@@ -64,7 +59,7 @@ func (item *Item) Readings() (readings []Reading) {
 		f := &item.kind.Fields[i]
 		r := Reading{Field: f.Field, IsOwner: i == OwnerField, Known: item.known>>i&1 != 0, Changed: item.changed>>i&1 != 0, Bits: sizes[i]}
 		if r.Known {
-			r.Value = f.datum(item.kind.Get(item.state, i))
+			r.Value = item.kind.datum(item.state, i)
 		}
 		if r.Known || !item.partial {
 			readings = append(readings, r)
@@ -73,41 +68,10 @@ func (item *Item) Readings() (readings []Reading) {
 	return readings
 }
 
-// sentBits returns the size of each field on the wire.
+// sentBits returns the size of each field's values on the wire.
 func (item *Item) sentBits() (sizes [maxFields]int) {
-	var measure packed.Composer
-	textBits := item.textBits
-	for i, v := range item.sent.All() {
-		f := &item.kind.Fields[i]
-		measure.Reset()
-		switch {
-		case f.Form == String && len(textBits) > 0:
-			sizes[i] = textBits[0]
-			textBits = textBits[1:]
-			continue
-		case f.Relative && item.differences:
-			composeDifference(&measure, int64(v.N))
-		default:
-			f.compose(&measure, v, nil)
-		}
-		sizes[i] = int(measure.Len())
+	for _, v := range item.sent.Values {
+		sizes[item.kind.Cells[v.Cell].Field] += v.Bits
 	}
 	return sizes
-}
-
-// sentValue returns what was sent for field i, which is in the patch.
-func (item *Item) sentValue(i int) Value {
-	return item.sent.Values[bits.OnesCount64(item.sent.Mask&(1<<i-1))]
-}
-
-func (f *Field) datum(v Value) (d schema.Datum) {
-	switch {
-	case f.Form >= String:
-		d.Text = v.Text
-	case f.Type.Kind.IsFloat():
-		d.Float = f.Float(v)
-	default:
-		d.Int = f.Int(v)
-	}
-	return d
 }

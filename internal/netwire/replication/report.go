@@ -36,6 +36,10 @@ type Request struct {
 // requestVerbs is indexed by a request's first two bits.
 var requestVerbs = [4]Verb{Input, Change, Create, Destroy}
 
+// Adapts reports whether the mirror can do without the kinds and fields that its authority
+// lacks. It says so by following its vocabulary with First, though it has no requests.
+func (r *Report) Adapts() bool { return r.Differs && r.First > 0 }
+
 // Has reports whether the mirror applied an update.
 func (r *Report) Has(number uint64) bool {
 	return number == r.Latest || number < r.Latest && r.Earlier>>(r.Latest-1-number)&1 != 0
@@ -50,7 +54,7 @@ func (r *Report) Message(budget int) dusk.Message {
 	if r.Differs {
 		composeVocabulary(&c, r.Vocabulary)
 	}
-	if len(r.Requests) > 0 {
+	if len(r.Requests) > 0 || r.Differs && r.First > 0 {
 		c.Uvarint(r.First)
 	}
 	for i := range r.Requests {
@@ -116,7 +120,7 @@ func (l *Layout) parseRequest(p *packed.Parser) (r Request) {
 	r.Verb = requestVerbs[code]
 	if r.Verb != Input {
 		r.ID = parseID(p)
-		r.Patch = l.parsePatch(p)
+		r.Patch = l.parsePatch(p, nil)
 		return r
 	}
 	var wire []byte

@@ -19,7 +19,7 @@ import (
 // base, the updates up to that are settled: they are applied in order, except those that
 // a report has called lost. If one that may have arrived was never seen, as after a gap
 // in a capture, any slot may have changed, and all are forgotten. A field of a forgotten
-// entity is known again once it is sent whole.
+// entity is known again once it is sent whole, which a compound field is only in a create.
 
 // The Tracker's memory, in rough bytes. Past maxRemembered it forgets the idle streams.
 const (
@@ -145,19 +145,11 @@ func (t *Tracker) update(p *packed.Parser, conn int) Opened {
 	s.settle(h.Base)
 
 	opened := Opened{Update: &h, OtherKinds: h.Base == 0 && h.Fingerprint != t.layout.Fingerprint}
-	var textBits []int // of each string in the operation that is being read
-	learned := func(p *packed.Parser, text *string) {
-		before := p.Len()
-		s.learned(p, text)
-		textBits = append(textBits, int(before-p.Len()))
-	}
 	left := p.Len()
-	t.layout.ParseOperations(p, learned, func(op Operation) {
+	t.layout.ParseOperations(p, s.learned, func(op Operation) {
 		item := s.item(op, h.Base)
-		item.textBits = textBits
 		item.Bits = int(left - p.Len())
 		opened.Items = append(opened.Items, item)
-		textBits = nil
 		left = p.Len()
 	})
 	// A mirror ignores an update that is broken, repeated or overtaken.
@@ -267,7 +259,6 @@ func (s *trackedStream) item(op Operation, base uint64) Item {
 		item.entity = created(op.ID, op.Patch)
 		item.changed = op.Mask
 	case Change:
-		item.differences = true
 		item.entity = changed(baseline, op.Patch)
 		item.changed = op.Mask
 		if latest.kind == op.Kind {
@@ -283,9 +274,9 @@ func (s *trackedStream) item(op Operation, base uint64) Item {
 
 func created(id int64, patch Patch) entity {
 	e := entity{ID: id, HasID: true, kind: patch.Kind, state: patch.Over(patch.Kind.Defaults), known: ^Mask(0)}
-	for i, v := range patch.All() {
-		if v.Text == unknownText && patch.Kind.Fields[i].Form == String {
-			e.known &^= 1 << i
+	for _, v := range patch.Values {
+		if c := &e.kind.Cells[v.Cell]; c.isUnknown(v.Value) {
+			e.known &^= 1 << c.Field
 		}
 	}
 	return e
@@ -297,23 +288,27 @@ func changed(baseline entity, change Patch) entity {
 	if e.kind != change.Kind {
 		e = entity{kind: change.Kind, state: change.Kind.Defaults}
 	}
-	absolute := Patch{Kind: change.Kind, Mask: change.Mask}
-	for i, v := range change.All() {
-		f := &e.kind.Fields[i]
-		known := f.Form != String || v.Text != unknownText
-		if f.Relative {
-			v, known = f.Add(e.kind.Get(e.state, i), v)
-			known = known && e.known>>i&1 != 0
+	absolute := Patch{Kind: change.Kind}
+	for _, v := range change.Values {
+		c := &e.kind.Cells[v.Cell]
+		field := Mask(1) << c.Field
+		inRange := true
+		if c.Relative {
+			v.Value, inRange = c.Add(e.kind.Get(e.state, v.Cell), v.Value)
 		}
-		e.known &^= 1 << i
-		if known {
-			e.known |= 1 << i
+		switch {
+		case !inRange || c.isUnknown(v.Value):
+			e.known &^= field
+		case !c.Relative && e.kind.compound&field == 0:
+			e.known |= field
 		}
 		absolute.Values = append(absolute.Values, v)
 	}
-	e.state = absolute.Over(e.state)
+	e.state = absolute.onto(e.state)
 	return e
 }
+
+func (c *Cell) isUnknown(v Value) bool { return c.Form == String && v.Text == unknownText }
 
 // unknownText is not UTF-8, so no real string equals it.
 const unknownText = "\xff"

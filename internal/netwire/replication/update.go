@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -33,7 +35,14 @@ type Header struct {
 	Fingerprint uint32
 	Peer        uint64
 	Interval    time.Duration
+
+	// Vocabulary is the authority's, for a mirror that has kinds or fields which it lacks.
+	// It may follow a greeting, in place of operations.
+	Vocabulary []Term
 }
+
+// vocabularyMark stands where the first operation's slot would, and is no slot.
+const vocabularyMark = MaxSlots
 
 // maxHeaderBits is the size of the largest header, its message's own included.
 const maxHeaderBits = 8*(2+3+1) + (31 + 51) + 3*64 + 13 + 17 + 2 + (7 + MaxSeeds*128) + (32 + 80 + 48)
@@ -46,6 +55,9 @@ func (h *Header) compose(c *packed.Composer) {
 	composeSeeds(c, h.Seeds)
 	if h.Base == 0 {
 		c.Uint32(h.Fingerprint).Uvarint(h.Peer).Uvarint(uint64(h.Interval))
+	}
+	if h.Vocabulary != nil {
+		composeVocabulary(c.Small(vocabularyMark), h.Vocabulary)
 	}
 }
 
@@ -69,8 +81,22 @@ func ParseHeader(p *packed.Parser) (h Header) {
 		if h.Interval < MinInterval || h.Interval > MaxInterval {
 			p.Fail(dusk.ErrRange, "a tick lasts from a millisecond to an hour")
 		}
+		if hasVocabulary(*p) {
+			p.Small(new(uint64))
+			h.Vocabulary = parseVocabulary(p)
+			p.Close()
+		}
 	}
 	return h
+}
+
+// hasVocabulary looks ahead, in a copy of a parser that has read a greeting.
+func hasVocabulary(p packed.Parser) bool {
+	var mark uint64
+	if !p.AtEnd() {
+		p.Small(&mark)
+	}
+	return mark == vocabularyMark
 }
 
 // A Verb is what an operation of an update, or a request of a report, does.
@@ -101,8 +127,13 @@ var operations, _ = packed.NewHuffman([]uint64{32, 15, 7, 3, 1, 1})
 // MaxUpdateSize returns the most bytes that an update takes if it holds one entity of k.
 func (k *Kind) MaxUpdateSize() int {
 	total := maxHeaderBits + 33 + 5 + (31 + 51 + 56) + 17 + 13 + len(k.Fields)
-	for i := range k.Fields {
-		total += k.Fields[i].maxBits()
+	for cell := range k.Cells {
+		total += k.Cells[cell].maxBits()
+	}
+	for i := range Fields(k.compound) {
+		// The list of its cells: a count, and gaps that come to at most 2 bits a cell.
+		size := k.Fields[i].Part.Size
+		total += 2*bits.Len(uint(size+1)) + 2*size
 	}
 	return (total + 7) / 8
 }
@@ -112,8 +143,13 @@ type UpdateWriter struct {
 	c     packed.Composer
 	table *packed.StringSender
 	next  int // the slot after the last operation's
+
+	// What the last change held.
 	kind  *Kind
-	mask  Mask // with kind, of the last change
+	mask  Mask
+	cells []int
+
+	scratch []int
 }
 
 // Reset begins an update whose strings go through table.
@@ -132,33 +168,36 @@ func (w *UpdateWriter) begin(slot, symbol int) {
 // Create puts an entity into a slot.
 func (w *UpdateWriter) Create(slot int, id int64, k *Kind, s State) {
 	mask := k.Differing(k.Defaults, s)
+	w.scratch = k.appendCells(w.scratch[:0], mask, k.Defaults, s)
 	w.begin(slot, create)
 	composeID(&w.c, id)
-	composeMask(w.c.Small(uint64(k.Decl.Number)), mask)
-	for i := range Fields(mask) {
-		k.Fields[i].compose(&w.c, k.Get(s, i), w.table)
+	k.composeSelection(w.c.Small(uint64(k.Decl.Number)), mask, w.scratch)
+	for _, cell := range w.scratch {
+		k.Cells[cell].compose(&w.c, k.Get(s, cell), w.table)
 	}
 }
 
 // Change says that the entity whose baseline is base has state s.
 func (w *UpdateWriter) Change(slot int, k *Kind, base, s State) {
 	mask := k.Differing(base, s)
+	cells := k.appendCells(w.scratch[:0], mask, base, s)
 	switch {
 	case k != w.kind:
 		w.begin(slot, change)
-		composeMask(w.c.Small(uint64(k.Decl.Number)), mask)
-	case mask != w.mask:
+		k.composeSelection(w.c.Small(uint64(k.Decl.Number)), mask, cells)
+	case mask != w.mask || mask&k.compound != 0 && !slices.Equal(cells, w.cells):
 		w.begin(slot, changeSameKind)
-		composeMask(&w.c, mask)
+		k.composeSelection(&w.c, mask, cells)
 	default:
 		w.begin(slot, changeSameFields)
 	}
 	w.kind, w.mask = k, mask
-	for i := range Fields(mask) {
-		if f := &k.Fields[i]; f.Relative {
-			composeDifference(&w.c, int64(s.N(i)-base.N(i)))
+	w.cells, w.scratch = cells, w.cells
+	for _, cell := range cells {
+		if c := &k.Cells[cell]; c.Relative {
+			composeDifference(&w.c, int64(s.N(cell)-base.N(cell)))
 		} else {
-			f.compose(&w.c, k.Get(s, i), w.table)
+			c.compose(&w.c, k.Get(s, cell), w.table)
 		}
 	}
 }
@@ -197,7 +236,7 @@ type Operation struct {
 	Verb Verb
 	Slot int
 	ID   int64 // in a Create
-	// In a Create, the fields that differ from their defaults. In a Change, those
+	// In a Create, the cells that differ from their defaults. In a Change, those
 	// that differ from the baseline, and a Relative one holds the difference.
 	Patch
 }
@@ -221,12 +260,7 @@ func (l *Layout) ParseOperations(p *packed.Parser, learned TextReader, visit fun
 			op.Verb = Destroy
 		case create:
 			op.ID = parseID(p)
-			op.Kind = l.parseKind(p)
-			if op.Kind == nil {
-				return
-			}
-			op.Mask = parseMask(p, op.Kind)
-			op.parseValues(p, learned, false)
+			op.Patch = l.parsePatch(p, learned)
 		default:
 			if symbol == change {
 				last.Kind = l.parseKind(p)
@@ -235,8 +269,10 @@ func (l *Layout) ParseOperations(p *packed.Parser, learned TextReader, visit fun
 				p.Fail(dusk.ErrSyntax, "the first change names no kind")
 				return
 			}
-			if symbol != changeSameFields {
-				last.Mask = parseMask(p, last.Kind)
+			if symbol == changeSameFields {
+				last.Values = slices.Clone(last.Values)
+			} else {
+				last = last.Kind.parseSelection(p)
 			}
 			op.Verb = Change
 			op.Patch = last

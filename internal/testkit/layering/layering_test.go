@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"netcode/session", "internal/drive", "internal/infer"},
 	{"netcode/replica", "netcode/rpc", "internal/gen/kitchen"},
 	{"netcode/room"},
-	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game"},
+	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game", "internal/netwire/replication/party"},
 	{"internal/testkit"}, // so that only tests import it
 }
 
