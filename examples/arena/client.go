@@ -54,7 +54,7 @@ func (p *program) newClient(f botFlags, request room.Request, options session.Cl
 	// A relay takes the room and its password from the login.
 	c.options.Pass = request.Password
 	c.options.Fields = []dusk.Message{rpc.Room(request.Name), dusk.String(protocol.FIELD_AUTH_KEY, rand.Text())}
-	c.options.Features = []string{game.Cues}
+	c.options.Features = []string{game.Cues, rpc.FeatureVotes, rpc.FeatureDirect}
 	c.options.Schema = protocol.Schema()
 	c.options.MaxBackoff = maxBackoff
 

@@ -91,6 +91,7 @@ func TestWrongCalls(t *testing.T) {
 		"bots":                                   {2, "<url>"},
 		"serve --metrics 0.0.0.0:0":              {1, "is not loopback"},
 		"serve --listen tls://:0 --cert main.go": {1, "--cert: link: main.go"},
+		"join none:// --direct":                  {2, "--direct needs a quic:// URL"},
 		"--http 0.0.0.0:0":                       {1, "is not loopback"},
 		"relay --listen smtp://:0":               {1, "smtp"},
 	} {

@@ -33,6 +33,7 @@ func TestThePage(t *testing.T) {
 	t.Run("silent server", func(t *testing.T) { testSilentServer(t, page) })
 	t.Run("restarts", func(t *testing.T) { testRestarts(t, page) })
 	t.Run("default names", func(t *testing.T) { testDefaultNames(t, page) })
+	t.Run("whispers", func(t *testing.T) { testWhispers(t, page) })
 	t.Run("winner", func(t *testing.T) { testWinner(t, page) })
 	t.Run("scene", func(t *testing.T) { testScene(t, page) })
 	t.Run("layout", func(t *testing.T) { testLayout(t, page) })

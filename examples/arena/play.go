@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -17,6 +18,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/arena/internal/game"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/screen"
 	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/link/quic"
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 	"github.com/duskmsg/duskmsg/netcode/room"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
@@ -56,6 +58,7 @@ type joinCommand struct {
 	URL      string        `arg:"" help:"What the server or relay printed."`
 	Room     string        `default:"arena" help:"The room, which is opened if it isn't there: ${default}."`
 	Password string        `env:"ARENA_PASSWORD" help:"The room's password. Whoever opens the room sets it."`
+	Direct   bool          `help:"At a relay, whisper straight to the players who also give this. They learn your IP address."`
 	Lag      time.Duration `help:"Add this delay each way, such as 80ms."`
 	Loss     float64       `placeholder:"PERCENT" help:"Lose this share of the packets each way."`
 	Record   string        `placeholder:"FILE" help:"Record the traffic, for duskdump."`
@@ -67,6 +70,8 @@ func (c *joinCommand) Validate() error {
 		return errors.New("--lag is from 0 to 500ms")
 	case !(c.Loss >= 0 && c.Loss <= 50):
 		return errors.New("--loss is a percentage, from 0 to 50")
+	case c.Direct && !strings.HasPrefix(c.URL, "quic://"):
+		return errors.New("--direct needs a quic:// URL")
 	}
 	return c.playerFlags.Validate()
 }
@@ -78,6 +83,9 @@ func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 	}
 	defer page.Close()
 	links := linkOptions()
+	if c.Direct {
+		links.Transports = []link.Transport{quic.Transport(quic.Options{Meet: true})}
+	}
 	if c.Lag > 0 || c.Loss > 0 {
 		links.Network = sim.Real(rand.Uint64(), sim.Conditions{Lag: c.Lag, Loss: c.Loss / 100})
 	}
@@ -92,6 +100,9 @@ func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 	player := p.newClient(c.botFlags, room.Request{Name: c.Room, Password: c.Password}, session.ClientOptions{
 		Player: c.Name, Link: links, Logger: p.log, PingAfter: limits.PingAfter, PingTimeout: limits.PingTimeout,
 	})
+	if c.Direct {
+		player.game.ShareAddress()
+	}
 	// The page is of no use until the player has had an answer.
 	joining, answered := context.WithCancel(player.ctx)
 	defer answered()
@@ -118,13 +129,14 @@ func (c *joinCommand) Run(p *program, parsed *kong.Context) (err error) {
 // warnOfIgnoredFlags names the flags that do nothing where the player has logged in.
 func (c *joinCommand) warnOfIgnoredFlags(log *slog.Logger, parsed *kong.Context, s *session.Session) {
 	const oneGame = "this server has one game, open to all"
+	const noWhispers = "whispers are for a relay's rooms"
 	var reasons map[string]string
 	switch isRelay := s.Welcome().Has(rpc.Room("").Name()); {
 	case isRelay:
 	case !s.Has(room.Feature):
-		reasons = map[string]string{"room": oneGame, "password": oneGame, "bots": oneGame}
+		reasons = map[string]string{"room": oneGame, "password": oneGame, "bots": oneGame, "direct": noWhispers}
 	default:
-		reasons = map[string]string{"bots": "the server chooses its rooms' bots"}
+		reasons = map[string]string{"bots": "the server chooses its rooms' bots", "direct": noWhispers}
 		if c.Room == openRoom {
 			reasons["password"] = "on a server the room " + openRoom + " is open to all, so name another with --room"
 		}
@@ -136,7 +148,7 @@ func (c *joinCommand) warnOfIgnoredFlags(log *slog.Logger, parsed *kong.Context,
 			given[step.Flag.Name] = true
 		}
 	}
-	for _, flag := range []string{"room", "password", "bots"} {
+	for _, flag := range []string{"room", "password", "bots", "direct"} {
 		if given[flag] && reasons[flag] != "" {
 			log.Warn("--" + flag + " is ignored: " + reasons[flag])
 		}

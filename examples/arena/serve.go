@@ -118,7 +118,8 @@ type relayCommand struct{ listenFlags }
 
 func (c *relayCommand) Run(p *program) error {
 	loop := session.NewLoop()
-	options := rpc.RelayOptions{Server: session.ServerOptions{Limits: c.limits(), Logger: p.log}}
+	features := []string{rpc.FeatureVotes, rpc.FeatureDirect}
+	options := rpc.RelayOptions{Server: session.ServerOptions{Features: features, Limits: c.limits(), Logger: p.log}}
 	relay := rpc.NewRelay(loop, options)
 	return p.serve(c.listenFlags, loop, relay, func() any { return relay.Totals() })
 }
