@@ -89,7 +89,9 @@ func (d decoder) check(t *testing.T, data []byte) {
 
 	parsed := d.new()
 	require.Equal(t, directErr, parsed.UnmarshalDusk(m), "%v", d.goType)
-	validateCost.check(t, len(data), func() { _, validateErr = d.schema.Validate(m, d.from) })
+	declared := d.schema.Message(m.Name(), d.from)
+	from := declared.From // the type of a batch that goes both ways takes the messages of either end
+	validateCost.check(t, len(data), func() { _, validateErr = d.schema.Validate(m, from) })
 	require.Equal(t, validateErr == nil, directErr == nil, "%v gave %v, and Validate %v", d.goType, directErr, validateErr)
 	if directErr != nil {
 		return
@@ -97,12 +99,12 @@ func (d decoder) check(t *testing.T, data []byte) {
 	seen := knownPart(direct)
 	require.Equal(t, seen, knownPart(parsed))
 
-	declared, sent := d.schema.Message(m.Name(), d.from).Type, nodeOf(t, m)
-	newer := withStrangers(sent, declared)
+	sent := nodeOf(t, m)
+	newer := withStrangers(sent, declared.Type)
 	if data := newer.encode(); len(data) < 32<<10 {
 		require.NoError(t, direct.UnmarshalBinary(data), "%v, with unknown fields: %x", d.goType, data)
 		require.Equal(t, seen, knownPart(direct), "%v, with unknown fields: %x", d.goType, data)
-		_, err := d.schema.Validate(messageOf(t, newer), d.from)
+		_, err := d.schema.Validate(messageOf(t, newer), from)
 		require.Equal(t, validateErr == nil, err == nil, "Validate gave %v, and with unknown fields %v", validateErr, err)
 		sent = newer
 	}
@@ -114,7 +116,7 @@ func (d decoder) check(t *testing.T, data []byte) {
 		return
 	}
 	again, _ := widest.Parse(forwarded)
-	requireKept(t, declared, sent, nodeOf(t, again))
+	requireKept(t, declared.Type, sent, nodeOf(t, again))
 }
 
 // withStrangers returns n as a newer or a hostile peer might send it: each record
@@ -171,7 +173,7 @@ func requireKept(t *testing.T, declared *schema.Type, sent, kept node) {
 	switch {
 	case declared == nil:
 		require.Equal(t, sent.encode(), kept.encode(), "an unknown field")
-	case declared.Kind == schema.KindPacked && len(kept.payload) >= len(sent.payload) && declared.Packed.Fields[len(declared.Packed.Fields)-1].Default != nil:
+	case declared.Kind == schema.KindPacked && slices.ContainsFunc(declared.Packed.Fields, (*schema.Field).MayBeMissing):
 		require.True(t, strings.HasPrefix(bitsOf(kept.payload), bitsOf(sent.payload)), "%x became %x", sent.payload, kept.payload)
 	case sent.code != codeList:
 		require.True(t, slices.Equal(sent.numbers, kept.numbers) && slices.Equal(sent.payload, kept.payload) &&

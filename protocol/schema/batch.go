@@ -67,7 +67,9 @@ func (s *Schema) validateMessage(m dusk.Message, decl *Field, from Direction) ([
 		count++
 	}
 	if !decl.Type.allowsLength(count) {
-		return nil, wire.CheckLen(m.Name(), count, decl.Type.MaxLen)
+		tooLong, _ := errors.AsType[*dusk.Error](wire.CheckLen(m.Name(), count, decl.Type.MaxLen))
+		tooLong.Offset = 0
+		return nil, tooLong
 	}
 	return unknown, nil
 }
