@@ -19,9 +19,10 @@ import (
 )
 
 type serveCommand struct {
-	Listen string `default:"127.0.0.1:7423" placeholder:"ADDR" help:"Serve TCP here (${default}). An empty address turns a transport off."`
-	HTTP   string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve the page, and WebSocket at /ws, here (${default})."`
-	QUIC   string `default:"127.0.0.1:7423" placeholder:"ADDR" help:"Serve QUIC here (${default})."`
+	Listen  string `default:"127.0.0.1:7423" placeholder:"ADDR" help:"Serve TCP here (${default}). An empty address turns a transport off."`
+	HTTP    string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve the page, and WebSocket at /ws, here (${default})."`
+	QUIC    string `default:"127.0.0.1:7423" placeholder:"ADDR" help:"Serve QUIC here (${default})."`
+	Metrics string `placeholder:"ADDR" help:"Publish the totals at /debug/vars on this address, which must be on loopback."`
 	gameFlags
 	Verbose bool `short:"v" help:"Log every login and departure, and not only trouble."`
 }
@@ -64,6 +65,14 @@ func (c *serveCommand) Run(ctx context.Context, std streams) error {
 		listeners = append(listeners, listener)
 		fmt.Fprintf(&banner, "Browser    http://%s/\nWebSocket  mud play ws://%[1]s/ws\n", site.Addr)
 	}
+	if c.Metrics != "" {
+		site, err := listenMetrics(c.Metrics, h)
+		if err != nil {
+			return fmt.Errorf("--metrics: %w", err)
+		}
+		defer site.Close()
+		fmt.Fprintf(&banner, "Totals     http://%s/debug/vars\n", site.Addr)
+	}
 	if c.QUIC != "" {
 		listener, err := listenQUIC(c.QUIC, filepath.Join(c.Data, "quic.pem"))
 		if err != nil {
@@ -78,14 +87,11 @@ func (c *serveCommand) Run(ctx context.Context, std streams) error {
 
 // listenHTTP serves the browser's page, and beside it the WebSocket that the page opens.
 func listenHTTP(address string) (*link.Listener, *http.Server, error) {
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address // as package link does
-	}
 	upgrade, listener, err := ws.Handler(ws.Options{}, server.LinkOptions())
 	if err != nil {
 		return nil, nil, err
 	}
-	socket, err := net.Listen("tcp", address)
+	socket, err := net.Listen("tcp", withHost(address))
 	if err != nil {
 		listener.Close()
 		return nil, nil, err
@@ -96,6 +102,14 @@ func listenHTTP(address string) (*link.Listener, *http.Server, error) {
 	site := &http.Server{Addr: socket.Addr().String(), Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	go site.Serve(socket)
 	return listener, site, nil
+}
+
+// withHost puts an address that has only a port on loopback, as package link does.
+func withHost(address string) string {
+	if strings.HasPrefix(address, ":") {
+		return "127.0.0.1" + address
+	}
+	return address
 }
 
 // listenQUIC keeps its certificate in a file, so that the pin in the URL outlives a restart.

@@ -16,16 +16,29 @@ import (
 
 var unreliable = link.Delivery{Mode: link.Unreliable}
 
-// serve gives each player a ship, and runs the game until ctx ends.
+// serve gives each player a ship, and runs the game until ctx ends. A player may be back
+// before its old socket is known to be dead, so only its latest session counts. Package
+// room does all this for a game.
 func serve(ctx context.Context, loop *session.Loop, world *game.Authority) {
 	sessions := map[replica.Peer]*session.Session{}
+	ships := map[replica.Peer]*replica.Entity[game.Ship]{}
 	loop.OnJoin(func(s *session.Session) {
+		if former := sessions[s.ID()]; former != nil {
+			former.Quit("You have logged in again.")
+		} else {
+			ships[s.ID()] = must(world.Ships.Create(s.ID(), game.NewShip()))
+		}
 		sessions[s.ID()] = s
 		viewer := must(world.Join(s.ID(), replica.ViewerOptions{Suspect: s.Suspect}))
-		viewer.Follow(must(world.Ships.Create(s.ID(), game.NewShip())).ID())
+		viewer.Follow(ships[s.ID()].ID())
 	})
 	loop.OnLeave(func(s *session.Session, _ error) {
+		if sessions[s.ID()] != s {
+			return
+		}
 		world.Viewer(s.ID()).Leave()
+		ships[s.ID()].Destroy()
+		delete(ships, s.ID())
 		delete(sessions, s.ID())
 	})
 	loop.HandleName(replica.MSG_REPORT, func(s *session.Session, m dusk.Message) {

@@ -91,6 +91,9 @@ func New(options Options) (*Server, error) {
 	return srv, nil
 }
 
+// Totals returns the server's figures. It is safe to call from any goroutine.
+func (srv *Server) Totals() session.Totals { return srv.sessions.Totals() }
+
 // Run serves the listeners until ctx ends, or a listener or the disk fails. Then it
 // sends everyone away, and saves them. It closes the listeners.
 func (srv *Server) Run(ctx context.Context, listeners ...*link.Listener) error {
@@ -103,6 +106,7 @@ func (srv *Server) Run(ctx context.Context, listeners ...*link.Listener) error {
 	}
 
 	start := time.Now()
+	tickTimer := srv.sessions.Timer("tick")
 	ticks, deliveries := time.NewTicker(rules.TickEvery), time.NewTicker(deliverEvery)
 	defer ticks.Stop()
 	defer deliveries.Stop()
@@ -111,8 +115,10 @@ func (srv *Server) Run(ctx context.Context, listeners ...*link.Listener) error {
 		case <-srv.loop.Ready():
 			srv.loop.Poll()
 		case <-ticks.C:
-			srv.game.Tick(time.Since(start))
+			now := time.Since(start)
+			srv.game.Tick(now)
 			srv.autosave()
+			tickTimer.Observe(time.Since(start) - now)
 		case <-deliveries.C:
 			srv.now = time.Since(start)
 			srv.deliverDue()
