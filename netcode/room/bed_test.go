@@ -86,32 +86,36 @@ func accounts(_ context.Context, login *session.Login) (session.Welcome, error) 
 
 // hall opens a room that gives each player a ship, keeps the bed's journal, and repeats what is said.
 func (b *bed) hall(r *room.Room) error {
+	_, err := b.openHall(r)
+	return err
+}
+
+func (b *bed) openHall(r *room.Room) (*game.Authority, error) {
 	world, err := room.Replicate(r, game.NewAuthority, replica.Options{})
-	if err != nil {
-		return err
-	}
-	shipOf := func(p *room.Player) *replica.Entity[game.Ship] {
-		for ship := range world.Ships.All() {
-			if ship.Owner() == p.ID() {
-				return ship
-			}
-		}
-		return must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player() + " in " + r.Name()}))
-	}
 	r.OnJoin(func(p *room.Player) {
 		b.events.add(p.Player() + " joins " + r.Name())
-		shipOf(p)
+		shipOf(world, r, p)
 	})
 	r.OnLeave(func(p *room.Player, _ error) {
 		b.events.add(p.Player() + " leaves " + r.Name())
-		shipOf(p).Destroy()
+		shipOf(world, r, p).Destroy()
 	})
-	room.Handle(r, func(p *room.Player, m game.MsgThrust) { shipOf(p).Edit().X += float32(m.Value) })
+	room.Handle(r, func(p *room.Player, m game.MsgThrust) { shipOf(world, r, p).Edit().X += float32(m.Value) })
 	room.Handle(r, func(p *room.Player, m game.MsgSay) {
 		b.events.add(p.Player() + " says " + m.Value + " in " + r.Name())
 		session.SendAll(r.Sessions(), m.Encode(), link.Delivery{})
 	})
-	return nil
+	return world, err
+}
+
+// shipOf returns a player's ship, and makes it if the world has none.
+func shipOf(world *game.Authority, r *room.Room, p *room.Player) *replica.Entity[game.Ship] {
+	for ship := range world.Ships.All() {
+		if ship.Owner() == p.ID() {
+			return ship
+		}
+	}
+	return must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player() + " in " + r.Name()}))
 }
 
 // A node is a server, and its lobby.
@@ -161,16 +165,18 @@ func (n *node) sessionOf(player string) *session.Session {
 // A guest is a client with a mirror. Its journal has what it is told.
 type guest struct {
 	*room.Client
-	t      *testing.T
-	loop   *session.Loop
-	mirror *game.Mirror
-	told   journal
-	ended  chan error // has the result of Redial
+	t       *testing.T
+	loop    *session.Loop
+	mirror  *game.Mirror
+	told    journal
+	onError func(error) // hears of an update that the mirror refuses
+	ended   chan error  // has the result of Redial
 }
 
 func (b *bed) newGuest() *guest {
 	g := &guest{t: b.T, loop: session.NewLoop(), mirror: must(game.NewMirror(replica.MirrorOptions{})), ended: make(chan error, 1)}
-	g.Client = room.NewClient(g.loop, room.ClientOptions{Mirror: g.mirror.Mirror, OnError: func(err error) { b.Error(err) }})
+	g.onError = func(err error) { b.Error(err) }
+	g.Client = room.NewClient(g.loop, room.ClientOptions{Mirror: g.mirror.Mirror, OnError: func(err error) { g.onError(err) }})
 	g.OnEnter(func(e room.Entry) {
 		if e.Name == "" {
 			g.told.add("lobby: " + e.Reason)

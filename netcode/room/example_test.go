@@ -3,7 +3,7 @@ package room_test
 import (
 	"context"
 	"fmt"
-	"log"
+	"time"
 
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/replica"
@@ -15,24 +15,26 @@ import (
 // openRace gives a new room its rules: the first ship to fly 3 units wins.
 func openRace(r *room.Room) error {
 	world, err := room.Replicate(r, game.NewAuthority, replica.Options{})
-	if err != nil {
-		return err
-	}
-	ships := map[*room.Player]*replica.Entity[game.Ship]{}
-	r.OnJoin(func(p *room.Player) { ships[p] = must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player()})) })
+	ships := map[int64]*replica.Entity[game.Ship]{}
+	r.OnJoin(func(p *room.Player) { ships[p.ID()] = must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player()})) })
 	r.OnLeave(func(p *room.Player, _ error) {
-		ships[p].Destroy()
-		delete(ships, p)
+		ships[p.ID()].Destroy()
+		delete(ships, p.ID())
 	})
-	room.Handle(r, func(p *room.Player, m game.MsgThrust) { ships[p].Edit().X += float32(m.Value) })
+	room.Handle(r, func(p *room.Player, m game.MsgThrust) { ships[p.ID()].Edit().X += float32(m.Value) })
+	game.CallBoost.Handle(r.Loop(), func(s *session.Session, boost game.Boost, reply *session.Reply[game.Position, struct{}]) {
+		ship := ships[s.ID()].Edit()
+		ship.X += float32(boost.Distance)
+		reply.Return(game.Position{X: ship.X})
+	})
 	r.OnTick(func() {
-		for p, ship := range ships {
+		for ship := range world.Ships.All() {
 			if ship.Get().X >= 3 {
-				r.Close(p.Player() + " wins")
+				r.Close(ship.Get().Name + " wins")
 			}
 		}
 	})
-	return nil
+	return err
 }
 
 // A lobby with races, and a client that runs one.
@@ -54,33 +56,31 @@ func Example() {
 	mirror := must(game.NewMirror(replica.MirrorOptions{}))
 	client := room.NewClient(screen, room.ClientOptions{Mirror: mirror.Mirror})
 	client.Join(room.Request{Kind: "race"})
-	s := must(session.Dial(ctx, listener.URL(), screen, session.ClientOptions{Player: "ada", Schema: game.Schema()}))
-	defer s.Close()
-
-	fly := func(ship *replica.Remote[game.Ship]) {
-		fmt.Println(ship.Get().Name, "is at", ship.Get().X)
-		session.Send(s, game.MsgThrust{Value: 1})
+	mirror.Ships.OnEnter = func(ship *replica.Remote[game.Ship]) {
+		fmt.Println(ship.Get().Name, "is at the start")
+		game.CallBoost.Send(client.Session(), game.Boost{Distance: 2}, time.Minute, func(at game.Position, err error) {
+			fmt.Println("boosted to", must(at, err).X)
+			session.Send(client.Session(), game.MsgThrust{Value: 1})
+		})
 	}
-	mirror.Ships.OnEnter = fly
-	mirror.Ships.OnChange = func(ship *replica.Remote[game.Ship], _ game.Ship) { fly(ship) }
 	client.OnEnter(func(e room.Entry) {
 		if e.Name == "" {
 			fmt.Println(e.Reason, "- ships in the lobby:", mirror.Ships.Len())
 			stop()
 		}
 	})
+	go client.Redial(ctx, listener.URL(), session.ClientOptions{Player: "ada", Schema: game.Schema()})
 	screen.Run(ctx)
 
 	// Output:
-	// ada is at 0
-	// ada is at 1
-	// ada is at 2
+	// ada is at the start
+	// boosted to 2
 	// ada wins - ships in the lobby: 0
 }
 
 func must[T any](value T, err error) T {
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return value
 }

@@ -80,6 +80,35 @@ func TestAMessageIsHandledOnlyWhereItWasSent(t *testing.T) {
 	})
 }
 
+func TestACallThatCrossesAMoveFailsAtOnce(t *testing.T) {
+	inBed(t, func(b *bed) {
+		server := b.serve(b.withRules(room.Kind{}, func(r *room.Room) {
+			game.CallBoost.Handle(r.Loop(), func(_ *session.Session, _ game.Boost, reply *session.Reply[game.Position, struct{}]) {
+				b.events.add("boost in " + r.Name())
+				time.AfterFunc(500*time.Millisecond, func() { reply.Return(game.Position{}) })
+			})
+		}))
+		ada := b.seat("ada", "red")
+		b.events.take()
+		failures := make(chan error, 2)
+		boost := func() {
+			game.CallBoost.Send(ada.session(), game.Boost{}, time.Hour, func(_ game.Position, err error) { failures <- err })
+		}
+		boost()
+		time.Sleep(100 * time.Millisecond)
+		server.Move(server.sessionOf("ada"), hall("blue"), nil)
+		boost()
+
+		require.Equal(b, []string{"boost in red", "ada leaves red", "ada joins blue"}, b.events.take())
+		require.Len(b, failures, 2)
+		unanswered, late := <-failures, <-failures
+		require.ErrorIs(b, unanswered, session.ErrMoved)
+		require.NotErrorIs(b, unanswered, session.ErrRejected)
+		require.ErrorIs(b, late, session.ErrMoved)
+		require.ErrorIs(b, late, session.ErrRejected)
+	})
+}
+
 func TestARoomTicksAtItsOwnRate(t *testing.T) {
 	inBed(t, func(b *bed) {
 		ticks := 0

@@ -11,6 +11,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/dusk/wire"
 	"github.com/duskmsg/duskmsg/netcode/replica"
+	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -19,6 +20,7 @@ const (
 	MSG_SAY    dusk.Name = 4
 	MSG_THRUST dusk.Name = 5
 	MSG_NOTE   dusk.Name = 6
+	MSG_BOOST  dusk.Name = 7
 )
 
 // MsgSay is MSG_SAY, which either end sends.
@@ -209,10 +211,146 @@ func (x MsgNote) Format(f fmt.State, verb rune) {
 // LogValue logs x without its secrets.
 func (x MsgNote) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
 
+// MsgBoostFromClient is MSG_BOOST, which the client sends.
+type MsgBoostFromClient struct {
+	ID    int64 `dusk:"id" json:"id,string"`
+	Value Boost `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_BOOST.
+func (MsgBoostFromClient) DuskName() dusk.Name { return MSG_BOOST }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgBoostFromClient) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgBoostFromClient) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_BOOST, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgBoostFromClient) UnmarshalBinary(b []byte) error {
+	*x = MsgBoostFromClient{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_BOOST)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgBoostFromClient) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgBoostFromClient) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgBoostFromClient{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgBoostFromClient) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgBoostFromClient) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	at := len(b)
+	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
+		return b, err
+	}
+	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgBoostFromClient) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	x.Value.consumeDusk(c)
+	x.ID = c.EntityID(at)
+}
+
+// MsgBoostFromServer is MSG_BOOST, which the server sends.
+type MsgBoostFromServer struct {
+	ID    int64      `dusk:"id" json:"id,string"`
+	Value BoostReply `dusk:"value" json:"value"`
+}
+
+// DuskName returns MSG_BOOST.
+func (MsgBoostFromServer) DuskName() dusk.Name { return MSG_BOOST }
+
+// Encode returns x as a Message, which is invalid if x can't be encoded.
+func (x MsgBoostFromServer) Encode() dusk.Message { return dusk.Encode(x) }
+
+// AppendBinary appends x's encoding.
+func (x *MsgBoostFromServer) AppendBinary(b []byte) ([]byte, error) {
+	return x.appendDusk(b, MSG_BOOST, 0)
+}
+
+// UnmarshalBinary checks and decodes b in one pass, within the default limits.
+func (x *MsgBoostFromServer) UnmarshalBinary(b []byte) error {
+	*x = MsgBoostFromServer{}
+	var c wire.Cursor
+	c.Reset(b)
+	c.ExpectName(MSG_BOOST)
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+// AppendDusk appends x as a message of this name.
+func (x MsgBoostFromServer) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *MsgBoostFromServer) UnmarshalDusk(m dusk.Message) error {
+	*x = MsgBoostFromServer{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *MsgBoostFromServer) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *MsgBoostFromServer) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	at := len(b)
+	if b, err = x.Value.appendDusk(b, name, depth); err != nil {
+		return b, err
+	}
+	if b, err = wire.SetEntityID(b, at, x.ID); err != nil {
+		return b, err
+	}
+	return b, nil
+}
+
+func (x *MsgBoostFromServer) consumeDusk(c *wire.Cursor) {
+	at := c.Offset()
+	x.Value.consumeDusk(c)
+	x.ID = c.EntityID(at)
+}
+
+// CallBoost is the call boost, for a client to Send and a server to Handle.
+var CallBoost = session.Call[Boost, Position, struct{}]{Name: MSG_BOOST}
+
 // ClientHandlers has a function for each message that the server sends. Any may be nil.
 type ClientHandlers struct {
-	OnSay  func(MsgSay) error
-	OnNote func(MsgNote) error
+	OnSay   func(MsgSay) error
+	OnNote  func(MsgNote) error
+	OnBoost func(MsgBoostFromServer) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -230,6 +368,9 @@ func (h *ClientHandlers) Dispatch(m dusk.Message) error {
 	case m.Name() == MSG_NOTE && h.OnNote != nil:
 		var x MsgNote
 		return wire.Deliver(h.OnNote, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_BOOST && h.OnBoost != nil:
+		var x MsgBoostFromServer
+		return wire.Deliver(h.OnBoost, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -241,6 +382,7 @@ type ServerHandlers struct {
 	OnSay    func(MsgSay) error
 	OnThrust func(MsgThrust) error
 	OnNote   func(MsgNote) error
+	OnBoost  func(MsgBoostFromClient) error
 
 	// Other gets each message that is unknown, or has no function.
 	Other func(dusk.Message) error
@@ -261,6 +403,9 @@ func (h *ServerHandlers) Dispatch(m dusk.Message) error {
 	case m.Name() == MSG_NOTE && h.OnNote != nil:
 		var x MsgNote
 		return wire.Deliver(h.OnNote, &x, x.UnmarshalDusk(m))
+	case m.Name() == MSG_BOOST && h.OnBoost != nil:
+		var x MsgBoostFromClient
+		return wire.Deliver(h.OnBoost, &x, x.UnmarshalDusk(m))
 	case h.Other != nil:
 		return h.Other(m)
 	}
@@ -471,6 +616,295 @@ func (x Note) Format(f fmt.State, verb rune) {
 // LogValue logs x without its secrets.
 func (x Note) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", x)) }
 
+// The names of the fields of Position.
+const (
+	FIELD_POSITION_X dusk.Name = 0
+)
+
+// Position is the list Position.
+type Position struct {
+	X float32 `dusk:"0" json:"x"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Position) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Position) UnmarshalDusk(m dusk.Message) error {
+	*x = Position{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Position) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Position) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 10
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutFloat(4, FIELD_POSITION_X, x.X)
+	return out, nil
+}
+
+func (x *Position) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	b = wire.AppendFloat(b, FIELD_POSITION_X, x.X)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Position) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Position) exactDusk(in wire.Span) int {
+	if 10 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:10]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!run0.Has(4, dusk.TypeFloat, FIELD_POSITION_X) {
+		return 0
+	}
+	x.X = run0.Float(6)
+	return 10
+}
+
+func (x *Position) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_POSITION_X:
+			c.ExpectNoID()
+			x.X = c.ConsumeFloat()
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of Boost.
+const (
+	FIELD_BOOST_DISTANCE dusk.Name = 0
+)
+
+// Boost is the list Boost.
+type Boost struct {
+	Distance int8 `dusk:"0" json:"distance"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x Boost) AppendDusk(b []byte, name dusk.Name) ([]byte, error) { return x.appendDusk(b, name, 0) }
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *Boost) UnmarshalDusk(m dusk.Message) error {
+	*x = Boost{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *Boost) MergeDusk(m dusk.Message) error {
+	if x.exactDusk(wire.SpanOfString(m.Wire())) > 0 {
+		return nil
+	}
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeFields(&c)
+	return c.Close()
+}
+
+func (x *Boost) appendDusk(b []byte, name dusk.Name, depth int) ([]byte, error) {
+	size := 7
+	if !wire.FitsRun(size, depth, 1) ||
+		x.UnknownFields.Len() > 0 ||
+		!wire.Within(x.Distance, 0, 2) {
+		return x.appendFields(b, name, depth)
+	}
+	out, run := wire.AppendRun(b, size)
+	run.PutHead(0, dusk.TypeList, name, 1)
+	run.PutByte(4, FIELD_BOOST_DISTANCE, x.Distance)
+	return out, nil
+}
+
+func (x *Boost) appendFields(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 1
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckRange(FIELD_BOOST_DISTANCE, x.Distance, 0, 2); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	b = wire.AppendByte(b, FIELD_BOOST_DISTANCE, x.Distance)
+	if x.UnknownFields.Len() == 0 {
+		return b, nil
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *Boost) consumeDusk(c *wire.Cursor) {
+	if !c.Pass(x.exactDusk(c.Span(1, false))) {
+		x.consumeFields(c)
+	}
+}
+
+func (x *Boost) exactDusk(in wire.Span) int {
+	if 7 > len(in.Run) {
+		return 0
+	}
+	run0 := in.Run[:7]
+	if run0.Byte(0) != int8(dusk.TypeList) || run0.Short(2) != 1 ||
+		!run0.Has(4, dusk.TypeByte, FIELD_BOOST_DISTANCE) || !wire.Within(run0.Byte(6), 0, 2) {
+		return 0
+	}
+	x.Distance = run0.Byte(6)
+	return 7
+}
+
+func (x *Boost) consumeFields(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_BOOST_DISTANCE:
+			c.ExpectNoID()
+			x.Distance = int8(c.ConsumeInteger(0, 2))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
+// The names of the fields of BoostReply.
+const (
+	FIELD_BOOST_REPLY_RESULT dusk.Name = 0
+	FIELD_BOOST_REPLY_ERROR  dusk.Name = 2
+)
+
+// BoostReply is the list BoostReply.
+//
+// How a call of boost went.
+type BoostReply struct {
+	Result *Position `dusk:"0,oneof=outcome" json:"result,omitzero"`
+	Error  *string   `dusk:"2,oneof=outcome" json:"error,omitzero"`
+
+	// UnknownFields keeps what a newer peer sent, to be sent on.
+	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
+}
+
+// AppendDusk appends x as a message of this name.
+func (x BoostReply) AppendDusk(b []byte, name dusk.Name) ([]byte, error) {
+	return x.appendDusk(b, name, 0)
+}
+
+// UnmarshalDusk sets x from m. What is absent takes its default.
+func (x *BoostReply) UnmarshalDusk(m dusk.Message) error {
+	*x = BoostReply{}
+	return x.MergeDusk(m)
+}
+
+// MergeDusk sets what is present in m, and keeps the rest.
+func (x *BoostReply) MergeDusk(m dusk.Message) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	var c wire.Cursor
+	c.ResetString(m.Wire())
+	x.consumeDusk(&c)
+	return c.Close()
+}
+
+func (x *BoostReply) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err error) {
+	if err = wire.CheckDepth(name, depth); err != nil {
+		return b, err
+	}
+	start, count := len(b), 0
+	b = wire.AppendRecord(b, name, count)
+	if err = wire.CheckOneof("outcome", x.Result != nil, x.Error != nil); err != nil {
+		return b[:start], wire.In(name, err)
+	}
+	if x.Result != nil {
+		count++
+		if b, err = x.Result.appendDusk(b, FIELD_BOOST_REPLY_RESULT, depth+1); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	if x.Error != nil {
+		count++
+		if err = wire.CheckText(FIELD_BOOST_REPLY_ERROR, *x.Error, 200); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+		if b, err = wire.AppendString(b, FIELD_BOOST_REPLY_ERROR, *x.Error); err != nil {
+			return b[:start], wire.In(name, err)
+		}
+	}
+	return wire.EndRecord(b, start, count, x.UnknownFields)
+}
+
+func (x *BoostReply) consumeDusk(c *wire.Cursor) {
+	r := c.ConsumeRecord()
+	for c.NextField(&r) {
+		switch r.Name() {
+		case FIELD_BOOST_REPLY_RESULT:
+			c.Exclusive(&r, FIELD_BOOST_REPLY_RESULT, FIELD_BOOST_REPLY_ERROR)
+			x.Error = nil
+			if x.Result != nil {
+				x.Result = new(*x.Result)
+			} else {
+				x.Result = new(Position{})
+			}
+			c.ExpectNoID()
+			x.Result.consumeDusk(c)
+		case FIELD_BOOST_REPLY_ERROR:
+			c.Exclusive(&r, FIELD_BOOST_REPLY_RESULT, FIELD_BOOST_REPLY_ERROR)
+			x.Result = nil
+			x.Error = new(string)
+			c.ExpectNoID()
+			at := c.Offset()
+			*x.Error = c.ConsumeString()
+			c.Check(at, wire.CheckText(0, *x.Error, 200))
+		default:
+			c.Keep(&r)
+		}
+	}
+	c.EndRecord(&r, &x.UnknownFields)
+}
+
 // Ship is the state of an entity of kind Ship.
 type Ship struct {
 	X    float32 `json:"x"`
@@ -532,6 +966,12 @@ list Note {
   number = 2 int
   token = 3 string secret
 }
+list Position {
+  x = 0 float
+}
+list Boost {
+  distance = 0 byte range 0 2
+}
 kind Ship = 1 at x, y {
   x float range -512 512 step 0.01 interpolate
   y float range -512 512 step 0.01 interpolate
@@ -540,5 +980,6 @@ kind Ship = 1 at x, y {
 message say = 4 string max 100
 message thrust = 5 byte range -1 1 from client
 message note = 6 Note
+call boost = 7 Boost returns Position
 `)
 })
