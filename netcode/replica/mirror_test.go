@@ -18,7 +18,8 @@ func TestABadUpdateChangesNothing(t *testing.T) {
 	ships, beacons := layout.Kind(1), layout.Kind(2)
 	alien := replication.NewLayout(kinds("kind Alien = 9 {}")).Kind(9)
 	atX := func(steps uint64) replication.State {
-		return replication.Patch{Kind: ships, Mask: 1 << 1, Values: []replication.CellValue{{Cell: 1, Value: replication.Value{N: steps}}}}.Over(ships.Defaults)
+		x := replication.CellValue{Cell: 1, Value: replication.Value{N: steps}}
+		return replication.Patch{Kind: ships, Mask: 1 << 1, Values: []replication.CellValue{x}}.Over(ships.Defaults)
 	}
 	for _, tt := range []struct {
 		base uint64

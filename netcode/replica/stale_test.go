@@ -179,7 +179,8 @@ func TestWritingWhatWasGainedSinceTheCheckpointCostsNoTrust(t *testing.T) {
 
 		// Now the mirror knows better.
 		const name = 7
-		patch := replication.Patch{Kind: replication.NewLayout(game.Schema()).Kind(1), Mask: 1 << name, Values: []replication.CellValue{{Cell: name, Value: replication.Value{Text: "mine"}}}}
+		mine := replication.CellValue{Cell: name, Value: replication.Value{Text: "mine"}}
+		patch := replication.Patch{Kind: replication.NewLayout(game.Schema()).Kind(1), Mask: 1 << name, Values: []replication.CellValue{mine}}
 		cheat := replication.Report{
 			Stream: replication.Stream{Epoch: 2, Serial: 1}, First: uint64(writes) + 1,
 			Requests: []replication.Request{{Verb: replication.Change, ID: int64(gained), Patch: patch}},

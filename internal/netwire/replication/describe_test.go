@@ -17,7 +17,8 @@ func TestFieldsWithPartsInWords(t *testing.T) {
 	mirror, _ := party.NewMirror(replica.MirrorOptions{})
 	viewer, _ := world.Join(7, replica.ViewerOptions{})
 	hero, err := world.Heros.Create(7, party.Hero{
-		Place: dusk.Vec3{X: 1.5}, Facing: dusk.Quat{Y: 1}, Buffs: []party.Buff{{Effect: 3, Stacks: 2}}, Target: new(int64(9)), Since: time.Unix(60, 0),
+		Place: dusk.Vec3{X: 1.5}, Facing: dusk.Quat{Y: 1},
+		Buffs: []party.Buff{{Effect: 3, Stacks: 2}}, Target: new(int64(9)), Since: time.Unix(60, 0),
 	})
 	require.NoError(t, err)
 	var updates []dusk.Message
@@ -45,5 +46,6 @@ func TestFieldsWithPartsInWords(t *testing.T) {
 		"buffs = [{effect = 3, stacks = 2}], target = 9, since = 1970-01-01T00:01:00Z", lastLine(updates[:1]))
 	require.Equal(t, "slot 0: change Hero @1: place = (1.5, 0, -0.25), "+
 		"buffs = [{effect = 3, stacks = 2}, {effect = 5, stacks = 1}], target = none", lastLine(updates))
-	require.Equal(t, "slot 0: change Hero: place.z -= 0.25, buffs has 2, buffs[1].effect = 5, target = none, target -= 9", lastLine(updates[1:]))
+	require.Equal(t, "slot 0: change Hero: place.z -= 0.25, "+
+		"buffs has 2, buffs[1].effect = 5, target = none, target -= 9", lastLine(updates[1:]))
 }

@@ -52,7 +52,8 @@ func TestTheManualsUpdate(t *testing.T) {
 	ship := replication.NewLayout(game.Schema()).Kind(1)
 	moved := func(dx, dy int64) replication.State {
 		x, y := ship.Defaults.N(1)+uint64(dx), ship.Defaults.N(2)+uint64(dy)
-		return replication.Patch{Kind: ship, Mask: 0b110, Values: []replication.CellValue{{Cell: 1, Value: replication.Value{N: x}}, {Cell: 2, Value: replication.Value{N: y}}}}.Over(ship.Defaults)
+		values := []replication.CellValue{{Cell: 1, Value: replication.Value{N: x}}, {Cell: 2, Value: replication.Value{N: y}}}
+		return replication.Patch{Kind: ship, Mask: 0b110, Values: values}.Over(ship.Defaults)
 	}
 	var w replication.UpdateWriter
 	w.Reset(&replication.Header{Stream: replication.Stream{Serial: 1}, Number: 2, Base: 1, Tick: 7, Synced: true}, nil)
