@@ -63,7 +63,7 @@ func (p *printer) leaveOut(what, why string) {
 
 func (p *printer) noteLoginFields(login *place) {
 	for _, name := range slices.Sorted(maps.Keys(login.fields)) {
-		if name >= firstLoginField {
+		if firstLoginField <= name && name < netwire.First {
 			p.leaveOut(fmt.Sprint("field ", uint8(name), " of the login"), "session declares that message")
 		}
 	}
