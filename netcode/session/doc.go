@@ -1,5 +1,5 @@
 // Package session gives a server and its clients everything between "connected"
-// and "playing": login, queries, versions, handlers and defences. It speaks
+// and "playing": login, queries, calls, seats, handlers and defences. It speaks
 // DuskZ's messages 0-3, so the original client can log in.
 //
 // # The loop
@@ -17,6 +17,12 @@
 // [ServerOptions.Login] checks credentials off the loop, and may ask questions.
 // [Dial] makes a client's session, and [Redial] keeps making them. Both ends use
 // the same Loop and Session.
+//
+// # Calls and seats
+//
+// A [Call] is a request that the server answers, with a [Reply] that its handler may give
+// later. With [Resume] a session outlives its connection, and loses no reliable message.
+// A [Redirect] sends a client on to another server.
 //
 // # Versions
 //

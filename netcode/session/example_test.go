@@ -2,12 +2,14 @@ package session_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"time"
 
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
+	shop "github.com/duskmsg/duskmsg/netcode/session/internal/game"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -137,6 +139,83 @@ func ExampleSession_Ask() {
 	// Output:
 	// Pay the toll? 10m0s
 	// yes <nil>
+}
+
+// A player with 50 gold buys two swords, at 40 each.
+func ExampleCall() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+
+	const price = 40
+	gold := int32(50)
+	loop := session.NewLoop()
+	shop.CallBuy.Handle(loop, func(_ *session.Session, _ shop.Buy, reply *session.Reply[shop.Item, shop.Shortfall]) {
+		if gold < price {
+			reply.Fail(shop.Shortfall{Missing: price - gold})
+			return
+		}
+		gold -= price
+		reply.Return(shop.Item{Name: "sword"})
+	})
+
+	screen := session.NewLoop()
+	toServer := serve(ctx, loop, session.ServerOptions{Schema: shop.Schema()})
+	client, err := session.Open(ctx, toServer, screen, session.ClientOptions{Player: "ada", Schema: shop.Schema()})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+	for range 2 {
+		err := shop.CallBuy.Send(client, shop.Buy{Sku: 7}, 5*time.Second, func(item shop.Item, err error) {
+			if err == nil {
+				fmt.Println("bought a", item.Name)
+				return
+			}
+			if shortfall, ok := shop.CallBuy.Failure(err); ok {
+				fmt.Println(shortfall.Missing, "gold short")
+			}
+			stop()
+		})
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	screen.Run(ctx)
+
+	// Output:
+	// bought a sword
+	// 30 gold short
+}
+
+// A message that is sent while the client is away reaches it when it is back.
+func ExampleResume() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+
+	loop := session.NewLoop()
+	resume := session.Resume{Keep: 30 * time.Second}
+	server := session.NewServer(loop, session.ServerOptions{Resume: resume, SecondLogin: session.ReplaceFirst})
+	loop.OnAway(func(s *session.Session, _ error) {
+		session.Send(s, protocol.MsgChat{Value: "You were missed, " + s.Player()})
+	})
+	listener, err := link.Listen("tcp://:0", link.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	go server.Serve(listener)
+	go loop.Run(ctx)
+	defer server.Shutdown(context.Background())
+
+	screen := session.NewLoop()
+	screen.OnJoin(func(s *session.Session) { s.Link().Abort(errors.New("a tunnel")) })
+	screen.OnBack(func(*session.Session) { fmt.Println("back") })
+	session.Handle(screen, func(_ *session.Session, m protocol.MsgChat) { fmt.Println(m.Value); stop() })
+	go session.Redial(ctx, listener.URL(), screen, session.ClientOptions{Player: "ada", Resume: resume})
+	screen.Run(ctx)
+
+	// Output:
+	// back
+	// You were missed, ada
 }
 
 // A game with a clock runs its ticks and its events on one goroutine.

@@ -132,7 +132,7 @@ func (s *Session) quitBecause(why *Refusal) error {
 	switch {
 	case why == nil || why.ended && why.Reason == "":
 		return ErrQuit
-	case why.redirect != nil && s.peer.Load().redirect:
+	case why.redirect != nil && s.FollowsRedirects():
 		return why.redirect
 	}
 	return quitError{why}

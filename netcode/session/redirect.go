@@ -46,6 +46,9 @@ func (r Redirect) refusal() (*Refusal, error) {
 	return &Refusal{Reason: "Please go to another server.", redirect: &r}, nil
 }
 
+// FollowsRedirects reports whether a server's client would follow [Session.Redirect].
+func (s *Session) FollowsRedirects() bool { return s.peer.Load().redirect }
+
 // Redirect ends a server's session, as [Session.Quit] does, and sends its client on. At
 // both ends [Session.Err] then has the *Redirect, and [Redial] follows it.
 //
@@ -55,7 +58,7 @@ func (s *Session) Redirect(r Redirect) error {
 	if s.server == nil || !s.LoggedIn() {
 		return errors.New("session: only a server redirects, and before login by the error of its check")
 	}
-	if !s.peer.Load().redirect {
+	if !s.FollowsRedirects() {
 		return fmt.Errorf("%w: the client doesn't follow any", ErrRedirect)
 	}
 	refusal, err := r.refusal()

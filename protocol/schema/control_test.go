@@ -32,3 +32,16 @@ func TestASessionImpliesItsControlFields(t *testing.T) {
 		}
 	}
 }
+
+func TestALoginKeepsItsSecretsUnderASchemaWithoutSessions(t *testing.T) {
+	login := parse(t, "message chat = 9 string").Scope(schema.Either).Enter(0, dusk.TypeList, false)
+	require.True(t, login.Enter(4, dusk.TypeString, false).Secret(), "the password")
+	require.True(t, login.Enter(10, dusk.TypeList, false).Enter(0, dusk.TypeString, false).Secret(), "the token")
+	require.True(t, login.Enter(12, dusk.TypeBytes, false).Secret(), "the ticket")
+	player := login.Enter(3, dusk.TypeString, false)
+	require.False(t, player.Secret())
+	require.Nil(t, player.Want(), "the message is still unknown")
+
+	other := parse(t, "message chat = 1 string").Scope(schema.Either).Enter(0, dusk.TypeList, false)
+	require.False(t, other.Enter(4, dusk.TypeString, false).Secret(), "no session can carry this protocol")
+}

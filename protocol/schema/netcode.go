@@ -84,6 +84,16 @@ var control = sync.OnceValue(func() *Schema { return MustParse("control.dusk", c
 
 func controlMessage() *Field { return control().byName[netwire.MsgControl][0] }
 
+// loginName is the name of a session's login, and of the reply to it.
+const loginName = 0
+
+var sessionSchema = sync.OnceValue(func() *Schema { return MustParse("own.dusk", "protocol own\ninclude session\n") })
+
+// leavesSessionNamesFree reports whether s can be used over sessions, though it doesn't declare them.
+func (s *Schema) leavesSessionNamesFree() bool {
+	return !slices.ContainsFunc(s.byName[:lastSessionName+1], func(sides [2]*Field) bool { return sides != [2]*Field{} })
+}
+
 // fieldOrImplied is [List.Field] that also knows netcode's fields of a login and of
 // its reply, so that their secrets are hidden under a schema of any age.
 func (l *List) fieldOrImplied(number dusk.Name) *Field {

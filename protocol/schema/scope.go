@@ -47,6 +47,13 @@ func (s Scope) Enter(name dusk.Name, container dusk.Type, entity bool) Scope {
 			next.game = s.top
 		}
 	}
+	if s.top != nil && name == loginName && s.top.leavesSessionNamesFree() {
+		// It may be a session's login. Nothing in it fits, so it gets no names, but its secrets are known.
+		for i, login := range sessionSchema().byName[loginName] {
+			next.sides[i].typ = login.Type
+		}
+		return next
+	}
 	for i := range s.sides {
 		outer, inner := &s.sides[i], &next.sides[i]
 		var field *Field

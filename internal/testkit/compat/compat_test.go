@@ -10,14 +10,17 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/testkit/compat/game1"
 	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/link/sim"
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/session"
@@ -120,10 +123,14 @@ var (
 	ship = game1.Ship{X: 7.5, Y: -2.5, Heading: 90, HP: 70, Ammo: 12, Name: "Beagle", Team: game1.TEAM_BLUE}
 )
 
+// seats is a setting that the first release lacks.
+var seats = session.Resume{Keep: time.Minute}
+
 func TestAnOldClientLogsInAndAnswers(t *testing.T) {
 	loop := session.NewLoop()
+	loop.OnAway(func(*session.Session, error) { t.Error("an old client has no seat") })
 	var atLogin, inPlay session.Answers
-	server := session.NewServer(loop, session.ServerOptions{Schema: game1.Schema(), Logger: quiet,
+	server := session.NewServer(loop, session.ServerOptions{Schema: game1.Schema(), Logger: quiet, Resume: seats,
 		Login: func(_ context.Context, login *session.Login) (_ session.Welcome, err error) {
 			if login.Player != "ada" || login.Pass != "sesame" || login.Version != 1 {
 				return session.Welcome{}, session.Refuse("Who?")
@@ -173,6 +180,40 @@ func TestAnOldServerIsFollowed(t *testing.T) {
 	ships := slices.Collect(mirror.Ships.All())
 	require.Len(t, ships, 1)
 	require.Equal(t, ship, ships[0].Get())
+}
+
+func TestAnOldServerGivesNoSeatToAClientThatAsks(t *testing.T) {
+	links := link.Options{Network: sim.New(1, sim.Conditions{})}
+	listener, err := link.Listen("tcp://127.0.0.1:7000", links)
+	require.NoError(t, err)
+	defer listener.Close()
+	recorded := stored(t, "session.rec", schema.FromServer)
+	go func() {
+		l, err := listener.Accept(t.Context())
+		if err != nil {
+			return
+		}
+		defer l.Abort(nil)
+		for _, m := range recorded {
+			l.Send(m)
+		}
+		for m, err := l.Receive(t.Context()); err == nil; m, err = l.Receive(t.Context()) {
+			if m.Name() == netwire.MsgControl {
+				t.Error("the client asked for a receipt")
+			}
+		}
+	}()
+
+	loop := session.NewLoop()
+	s, err := session.Dial(t.Context(), listener.URL(), loop, session.ClientOptions{
+		Player: "ada", Schema: game1.Schema(), Logger: quiet, Link: links, Resume: seats, Redirects: 1,
+		Answer: func(context.Context, []session.Question) (session.Answers, error) {
+			return session.Answers{0: "elf", 1: "sesame"}, nil
+		}})
+	require.NoError(t, err)
+	untilLeave(t, loop)
+	require.False(t, s.FollowsRedirects())
+	require.Zero(t, s.Stats().Invalid)
 }
 
 func TestAnOldRelayIsFollowed(t *testing.T) {
