@@ -89,6 +89,7 @@ func (l *loader) load(file, source string) (*Schema, error) {
 		s.hasSession = slices.Contains(l.files, sessionFile) || s.declaresSession()
 		s.findBatchMembers()
 		l.settleOwners()
+		s.nameQuestions() // after that, since names for indexes change no generated type
 		for _, list := range s.Lists {
 			list.planSteps()
 		}
