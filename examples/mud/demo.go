@@ -74,10 +74,10 @@ func (d *demo) script() {
 
 	d.title("2. She answers, and is sent the world around her. A dump hides passwords.")
 	d.send(login.With(
-		dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.String(dialect.QuestionRace, "elf")),
-		dusk.List(protocol.FIELD_AUTH_SECRETS, dusk.String(dialect.QuestionPassword, "swordfish"))))
+		dusk.List(protocol.FIELD_AUTH_NEWPLAYER, dusk.String(dialect.LOGIN_QUESTION_RACE, "elf")),
+		dusk.List(protocol.FIELD_AUTH_SECRETS, dusk.String(dialect.LOGIN_QUESTION_PASSWORD, "swordfish"))))
 	d.await(protocol.MSG_INFO_PLAYER)
-	d.title("The last two fields are newer than the schema. A peer skips what it doesn't know.")
+	d.title("The last two fields are this game's own. DuskZ's client skips what it doesn't know.")
 
 	d.title("3. She walks east, and an owl comes into view.")
 	d.send(dusk.String(protocol.MSG_COMMAND, "east"))
@@ -88,7 +88,8 @@ func (d *demo) script() {
 	id, _ := d.await(protocol.MSG_QUERY).EntityID()
 
 	d.title("5. She gets it right. Only the figures that changed are sent.")
-	d.send(dusk.List(protocol.MSG_QUERY, dusk.List(protocol.FIELD_REPLY_ANSWERS, dusk.String(0, "a candle"))).For(id))
+	answer := dusk.String(dialect.PLAY_QUESTION_CHARACTER, "a candle")
+	d.send(dusk.List(protocol.MSG_QUERY, dusk.List(protocol.FIELD_REPLY_ANSWERS, answer)).For(id))
 	d.await(protocol.MSG_INFO_PLAYER)
 
 	if stats := d.link.Stats(); d.err == nil {
@@ -116,7 +117,7 @@ func (d *demo) await(name dusk.Name) (m dusk.Message) {
 
 func (d *demo) print(arrow string, from schema.Direction, m dusk.Message) {
 	var text strings.Builder
-	d.err = dump.NewPrinter(&text, dump.Options{Schema: protocol.Schema(), Color: d.color}).Print(m, dump.Origin{From: from})
+	d.err = dump.NewPrinter(&text, dump.Options{Schema: dialect.Schema(), Color: d.color}).Print(m, dump.Origin{From: from})
 	for line := range strings.Lines(text.String()) {
 		fmt.Fprintln(&d.out, arrow, strings.TrimSuffix(line, "\n"))
 		arrow = " "

@@ -103,7 +103,7 @@ func TestWhatWasConfirmedSurvivesAKill(t *testing.T) {
 		server = startChild(t, dir)
 		ada := visit(t, server.urls[bought%2], "", "goto 12 10", "buy bun")
 		server.kill(t)
-		require.EqualValues(t, 55, ada.Figures.MaxHP, "a troll")
+		require.EqualValues(t, 55, ada.Figures.Maxhp, "a troll")
 		require.EqualValues(t, 50-6*(bought+1), ada.Figures.Cash)
 		require.EqualValues(t, bought+1, ada.Inventory[2].Count)
 	}

@@ -45,7 +45,7 @@ func (m *mind) walkHome() string {
 func (m *mind) decide() string {
 	c := m.client
 	at := m.at()
-	hurt := c.Figures.HP < c.Figures.MaxHP/2
+	hurt := c.Figures.HP < c.Figures.Maxhp/2
 	switch {
 	case m.led: // stop walking home, or a "get" would wait for the end of that walk
 		m.led = false

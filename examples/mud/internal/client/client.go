@@ -36,9 +36,9 @@ func AsNew(race, pass string) func(context.Context, []session.Question) (session
 		answers := session.Answers{}
 		for _, q := range questions {
 			switch q.Name {
-			case dialect.QuestionRace:
+			case dialect.LOGIN_QUESTION_RACE:
 				answers[q.Name] = race
-			case dialect.QuestionPassword:
+			case dialect.LOGIN_QUESTION_PASSWORD:
 				answers[q.Name] = pass
 			}
 		}
@@ -108,8 +108,8 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		Player:   options.Player,
 		Pass:     options.Pass,
 		Answer:   options.Answer,
-		Schema:   protocol.Schema(),
-		Features: []string{dialect.Atomic, dialect.Receipts},
+		Schema:   dialect.Schema(),
+		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS},
 		Logger:   slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
@@ -155,7 +155,7 @@ func (c *Client) Send(command string) error {
 	if err := session.Send(c.session, protocol.MsgCommand{Value: command}); err != nil {
 		return err
 	}
-	if c.session.Has(dialect.Receipts) {
+	if c.session.Has(dialect.FEATURE_RECEIPTS) {
 		c.Unanswered++
 	} else if strings.EqualFold(strings.TrimSpace(command), "quit") {
 		c.session.Quit("") // the original server leaves it to the client to hang up
@@ -178,13 +178,13 @@ func (c *Client) Do(ctx context.Context, commands ...string) error {
 }
 
 // Step is Send for a key that may be held down: "n", "s", "e" or "w". It leaves out
-// the steps that come faster than [dialect.StepEvery].
+// the steps that come faster than [dialect.STEP_EVERY].
 func (c *Client) Step(heading string) error {
 	now := time.Now()
 	if now.Before(c.nextStep) {
 		return nil
 	}
-	c.nextStep = now.Add(dialect.StepEvery)
+	c.nextStep = now.Add(dialect.STEP_EVERY)
 	return c.Send(heading)
 }
 

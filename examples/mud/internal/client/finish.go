@@ -20,7 +20,7 @@ const (
 // Finish sends commands, and waits until they and all before them have been answered,
 // and any walk has ended. If the server sends no receipts, that is a guess.
 func (c *Client) Finish(ctx context.Context, commands ...string) error {
-	if c.session.Has(dialect.Receipts) {
+	if c.session.Has(dialect.FEATURE_RECEIPTS) {
 		return c.Do(ctx, append(slices.Clip(commands), "wait")...)
 	}
 	if err := c.Do(ctx, commands...); err != nil {

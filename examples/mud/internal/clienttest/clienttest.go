@@ -76,7 +76,7 @@ func Join(t *testing.T, listener *link.Listener, name string) *client.Client {
 func Prankster(t *testing.T, listener *link.Listener) {
 	loop := session.NewLoop()
 	srv := session.NewServer(loop, session.ServerOptions{
-		Schema: protocol.Schema(), Features: []string{dialect.Receipts}, Logger: slog.New(slog.DiscardHandler),
+		Schema: dialect.Schema(), Features: []string{dialect.FEATURE_RECEIPTS}, Logger: slog.New(slog.DiscardHandler),
 		Login: func(_ context.Context, login *session.Login) (session.Welcome, error) {
 			if login.Player == "nobody" {
 				return session.Welcome{}, session.Refuse("no " + Nasty)

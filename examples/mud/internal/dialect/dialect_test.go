@@ -8,6 +8,8 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
+	"github.com/duskmsg/duskmsg/protocol"
+	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
 func ExampleVisible() {
@@ -18,9 +20,13 @@ func ExampleVisible() {
 	// \x1b[2J\r\nAda says: \u202eno\u009b\x00
 }
 
-func TestTheNewFieldsAreThoseOfFigures(t *testing.T) {
-	m, err := dusk.Marshal(0, dialect.Figures{Level: 2, NextLevel: 100})
-	require.NoError(t, err)
-	require.True(t, m.Get(dialect.FIELD_INFO_LEVEL).Equal(dusk.Int(dialect.FIELD_INFO_LEVEL, 2)))
-	require.True(t, m.Get(dialect.FIELD_INFO_NEXTLEVEL).Equal(dusk.Int(dialect.FIELD_INFO_NEXTLEVEL, 100)))
+func TestTheAdditionsKeepTheirBytes(t *testing.T) {
+	info := dialect.MsgInfoPlayer{Level: new(int32(2)), Nextlevel: new(int32(100))}.Encode()
+	batch := dialect.MsgAtomic{Value: []dusk.Message{info, dialect.MsgReceipt{}.Encode()}}.Encode()
+	want := dusk.List(24, dusk.List(15, dusk.Int(32, 2), dusk.Int(33, 100)), dusk.Notify(25))
+	require.Equal(t, want.Wire(), batch.Wire())
+}
+
+func TestDuskZsPeersCanPlay(t *testing.T) {
+	require.Empty(t, schema.Compare(protocol.Schema(), dialect.Schema()))
 }

@@ -89,8 +89,8 @@ type order struct {
 }
 
 func parse(line string) order {
-	if len(line) > dialect.MaxCommand {
-		return refusal("That is too long: the limit is %d bytes.", dialect.MaxCommand)
+	if len(line) > dialect.MAX_COMMAND {
+		return refusal("That is too long: the limit is %d bytes.", dialect.MAX_COMMAND)
 	}
 	word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 	name := strings.ToLower(word)

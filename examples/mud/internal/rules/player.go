@@ -173,8 +173,8 @@ func (g *Game) wakeIfAsleep(p *Player) {
 func (g *Game) endTurn(p *Player) {
 	g.sendActions(p)
 	figures := dialect.Figures{
-		HP: p.hp, MaxHP: p.maxHP, Cash: p.self.Cash, Exp: p.self.Exp,
-		Damage: p.damage, Armour: p.armour, Level: p.level, NextLevel: expToLeave(p.level),
+		HP: p.hp, Maxhp: p.maxHP, Cash: p.self.Cash, Exp: p.self.Exp,
+		Dam: p.damage, Arc: p.armour, Level: p.level, Nextlevel: expToLeave(p.level),
 	}
 	if figures != p.figures {
 		info, _ := dusk.Marshal(protocol.MSG_INFO_PLAYER, figures) // an error would travel in info

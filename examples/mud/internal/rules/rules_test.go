@@ -104,7 +104,7 @@ func TestLosingAFight(t *testing.T) {
 	ada.await("The Moth Queen attacks Ada!")
 	ada.await("wheelbarrow")
 	require.Equal(t, table.world.Start, ada.at())
-	require.Equal(t, ada.Figures.MaxHP, ada.Figures.HP)
+	require.Equal(t, ada.Figures.Maxhp, ada.Figures.HP)
 	require.EqualValues(t, 45, ada.saved.Cash)
 	require.Empty(t, ada.Opponent)
 }
@@ -121,9 +121,9 @@ func TestFleeingAndSleeping(t *testing.T) {
 	require.Empty(t, ada.Opponent)
 	ada.do("use candle", "sleep")
 	require.Equal(t, table.world.Start, ada.at())
-	require.Less(t, ada.Figures.HP, ada.Figures.MaxHP)
+	require.Less(t, ada.Figures.HP, ada.Figures.Maxhp)
 	table.pass(10 * time.Second)
-	require.Equal(t, ada.Figures.MaxHP, ada.Figures.HP)
+	require.Equal(t, ada.Figures.Maxhp, ada.Figures.HP)
 }
 
 func TestABoutCostsNothing(t *testing.T) {

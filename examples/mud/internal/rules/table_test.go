@@ -10,6 +10,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/rules"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -74,7 +75,7 @@ func (t *table) join(name string, changes ...func(*rules.Character)) *guest {
 func at(x, y int32) func(*rules.Character) { return func(c *rules.Character) { c.X, c.Y = x, y } }
 
 func (g *guest) Send(m dusk.Message) {
-	_, err := protocol.Schema().Validate(m, schema.FromServer)
+	_, err := dialect.Schema().Validate(m, schema.FromServer)
 	require.NoError(g.table, err)
 	switch id, _ := m.EntityID(); m.Name() {
 	case protocol.MSG_ADD_ENTITY:

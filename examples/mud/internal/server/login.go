@@ -48,7 +48,7 @@ func (srv *Server) enrol(login *session.Login) (store.Account, error) {
 	if err != nil {
 		return store.Account{}, err
 	}
-	if again, asked := answers[dialect.QuestionPassword]; asked && again != login.Pass {
+	if again, asked := answers[dialect.LOGIN_QUESTION_PASSWORD]; asked && again != login.Pass {
 		return store.Account{}, session.Refuse("The two passwords differ.")
 	}
 	if err := login.NewAccount(); err != nil {
@@ -57,7 +57,7 @@ func (srv *Server) enrol(login *session.Login) (store.Account, error) {
 
 	account := store.Account{
 		Password:  store.NewPassword(login.Pass, srv.options.HashCost),
-		Character: rules.NewCharacter(srv.options.World, login.Player, answers[dialect.QuestionRace]),
+		Character: rules.NewCharacter(srv.options.World, login.Player, answers[dialect.LOGIN_QUESTION_RACE]),
 	}
 	if err = srv.options.Store.Create(account); errors.Is(err, store.ErrExists) {
 		err = errTaken
@@ -66,12 +66,12 @@ func (srv *Server) enrol(login *session.Login) (store.Account, error) {
 }
 
 func (srv *Server) questions(login *session.Login) []session.Question {
-	race := session.Question{Name: dialect.QuestionRace, Prompt: "Choose your race"}
+	race := session.Question{Name: dialect.LOGIN_QUESTION_RACE, Prompt: "Choose your race"}
 	for _, r := range srv.options.World.Races {
 		race.Options = append(race.Options, r.Name)
 	}
 	if login.Version == 0 { // the original client can only choose among options
 		return []session.Question{race}
 	}
-	return []session.Question{race, {Name: dialect.QuestionPassword, Prompt: "Your password again", Hidden: true}}
+	return []session.Question{race, {Name: dialect.LOGIN_QUESTION_PASSWORD, Prompt: "Your password again", Hidden: true}}
 }

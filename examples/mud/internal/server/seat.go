@@ -65,7 +65,7 @@ func (s *seat) Send(m dusk.Message) {
 }
 
 func (s *seat) SendAtomic(messages ...dusk.Message) {
-	if s.session.Has(dialect.Atomic) {
+	if s.session.Has(dialect.FEATURE_ATOMIC) {
 		s.Send(dusk.List(dialect.MSG_ATOMIC, messages...))
 		return
 	}
@@ -75,8 +75,8 @@ func (s *seat) SendAtomic(messages ...dusk.Message) {
 }
 
 func (s *seat) Receipt() {
-	if s.session.Has(dialect.Receipts) {
-		s.Send(dusk.Notify(dialect.MSG_RECEIPT))
+	if s.session.Has(dialect.FEATURE_RECEIPTS) {
+		s.Send(dialect.MsgReceipt{}.Encode())
 	}
 }
 
@@ -85,12 +85,12 @@ func (s *seat) Ask(prompt string, options []string, answered func(string)) bool 
 		return false
 	}
 	s.asking = true
-	query := session.Query{Questions: []session.Question{{Prompt: prompt, Options: options}}}
+	query := session.Query{Questions: []session.Question{{Name: dialect.PLAY_QUESTION_CHARACTER, Prompt: prompt, Options: options}}}
 	s.post(letter{act: func() {
 		err := s.session.Ask(query, func(answers session.Answers, err error) {
 			s.asking = false
 			if err == nil && s.session != nil {
-				answered(answers[0])
+				answered(answers[dialect.PLAY_QUESTION_CHARACTER])
 				s.deliver()
 			}
 		})

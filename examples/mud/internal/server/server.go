@@ -78,8 +78,8 @@ func New(options Options) (*Server, error) {
 	}
 	srv.sessions = session.NewServer(srv.loop, session.ServerOptions{
 		Login:    srv.login,
-		Schema:   protocol.Schema(),
-		Features: []string{dialect.Atomic, dialect.Receipts},
+		Schema:   dialect.Schema(),
+		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS},
 		Logger:   options.Logger,
 	})
 	session.Handle(srv.loop, func(s *session.Session, command protocol.MsgCommand) {

@@ -68,7 +68,7 @@ func TestLagSpikesAreNoSpeedHack(t *testing.T) {
 				ada := b.joinAt(b.urls[0], options)
 
 				network.Set(sim.Conditions{Lag: 80 * time.Millisecond, Jitter: 60 * time.Millisecond, Spike: spike, SpikeEvery: spike})
-				steps, err := ada.pace(dialect.StepEvery, 3*time.Minute)
+				steps, err := ada.pace(dialect.STEP_EVERY, 3*time.Minute)
 				require.NoError(t, err)
 				ada.do()
 				require.Equal(t, 1+steps, moves, "no step is lost")

@@ -73,7 +73,7 @@ func (g *game) drawCompact(width, height int) []string {
 		return fit(g.form.draw(width, height), width, height)
 	}
 	f := g.Figures
-	lines := []string{amber.Render(fmt.Sprintf("%d/%d hp  %d gp  level %d  at %d %d", f.HP, f.MaxHP, f.Cash, f.Level, g.Map.X, g.Map.Y))}
+	lines := []string{amber.Render(fmt.Sprintf("%d/%d hp  %d gp  level %d  at %d %d", f.HP, f.Maxhp, f.Cash, f.Level, g.Map.X, g.Map.Y))}
 	if rows := min(mapSide, height/2); rows >= 3 {
 		lines = append(lines, g.drawMap(min(mapSide, width/2), rows)...)
 	}
@@ -136,13 +136,13 @@ func (g *game) nearest() []*client.Entity {
 func (g *game) drawStats() []string {
 	f := g.Figures
 	health := green
-	if f.HP <= f.MaxHP/3 {
+	if f.HP <= f.Maxhp/3 {
 		health = red
 	}
 	return []string{
-		fmt.Sprintf("hp  %s %d/%d", bar(health, f.HP, f.MaxHP, 14), f.HP, f.MaxHP),
-		fmt.Sprintf("exp %s %d/%d", bar(cyan, f.Exp, f.NextLevel, 14), f.Exp, f.NextLevel),
-		fmt.Sprintf("%s  damage %d  armour %d", amber.Render(fmt.Sprint(f.Cash, " gp")), f.Damage, f.Armour),
+		fmt.Sprintf("hp  %s %d/%d", bar(health, f.HP, f.Maxhp, 14), f.HP, f.Maxhp),
+		fmt.Sprintf("exp %s %d/%d", bar(cyan, f.Exp, f.Nextlevel, 14), f.Exp, f.Nextlevel),
+		fmt.Sprintf("%s  damage %d  armour %d", amber.Render(fmt.Sprint(f.Cash, " gp")), f.Dam, f.Arc),
 	}
 }
 

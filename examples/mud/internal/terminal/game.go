@@ -134,8 +134,8 @@ func (g *game) press(key string) bool {
 	case "up", "down":
 		g.report(g.Step(headings[key]))
 	case "enter":
-		if len(typed) > dialect.MaxCommand {
-			g.notice = fmt.Sprintf("That is %d bytes, and the limit is %d. Shorten it.", len(typed), dialect.MaxCommand)
+		if len(typed) > dialect.MAX_COMMAND {
+			g.notice = fmt.Sprintf("That is %d bytes, and the limit is %d. Shorten it.", len(typed), dialect.MAX_COMMAND)
 			break
 		}
 		if strings.TrimSpace(typed) != "" {

@@ -9,7 +9,6 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/art"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
-	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -25,7 +24,7 @@ type shape struct {
 // protocolModule writes the schema's constants and shapes as JavaScript, so that the
 // page repeats no number and can't fall out of step with the server.
 func protocolModule() []byte {
-	s := protocol.Schema()
+	s := dialect.Schema()
 	constants := map[string]int64{}
 	sent, received := map[dusk.Name]shape{}, map[dusk.Name]shape{}
 	for _, m := range s.Messages {
@@ -42,20 +41,19 @@ func protocolModule() []byte {
 		}
 	}
 
-	// What the dialect adds.
-	add := func(to map[dusk.Name]shape, name dusk.Name, s shape) { to[name], constants[s.Symbol] = s, int64(name) }
-	add(received[protocol.MSG_INFO_PLAYER].Fields, dialect.FIELD_INFO_LEVEL, shape{Symbol: "FIELD_INFO_LEVEL"})
-	add(received[protocol.MSG_INFO_PLAYER].Fields, dialect.FIELD_INFO_NEXTLEVEL, shape{Symbol: "FIELD_INFO_NEXTLEVEL"})
-	add(received, dialect.MSG_ATOMIC, shape{Symbol: "MSG_ATOMIC", Fields: maps.Clone(received)})
+	// The fields of a batch are messages again.
+	atomic := received[dialect.MSG_ATOMIC]
+	maps.Copy(atomic.Fields, received)
+	delete(atomic.Fields, dialect.MSG_ATOMIC)
 
 	var module []byte
 	for _, symbol := range slices.Sorted(maps.Keys(constants)) {
 		module = export(module, symbol, constants[symbol])
 	}
 	module = export(module, "version", s.Version)
-	module = export(module, "features", []string{dialect.Atomic})
-	module = export(module, "stepEvery", dialect.StepEvery.Milliseconds())
-	module = export(module, "maxCommand", dialect.MaxCommand)
+	module = export(module, "features", []string{dialect.FEATURE_ATOMIC})
+	module = export(module, "stepEvery", dialect.STEP_EVERY.Milliseconds())
+	module = export(module, "maxCommand", dialect.MAX_COMMAND)
 	module = export(module, "tiles", art.Tiles)
 	module = export(module, "images", art.Images)
 	module = export(module, "sent", sent)
