@@ -53,14 +53,17 @@ func newModule(t *testing.T, path string) string {
 	return dir
 }
 
+func goCommand(t *testing.T, module string, args ...string) {
+	cmd := exec.Command("go", args...)
+	cmd.Dir = module
+	cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath", "GOWORK="+filepath.Join(module, "go.work"))
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
 func vetAndTest(t *testing.T, module string) {
-	for _, verb := range []string{"vet", "test"} {
-		cmd := exec.Command("go", verb, "./...")
-		cmd.Dir = module
-		cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath", "GOWORK="+filepath.Join(module, "go.work"))
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", out)
-	}
+	goCommand(t, module, "vet", "./...")
+	goCommand(t, module, "test", "./...")
 }
 
 func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
