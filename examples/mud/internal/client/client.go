@@ -79,7 +79,7 @@ func (e *DialError) Unwrap() error { return e.Err }
 // a [*session.Refusal].
 func Dial(ctx context.Context, address string, options Options) (*Client, error) {
 	c := &Client{loop: session.NewLoop()}
-	c.loop.HandleOther(func(s *session.Session, m dusk.Message) {
+	receive := func(s *session.Session, m dusk.Message) {
 		if m.Name() == dialect.MSG_RECEIPT {
 			c.Unanswered--
 		}
@@ -92,7 +92,9 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		} else if options.OnMessage != nil {
 			options.OnMessage(m)
 		}
-	})
+	}
+	c.loop.HandleOther(receive)
+	c.loop.HandleName(dialect.MSG_ATOMIC, receive) // or the session would hand over its messages one by one
 	c.loop.OnQuery(func(_ *session.Session, q session.Query) { c.Query = &q })
 	c.loop.OnLeave(func(_ *session.Session, err error) {
 		if c.err == nil {
