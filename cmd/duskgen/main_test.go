@@ -38,6 +38,7 @@ list wire { x = 0 int, err = 1 string, b = 2 bytes, c = 3 type, len = 4 repeated
 list error {}
 list json { marshal_json = 0 repeated long }
 packed chan = 128 { select bool, p int }
+kind unready = 1 { ids repeated long max 2 }
 message import = 4 wire
 message dusk = 5 entity chan
 message err = 6 error

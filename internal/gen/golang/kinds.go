@@ -43,7 +43,7 @@ func (g *printer) entityKind(k *model.Struct) {
 	}
 	g.line("}\n")
 	g.constructor(k)
-	g.jsonMethods(name, k.Fields, "New"+name+"()")
+	g.jsonMethods(name, k.Fields, initial(&model.Type{Encoding: model.Packed, Struct: k}))
 }
 
 // replicaEnd writes the Authority or the Mirror, with a collection for each kind.
