@@ -45,11 +45,12 @@ func (e *exchange) generate(folder string, args ...string) string {
 	return exchangeModule + "/" + folder
 }
 
-// addPair has the tests run on two packages. options are more fields of their type pair.
+// addPair has the tests run on two packages, which have kinds. options are more fields of their type pair.
 func (e *exchange) addPair(name, oldPackage, newPackage, options string) {
 	version := func(importPath string) string {
 		e.imports = append(e.imports, fmt.Sprintf("import p%d %q\n", len(e.imports)+1, importPath))
-		return fmt.Sprintf("version{p%d.Schema(), new(p%[1]d.ClientHandlers), new(p%[1]d.ServerHandlers)}", len(e.imports))
+		const literal = "version{p%d.Schema(), new(p%[1]d.ClientHandlers), new(p%[1]d.ServerHandlers), p%[1]d.NewAuthority, p%[1]d.NewMirror}"
+		return fmt.Sprintf(literal, len(e.imports))
 	}
 	e.pairs = append(e.pairs, fmt.Sprintf("{name: %q, old: %s, new: %s, %s},\n", name, version(oldPackage), version(newPackage), options))
 }

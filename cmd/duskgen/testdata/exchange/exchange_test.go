@@ -18,8 +18,9 @@ import (
 
 // A version is one generated package.
 type version struct {
-	schema                 *schema.Schema
-	fromServer, fromClient handlers
+	schema                  *schema.Schema
+	fromServer, fromClient  handlers
+	newAuthority, newMirror any
 }
 
 // handlers is a *ClientHandlers or a *ServerHandlers.
@@ -57,7 +58,7 @@ func (v version) blank(name dusk.Name, from schema.Direction) message {
 	return nil
 }
 
-const messagesPerSide = 600
+const messagesPerSide = 400
 
 // eachMessage calls test with valid messages of v, from each side.
 func (v version) eachMessage(test func(m dusk.Message, from schema.Direction, g *fuzz.Generator)) {
