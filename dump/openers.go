@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/duskmsg/duskmsg/dusk"
@@ -8,6 +9,7 @@ import (
 	"github.com/duskmsg/duskmsg/internal/inspect/named"
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/phrasebook"
 	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -40,6 +42,11 @@ func init() {
 		applies: func(depth int, _ *schema.Schema) bool { return depth == 0 },
 		open:    (*Printer).openCompressed,
 		unwrap:  compressed.Open,
+	}, {
+		first:   netwire.TypePhrase,
+		last:    netwire.TypePhrase,
+		applies: func(int, *schema.Schema) bool { return true },
+		open:    (*Printer).openPhrase,
 	}, {
 		first:   netwire.TypeUpdate,
 		last:    netwire.TypeCheckpoint,
@@ -102,6 +109,30 @@ func (p *Printer) openCompressed(n *node) {
 	}
 	out.line(fmt.Sprintf("compressed, from %d bytes:", len(m.Wire())))
 	p.innerPrinter(out).Print(m, Origin{From: p.cursor.From, Conn: p.netcode.conn}) // m is valid, and p keeps any other error
+}
+
+// openPhrase writes the text that a phrase stands for, or its arguments if the table isn't known.
+func (p *Printer) openPhrase(n *node) {
+	if n.hidden {
+		return
+	}
+	out := p.commentsUnder(n)
+	id, arguments, err := phrasebook.Parse(n.msg)
+	if err != nil {
+		out.failure(err)
+		return
+	}
+	m, _ := dusk.Limits{MaxSize: scan.MaxSize}.Parse(n.msg) // it is part of a valid message
+	m, err = p.namedOpener().ExpandPhrases(m, p.netcode.conn)
+	text, _ := m.Text()
+	switch {
+	case errors.Is(err, named.ErrNoPhrases):
+		out.line(fmt.Sprintf("phrase %d, of a table that came earlier, with %q", id, arguments))
+	case err != nil:
+		out.failure(err)
+	default:
+		out.line(fmt.Sprintf("phrase %d: %q", id, text))
+	}
 }
 
 // openReplication writes a line for each part of a replication message, and the

@@ -110,6 +110,9 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	}
 	p.cursor.From = origin.From
 	p.netcode.conn = origin.Conn
+	if m.Name() == 0 {
+		p.namedOpener().LearnPhrases(m, origin.From, origin.Conn)
+	}
 	hasOrigin := !origin.Time.IsZero() || origin.Source.IsValid() || origin.Conn > 0 && origin.From != schema.Either
 	if hasOrigin && !p.writesJSON() && !p.inComment {
 		p.origin(&origin)
@@ -131,10 +134,10 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	return p.err
 }
 
-// Skip takes a message that a filter has left out, and writes nothing. Replication
-// sends differences, so its later values are known only if p has seen each message.
+// Skip takes a message that a filter has left out, and writes nothing. The values of
+// replication and the text of phrases are known only if p has seen each message.
 func (p *Printer) Skip(m dusk.Message, origin Origin) {
-	if s := p.options.Schema; m.Err() == nil && s != nil && len(s.Kinds) > 0 {
+	if s := p.options.Schema; m.Err() == nil && (m.Name() == 0 || s != nil && len(s.Kinds) > 0) {
 		p.namedOpener().Open(unwrapped(m), origin.From, origin.Conn)
 	}
 }

@@ -77,6 +77,7 @@ func (in *inspector) open(e *capture.Event) named.Message {
 func (in *inspector) keeps(e *capture.Event) (bool, error) {
 	if e.Note == "" {
 		in.filter.players.Observe(e.Message, e.Origin)
+		in.opener.LearnPhrases(e.Message, e.Origin.From, e.Origin.Conn)
 	}
 	keep := true
 	var err error
@@ -120,7 +121,11 @@ func (in *inspector) validate(e capture.Event) {
 		}
 		return in.file
 	}
-	unknown, err := in.options.Schema.Validate(e.Message, e.Origin.From)
+	m, err := in.opener.ExpandPhrases(e.Message, e.Origin.Conn)
+	if errors.Is(err, named.ErrNoPhrases) {
+		return // it can't be judged
+	}
+	unknown, err := in.options.Schema.Validate(m, e.Origin.From)
 	if cause, ok := errors.AsType[*dusk.Error](err); ok {
 		inStream := *cause
 		inStream.Offset = e.Origin.Offset + min(max(cause.Offset, 0), int64(e.Size))

@@ -42,6 +42,7 @@ const FieldAuthRoom dusk.Name = 244
 // The type codes, from those that the format keeps for this library.
 const (
 	TypeCompressed dusk.Type = 64
+	TypePhrase     dusk.Type = 68
 	TypeUpdate     dusk.Type = 96
 	TypeReport     dusk.Type = 97
 	TypeCheckpoint dusk.Type = 98

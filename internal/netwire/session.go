@@ -9,6 +9,7 @@ const (
 	FieldAuthTicket   dusk.Name = 12
 	FieldAuthAddress  dusk.Name = 13
 	FieldAuthEnded    dusk.Name = 14
+	FieldAuthPhrases  dusk.Name = 25
 )
 
 // FirstGameField is the first number that a game may add to one of a session's lists.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/phrasebook"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -52,8 +53,12 @@ type ClientOptions struct {
 	Version int
 	// MinVersion refuses older servers, with [ErrVersion]. The original DuskZ is version 0.
 	MinVersion int
-	// Features are what the client can do: [Compression], or the application's own words.
+	// Features are what the client can do: [Compression], [Phrases], or the application's own words.
 	Features []string
+	// Translations are shown in place of a server's [Phrases]. Each key is one of its
+	// templates, whose holes the translation may move or leave out. A malformed one
+	// fails the login.
+	Translations map[string]string
 
 	// Resume has a session of [Dial] or [Redial] get back to its seat by itself.
 	Resume Resume
@@ -162,12 +167,17 @@ type clientLogin struct {
 	options      ClientOptions
 	route        route
 	instance     string
+	translations map[string]phrasebook.Template
 	open, hidden Answers // all that have been given, since the server keeps none
 	early        []dusk.Message
 	earlyBytes   int
 }
 
-func (c *clientLogin) logIn(ctx context.Context) error {
+func (c *clientLogin) logIn(ctx context.Context) (err error) {
+	c.translations, err = parseTranslations(c.options.Translations)
+	if err != nil {
+		return err
+	}
 	for range maxRounds {
 		request := c.request()
 		reply, err := c.exchange(ctx, request)
@@ -188,8 +198,7 @@ func (c *clientLogin) logIn(ctx context.Context) error {
 		case t.version < c.offer.minVersion:
 			return fmt.Errorf("%w: the server is version %d, and this client needs %d or later", ErrVersion, t.version, c.offer.minVersion)
 		case refusal == nil:
-			c.accept(reply, t)
-			return nil
+			return c.accept(reply, t)
 		case c.options.Answer == nil:
 			return refusal
 		}
@@ -281,7 +290,12 @@ func (c *clientLogin) answer(ctx context.Context, questions []Question) error {
 	return err
 }
 
-func (c *clientLogin) accept(reply dusk.Message, t terms) {
+func (c *clientLogin) accept(reply dusk.Message, t terms) error {
+	if slices.Contains(t.features, Phrases) {
+		if err := c.learnPhrases(reply); err != nil {
+			return err
+		}
+	}
 	id, _ := reply.Get(protocol.FIELD_AUTH_RESULT).EntityID()
 	p := &peer{terms: t, loggedIn: true, player: c.options.Player, id: id, welcome: reply}
 	if t.resume {
@@ -290,4 +304,5 @@ func (c *clientLogin) accept(reply dusk.Message, t terms) {
 	}
 	c.peer.Store(p)
 	c.setCompression()
+	return nil
 }

@@ -205,6 +205,9 @@ func (g *gate) admit(player string, w Welcome, t terms) {
 	reply := g.offer.welcome(w, t)
 	// Before the reply, so that a drain never sends away one who was told "welcome".
 	p := &peer{terms: t, loggedIn: true, player: player, id: w.ID, welcome: reply}
+	if slices.Contains(t.features, Phrases) && g.server.phrases.book != nil {
+		reply = reply.With(g.server.phrases.table)
+	}
 	if t.resume {
 		p.seat = g.server.newSeat(g.Session)
 		reply = reply.With(p.seat.grant())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/phrasebook"
 	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -30,6 +31,8 @@ type inbox struct {
 
 	allowance       allowance               // on a server
 	allowanceByName map[dusk.Name]allowance // for those with a rate in the schema
+
+	phrases receivedPhrases // on a client
 
 	delayed    time.Duration // for the rate, since the last ping
 	excused    int           // messages that may be delayed at no cost, after a resume
@@ -68,6 +71,13 @@ func (s *Session) receive(m dusk.Message, now time.Duration) (prompt bool) {
 		return false
 	}
 	m = s.unwrap(m)
+	if s.inbox.phrases.original != nil && phrasebook.Holds(m) {
+		m = s.expandPhrases(m)
+		if err := m.Err(); err != nil {
+			s.invalid(fmt.Errorf("session: %w", err))
+			return false
+		}
+	}
 	name := m.Name()
 	s.rememberReceived(m, now)
 	err := s.validate(m)

@@ -34,6 +34,9 @@ func Send[T dusk.Encodable](s *Session, v T) error {
 // SendWith is [Session.Send] with a choice of delivery. A message in which the
 // schema has a secret is never compressed, whatever d says.
 func (s *Session) SendWith(m dusk.Message, d link.Delivery) error {
+	if s.needsPlainText(m) {
+		m = s.server.phrases.book.Expand(m)
+	}
 	if s.Version() == 0 && !originalCanRead(m) {
 		return fmt.Errorf("%w: message %d", ErrUnsupported, m.Name())
 	}
@@ -113,7 +116,16 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 		checked, readable bool
 		copied            bool
 	)
+	note := func(err error) {
+		if first == nil && err != nil && !errors.Is(err, link.ErrClosed) && !errors.Is(err, ErrUnsupported) {
+			first = err
+		}
+	}
 	for s := range to {
+		if s.needsPlainText(m) {
+			note(s.SendWith(m, d))
+			continue
+		}
 		if s.Version() == 0 {
 			if !checked {
 				checked = true
@@ -134,10 +146,7 @@ func SendAll(to iter.Seq[*Session], m dusk.Message, d link.Delivery) error {
 			prepared = link.Prepare(m, d)
 			kept = s.keptOf(m)
 		}
-		err := s.sendPrepared(m, d, prepared, kept)
-		if first == nil && err != nil && !errors.Is(err, link.ErrClosed) {
-			first = err
-		}
+		note(s.sendPrepared(m, d, prepared, kept))
 	}
 	return first
 }

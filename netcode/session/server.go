@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -37,6 +38,9 @@ type ServerOptions struct {
 	MinVersion int
 	// Features are what the server can do: [Compression], or the application's own words.
 	Features []string
+	// Phrases are the texts that the server sends by template. A client that doesn't offer
+	// [Phrases] is sent each as a plain string.
+	Phrases *phrase.Book
 
 	// Resume keeps the seats of players who lose their connection.
 	Resume Resume
@@ -58,6 +62,7 @@ type Server struct {
 	events eventCounts
 
 	secondLogin SecondLogin
+	phrases     sentPhrases
 
 	listening     context.Context // ends once it is draining, and no player can come back
 	stopListening context.CancelFunc
@@ -101,6 +106,7 @@ func NewServer(loop *Loop, options ServerOptions) *Server {
 		timers:      make(map[string]*Timer),
 	}
 	srv.server = srv
+	srv.offerPhrases(options.Phrases)
 	srv.counts.makeTables()
 	srv.complete(schema.FromServer)
 	srv.listening, srv.stopListening = context.WithCancel(context.Background())

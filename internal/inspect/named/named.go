@@ -30,6 +30,7 @@ type Opener struct {
 	Reveal bool           // secrets are values like any other
 
 	tracker *replication.Tracker // made when it is first needed
+	phrases phraseTables
 }
 
 // A Message is a top-level message, or one that a batch, an envelope or a report carries.
@@ -40,15 +41,19 @@ type Message struct {
 	opener *Opener
 	from   schema.Direction
 	scope  schema.Scope
+	err    error // of its phrases
 
 	// replicas has the replication messages of the top-level message, by their bytes.
 	replicas map[string]replica
 }
 
-// Open opens a valid message that is not compressed. Replication sends differences, so
-// its values are known only if Open is given every message of a connection, in order.
+// Open opens a valid message that is not compressed. The values of replication and the text
+// of phrases are known only if Open is given every message of a connection, in order.
 func (o *Opener) Open(m dusk.Message, from schema.Direction, conn int) Message {
+	o.LearnPhrases(m, from, conn)
+	m, err := o.ExpandPhrases(m, conn)
 	top := o.place(m, from)
+	top.err = err
 	if o.Schema != nil && len(o.Schema.Kinds) > 0 {
 		top.replicas = map[string]replica{}
 		top.track(conn)
@@ -106,8 +111,8 @@ func (m Message) Name() string { return NameOf(m.opener.Schema, m.Wire.Name(), m
 
 // Err says how m breaks the schema. A name that the schema lacks is no error.
 func (m Message) Err() error {
-	if m.opener.Schema == nil {
-		return nil
+	if m.opener.Schema == nil || m.err != nil {
+		return m.err
 	}
 	if r, ok := m.replica(); ok {
 		return r.err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -22,9 +23,14 @@ func Enter(outer schema.Scope, m dusk.Message) schema.Scope {
 	return outer.Enter(m.Name(), m.Type(), entity)
 }
 
-// EnterHeader is [Enter] for wire bytes, of which it needs only the header.
+// EnterHeader is [Enter] for wire bytes, of which it needs only the header. It takes a
+// phrase for the string that it stands for.
 func EnterHeader(outer schema.Scope, msg []byte) schema.Scope {
-	return outer.Enter(dusk.Name(msg[1]), dusk.Type(scan.Plain(msg[0])), scan.HasID(msg[0]))
+	container := dusk.Type(scan.Plain(msg[0]))
+	if container == netwire.TypePhrase {
+		container = dusk.TypeString
+	}
+	return outer.Enter(dusk.Name(msg[1]), container, scan.HasID(msg[0]))
 }
 
 // Along returns the scope of each name in a path that starts in outer, up to the first

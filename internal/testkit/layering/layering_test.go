@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"protocol", "internal/gen", "internal/netwire/recording", "internal/netwire/replication", "internal/netwire/scoped"},
 	{"internal/inspect/named", "internal/inspect/table"},
 	{"dump"},
-	{"dump/capture", "internal/inspect/query", "internal/inspect/tally", "netcode/link"},
+	{"dump/capture", "internal/inspect/query", "internal/inspect/tally", "netcode/link", "netcode/phrase"},
 	{"netcode/session", "internal/drive", "internal/infer"},
 	{"netcode/replica", "netcode/rpc", "internal/gen/kitchen"},
 	{"netcode/room"},
