@@ -16,7 +16,7 @@ const module = "github.com/duskmsg/duskmsg/"
 // layers lists the packages, lowest first. Each stands for those below its
 // directory too, unless one of them is listed.
 var layers = [][]string{
-	{"internal/codec", "netcode/relevance"},
+	{"internal/codec", "netcode/relevance", "clients"},
 	{"dusk/wire", "internal/tool"},
 	{"internal/codec/jsonform"},
 	{"dusk"},
