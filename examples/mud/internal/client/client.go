@@ -111,7 +111,7 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		Pass:     options.Pass,
 		Answer:   options.Answer,
 		Schema:   dialect.Schema(),
-		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS},
+		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS, session.Phrases},
 		Logger:   slog.New(slog.DiscardHandler),
 	})
 	if err != nil {

@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 )
 
 // A verb is something that a player can type.
@@ -90,13 +92,13 @@ type order struct {
 
 func parse(line string) order {
 	if len(line) > dialect.MAX_COMMAND {
-		return refusal("That is too long: the limit is %d bytes.", dialect.MAX_COMMAND)
+		return refusal(tooLong, phrase.Number(dialect.MAX_COMMAND))
 	}
 	word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 	name := strings.ToLower(word)
 	i := slices.IndexFunc(verbs, func(v verb) bool { return slices.Contains(v.names, name) })
 	if i < 0 {
-		return refusal("You don't know how to %.40s. Try: help", word)
+		return refusal(unknownVerb, visible(fmt.Sprintf("%.40s", word)))
 	}
 	if !verbs[i].speech {
 		rest = unquote(rest)
@@ -108,8 +110,8 @@ func parse(line string) order {
 // argument, as in: buy "1" "cap". No command needs them to tell its arguments apart.
 func unquote(text string) string { return strings.ReplaceAll(text, `"`, "") }
 
-func refusal(format string, args ...any) order {
-	return order{verb: verb{run: func(_ *Game, p *Player, _ string) { p.tell(format, args...) }}}
+func refusal(why phrase.Phrase, arguments ...phrase.Argument) order {
+	return order{verb: verb{run: func(_ *Game, p *Player, _ string) { p.tell(why, arguments...) }}}
 }
 
 // Command takes a line from a player. Commands are carried out in order, at once if
@@ -158,7 +160,7 @@ func (g *Game) canAct(p *Player) bool { return !p.quitting && p.busyUntil < g.no
 func (g *Game) spend(p *Player, effort time.Duration) { p.busyUntil = max(p.busyUntil, g.now) + effort }
 
 func (g *Game) quit(p *Player, _ string) {
-	p.tell("Good night.")
+	p.tell(goodNight)
 	p.quitting = true
 	p.unsaved = true
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -25,11 +26,11 @@ type fighter struct {
 func (g *Game) attack(p *Player, rest string) {
 	switch e := g.find(p, rest, func(e *entity) bool { return e.monster != nil }); {
 	case e == nil:
-		p.tell("You see nothing like that to attack.")
+		p.tell(nothingToAttack)
 	case e.player == p:
-		p.tell("You would only lose.")
+		p.tell(attackSelf)
 	case e.player == nil && e.monster == nil:
-		p.tell("You have no quarrel with %s.", e.title())
+		p.tell(noQuarrel, visible(e.title()))
 	default:
 		g.approach(p, e, g.challenge)
 	}
@@ -39,9 +40,9 @@ func (g *Game) attack(p *Player, rest string) {
 func (g *Game) challenge(p *Player, e *entity) {
 	switch {
 	case p.foe == e:
-		p.tell("You are doing your best.")
+		p.tell(alreadyFighting)
 	case e.player != nil && (e.flags != 0 || e.atHalfHealth() || p.atHalfHealth()):
-		p.tell("A bout needs two who are awake, idle and in good health.")
+		p.tell(noBout)
 	default:
 		g.engage(&p.entity, e)
 	}
@@ -70,7 +71,7 @@ func (g *Game) engage(attacker, defender *entity) {
 				attacker.flagsMessage(),
 				defender.flagsMessage(),
 				p.offer("flee"),
-				chat("%s attacks %s!", capital(attacker.title()), defender.title()),
+				chat(attacks, visible(capital(attacker.title())), visible(defender.title())),
 			)
 		}
 	}
@@ -116,13 +117,13 @@ func (g *Game) strike(e, target *entity) {
 	}.Encode())
 
 	if damage == 0 {
-		tellBoth(e, target, chat("%s misses %s.", capital(e.title()), target.title()))
+		tellBoth(e, target, chat(misses, visible(capital(e.title())), visible(target.title())))
 	} else {
-		tellBoth(e, target, chat("%s hits %s for %d.", capital(e.title()), target.title(), damage))
+		tellBoth(e, target, chat(hits, visible(capital(e.title())), visible(target.title()), phrase.Number(damage)))
 	}
 	switch {
 	case bout && target.atHalfHealth():
-		tellBoth(e, target, chat("%s yields. %s wins the bout.", target.name, e.name))
+		tellBoth(e, target, chat(yields, visible(target.name), visible(e.name)))
 		g.endFights(target)
 	case target.hp == 0 && target.monster != nil:
 		g.slay(target.monster)
@@ -146,16 +147,16 @@ func (g *Game) faint(p *Player) {
 	p.hp = p.maxHP
 	p.errand = errand{}
 	p.unsaved = true
-	p.tell("Everything goes properly dark. You come round where you began, having paid %d %s for the wheelbarrow.", fee, money)
+	p.tell(knockedOut, phrase.Number(fee), visible(money))
 	g.teleport(&p.entity, g.world.Start)
 }
 
 func (g *Game) flee(p *Player, _ string) {
 	if p.foe == nil {
-		p.tell("Nothing is after you.")
+		p.tell(nothingToFlee)
 		return
 	}
-	p.tell("You break away from %s. Run!", p.foe.title())
+	p.tell(fled, visible(p.foe.title()))
 	if p.at.Distance(p.foe.at) <= 1 {
 		g.strike(p.foe, &p.entity) // a parting blow
 	}

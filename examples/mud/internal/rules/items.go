@@ -9,6 +9,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -77,7 +78,7 @@ func (p *Player) worn() []string { return slices.Sorted(maps.Values(p.self.Worn)
 func (g *Game) fromPack(p *Player, words string) *world.Item {
 	item := g.choose(words, p.carried())
 	if item == nil {
-		p.tell("You have no %s in your pack.", cmp.Or(words, "such thing"))
+		p.tell(notInPack, visible(cmp.Or(words, "such thing")))
 	}
 	return item
 }
@@ -98,9 +99,9 @@ func (g *Game) wear(p *Player, rest string) {
 	switch item := g.fromPack(p, rest); {
 	case item == nil:
 	case item.Slot == nil:
-		p.tell("The %s wouldn't suit you.", item.Name)
+		p.tell(notWearable, visible(item.Name))
 	default:
-		p.tell("You equip the %s.", item.Name)
+		p.tell(equipped, visible(item.Name))
 		p.self.add(item.Name, -1)
 		g.equip(p, dusk.Name(*item.Slot), item.Name)
 	}
@@ -112,12 +113,12 @@ func (g *Game) unwear(p *Player, rest string) {
 	for _, slot := range slices.Sorted(maps.Keys(p.self.Worn)) {
 		name := p.self.Worn[slot]
 		if item != nil && item.Name == name || strings.EqualFold(rest, protocol.WearSlot(slot).String()) {
-			p.tell("You put away the %s.", name)
+			p.tell(putAway, visible(name))
 			g.equip(p, slot, "")
 			return
 		}
 	}
-	p.tell("You aren't wearing that.")
+	p.tell(notWorn)
 }
 
 // equip fills or empties a slot. What was there goes in the pack.
@@ -142,27 +143,27 @@ func (g *Game) use(p *Player, rest string) {
 	switch item := g.fromPack(p, rest); {
 	case item == nil:
 	case item.Recalls:
-		p.tell("You use the %s, and are back where you began.", item.Name)
+		p.tell(usedRecall, visible(item.Name))
 		g.give(p, item.Name, -1)
 		p.errand = errand{}
 		g.teleport(&p.entity, g.world.Start)
 	case item.Heals > 0 && p.hp == p.maxHP:
-		p.tell("You feel fine, so you save the %s for later.", item.Name)
+		p.tell(savedForLater, visible(item.Name))
 	case item.Heals > 0:
 		gain := min(item.Heals, p.maxHP-p.hp)
 		p.hp += gain
-		p.tell("The %s restores %d hp.", item.Name, gain)
+		p.tell(healed, visible(item.Name), phrase.Number(gain))
 		g.give(p, item.Name, -1)
 	case item.Slot != nil:
 		g.wear(p, rest)
 	default:
-		p.tell("You turn the %s over a few times, and put it back.", item.Name)
+		p.tell(useless, visible(item.Name))
 	}
 }
 
 func (g *Game) drop(p *Player, rest string) {
 	if item := g.fromPack(p, rest); item != nil {
-		p.tell("You drop the %s.", item.Name)
+		p.tell(dropped, visible(item.Name))
 		g.give(p, item.Name, -1)
 		g.putOnGround(item.Name, p.at)
 	}
@@ -171,16 +172,16 @@ func (g *Game) drop(p *Player, rest string) {
 func (g *Game) get(p *Player, rest string) {
 	switch e := g.find(p, rest, func(e *entity) bool { return e.item != "" }); {
 	case e == nil:
-		p.tell("You see nothing like that to pick up.")
+		p.tell(nothingToGet)
 	case e.item == "":
-		p.tell("You can't carry %s.", e.title())
+		p.tell(notPortable, visible(e.title()))
 	default:
 		g.approach(p, e, g.pickUp)
 	}
 }
 
 func (g *Game) pickUp(p *Player, e *entity) {
-	p.tell("You pick up the %s.", e.item)
+	p.tell(pickedUp, visible(e.item))
 	g.give(p, e.item, 1)
 	g.litter = slices.DeleteFunc(g.litter, func(other *entity) bool { return other == e })
 	g.remove(e)

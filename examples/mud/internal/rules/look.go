@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 )
 
 func (g *Game) look(p *Player, rest string) {
@@ -26,7 +27,7 @@ func (g *Game) look(p *Player, rest string) {
 	} else if e != nil {
 		g.describe(p, e)
 	} else {
-		p.tell("You see no %s.", rest)
+		p.tell(notSeen, visible(rest))
 	}
 }
 
@@ -40,15 +41,21 @@ func (g *Game) lookAround(p *Player) {
 			names = append(names, fmt.Sprintf("%s (%d %d)", e.name, e.at.X, e.at.Y))
 		}
 	}
-	p.tell("You stand on the %s at %d %d, and see: %s.", g.world.Ground(p.at).Name, p.at.X, p.at.Y, list(names))
+	p.tell(surroundings,
+		visible(g.world.Ground(p.at).Name), phrase.Number(p.at.X),
+		phrase.Number(p.at.Y), visible(list(names)))
 }
 
 func (g *Game) describe(p *Player, e *entity) {
 	switch {
 	case e.player != nil:
-		p.tell("%s, a level %d %s with %d/%d hp. Wearing: %s.", e.name, e.player.level, e.player.race.Name, e.hp, e.maxHP, list(e.player.worn()))
+		p.tell(aboutPlayer,
+			visible(e.name), phrase.Number(e.player.level), visible(e.player.race.Name),
+			phrase.Number(e.hp), phrase.Number(e.maxHP), visible(list(e.player.worn())))
 	case e.monster != nil:
-		p.tell("%s: %d/%d hp, damage %d. %s", capital(e.title()), e.hp, e.maxHP, e.damage, e.about)
+		p.tell(aboutMonster,
+			visible(capital(e.title())), phrase.Number(e.hp), phrase.Number(e.maxHP),
+			phrase.Number(e.damage), visible(e.about))
 	case e.item != "":
 		describeItem(p, g.item(e.item))
 	default:
@@ -72,12 +79,13 @@ func (g *Game) inventory(p *Player, _ string) {
 	for _, stack := range p.self.Pack {
 		stacks = append(stacks, fmt.Sprintf("%d %s", stack.Count, stack.Item))
 	}
-	p.tell("You have %d %s. In your pack: %s. Wearing: %s.", p.self.Cash, money, list(stacks), list(p.worn()))
+	p.tell(belongings, phrase.Number(p.self.Cash), visible(money), visible(list(stacks)), visible(list(p.worn())))
 }
 
 func (g *Game) score(p *Player, _ string) {
-	p.tell("Level %d %s, %d/%d hp, damage %d, armour %d, %d/%d exp.",
-		p.level, p.race.Name, p.hp, p.maxHP, p.damage, p.armour, p.self.Exp, expToLeave(p.level))
+	p.tell(scoreLine,
+		phrase.Number(p.level), visible(p.race.Name), phrase.Number(p.hp), phrase.Number(p.maxHP),
+		phrase.Number(p.damage), phrase.Number(p.armour), phrase.Number(p.self.Exp), phrase.Number(expToLeave(p.level)))
 }
 
 func (g *Game) who(p *Player, _ string) {
@@ -85,7 +93,7 @@ func (g *Game) who(p *Player, _ string) {
 	for _, other := range g.players {
 		names = append(names, other.name)
 	}
-	p.tell("Playing now: %s.", list(names))
+	p.tell(playingNow, visible(list(names)))
 }
 
 // list joins names, up to a number that fits in a few lines.

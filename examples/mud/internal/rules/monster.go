@@ -97,11 +97,11 @@ func (g *Game) slay(m *monster) {
 		if p.foe != m.entity {
 			continue
 		}
-		p.tell("You have beaten %s.", m.title())
+		p.tell(beaten, visible(m.title()))
 		g.reward(p, kind.Cash, kind.Exp)
 		for _, loot := range kind.Loot {
 			if g.dice.IntN(100) < loot.Percent {
-				p.tell("It leaves behind: %s. Type: get", loot.Item)
+				p.tell(leavesLoot, visible(loot.Item))
 				g.putOnGround(loot.Item, m.at)
 			}
 		}

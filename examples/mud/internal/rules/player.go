@@ -1,15 +1,14 @@
 package rules
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -119,15 +118,15 @@ func (g *Game) reward(p *Player, cash, exp int32) {
 	p.unsaved = true
 	switch {
 	case cash > 0:
-		p.tell("You get %d %s and %d exp.", cash, money, exp)
+		p.tell(gainCashAndExp, phrase.Number(cash), visible(money), phrase.Number(exp))
 	case exp > 0:
-		p.tell("You get %d exp.", exp)
+		p.tell(gainExp, phrase.Number(exp))
 	}
 	before := p.level
 	p.updateStats(g.world)
 	if p.level > before {
 		p.hp = p.maxHP
-		p.tell("You are now level %d, and feel wonderful.", p.level)
+		p.tell(levelUp, phrase.Number(p.level))
 	}
 }
 
@@ -148,23 +147,23 @@ func (p *Player) asleep() bool { return p.flags == protocol.ENTITY_FLAG_SLEEPING
 
 func (g *Game) sleep(p *Player, _ string) {
 	if p.foe != nil {
-		p.tell("Not with %s here.", p.foe.title())
+		p.tell(noSleep, visible(p.foe.title()))
 		return
 	}
-	p.tell("You fall asleep.")
+	p.tell(fallAsleep)
 	g.setFlags(&p.entity, protocol.ENTITY_FLAG_SLEEPING)
 }
 
 func (g *Game) wake(p *Player, _ string) {
 	if !p.asleep() {
-		p.tell("You are as awake as you get.")
+		p.tell(alreadyAwake)
 	}
 	g.wakeIfAsleep(p)
 }
 
 func (g *Game) wakeIfAsleep(p *Player) {
 	if p.asleep() {
-		p.tell("You wake up.")
+		p.tell(wakeUp)
 		g.setFlags(&p.entity, 0)
 	}
 }
@@ -203,17 +202,4 @@ func (g *Game) sendActions(p *Player) {
 func (p *Player) offer(action string) dusk.Message {
 	p.action = action
 	return dusk.Strings(protocol.MSG_UPDATE_ACTIONS, action)
-}
-
-// chat makes a line. Whatever a player typed goes among the arguments, never in the format.
-func chat(format string, args ...any) dusk.Message {
-	return dusk.String(protocol.MSG_CHAT, dialect.Visible(fmt.Sprintf(format, args...)))
-}
-
-func (p *Player) tell(format string, args ...any) { p.client.Send(chat(format, args...)) }
-
-func (p *Player) tellLines(text string) {
-	for line := range strings.Lines(text) {
-		p.tell("%s", strings.TrimSuffix(line, "\n"))
-	}
 }

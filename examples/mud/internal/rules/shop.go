@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -30,7 +31,7 @@ func (g *Game) enterShop(p *Player, e *entity) {
 // parseDeal reads "2 bun", or "bun" for one. It tells p if there can be no such deal.
 func parseDeal(p *Player, rest string) (count int32, words string, ok bool) {
 	if p.trading == nil {
-		p.tell("You need to stand in a shop.")
+		p.tell(noShop)
 		return 0, "", false
 	}
 	first, words, _ := strings.Cut(rest, " ")
@@ -39,7 +40,7 @@ func parseDeal(p *Player, rest string) (count int32, words string, ok bool) {
 	}
 	n, err := strconv.Atoi(first)
 	if err != nil || n < 1 || n > maxDeal {
-		p.tell("The count must be from 1 to %d.", maxDeal)
+		p.tell(badCount, phrase.Number(maxDeal))
 		return 0, "", false
 	}
 	return int32(n), strings.TrimSpace(words), true
@@ -52,17 +53,17 @@ func (g *Game) buy(p *Player, rest string) {
 	}
 	item := g.choose(words, p.trading.Sells)
 	if item == nil {
-		p.tell("The %s sells only: %s.", p.trading.Name, strings.Join(p.trading.Sells, ", "))
+		p.tell(sellsOnly, visible(p.trading.Name), visible(strings.Join(p.trading.Sells, ", ")))
 		return
 	}
 	switch cost := int64(count) * int64(item.Price); {
 	case cost > p.self.Cash:
-		p.tell("That costs %d %s, and you have %d.", cost, money, p.self.Cash)
+		p.tell(tooDear, phrase.Number(cost), visible(money), phrase.Number(p.self.Cash))
 	case p.self.count(item.Name)+count > maxDeal:
-		p.tell("You can't carry more than %d.", maxDeal)
+		p.tell(packFull, phrase.Number(maxDeal))
 	default:
 		p.self.Cash -= cost
-		p.tell("You buy %d %s for %d %s.", count, item.Name, cost, money)
+		p.tell(bought, phrase.Number(count), visible(item.Name), phrase.Number(cost), visible(money))
 		g.give(p, item.Name, count)
 	}
 }
@@ -75,11 +76,11 @@ func (g *Game) sell(p *Player, rest string) {
 	switch item := g.fromPack(p, words); {
 	case item == nil:
 	case p.self.count(item.Name) < count:
-		p.tell("You have only %d.", p.self.count(item.Name))
+		p.tell(tooFew, phrase.Number(p.self.count(item.Name)))
 	default:
 		gain := int64(count) * int64(item.Price/2)
 		p.self.Cash += gain
-		p.tell("You sell %d %s for %d %s.", count, item.Name, gain, money)
+		p.tell(sold, phrase.Number(count), visible(item.Name), phrase.Number(gain), visible(money))
 		g.give(p, item.Name, -count)
 	}
 }

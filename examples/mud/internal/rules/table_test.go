@@ -54,6 +54,7 @@ type guest struct {
 	id       int64
 	player   *rules.Player
 	messages []dusk.Message
+	chat     []dusk.Message // as it was sent, with its phrases
 	atomic   [][]dusk.Message
 	saved    rules.Character
 
@@ -75,6 +76,10 @@ func (t *table) join(name string, changes ...func(*rules.Character)) *guest {
 func at(x, y int32) func(*rules.Character) { return func(c *rules.Character) { c.X, c.Y = x, y } }
 
 func (g *guest) Send(m dusk.Message) {
+	if m.Name() == protocol.MSG_CHAT {
+		g.chat = append(g.chat, m)
+	}
+	m = rules.Phrases.Expand(m)
 	_, err := dialect.Schema().Validate(m, schema.FromServer)
 	require.NoError(g.table, err)
 	switch id, _ := m.EntityID(); m.Name() {

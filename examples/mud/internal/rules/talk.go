@@ -9,18 +9,18 @@ import (
 
 func (g *Game) say(p *Player, text string) {
 	if text == "" {
-		p.tell("Say what?")
+		p.tell(sayWhat)
 		return
 	}
-	g.show(&p.entity, chat("%s says: %s", p.name, text))
+	g.show(&p.entity, chat(says, visible(p.name), visible(text)))
 }
 
 func (g *Game) gossip(p *Player, text string) {
 	if text == "" {
-		p.tell("Gossip about what?")
+		p.tell(gossipWhat)
 		return
 	}
-	line := chat("%s gossips: %s", p.name, text)
+	line := chat(gossips, visible(p.name), visible(text))
 	for _, other := range g.players {
 		other.client.Send(line)
 	}
@@ -31,21 +31,21 @@ func (g *Game) whisper(p *Player, rest string) {
 	name = unquote(name)
 	switch i := slices.IndexFunc(g.players, func(other *Player) bool { return strings.EqualFold(other.name, name) }); {
 	case text == "":
-		p.tell("Tell whom what?")
+		p.tell(tellWhat)
 	case i < 0:
-		p.tell("Nobody called %s is playing.", name)
+		p.tell(notPlaying, visible(name))
 	default:
-		g.players[i].tell("%s tells you: %s", p.name, text)
-		p.tell("You tell %s: %s", g.players[i].name, text)
+		g.players[i].tell(tellsYou, visible(p.name), visible(text))
+		p.tell(youTell, visible(g.players[i].name), visible(text))
 	}
 }
 
 func (g *Game) talk(p *Player, rest string) {
 	switch e := g.find(p, strings.TrimPrefix(rest, "to "), func(e *entity) bool { return e.person != nil }); {
 	case e == nil:
-		p.tell("You see nobody like that to talk to.")
+		p.tell(nobodyToTalkTo)
 	case e.person == nil:
-		p.tell("You get nothing out of %s. Try: say hello", e.title())
+		p.tell(noAnswer, visible(e.title()))
 	default:
 		g.approach(p, e, g.greet)
 	}
@@ -70,7 +70,7 @@ func (g *Game) greet(p *Player, e *entity) {
 	case p.self.count(task.Wants) == 0:
 		p.hear(e.person, task.Asks)
 	default:
-		p.tell("You hand over the %s.", task.Wants)
+		p.tell(handedOver, visible(task.Wants))
 		g.give(p, task.Wants, -1)
 		g.complete(p, e.person, task)
 	}
@@ -86,16 +86,16 @@ func (g *Game) ask(p *Player, r riddle) {
 	if !asked {
 		p.hear(r.by, r.Asks)
 		if len(r.Options) > 0 {
-			p.tell("Type: answer %s", strings.Join(r.Options, ", or answer "))
+			p.tell(answerOneOf, visible(strings.Join(r.Options, ", or answer ")))
 		} else {
-			p.tell("Type: answer WORD")
+			p.tell(answerWord)
 		}
 	}
 }
 
 func (g *Game) answer(p *Player, text string) {
 	if p.riddle.Task == nil {
-		p.tell("Nobody has asked you anything.")
+		p.tell(notAsked)
 		return
 	}
 	g.judge(p, p.riddle, text)
@@ -125,7 +125,7 @@ func (g *Game) complete(p *Player, person *world.Person, task *world.Task) {
 	p.self.Done = append(p.self.Done, task.Name)
 	p.hear(person, task.Thanks)
 	if task.Gives != "" {
-		p.tell("You are given: %s.", task.Gives)
+		p.tell(given, visible(task.Gives))
 		g.give(p, task.Gives, 1)
 	}
 	g.reward(p, task.Cash, task.Exp)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol"
 )
 
@@ -39,7 +40,7 @@ func (g *Game) step(p *Player, heading byte) {
 	case in == nil && g.world.Open(to):
 		g.stride(p, heading)
 	case in == nil:
-		p.tell("The %s is in the way.", g.world.Ground(to).Name)
+		p.tell(inTheWay, visible(g.world.Ground(to).Name))
 	case in.monster != nil:
 		g.challenge(p, in)
 	case in.person != nil:
@@ -58,7 +59,7 @@ func (g *Game) stride(p *Player, heading byte) {
 // arrive does what standing on a square does.
 func (g *Game) arrive(p *Player) {
 	if e := g.nearest(p, func(e *entity) bool { return e.at == p.at && e.item != "" }); e != nil {
-		p.tell("Here lies: %s. Type: get", e.item)
+		p.tell(hereLies, visible(e.item))
 	}
 	g.enterShop(p, g.nearest(p, func(e *entity) bool { return e.at == p.at && e.shop != nil }))
 }
@@ -66,7 +67,7 @@ func (g *Game) arrive(p *Player) {
 func (g *Game) goTo(p *Player, rest string) {
 	var to world.Point
 	if _, err := fmt.Sscan(rest, &to.X, &to.Y); err != nil {
-		p.tell("Go where? You would get here with: goto %d %d", p.at.X, p.at.Y)
+		p.tell(goWhere, phrase.Number(p.at.X), phrase.Number(p.at.Y))
 		return
 	}
 	if g.world.Open(to) {
@@ -76,12 +77,12 @@ func (g *Game) goTo(p *Player, rest string) {
 			return
 		}
 	}
-	p.tell("There is no way to %d %d.", to.X, to.Y)
+	p.tell(noWay, phrase.Number(to.X), phrase.Number(to.Y))
 }
 
 func (g *Game) stop(p *Player, _ string) {
 	p.errand = errand{}
-	p.tell("You stop.")
+	p.tell(stopped)
 }
 
 // approach calls then once p is next to the target, which may be at once.
@@ -97,7 +98,7 @@ func (g *Game) walk(p *Player) {
 	case !e.active():
 	case e.target != nil && !g.sight.Sees(p, e.target):
 		p.errand = errand{}
-		p.tell("You have lost sight of %s.", e.target.title())
+		p.tell(lostSight, visible(e.target.title()))
 	case e.target != nil && p.at.Distance(e.target.at) <= 1:
 		p.errand = errand{}
 		e.then(p, e.target)
@@ -112,7 +113,7 @@ func (g *Game) walk(p *Player) {
 			g.stride(p, route[0])
 		} else {
 			p.errand = errand{}
-			p.tell("You can't get to %s from here.", e.target.title())
+			p.tell(unreachable, visible(e.target.title()))
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (s *seat) command(line string) {
 func (s *seat) Send(m dusk.Message) {
 	if m.Name() == protocol.MSG_CHAT && s.session.Version() == 0 {
 		// The original client uses a line of chat as a format string.
-		if line, _ := m.Text(); strings.Contains(line, "%") {
+		if line, _ := rules.Phrases.Expand(m).Text(); strings.Contains(line, "%") {
 			m = dusk.String(protocol.MSG_CHAT, strings.ReplaceAll(line, "%", "%%"))
 		}
 	}

@@ -80,6 +80,7 @@ func New(options Options) (*Server, error) {
 		Login:    srv.login,
 		Schema:   dialect.Schema(),
 		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS},
+		Phrases:  &rules.Phrases,
 		Logger:   options.Logger,
 	})
 	session.Handle(srv.loop, func(s *session.Session, command protocol.MsgCommand) {
