@@ -175,7 +175,8 @@ func playThrough(t *testing.T, cuts ...cut) (allBroke bool) {
 			}
 		}()
 		const rounds = 3
-		b := newBedOn(t, sim.New(1, sim.Conditions{Lag: 10 * time.Millisecond}), session.ServerOptions{Resume: keep, SecondLogin: session.RefuseSecond})
+		options := session.ServerOptions{Resume: keep, SecondLogin: session.RefuseSecond}
+		b := newBedOn(t, sim.New(1, sim.Conditions{Lag: 10 * time.Millisecond}), options)
 		network := &cutter{Network: b.network, t: t, cuts: cuts}
 		p := b.keepDialing(session.ClientOptions{Resume: keep, Link: link.Options{Network: network}})
 		client := next(t, p.joined)

@@ -54,7 +54,8 @@ var (
 // FuzzSeatedServer has a client with a seat send anything, come back with its token and any
 // other fields, and send it all again. Handlers must see only what is valid, in one session.
 func FuzzSeatedServer(f *testing.F) {
-	comeback := wireOf(dusk.List(netwire.FieldSeatReceived, dusk.Long(0, 1)), dusk.Int(netwire.FieldSeatConnection, 0), dusk.Int(netwire.FieldSeatAttempt, 1))
+	comeback := wireOf(dusk.List(netwire.FieldSeatReceived, dusk.Long(0, 1)),
+		dusk.Int(netwire.FieldSeatConnection, 0), dusk.Int(netwire.FieldSeatAttempt, 1))
 	f.Add(wireOf(dusk.List(shop.MSG_BUY, dusk.Int(0, 7)).For(1), askReceipt, receiptOfTwo), comeback)
 	f.Add(wireOf(batch(step(1), batch(hello)), dusk.List(shop.MSG_RENAME).For(2), dusk.Int(shop.MSG_AIM, 1)), comeback)
 	f.Fuzz(func(t *testing.T, stream, seat []byte) {
@@ -95,7 +96,8 @@ func FuzzSeatedClient(f *testing.F) {
 		verdict := dusk.Int(protocol.FIELD_AUTH_RESULT, int32(result)).For(1)
 		return dusk.List(protocol.MSG_AUTH, verdict, dusk.String(protocol.FIELD_AUTH_REASON, ""), version(1), seatFeatures).With(more...)
 	}
-	welcome := reply(protocol.AUTH_LOGIN_OK, dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, "t"), dusk.Int(netwire.FieldSeatKeep, 3000)))
+	welcome := reply(protocol.AUTH_LOGIN_OK,
+		dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, "t"), dusk.Int(netwire.FieldSeatKeep, 3000)))
 	resumed := reply(protocol.AUTH_LOGIN_OK, dusk.List(netwire.FieldAuthSeat, dusk.List(netwire.FieldSeatReceived, dusk.Long(0, 1))))
 	redirect := reply(protocol.AUTH_LOGIN_FAILED, dusk.String(netwire.FieldAuthAddress, bedURL), dusk.Notify(netwire.FieldAuthEnded))
 	f.Add(wireOf(askReceipt, receiptOfTwo), wireOf(resumed, dusk.List(shop.MSG_BUY, dusk.List(netwire.FieldReplyFailure)).For(1)))

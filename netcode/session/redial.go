@@ -38,9 +38,7 @@ func Redial(ctx context.Context, address string, loop *Loop, options ClientOptio
 			if s.age() >= d.options.MaxBackoff {
 				waits.reset()
 			}
-			if s.age() >= settleTime {
-				d.route.hops = 0
-			}
+			d.settle(ctx, s)
 			s, err = d.follow(ctx, s.Err())
 		}
 
@@ -134,6 +132,30 @@ func (d *dialer) follow(ctx context.Context, err error) (s *Session, _ error) {
 			s, err = d.logIn(ctx)
 		}
 	}
+}
+
+// settle starts a new count of hops after a session that has lasted.
+//
+// A player who hurries from room to room has short sessions too, but speaks in each. Before
+// the limit is near, such a one waits out the rest of settleTime, and so is never stopped.
+func (d *dialer) settle(ctx context.Context, s *Session) {
+	_, redirected := errors.AsType[*Redirect](s.Err())
+	if redirected && d.route.hops > d.options.Redirects/2 && s.hasSpoken() {
+		sleep(ctx, settleTime-s.age())
+	}
+	if s.age() >= settleTime {
+		d.route.hops = 0
+	}
+}
+
+// hasSpoken reports whether this end has sent more than a session does by itself.
+func (s *Session) hasSpoken() bool {
+	for name := range s.Link().Stats().Sent.ByName {
+		if !isSessionName(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // logIn makes one attempt, on the dialer's route.

@@ -123,6 +123,22 @@ func TestARedirectInPlay(t *testing.T) {
 	})
 }
 
+func TestAPlayerWhoHurriesFromServerToServerIsOnlySlowed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{})
+		b.HandleName(command("").Name(), func(s *session.Session, _ dusk.Message) {
+			require.NoError(t, s.Redirect(session.Redirect{Address: bedURL}))
+		})
+		p := b.keepDialing(session.ClientOptions{Redirects: 4})
+		start := time.Now()
+		for range 20 {
+			require.NoError(t, next(t, p.joined).Send(command("next room")))
+		}
+		require.NoError(t, next(t, p.joined).Err())
+		require.Equal(t, 6*time.Second, time.Since(start))
+	})
+}
+
 func TestAClientGoesBackToAFirstAddressWithFreshCredentials(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		links := link.Options{Network: sim.New(1, sim.Conditions{})}

@@ -140,7 +140,8 @@ func TestBothEndsAreToldOfAFreshStart(t *testing.T) {
 	} {
 		for _, known := range []bool{true, false} {
 			bubble(t, fmt.Sprintf("%s, the cut known: %v", name, known), func(t *testing.T) {
-				b, p, client, s := seated(t, session.ServerOptions{SecondLogin: session.RefuseSecond}, session.Resume{Keep: 30 * time.Second, Buffer: 4 << 10})
+				small := session.Resume{Keep: 30 * time.Second, Buffer: 4 << 10}
+				b, p, client, s := seated(t, session.ServerOptions{SecondLogin: session.RefuseSecond}, small)
 				if !known {
 					b.network.Set(sim.Conditions{Loss: 1})
 					whileAway(client, s)
@@ -305,14 +306,16 @@ func TestTheToken(t *testing.T) {
 			r.expectReply(want)
 		}
 		try(resumeRequest("a guess", 1), protocol.AUTH_LOGIN_FAILED)
-		try(resumeRequest(token, 1).With(dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, token))), protocol.AUTH_LOGIN_FAILED)
+		onlyTheToken := dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, token))
+		try(resumeRequest(token, 1).With(onlyTheToken), protocol.AUTH_LOGIN_FAILED)
 		require.False(t, s.Away())
 		try(resumeRequest(token, 2), protocol.AUTH_LOGIN_OK)
 		try(resumeRequest(token, 1), protocol.AUTH_LOGIN_FAILED) // an attempt that was overtaken
 		require.False(t, s.Away())
 		require.Equal(t, 1, s.Resumes())
 
-		text := fmt.Sprint(b.log, s.History(), dump.LogValue(welcome, protocol.Schema()).Resolve(), dump.LogValue(resumeRequest(token, 1), protocol.Schema()).Resolve())
+		text := fmt.Sprint(b.log, s.History(), dump.LogValue(welcome, protocol.Schema()).Resolve(),
+			dump.LogValue(resumeRequest(token, 1), protocol.Schema()).Resolve())
 		require.Contains(t, text, "FIELD_SEAT_TOKEN")
 		require.NotContains(t, text, token[:8])
 		require.NotContains(t, s.Welcome().Wire(), token)
