@@ -4,11 +4,18 @@ package room_test
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/replica"
@@ -18,64 +25,73 @@ import (
 )
 
 const (
-	benchRooms   = 1000
 	benchPlayers = 4
 	benchTick    = 50 * time.Millisecond
 	benchTime    = 5 * time.Second
+
+	// clientsVariable has a number of clients and a URL, and makes the test binary act as those.
+	clientsVariable = "ROOM_TEST_CLIENTS"
 )
 
-// BenchmarkRooms runs 1,000 rooms of 4 players at 20 ticks a second. Every ship moves in every
-// tick. The 4,000 clients are in the same process, each with its mirror, so the processor time
-// is theirs too.
-func BenchmarkRooms(b *testing.B) {
-	b.Run("pipes", func(b *testing.B) {
-		benchmarkRooms(b, func(server *room.Server) func() *link.Link {
-			return func() *link.Link {
-				near, far := link.Pipe(link.Options{})
-				server.ServeLink(far)
-				return near
-			}
-		})
-	})
-	b.Run("tcp", func(b *testing.B) {
-		benchmarkRooms(b, func(server *room.Server) func() *link.Link {
-			listener := must(link.Listen("tcp://127.0.0.1:0", link.Options{}))
-			go server.Serve(listener)
-			return func() *link.Link { return must(link.Dial(b.Context(), listener.URL(), link.Options{})) }
-		})
-	})
+func TestMain(m *testing.M) {
+	var (
+		count int
+		url   string
+	)
+	if _, err := fmt.Sscan(os.Getenv(clientsVariable), &count, &url); err == nil {
+		runClients(count, url)
+		return
+	}
+	m.Run()
 }
 
-func benchmarkRooms(b *testing.B, listen func(*room.Server) (dial func() *link.Link)) {
+// runClients plays until standard input is closed.
+func runClients(count int, url string) {
+	ctx := context.Background()
+	for range count {
+		loop := session.NewLoop()
+		client := room.NewClient(loop, room.ClientOptions{Mirror: must(game.NewMirror(replica.MirrorOptions{})).Mirror})
+		client.Join(room.Request{Kind: "race"})
+		go loop.Run(ctx)
+		go client.Redial(ctx, url, session.ClientOptions{Player: "ada", Schema: game.Schema(), Logger: quiet})
+		time.Sleep(time.Millisecond) // or the listener's backlog overflows
+	}
+	io.Copy(io.Discard, os.Stdin)
+}
+
+// BenchmarkRooms runs rooms of 4 players at 20 ticks a second, over TCP, and every ship moves
+// in every tick. The clients, each with its mirror, are in a second process. So the memory and
+// the processor time are the server's alone, but the two compete for the machine.
+func BenchmarkRooms(b *testing.B) {
+	for _, rooms := range []int{100, 1000} {
+		b.Run(fmt.Sprint(rooms), func(b *testing.B) { benchmarkRooms(b, rooms) })
+	}
+}
+
+func benchmarkRooms(b *testing.B, rooms int) {
 	var ticks tickLog
+	empty := memoryInUse()
 	lobby := session.NewLoop()
 	go lobby.Run(b.Context())
 	server := room.NewServer(lobby, room.Options{
-		Server: session.ServerOptions{Schema: game.Schema(), Logger: quiet, Limits: session.Limits{Connections: benchRooms * benchPlayers, PingAfter: time.Hour}},
+		Server: session.ServerOptions{Schema: game.Schema(), Logger: quiet, Limits: session.Limits{Connections: 2 * rooms * benchPlayers}},
 		Kinds:  map[string]room.Kind{"race": {Open: ticks.open, Capacity: benchPlayers, Tick: benchTick}},
 	})
 	defer server.Shutdown(context.Background())
+	listener := must(link.Listen("tcp://127.0.0.1:0", link.Options{}))
+	go server.Serve(listener)
 
-	dial := listen(server)
-	var joins []func()
-	for range benchRooms * benchPlayers {
-		loop := session.NewLoop()
-		client := room.NewClient(loop, room.ClientOptions{Mirror: must(game.NewMirror(replica.MirrorOptions{})).Mirror})
-		must(session.Open(b.Context(), dial(), loop, session.ClientOptions{Player: "ada", Schema: game.Schema(), Logger: quiet, PingAfter: time.Hour}))
-		joins = append(joins, func() {
-			client.Join(room.Request{Kind: "race"})
-			go loop.Run(b.Context())
-		})
+	clients := exec.Command(os.Args[0])
+	clients.Env = append(os.Environ(), fmt.Sprint(clientsVariable, "=", rooms*benchPlayers, " ", listener.URL()))
+	stdin := must(clients.StdinPipe())
+	require.NoError(b, clients.Start())
+	defer clients.Wait()
+	defer stdin.Close()
+	for deadline := time.Now().Add(2 * time.Minute); ticks.players.Load() < int64(rooms*benchPlayers); time.Sleep(benchTick) {
+		require.True(b, time.Now().Before(deadline), "only %d players have joined", ticks.players.Load())
 	}
-	inLobby := memoryInUse()
-	for _, join := range joins {
-		join()
-	}
-	for server.Totals().Rooms.Seats < len(joins) {
-		time.Sleep(benchTick)
-	}
-	time.Sleep(time.Second)
-	size := (memoryInUse() - inLobby) / benchRooms
+	ticks.isRacing.Store(true)
+	time.Sleep(2 * time.Second)
 
 	ticks.take()
 	start := processorTime()
@@ -85,8 +101,8 @@ func benchmarkRooms(b *testing.B, listen func(*room.Server) (dial func() *link.L
 	used := processorTime() - start
 	lengths, gaps := ticks.take()
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(size, "KB/room")
-	b.ReportMetric(float64(len(gaps))/benchRooms/b.Elapsed().Seconds(), "ticks/s")
+	b.ReportMetric((memoryInUse()-empty)/float64(rooms), "KB/room")
+	b.ReportMetric(float64(len(gaps))/float64(rooms)/b.Elapsed().Seconds(), "ticks/s")
 	b.ReportMetric(float64(p99(lengths).Microseconds()), "p99-tick-µs")
 	b.ReportMetric(float64(p99(gaps).Milliseconds()), "p99-gap-ms")
 	b.ReportMetric(float64(used.Microseconds())/float64(len(gaps)), "cpu-µs/tick")
@@ -94,18 +110,27 @@ func benchmarkRooms(b *testing.B, listen func(*room.Server) (dial func() *link.L
 
 // A tickLog has the length of each tick of each room, and the time from the start of the one before.
 type tickLog struct {
+	players  atomic.Int64
+	isRacing atomic.Bool // the ships wait until all have joined
+
 	mu            sync.Mutex
 	lengths, gaps []time.Duration
 }
 
 func (l *tickLog) open(r *room.Room) error {
 	world, err := room.Replicate(r, game.NewAuthority, replica.Options{})
-	r.OnJoin(func(p *room.Player) { must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player()})) })
+	r.OnJoin(func(p *room.Player) {
+		must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player()}))
+		l.players.Add(1)
+	})
 	last := time.Now()
 	r.OnTick(func() {
 		start := time.Now()
 		gap := start.Sub(last)
 		last = start
+		if !l.isRacing.Load() {
+			return
+		}
 		for ship := range world.Ships.All() {
 			ship.Edit().X = float32(world.Now() % 500)
 		}
