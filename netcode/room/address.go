@@ -25,19 +25,18 @@ type addressBook struct {
 	sweepAt int
 }
 
-func addressOf(s *session.Session) address {
-	ip := s.Link().RemoteAddr().Addr().Unmap()
+func addressOf(id int64, ip netip.Addr) address {
+	ip = ip.Unmap()
 	if !ip.IsValid() || ip.IsLoopback() {
-		return address{id: s.ID()}
+		return address{id: id}
 	}
 	prefix, _ := ip.Prefix(min(ip.BitLen(), 64)) // the length is in range
 	return address{prefix: prefix}
 }
 
 // limitsOf runs with the lock held.
-func (srv *Server) limitsOf(s *session.Session) addressLimits {
+func (srv *Server) limitsOf(key address) addressLimits {
 	book := &srv.addresses
-	key := addressOf(s)
 	limits, found := book.entries[key]
 	if !found {
 		if len(book.entries) >= book.sweepAt {

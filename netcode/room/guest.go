@@ -26,14 +26,15 @@ type guest struct {
 	room    *Room      // where its last move led, which is nil for the lobby
 	latest  *placement // nil once that has succeeded, or been superseded
 	joins   *rate.Limiter
+	leaving bool // a redirect is on its way to it
 }
 
 // A placement is one attempt to get a guest into a room. A later one supersedes it.
 type placement struct {
 	guest   *guest
-	wish    int32              // the client's number for it, or 0
-	again   bool               // the client repeats it by itself
-	cancel  context.CancelFunc // nil unless it runs off the loops
+	wish    int32                   // the client's number for it, or 0
+	again   bool                    // the client repeats it by itself
+	cancel  context.CancelCauseFunc // nil unless it runs off the loops
 	refused func(*session.Refusal)
 }
 
@@ -46,6 +47,9 @@ func (srv *Server) guestOf(s *session.Session) *guest {
 	if g == nil {
 		g = &guest{session: s, joins: newLimiter(srv.options.Joins)}
 		srv.guests[s] = g
+	}
+	if g.leaving {
+		return nil
 	}
 	return g
 }
@@ -61,7 +65,7 @@ func (srv *Server) forget(s *session.Session, _ error) {
 
 func (g *guest) supersede() {
 	if g.latest != nil && g.latest.cancel != nil {
-		g.latest.cancel()
+		g.latest.cancel(errSuperseded)
 	}
 	g.latest = nil
 }
@@ -142,11 +146,10 @@ func (srv *Server) begin(s *session.Session, request Request, p *placement) {
 		}
 	default:
 		ctx, cancel := context.WithTimeout(context.Background(), placeTimeout)
-		p.cancel = cancel
+		ctx, p.cancel = context.WithCancelCause(ctx)
 		go func() {
 			defer cancel()
-			err := srv.consult(ctx, p, request)
-			srv.finish(p, request, srv.redirect(p, err))
+			srv.finish(p, request, srv.consult(ctx, p, request))
 		}()
 	}
 }
@@ -200,32 +203,42 @@ func (srv *Server) checkUnlocked(ctx context.Context, s *session.Session, reques
 	return srv.options.Kinds[request.Kind].Check(ctx, s, request)
 }
 
-// redirect sends the player on, if err says to and it still wants that room. It returns
-// what is left to tell the player.
-func (srv *Server) redirect(p *placement, err error) error {
-	redirect, ok := errors.AsType[*session.Redirect](err)
-	if !ok {
-		return err
+// redirect runs with the lock held. A player first leaves its room, so that it is never in
+// that and the next at once. Should it not arrive, its client asks for the old one again.
+func (srv *Server) redirect(p *placement, to *session.Redirect) {
+	g := p.guest
+	s := g.session
+	if !s.FollowsRedirects() {
+		srv.refuse(p, permanent("That room is on another server, and this client can't follow. Please update."))
+		return
 	}
-	srv.mu.Lock()
-	isWanted := p.guest.latest == p
-	srv.mu.Unlock()
-	if !isWanted {
-		return errSuperseded
+	p.cancel(to)
+	g.leaving = true
+	send := func() {
+		if err := s.Redirect(*to); err != nil && s.Err() == nil {
+			srv.mu.Lock()
+			defer srv.mu.Unlock()
+			g.leaving = false
+			srv.refuse(p, srv.refusalFor(Request{}, err))
+		}
 	}
-	err = p.guest.session.Redirect(*redirect)
-	if errors.Is(err, session.ErrRedirect) {
-		return permanent("That room is on another server, and this client can't follow. Please update.")
+	if g.room == nil {
+		s.Do(send)
+		return
 	}
-	return err
+	g.room = nil
+	s.Move(nil, encodeEntered(control.Entered{Retry: retrySoon}), send)
 }
 
 // finish acts on the outcome of a placement that ran off the loops.
 func (srv *Server) finish(p *placement, request Request, err error) {
 	srv.mu.Lock()
 	defer srv.mu.Unlock()
+	redirect, _ := errors.AsType[*session.Redirect](err)
 	switch {
 	case p.guest.latest != p:
+	case redirect != nil:
+		srv.redirect(p, redirect)
 	case err == nil:
 		p.guest.latest = nil // Place has dealt with the player in its own way
 	default:

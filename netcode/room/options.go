@@ -36,6 +36,7 @@ type Options struct {
 	// returns a [*session.Refusal], or a [*session.Redirect] for the client to follow.
 	//
 	// The context ends after 30 seconds, or when the player has gone or wants something else.
+	// If the player is sent on, it ends with that redirect as its [context.Cause].
 	Place func(ctx context.Context, s *session.Session, request Request, here func(Request) error) error
 	// OnChange runs on the lobby's loop when a room has opened, closed, been locked or
 	// unlocked, or has another number of players.

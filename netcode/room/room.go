@@ -21,6 +21,8 @@ var (
 	ErrEmpty = errors.New("room: empty")
 	// ErrClosed means that [Room.Close] or [Room.Interrupt] was called.
 	ErrClosed = errors.New("room: closed")
+	// ErrInterrupted means the latter. It is also ErrClosed.
+	ErrInterrupted = fmt.Errorf("%w, to open again", ErrClosed)
 )
 
 // A Room is one match. It belongs to its own goroutine, on which [Kind.Open] and all its
@@ -126,7 +128,11 @@ func (r *Room) Close(reason string) { r.Interrupt(reason, 0) }
 func (r *Room) Interrupt(reason string, retryAfter time.Duration) {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
-	r.close(ErrClosed, control.Entered{Reason: reason, Retry: max(retryAfter, 0)})
+	why := ErrClosed
+	if retryAfter > 0 {
+		why = ErrInterrupted
+	}
+	r.close(why, control.Entered{Reason: reason, Retry: max(retryAfter, 0)})
 }
 
 // Err returns why the room closed, or nil if it hasn't.

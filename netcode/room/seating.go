@@ -21,7 +21,8 @@ const retrySoon = time.Second
 // the moment that a player is sent to the room until the room's loop has let it go.
 type seating struct {
 	seats    []*Player
-	key      []byte // the hash of the password, or nil
+	reserved map[int64]*time.Timer // by the ids of players who have yet to come: see [Server.Reserve]
+	key      []byte                // the hash of the password, or nil
 	locked   bool
 	isVacant bool // the room is in the server's list of those
 
@@ -30,6 +31,19 @@ type seating struct {
 	missed      []int64
 	lingerUntil time.Time
 	lingerTimer *time.Timer
+}
+
+// An applicant is a player who asks for a seat.
+type applicant struct {
+	id      int64
+	address address
+	session *session.Session // nil for one who is still on another server
+	room    *Room            // where it is, or nil
+}
+
+func (g *guest) applicant() applicant {
+	s := g.session
+	return applicant{id: s.ID(), address: addressOf(s.ID(), s.Link().RemoteAddr().Addr()), session: s, room: g.room}
 }
 
 func permanent(reason string) *session.Refusal { return &session.Refusal{Reason: reason} }
@@ -53,6 +67,7 @@ func (srv *Server) seat(p *placement, request Request) error {
 	if g.latest != p {
 		return errSuperseded
 	}
+	a := g.applicant()
 	r := srv.rooms[request.Name]
 	if request.Name == "" && request.Password == "" {
 		r = srv.findVacant(request.Kind, g)
@@ -60,12 +75,12 @@ func (srv *Server) seat(p *placement, request Request) error {
 	var err error
 	switch {
 	case r == nil:
-		r, err = srv.openFor(g, request)
+		r, err = srv.openFor(a, request)
 	case r == g.room && p.wish == 0:
 		g.latest = nil
 		return r.checkKind(request)
 	default:
-		err = r.admit(g, request)
+		err = r.admit(a, request)
 	}
 	if err != nil {
 		return err
@@ -74,7 +89,7 @@ func (srv *Server) seat(p *placement, request Request) error {
 	g.latest = nil
 	player := &Player{Session: g.session, State: request.State}
 	notice := encodeEntered(control.Entered{
-		Name: r.name, Kind: r.kindName, Tick: r.kind.Tick, Wish: p.wish, Returning: r.isReturning(g.session),
+		Name: r.name, Kind: r.kindName, Tick: r.kind.Tick, Wish: p.wish, Returning: r.isReturning(a),
 	})
 	if g.session.Move(r.loop, notice, func() { r.arrive(player) }) {
 		g.room = r
@@ -100,24 +115,27 @@ func (r *Room) checkKind(request Request) error {
 	return nil
 }
 
-// admit says why a guest can't have a seat, if it can't.
-func (r *Room) admit(g *guest, request Request) error {
+// admit says why a player can't have a seat, if it can't.
+func (r *Room) admit(a applicant, request Request) error {
 	if err := r.checkKind(request); err != nil {
 		return err
 	}
 	switch {
-	case r == g.room:
+	case r == a.room:
 		return permanent("You are in that room already.")
-	case request.FromClient && !r.isReturning(g.session):
-		if err := r.admitStranger(g, request.Password); err != nil {
+	case request.FromClient && !r.isReturning(a):
+		if err := r.admitStranger(a, request.Password); err != nil {
 			return err
 		}
 	}
-	if len(r.seats) >= r.kind.Capacity && !r.hasSeat(g.session.ID()) {
+	if r.taken() >= r.kind.Capacity && !r.hasSeat(a.id) && r.reserved[a.id] == nil {
 		return temporary("The room is full.", retrySoon)
 	}
 	return nil
 }
+
+// taken counts the seats that are in use or reserved.
+func (r *Room) taken() int { return len(r.seats) + len(r.reserved) }
 
 func (r *Room) hasSeat(id int64) bool {
 	return slices.ContainsFunc(r.seats, func(p *Player) bool { return p.ID() == id })
@@ -125,17 +143,17 @@ func (r *Room) hasSeat(id int64) bool {
 
 // isReturning reports whether a player was here in an earlier session, and didn't choose to
 // leave. That session may not be known to be dead yet, and then the new one takes its seat.
-func (r *Room) isReturning(s *session.Session) bool {
-	isEarlier := func(p *Player) bool { return p.ID() == s.ID() && p.Session != s }
-	return slices.Contains(r.missed, s.ID()) || slices.ContainsFunc(r.seats, isEarlier)
+func (r *Room) isReturning(a applicant) bool {
+	isEarlier := func(p *Player) bool { return p.ID() == a.id && p.Session != a.session }
+	return slices.Contains(r.missed, a.id) || slices.ContainsFunc(r.seats, isEarlier)
 }
 
-func (r *Room) admitStranger(g *guest, password string) error {
+func (r *Room) admitStranger(a applicant, password string) error {
 	if r.kind.ServerOnly {
 		return permanent("Only the server can put you in that room.")
 	}
 	if r.key != nil {
-		guesses := r.server.limitsOf(g.session).guesses
+		guesses := r.server.limitsOf(a.address).guesses
 		if wait := untilAllowed(guesses); wait > 0 {
 			return temporary("Too many wrong passwords from your address. Try again later.", wait)
 		}
@@ -151,7 +169,7 @@ func (r *Room) admitStranger(g *guest, password string) error {
 }
 
 // openFor is [Server.open] within the limits on a client.
-func (srv *Server) openFor(g *guest, request Request) (*Room, error) {
+func (srv *Server) openFor(a applicant, request Request) (*Room, error) {
 	// A checkpoint says that the room is there already, for all that the client knows.
 	if request.Checkpoint.Err() == nil {
 		r, err := srv.open(request)
@@ -160,7 +178,7 @@ func (srv *Server) openFor(g *guest, request Request) (*Room, error) {
 		}
 		r.linger()
 		r.seatingChanged()
-		return r, r.admit(g, request)
+		return r, r.admit(a, request)
 	}
 	if !request.FromClient {
 		return srv.open(request)
@@ -171,7 +189,7 @@ func (srv *Server) openFor(g *guest, request Request) (*Room, error) {
 	if srv.draining {
 		return nil, temporary("The server is shutting down.", retrySoon)
 	}
-	opens := srv.limitsOf(g.session).opens
+	opens := srv.limitsOf(a.address).opens
 	if wait := untilAllowed(opens); wait > 0 {
 		return nil, temporary("Too many new rooms from your address. Try again later.", wait)
 	}
@@ -215,6 +233,7 @@ func (srv *Server) open(request Request) (*Room, error) {
 }
 
 func (r *Room) take(p *Player) {
+	r.unreserve(p.ID())
 	r.seats = append(r.seats, p)
 	r.server.counts.Seats++
 	r.server.counts.Joins++
@@ -263,7 +282,7 @@ func (r *Room) closeIfEmpty() {
 	if r.lingerTimer != nil {
 		r.lingerTimer.Stop()
 	}
-	if len(r.seats) > 0 || r.kind.KeepOpen {
+	if r.taken() > 0 || r.kind.KeepOpen {
 		return
 	}
 	wait := time.Until(r.lingerUntil)
@@ -288,6 +307,9 @@ func (r *Room) close(why error, notice control.Entered) {
 	delete(srv.rooms, r.name)
 	if r.lingerTimer != nil {
 		r.lingerTimer.Stop()
+	}
+	for id := range r.reserved {
+		r.unreserve(id)
 	}
 	for _, p := range r.seats {
 		if g := srv.guests[p.Session]; g != nil && g.room == r {
@@ -318,7 +340,7 @@ func (r *Room) publish() {
 func (r *Room) info() Info {
 	return Info{
 		Name: r.name, Kind: r.kindName,
-		Players: min(len(r.seats), r.kind.Capacity), Capacity: r.kind.Capacity,
+		Players: min(r.taken(), r.kind.Capacity), Capacity: r.kind.Capacity,
 		HasPassword: r.key != nil, Locked: r.locked, Closed: r.Err() != nil,
 	}
 }

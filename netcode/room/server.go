@@ -33,6 +33,7 @@ type Server struct {
 	rooms     map[string]*Room
 	vacant    map[string][]*Room // by kind: those that take anyone, in the order in which to fill them
 	guests    map[*session.Session]*guest
+	reserved  map[int64]*Room // by the player's id
 	addresses addressBook
 	onReturn  []func(*session.Session)
 	counts    Counts
@@ -47,13 +48,14 @@ type Server struct {
 // lobby. Its wrappers go around every room's handlers too.
 func NewServer(lobby *session.Loop, options Options) *Server {
 	srv := &Server{
-		lobby:   lobby,
-		options: options.withDefaults(),
-		logger:  cmp.Or(options.Server.Logger, slog.Default()),
-		ticks:   make(map[string]*session.Timer),
-		rooms:   make(map[string]*Room),
-		vacant:  make(map[string][]*Room),
-		guests:  make(map[*session.Session]*guest),
+		lobby:    lobby,
+		options:  options.withDefaults(),
+		logger:   cmp.Or(options.Server.Logger, slog.Default()),
+		ticks:    make(map[string]*session.Timer),
+		rooms:    make(map[string]*Room),
+		vacant:   make(map[string][]*Room),
+		guests:   make(map[*session.Session]*guest),
+		reserved: make(map[int64]*Room),
 	}
 	sessions := srv.options.Server
 	sessions.Features = append(slices.Clip(sessions.Features), Feature)
