@@ -17,8 +17,12 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
-// TestMain keeps the servers' certificate out of the user's own folder.
+// TestMain keeps the servers' certificate out of the user's own folder. It is also
+// the arena itself, for a test that needs a process to kill.
 func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
 	dir, err := os.MkdirTemp("", "arena")
 	if err != nil {
 		log.Fatal(err)

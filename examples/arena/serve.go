@@ -16,6 +16,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/arena/internal/game"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/protocol"
 	"github.com/duskmsg/duskmsg/examples/arena/internal/rules"
+	"github.com/duskmsg/duskmsg/netcode/cluster"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/room"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
@@ -40,6 +41,7 @@ func (f patienceFlags) limits() session.Limits {
 
 type listenFlags struct {
 	patienceFlags
+	clusterFlags
 	Listen  string `default:"quic://127.0.0.1:7424" placeholder:"URL" help:"Where to listen, by quic, tcp, tls, ws or wss: ${default}."`
 	Cert    string `placeholder:"FILE" help:"Keep the certificate and its key in this PEM file, which is made if it is missing. By default it is in your configuration folder."`
 	Metrics string `placeholder:"ADDR" help:"Publish the totals at /debug/vars on this address, which must be on loopback."`
@@ -63,11 +65,16 @@ func modeNames() string {
 }
 
 func (c *serveCommand) Run(p *program) error {
+	options, disconnect, err := c.connect(p)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
 	lobby := session.NewLoop()
-	server := room.NewServer(lobby, c.roomOptions(p))
+	server := cluster.NewNode(lobby, c.roomOptions(p), options)
 	lobby.OnJoin(func(s *session.Session) {
 		if !s.Has(room.Feature) {
-			seatInOpenRoom(server, s)
+			seatInOpenRoom(server.Server, s)
 		}
 	})
 	server.OnReturn(func(s *session.Session) {
@@ -117,15 +124,21 @@ func seatInOpenRoom(server *room.Server, s *session.Session) {
 type relayCommand struct{ listenFlags }
 
 func (c *relayCommand) Run(p *program) error {
+	clustering, disconnect, err := c.connect(p)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
 	loop := session.NewLoop()
 	features := []string{rpc.FeatureVotes, rpc.FeatureDirect}
 	options := rpc.RelayOptions{Server: session.ServerOptions{Features: features, Limits: c.limits(), Logger: p.log}}
-	relay := rpc.NewRelay(loop, options)
+	relay := cluster.NewRelay(loop, options, clustering)
 	return p.serve(c.listenFlags, loop, relay, func() any { return relay.Totals() })
 }
 
 // A service is a server of rooms, or a relay.
 type service interface {
+	Start(ctx context.Context, url string) error
 	Serve(*link.Listener) error
 	Shutdown(context.Context) error
 }
@@ -148,7 +161,12 @@ func (p *program) serve(f listenFlags, loop *session.Loop, server service, total
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(p.out, "To play: arena join '%s'\n", listener.URL())
+	url := cmp.Or(f.Advertise, listener.URL())
+	if err := server.Start(p.ctx, url); err != nil {
+		listener.Close()
+		return err
+	}
+	fmt.Fprintf(p.out, "To play: arena join '%s'\n", url)
 	ctx, stop := context.WithCancelCause(p.ctx)
 	go func() { stop(server.Serve(listener)) }()
 	loop.Run(ctx)

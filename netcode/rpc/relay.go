@@ -22,7 +22,8 @@ import (
 type RelayOptions struct {
 	// Server configures the sessions. Without a Login, the password is the room's,
 	// and whoever opens the room sets it. With one, rooms have none unless
-	// RoomPasswords is set, and the ids that it gives are replaced.
+	// RoomPasswords is set, and the ids that it gives are replaced. A client that comes
+	// with a ticket names no room, so the Login that accepts it adds a [Room] to its Message.
 	//
 	// Its Features may have [FeatureVotes] and [FeatureDirect].
 	//
@@ -110,9 +111,8 @@ type relay struct {
 
 // login runs off the loop.
 func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome, err error) {
-	name, err := l.Message.Get(netwire.FieldAuthRoom).Clone().Text()
-	if err != nil || len(name) > maxName {
-		return w, session.Refuse("This is a relay: name a room, in at most 64 bytes.")
+	if _, err := roomOf(l); err != nil && len(l.Ticket) == 0 {
+		return w, err
 	}
 	var key [sha256.Size]byte
 	check := r.options.Server.Login
@@ -123,6 +123,10 @@ func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome,
 		if w, err = check(ctx, l); err != nil {
 			return w, err
 		}
+	}
+	name, err := roomOf(l)
+	if err != nil {
+		return w, err
 	}
 	m := &member{
 		Member:   relayed.Member{Name: cmp.Or(w.Player, l.Player), Version: int32(l.Version)},
@@ -150,6 +154,14 @@ func (r *relay) login(ctx context.Context, l *session.Login) (w session.Welcome,
 		}
 	}
 	return w, nil
+}
+
+func roomOf(l *session.Login) (string, error) {
+	name, err := l.Message.Get(netwire.FieldAuthRoom).Clone().Text()
+	if err != nil || len(name) > maxName {
+		return "", session.Refuse("This is a relay: name a room, in at most 64 bytes.")
+	}
+	return name, nil
 }
 
 func (r *relay) newAllowance() *rate.Limiter {

@@ -29,6 +29,7 @@ var layers = [][]string{
 	{"netcode/session", "internal/drive", "internal/infer"},
 	{"netcode/replica", "netcode/rpc", "internal/gen/kitchen"},
 	{"netcode/room"},
+	{"netcode/cluster"},
 	{"cmd", "examples", "fuzz", "docs", "internal/netwire/replication/game", "internal/netwire/replication/party"},
 	{"internal/testkit"}, // so that only tests import it
 }
@@ -38,6 +39,7 @@ var heavy = map[string][]string{
 	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump", "fuzz/seeds", "internal/drive"},
 	"github.com/quic-go/quic-go":   {"netcode/link/quic", "cmd/duskdump", "examples"},
 	"github.com/coder/websocket":   {"netcode/link/ws", "cmd/duskdump", "examples"},
+	"github.com/nats-io":           {"netcode/cluster/nats", "examples/arena", "internal/testkit/natstest"},
 	"go.etcd.io/bbolt":             {"examples/mud"},
 	"charm.land":                   {"examples/mud"},
 	"github.com/chromedp":          {"internal/testkit/browsertest"},
