@@ -34,7 +34,7 @@ func (r *Reader) writtenBlock(container dusk.Type) []byte {
 		r.fail(dusk.ErrSyntax, "fields need a schema that has a packed type, a vector or an array here")
 		return nil
 	}
-	return r.pack(t, packed.Tail{})
+	return r.pack(t, len(editableFields(t)), packed.Tail{})
 }
 
 // dumpedBlock reads the block and the checksum that follow a payload's bytes. It returns
@@ -65,7 +65,7 @@ func (r *Reader) dumpedBlock(container dusk.Type, payload []byte) []byte {
 	}
 	fields := Reader{schema: r.schema, limits: r.limits}
 	fields.lexer = lexer{source: bufio.NewReader(bytes.NewReader(text)), here: at, path: r.path, budget: math.MaxInt64}
-	edited := fields.pack(t, unknown)
+	edited := fields.pack(t, len(before), unknown)
 	r.err = fields.err
 	return edited
 }
@@ -120,17 +120,15 @@ func (r *Reader) editableType(container dusk.Type) *schema.Type {
 	return nil
 }
 
-// pack reads the fields of a t, and returns their payload, which ends with the unknown bits.
-func (r *Reader) pack(t *schema.Type, unknown packed.Tail) (payload []byte) {
+// pack reads the fields of a t, and returns their payload, which ends with the unknown
+// bits. Like an older peer, it sends only so many fields, unless later ones are given.
+func (r *Reader) pack(t *schema.Type, sent int, unknown packed.Tail) (payload []byte) {
 	values, given := r.fields(editableFields(t), t.Kind == schema.KindPacked)
 	if r.err != nil {
 		return nil
 	}
 	if t.Kind == schema.KindPacked {
-		if unknown.Len() == 0 {
-			values = values[:given] // as an older peer sends it
-		}
-		payload, err := t.Packed.Compose(values, unknown)
+		payload, err := t.Packed.Compose(values[:max(sent, given)], unknown)
 		r.checkPacking(r.start, err)
 		return payload
 	}
