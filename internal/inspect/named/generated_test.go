@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -204,4 +205,26 @@ func TestANewGameOnOneConnectionStartsAfresh(t *testing.T) {
 			require.NoError(t, viewer.Receive(report))
 		}
 	}
+}
+
+func TestMemoryStaysFlatAsViewersComeAndGo(t *testing.T) {
+	world, _ := game.NewAuthority(replica.Options{})
+	for range 100 {
+		world.Scores.Create(replica.Nobody, game.Score{Red: 1})
+	}
+	world.Join(7, replica.ViewerOptions{})
+	var update dusk.Message
+	require.NoError(t, world.Tick(func(_ replica.Peer, m dusk.Message) { update = m }))
+
+	opener := named.Opener{Schema: game.Schema()}
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	for conn := range 4000 { // which would take 100 MB
+		opener.Open(update, schema.FromServer, conn)
+	}
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	require.Less(t, after.HeapAlloc, before.HeapAlloc+40<<20)
+	runtime.KeepAlive(&opener)
 }
