@@ -140,7 +140,9 @@ func TestReplicatedValuesAreThoseOfTheMirror(t *testing.T) {
 					ship.Name = []string{"Bo", "Cy"}[random.IntN(2)]
 				}
 				require.NoError(t, world.Tick(func(_ replica.Peer, update dusk.Message) {
-					var shown struct{ Value struct{ Entities []shownEntity } }
+					var shown struct {
+						Value struct{ Entities []shownEntity }
+					}
 					if sees {
 						require.NoError(t, json.Unmarshal([]byte(line(opener.Open(update, schema.FromServer, 1))), &shown))
 					}
