@@ -21,9 +21,11 @@ export {
   withId,
   withName,
 } from "./construct.js";
-export { Type } from "./containers.js";
+export { MIN_LONG as NO_TIME, Type } from "./containers.js";
 export { DuskError, type ErrorCode } from "./error.js";
 export { Huffman } from "./huffman.js";
+export { fromJSON } from "./json-read.js";
+export { toJSON } from "./json-write.js";
 export type { KindType } from "./kind.js";
 export { Message, parse } from "./message.js";
 export { Parser } from "./parser.js";

@@ -66,6 +66,7 @@ export class Reader {
     if (this.current !== this.#variantAt) {
       return code;
     }
+    this.#variantAt = -1;
     const layout = layoutAt(this.bytes, this.current);
     this.take(layout.body - HEADER_SIZE);
     return layout.plain;
