@@ -1,20 +1,52 @@
 package typescript_test
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/internal/gen/typescript"
+	"github.com/duskmsg/duskmsg/internal/testkit/conformtest"
 	"github.com/duskmsg/duskmsg/internal/testkit/nodetest"
+	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// TestClient compiles the runtime, and runs the tests that are written in JavaScript.
+// schemas gives the file, from the repository's root, of each module generated/NAME.dusk.ts.
+var schemas = map[string]string{
+	"bench":   "bench/internal/duskdef/bench.dusk",
+	"kitchen": "internal/gen/kitchen/kitchen.dusk",
+	"party":   "internal/netwire/replication/party/party.dusk",
+}
+
+// generate writes the modules of schemas. They import the runtime where it is, so that the
+// tests have one copy of it.
+func generate(t *testing.T) {
+	require.NoError(t, os.RemoveAll("generated"))
+	for name, file := range schemas {
+		s, err := schema.Load(filepath.Join("../..", file))
+		require.NoError(t, err)
+		module, err := typescript.Module(model.Resolve(s), name, "../src")
+		require.NoError(t, err)
+		require.NoError(t, model.WriteFiles("generated", []model.File{module}))
+	}
+}
+
+// TestClient compiles the runtime and generated code, and runs the tests that are written in JavaScript.
 func TestClient(t *testing.T) {
 	dir := nodetest.Dir(t)
+	generate(t)
 	nodetest.Run(t, dir, "tsc")
 	files, err := filepath.Glob("test/*.test.js")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	nodetest.Run(t, dir, "node", append([]string{"--experimental-websocket", "--test"}, files...)...)
+}
+
+func TestConform(t *testing.T) {
+	program := filepath.Join(nodetest.Dir(t), "conform")
+	conformtest.Run(t, func() *exec.Cmd { return exec.CommandContext(t.Context(), program) })
 }

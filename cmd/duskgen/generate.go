@@ -3,9 +3,10 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/gen/golang"
@@ -15,45 +16,35 @@ import (
 )
 
 type generateCommand struct {
+	Lang    string            `placeholder:"LANG" default:"go" help:"The language to write: go, the default, or ts. Any but Go also gets its runtime, in DIR/duskmsg."`
 	Package string            `placeholder:"NAME" env:"GOPACKAGE" help:"The Go package to write. Under go generate, the default is the current one."`
-	Out     string            `placeholder:"DIR" default:"." help:"The directory to write FILE.dusk.go into. The default is the current one."`
+	Out     string            `placeholder:"DIR" default:"." help:"The directory to write into. The default is the current one."`
 	Fuzz    bool              `help:"Also write a fuzz target for each message, in FILE.dusk_test.go."`
 	Import  map[string]string `placeholder:"FILE=PATH" mapsep:"none" help:"The Go package that has the code of an imported file, if that isn't the file's own folder. May be repeated."`
 	File    string            `arg:"" help:"The schema."`
 }
 
 func (c *generateCommand) Run(session *command.Session) error {
-	if !token.IsIdentifier(c.Package) || c.Package == "_" {
-		return command.WrongCall("--package needs the name of a Go package")
+	lang, ok := languages[c.Lang]
+	if !ok {
+		return command.WrongCall("--lang is one of %s", strings.Join(slices.Sorted(maps.Keys(languages)), ", "))
+	}
+	if err := lang.checkFlags(c); err != nil {
+		return err
 	}
 	s, err := schema.Load(c.File)
 	if err != nil {
 		return reportSchemaErrors(session, err)
 	}
-	packages, err := c.findPackages(s)
-	if err != nil {
-		return err
-	}
 	protocol := model.Resolve(s)
-	files, err := golang.Files(protocol, golang.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz, ImportPath: packages.importPath})
+	files, err := lang.files(c, s, protocol)
 	if err != nil {
 		return reportSchemaErrors(session, err)
-	}
-	if err := checkOneSchema(c.Out, files[0].Name); err != nil {
-		return err
 	}
 	for _, warning := range protocol.Warnings() {
 		fmt.Fprintln(session.Stderr, warning)
 	}
-	if err := os.MkdirAll(c.Out, 0o777); err != nil {
-		return err
-	}
-	for _, f := range files {
-		if err := os.WriteFile(filepath.Join(c.Out, f.Name), f.Content, 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
+	return model.WriteFiles(c.Out, files)
 }
 
 // checkOneSchema refuses a directory that has the code of a schema in another file than

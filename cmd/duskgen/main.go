@@ -4,6 +4,7 @@
 // Usage:
 //
 //	duskgen --package NAME --out DIR FILE.dusk
+//	duskgen --lang ts --out DIR FILE.dusk
 //	duskgen check OLD.dusk NEW.dusk
 //	duskgen fmt [--check] FILE.dusk...
 //	duskgen describe FILE.dusk
@@ -20,11 +21,12 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-const description = `Write Go code for a .dusk schema, or check that a new version keeps its old peers.
+const description = `Write code for a .dusk schema, or check that a new version keeps its old peers.
 
 Examples:
 
   duskgen --package game --out ./game game.dusk
+  duskgen --lang ts --out ./web game.dusk
   duskgen check released.dusk game.dusk
   duskgen fmt game.dusk
 
@@ -35,7 +37,7 @@ In a Go file beside the schema, after go get -tool github.com/duskmsg/duskmsg/cm
 It exits with 0 on success, 1 on a bad schema or a break, and 2 on a wrong call.`
 
 type commands struct {
-	Generate generateCommand `cmd:"" default:"withargs" help:"Write Go code. This is the default command."`
+	Generate generateCommand `cmd:"" default:"withargs" help:"Write code. This is the default command."`
 	Check    checkCommand    `cmd:"" help:"Report each change that breaks a peer, with a message that shows it."`
 	Fmt      fmtCommand      `cmd:"" help:"Rewrite schemas in the standard layout, with their comments."`
 	Describe describeCommand `cmd:"" help:"Print a schema as JSON, with its names resolved. This is also the way just to validate one."`

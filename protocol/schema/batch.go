@@ -16,9 +16,9 @@ import (
 // lastSessionName is the last of DuskZ's names that a session takes.
 const lastSessionName = 3
 
-// standsAlone reports whether a message of this name is kept out of batches. Netcode
+// StandsAlone reports whether a message of this name is kept out of batches. Netcode
 // acts on these by itself, and a call has an outcome of its own.
-func (s *Schema) standsAlone(name dusk.Name) bool {
+func (s *Schema) StandsAlone(name dusk.Name) bool {
 	m := s.byName[name][0]
 	if m == nil {
 		m = s.byName[name][1]
@@ -37,7 +37,7 @@ func (s *Schema) findBatchMembers() {
 		}
 		members := slices.DeleteFunc(slices.Clone(s.Messages), func(m *Field) bool {
 			opposed := m.From != Either && batch.From != Either && m.From != batch.From
-			return opposed || m.Type.Kind == KindMessages || s.standsAlone(m.Number)
+			return opposed || m.Type.Kind == KindMessages || s.StandsAlone(m.Number)
 		})
 		batch.Type.members = &members
 	}
@@ -75,7 +75,7 @@ func (s *Schema) validateMessage(m dusk.Message, decl *Field, from Direction) ([
 }
 
 func (s *Schema) validateMember(m dusk.Message, from Direction) ([]dusk.Path, error) {
-	if s.standsAlone(m.Name()) {
+	if s.StandsAlone(m.Name()) {
 		return nil, &dusk.Error{Path: dusk.Path{m.Name()}, Err: dusk.ErrType, Detail: "a call, or a message of netcode, can't be inside another"}
 	}
 	return s.Validate(m, from)

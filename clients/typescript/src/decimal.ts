@@ -18,7 +18,7 @@ export function parseFloat32(decimal: string): number {
 
 /** Compares a decimal exactly with a multiple of 2^-150, as every float and halfway point is. Signs don't count. */
 function compareMagnitudes(decimal: string, value: number): number {
-  const [mantissa = "", exponent = "0"] = decimal.replace("-", "").toLowerCase().split("e");
+  const [mantissa = "", exponent = "0"] = decimal.replace(/^-/, "").toLowerCase().split("e");
   const [whole = "", fraction = ""] = mantissa.split(".");
   const power = BigInt(exponent) - BigInt(fraction.length);
   const left = (BigInt(whole + fraction) << 150n) * 10n ** (power > 0n ? power : 0n);

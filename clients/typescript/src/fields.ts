@@ -39,9 +39,24 @@ export function sameCase<T extends { case: string }>(r: Reader, held: T | undefi
   return held;
 }
 
-export function unknownCase(w: Writer, name: number, oneof: string): never {
-  w.at(name);
-  throw new DuskError("wrong-type", `${oneof} has no such case`);
+/** Throws if a oneof holds none of its cases, which would otherwise be dropped in silence. */
+export function checkCase(w: Writer, name: number, held: { case: string } | undefined, cases: readonly string[]): void {
+  if (held !== undefined && !cases.includes(held.case)) {
+    w.at(name);
+    throw new DuskError("wrong-type", `want one of the cases ${cases.join(", ")}`);
+  }
+}
+
+/** Writes an entity variant, given a function that writes its plain message. */
+export function writeAbout<T extends { id: bigint }>(w: Writer, about: T, write: (about: T) => void): void {
+  const from = w.size;
+  write(about);
+  w.setId(from, about.id);
+}
+
+/** Is Number, whose name a schema's enum may have taken. */
+export function toNumber(value: bigint): number {
+  return Number(value);
 }
 
 export function readBytes(r: Reader, max: number = MAX_SIZE): Uint8Array {

@@ -169,6 +169,12 @@ export class CellWriter {
     this.#put(numberToCell(this.#cell, value));
   }
 
+  numbers(...values: number[]): void {
+    for (const value of values) {
+      this.number(value);
+    }
+  }
+
   bigint(value: bigint): void {
     this.#put(integerToCell(this.#cell, value));
   }

@@ -11,7 +11,7 @@ import {
   Type,
   uint8At,
 } from "./containers.js";
-import { checkBigInt, checkInteger, checkLength, DuskError } from "./error.js";
+import { checkBigInt, checkInteger, checkLength, DuskError, doubleIn, floatIn } from "./error.js";
 import { MAX_DEPTH, MAX_SIZE } from "./scan.js";
 import { checkSurrogates, encodeModified } from "./text.js";
 
@@ -182,14 +182,15 @@ export class Writer {
     this.long(name, value, min, max);
   }
 
-  float(name: number, value: number): void {
+  /** Writes a float, which must be from low to high if both are given. */
+  float(name: number, value: number, low?: number, high?: number): void {
     const at = this.header(Type.float, name, 4);
-    this.view.setFloat32(at, value);
+    this.view.setFloat32(at, low === undefined || high === undefined ? value : floatIn(value, low, high));
   }
 
-  double(name: number, value: number): void {
+  double(name: number, value: number, low?: number, high?: number): void {
     const at = this.header(Type.double, name, 8);
-    this.view.setFloat64(at, value);
+    this.view.setFloat64(at, low === undefined || high === undefined ? value : doubleIn(value, low, high));
   }
 
   string(name: number, text: string, maxSize: number = MAX_STRING_SIZE): void {

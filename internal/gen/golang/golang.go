@@ -40,10 +40,7 @@ type Options struct {
 }
 
 // A File is Go source.
-type File struct {
-	Name    string
-	Content []byte
-}
+type File = model.File
 
 // Files returns the code for p. Its errors are names that clash in Go, and those of
 // ImportPath.
@@ -51,10 +48,10 @@ func Files(p *model.Protocol, options Options) ([]File, error) {
 	g := &printer{protocol: p, options: options, global: scope{}}
 	stem := fileStem(options.Source)
 	g.declarations()
-	files := []File{{stem + ".go", g.finish()}}
+	files := []File{{Name: stem + ".go", Content: g.finish()}}
 	if options.Fuzz {
 		g.fuzzTargets()
-		files = append(files, File{stem + "_test.go", g.finish()})
+		files = append(files, File{Name: stem + "_test.go", Content: g.finish()})
 	}
 	if len(g.errs) > 0 {
 		return nil, errors.Join(g.errs...)

@@ -18,9 +18,10 @@ import (
 
 // A Protocol is a resolved schema.
 type Protocol struct {
-	Name string
-	Doc  string
-	Text string // the schema with its includes, in its own language
+	Name    string
+	Version int // 0 if the schema gives none
+	Doc     string
+	Text    string // the schema with its includes, in its own language
 
 	Messages []*Message
 	Lists    []*Struct
@@ -32,6 +33,10 @@ type Protocol struct {
 	Constants []*schema.Constant
 	Aliases   []*Alias
 	Imports   []*schema.Import
+
+	EntityKinds []*Kind     // Kinds again, with what replication needs, in order of number
+	Fingerprint uint32      // of the kinds
+	StandsAlone []dusk.Name // the messages that no batch may hold
 }
 
 // An Alias is another name for a type.
@@ -116,7 +121,7 @@ func Resolve(s *schema.Schema) *Protocol {
 		lists:    map[*schema.List]*Struct{},
 		packed:   map[*schema.Packed]*Struct{},
 	}
-	p := &Protocol{Name: s.Name, Doc: s.Doc, Text: s.String(), Enums: s.Enums, Constants: s.Constants, Imports: s.Imports}
+	p := &Protocol{Name: s.Name, Version: s.Version, Doc: s.Doc, Text: s.String(), Enums: s.Enums, Constants: s.Constants, Imports: s.Imports}
 
 	// Types may refer to later ones, and lists in a circle, so all exist before any is filled.
 	for _, l := range s.Lists {
@@ -151,6 +156,8 @@ func Resolve(s *schema.Schema) *Protocol {
 	for _, each := range slices.Concat(p.Lists, p.Packed, p.Kinds) {
 		findDefaults(each, visited)
 	}
+	p.resolveKinds(s)
+	p.StandsAlone = namesThatStandAlone(s)
 	return p
 }
 

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"go/token"
+
+	"github.com/duskmsg/duskmsg/internal/gen/golang"
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+	"github.com/duskmsg/duskmsg/internal/gen/typescript"
+	"github.com/duskmsg/duskmsg/internal/tool/command"
+	"github.com/duskmsg/duskmsg/protocol/schema"
+)
+
+// A language is a value of --lang.
+type language struct {
+	checkFlags func(*generateCommand) error // runs before the schema is read
+	files      func(*generateCommand, *schema.Schema, *model.Protocol) ([]model.File, error)
+}
+
+var languages = map[string]language{
+	"go": {checkGoFlags, goFiles},
+	"ts": {refuseFuzz, typescriptFiles},
+}
+
+func checkGoFlags(c *generateCommand) error {
+	if !token.IsIdentifier(c.Package) || c.Package == "_" {
+		return command.WrongCall("--package needs the name of a Go package")
+	}
+	return nil
+}
+
+func refuseFuzz(c *generateCommand) error {
+	if c.Fuzz {
+		return command.WrongCall("--fuzz writes Go tests, so it doesn't go with --lang %s", c.Lang)
+	}
+	return nil
+}
+
+func goFiles(c *generateCommand, s *schema.Schema, p *model.Protocol) ([]model.File, error) {
+	packages, err := c.findPackages(s)
+	if err != nil {
+		return nil, err
+	}
+	files, err := golang.Files(p, golang.Options{Package: c.Package, Source: c.File, Fuzz: c.Fuzz, ImportPath: packages.importPath})
+	if err != nil {
+		return nil, err
+	}
+	return files, checkOneSchema(c.Out, files[0].Name)
+}
+
+func typescriptFiles(c *generateCommand, _ *schema.Schema, p *model.Protocol) ([]model.File, error) {
+	return typescript.Files(p, c.File)
+}

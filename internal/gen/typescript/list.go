@@ -1,0 +1,79 @@
+package typescript
+
+import (
+	"fmt"
+
+	"github.com/duskmsg/duskmsg/internal/gen/model"
+)
+
+// list writes a list's type, reader and writer. The two functions are exported only
+// because a strict compiler refuses those of a list that no message uses.
+func (g *printer) list(l *model.Struct) {
+	g.object(l, "readonly $.Message[]")
+	g.listReader(l)
+	g.listWriter(l)
+}
+
+// listReader takes fields in any order. A variable that is set stays so, since the first
+// field of a name counts.
+func (g *printer) listReader(l *model.Struct) {
+	g.line("export function read%s(r: $.Reader): %[1]s {", typeName(l.Name))
+	for _, f := range properties(l) {
+		g.line("let %s: %s | undefined;", variableOf(f), g.propertyType(f))
+	}
+	g.line("let unknown: $.Message[] | undefined;")
+	g.line("for (let left = r.openList(); left > 0; left--) {\nconst start = r.pos;\nswitch (r.peekName()) {")
+	for _, f := range l.Fields {
+		if f.Oneof == nil {
+			g.line("case %d: %s ??= %s; break;", f.Number, variableOf(f), read(f.Type))
+			continue
+		}
+		member := fmt.Sprintf("{ case: %s, value: %s }", caseOf(f), read(f.Type))
+		g.line("case %d: %s = $.sameCase(r, %[2]s, %s) ?? %s; break;", f.Number, variableOf(f), caseOf(f), member)
+	}
+	g.line("default: unknown = $.keep(r, unknown);\n}\nr.skipIfUnread(start);\n}\nr.closeList();")
+	g.assemble(l, true)
+	g.line("if (unknown !== undefined) x.$unknown = unknown;\nreturn x;\n}\n")
+}
+
+func (g *printer) listWriter(l *model.Struct) {
+	required := 0
+	for _, f := range l.Fields {
+		if !f.Optional {
+			required++
+		}
+	}
+	count := fmt.Sprint(required)
+	g.line("export function write%s(w: $.Writer, name: number, x: %[1]s): void {\nw.openList(name);", typeName(l.Name))
+	if required < len(l.Fields) {
+		g.line("let count = %d;", required)
+		count = "count"
+	}
+	for _, f := range l.Fields {
+		g.writeField(f)
+	}
+	g.line("w.closeList(%s + $.writeKept(w, x.$unknown));\n}\n", count)
+}
+
+func (g *printer) writeField(f *model.Field) {
+	name := fmt.Sprint(f.Number)
+	value := "x." + propertyOf(f)
+	switch {
+	case f.Oneof != nil:
+		if f == f.Oneof.Fields[0] {
+			g.line("$.checkCase(w, %s, %s, [%s]);", name, value, casesOf(f.Oneof))
+		}
+		g.line("if (%s?.case === %s) {\n%s;\ncount++;\n}", value, caseOf(f), write(f.Type, name, value+".value"))
+	case f.Optional:
+		g.line("if (%s !== undefined) {\n%s;\ncount++;\n}", value, write(f.Type, name, value))
+	default:
+		g.line("%s;", write(f.Type, name, value))
+	}
+}
+
+func casesOf(oneof *model.Oneof) (cases string) {
+	for i, f := range oneof.Fields {
+		cases += textIf(i > 0, ", ") + caseOf(f)
+	}
+	return cases
+}
