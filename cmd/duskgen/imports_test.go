@@ -16,8 +16,10 @@ func TestImportedSchemasWorkInAnotherModule(t *testing.T) {
 	dir := newModule(t, "example.com/raid")
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/raid")))
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "mud"), 0o777))
-	write(t, filepath.Join(dir, "mud", "mud.dusk"), "protocol mud\nimport duskz\nextend EntityKind { ghost = 99 }\nmessage both = 200 messages")
-	for name, file := range map[string]string{"raid": "raid.dusk", "gear": "gear/gear.dusk", "time": "time/seasons.dusk", "mud": "mud/mud.dusk"} {
+	const mud = "protocol mud\nimport duskz\nextend EntityKind { ghost = 99 }\nmessage both = 200 messages"
+	write(t, filepath.Join(dir, "mud", "mud.dusk"), mud)
+	files := map[string]string{"raid": "raid.dusk", "gear": "gear/gear.dusk", "time": "time/seasons.dusk", "mud": "mud/mud.dusk"}
+	for name, file := range files {
 		file = filepath.Join(dir, file)
 		code, _, stderr := duskgen("--package", name, "--out", filepath.Dir(file), "--fuzz", file)
 		require.Zero(t, code, stderr)

@@ -58,7 +58,8 @@ func originalVerdict(name string) dusk.Message {
 			dusk.Int(protocol.FIELD_AUTH_RESULT, int32(protocol.AUTH_LOGIN_OK)).For(1),
 			dusk.String(protocol.FIELD_AUTH_REASON, "Come in."))
 	}
-	race := dusk.List(dialect.LOGIN_QUESTION_RACE, dusk.String(protocol.FIELD_QUERY_PROMPT, "Race"), dusk.Strings(protocol.FIELD_QUERY_OPTIONS, "elf"))
+	race := dusk.List(dialect.LOGIN_QUESTION_RACE,
+		dusk.String(protocol.FIELD_QUERY_PROMPT, "Race"), dusk.Strings(protocol.FIELD_QUERY_OPTIONS, "elf"))
 	return dusk.List(protocol.MSG_AUTH,
 		dusk.List(protocol.FIELD_AUTH_NEWPLAYER, race),
 		dusk.Int(protocol.FIELD_AUTH_RESULT, int32(protocol.AUTH_LOGIN_FAILED)).For(-1),
