@@ -280,6 +280,7 @@ func (c *comparison) lists(old, new *List, at site) {
 		}
 		here := at.about(new.Name+"."+after.Name, after.Pos)
 		c.defaults(before, after, here, t.exampleHolding(at.name))
+		c.addedDefaults(before, after, here, t.exampleHolding(at.name))
 		for _, earlier := range old.Fields[:i] {
 			if other := new.Field(earlier.Number); other != nil {
 				c.oneofs([2]*Field{earlier, before}, [2]*Field{other, after}, here)
@@ -293,6 +294,22 @@ func (c *comparison) defaults(old, new *Field, at site, example dusk.Message) {
 	if old.absentValue() != new.absentValue() && old.Type.family() == new.Type.family() {
 		c.report(at, true, c.old, example, "the default changed; where the field is absent, as here, an old peer reads %s and a new one %s",
 			old.defaultText(), new.defaultText())
+	}
+}
+
+// addedDefaults compares a packed type that is absent from a list, as it is in example. It
+// then has the defaults of its fields, so it changes if one of them gains a default.
+func (c *comparison) addedDefaults(old, new *Field, at site, example dusk.Message) {
+	if old.Optional || new.Optional || old.Type.Kind != KindPacked || new.Type.Kind != KindPacked {
+		return
+	}
+	oldParts, newParts := old.parts(), new.parts()
+	for i := range min(len(oldParts), len(newParts)) {
+		inner := at.about(at.label+"."+newParts[i].Name, newParts[i].Pos)
+		if oldParts[i].Default == nil {
+			c.defaults(oldParts[i], newParts[i], inner, example)
+		}
+		c.addedDefaults(oldParts[i], newParts[i], inner, example)
 	}
 }
 

@@ -43,6 +43,7 @@ func TestCompare(t *testing.T) {
 		{"message m = 4 int", "reserved 4", passes, ""},
 		{enum("a = 0"), enum("renamed = 0, b = 1"), passes, ""},
 		{bits("a bool"), bits("renamed bool; b int default 3"), passes, ""},
+		{bits("a int"), bits("a int default 5"), passes, ""},
 
 		{field("a = 0 string secret"), field("a = 0 string"), noted, "no longer secret"},
 		{field("a = 0 int"), field("a = 1 int; reserved 0"), noted, "moved from 0 to 1"},
@@ -90,6 +91,7 @@ func TestCompare(t *testing.T) {
 		{bits("a bool; b byte"), bits("b byte; a bool"), confused, "P.a: it moved from place 1 to 2"},
 		{bits("a int range 0 7"), bits("a int range 0 15"), refused, "its bits changed"},
 		{bits("a float range 0 1 step 0.5"), bits("a float range 0 1 step 0.01"), refused, "its bits changed"},
+		{field("p = 0 P") + "\npacked P = 128 { a int }", field("p = 0 P") + "\npacked P = 128 { a int default 5 }", confused, "L.p.a: the default"},
 		{bits("a bool"), bits("a bool; b bool"), refused, "P.b: it was added without a default"},
 		{bits("a bool; b bool"), bits("a bool"), refused, "P.b: it is gone"},
 		{bits("a bool; b bool default true"), bits("a bool; b bool"), refused, "it lost its default"},
