@@ -99,9 +99,8 @@ func TestRandomSchemas(t *testing.T) {
 		e.addPair(name, oldPackage, newPackage, fmt.Sprint("widened: ", mayWiden))
 	}
 	if *firstSeed == 0 && *seeds >= 4 {
-		for _, feature := range features {
-			require.True(t, regexp.MustCompile(feature).MatchString(all), "no schema has %s", feature)
-		}
+		isUsed := func(feature string) bool { return regexp.MustCompile(feature).MatchString(all) }
+		require.Empty(t, slices.DeleteFunc(slices.Clone(features), isUsed), "no schema has these")
 	}
 	e.run()
 }

@@ -47,12 +47,14 @@ func New(seed uint64) Schema {
 	m.declare("const pause = 1m30s", block{})
 	m.declareEnum("ubyte")
 	m.declareTypes()
+	m.declareKind(255)
+	m.declareSharedMessages()
 
 	m.shared = false
 	m.declareExtensions()
 	m.declareEnum(pick(m, integers...))
 	m.declareTypes()
-	m.declareKind()
+	m.declareKind(m.IntN(255))
 	m.declareMessages()
 	return m.Schema
 }
@@ -128,13 +130,22 @@ func (m *maker) declareExtensions() {
 	}
 }
 
-func (m *maker) declareKind() {
+func (m *maker) declareKind(number int) {
 	fields := m.block(inKind, 2+m.IntN(5))
 	position := field{name: "place", typ: valueType{word: "vec3", limits: " range -8 8 step 0.25"}, attributes: " interpolate threshold half"}
 	heading := field{name: "heading", typ: valueType{word: "short", limits: " range 0 359"}, attributes: " interpolate angle"}
 	fields.fields = append(fields.fields, position, heading)
 	rules := pick(m, "", " create anyone destroy owner", " priority 3")
-	m.declare(fmt.Sprintf("kind %s = %d at place.x, place.z%s", m.newName("Kind"), m.IntN(256), rules), fields)
+	m.declare(fmt.Sprintf("kind %s = %d at place.x, place.z%s", m.newName("Kind"), number, rules), fields)
+}
+
+// declareSharedMessages declares some for the main file to import, with numbers above its own.
+func (m *maker) declareSharedMessages() {
+	list := valueType{word: pick(m, m.names.lists...)}
+	m.declare("", block{place: inMessages, fields: []field{
+		{name: m.newName("m"), number: 200, typ: m.tagged(0), attributes: m.messageAttributes()},
+		{name: m.newName("m"), number: 201, typ: list, returns: pick(m, m.names.packed...)},
+	}})
 }
 
 // declareMessages declares a message for each list and packed type, so that all are sent, and some more.
@@ -162,6 +173,10 @@ func (m *maker) declareMessages() {
 	twin.typ = m.single(inList)
 	twin.attributes = " from server"
 	messages.fields = append(messages.fields, twin)
+
+	// Chance alone seldom gives a key of bytes, or indexes that have names.
+	named := valueType{word: "indexed", elem: new(m.single(inList)), indexes: m.names.enums[0].word}
+	add(field{typ: valueType{word: "map", key: &valueType{word: "bytes[2]"}, elem: &named}})
 	m.declare("", messages)
 }
 

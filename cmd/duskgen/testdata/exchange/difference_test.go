@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -16,22 +17,33 @@ import (
 // difference compares two values whose types may be of different versions, and describes
 // the first part that both have and that means something else in each. The fields of a
 // list are matched by their numbers, and those of other structs by their places.
-func difference(a, b any) error { return compare(reflect.ValueOf(a), reflect.ValueOf(b), false) }
+func difference(a, b any) error { return leeway{}.difference(a, b) }
 
-// loss is difference for a value that another version has sent back. That one fills in an
-// absent field, if it doesn't have it as optional.
-func loss(sent, returned any) error {
-	return compare(reflect.ValueOf(sent), reflect.ValueOf(returned), true)
+// A leeway is how the second of two values may differ from the first.
+type leeway struct {
+	fillsIn bool // it came back from a version in which an absent field is not optional
+	rounds  bool // it was packed, and a zero or a default need not be one of a float's steps
 }
 
-func compare(a, b reflect.Value, mayFillIn bool) error {
+func (l leeway) difference(a, b any) error { return l.compare(reflect.ValueOf(a), reflect.ValueOf(b)) }
+
+// largestStep is that of any random schema.
+const largestStep = 0.5
+
+func (l leeway) compare(a, b reflect.Value) error {
 	bothOptional := a.Kind() == reflect.Pointer && b.Kind() == reflect.Pointer
-	if bothOptional && a.IsNil() != b.IsNil() && !(mayFillIn && a.IsNil()) {
+	if bothOptional && a.IsNil() != b.IsNil() && !(l.fillsIn && a.IsNil()) {
 		return fmt.Errorf("%v is absent on one side only", a.Type())
 	}
 	a, b = reflect.Indirect(a), reflect.Indirect(b)
 	if !a.IsValid() || !b.IsValid() {
 		return nil // one version lacks it, or has it as optional and absent
+	}
+	if l.rounds && a.CanFloat() && math.Abs(a.Float()-b.Float()) <= largestStep/2 {
+		return nil
+	}
+	if l.rounds && a.Type() == reflect.TypeFor[dusk.Quat]() && a.IsZero() {
+		return nil // it is packed as no rotation
 	}
 	if singleValue(a) != singleValue(b) {
 		return fmt.Errorf("%v against %v", a, b)
@@ -44,7 +56,7 @@ func compare(a, b reflect.Value, mayFillIn bool) error {
 		return fmt.Errorf("%v against %v", a, b)
 	}
 	for key, part := range partsA {
-		if err := compare(part, partsB[key], mayFillIn); err != nil {
+		if err := l.compare(part, partsB[key]); err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
 	}

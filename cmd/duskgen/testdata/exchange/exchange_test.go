@@ -141,7 +141,7 @@ func TestValuesSurviveTheWireAndJSON(t *testing.T) {
 				}
 				require.True(t, v.agrees(t, encoded, from), "%v", shown{encoded, v})
 				require.NoError(t, again.UnmarshalDusk(encoded))
-				require.NoError(t, difference(x, again), "%v", shown{m, v})
+				require.NoError(t, leeway{rounds: true}.difference(x, again), "%v", shown{m, v})
 
 				text, err := json.Marshal(x)
 				if _, notFinite := errors.AsType[*json.UnsupportedValueError](err); notFinite {
@@ -182,6 +182,7 @@ func (p pair) exchange(t *testing.T, sender, receiver version, mayRefuse bool) {
 			if received == nil {
 				return
 			}
+			require.NoError(t, sent.UnmarshalDusk(m))
 			require.NoError(t, received.UnmarshalDusk(m))
 			require.NoError(t, difference(sent, received), "%v", shown{m, sender})
 		}
@@ -194,7 +195,7 @@ func (p pair) exchange(t *testing.T, sender, receiver version, mayRefuse bool) {
 		returned := sender.blank(m.Name(), from)
 		if err := returned.UnmarshalDusk(forwarded); err == nil || !p.widened {
 			require.NoError(t, err, "%v", shown{forwarded, receiver})
-			require.NoError(t, loss(sent, returned), "%v", shown{forwarded, receiver})
+			require.NoError(t, leeway{fillsIn: true}.difference(sent, returned), "%v", shown{forwarded, receiver})
 		}
 	})
 	if len(sender.schema.Messages) > 0 {

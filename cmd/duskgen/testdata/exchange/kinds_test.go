@@ -40,7 +40,7 @@ func replicate(t *testing.T, host, guest version, index int) {
 		state := reflect.New(create.Type().In(1)).Elem()
 		fill(state, randomState(t, host.schema.Kinds[index], seed))
 		id := call(t, call(t, create, owner, state.Interface()).MethodByName("ID")).Interface()
-		for range 3 { // the first round trip only settles what the mirror knows
+		for range 6 { // the first round trips only settle what both ends know
 			require.NoError(t, authority.Tick(func(_ replica.Peer, update dusk.Message) { require.NoError(t, mirror.Receive(update)) }))
 			if report, ok := mirror.Flush(); ok {
 				require.NoError(t, viewer.Receive(report))
