@@ -43,7 +43,7 @@ type listenFlags struct {
 	patienceFlags
 	clusterFlags
 	Listen  string `default:"quic://127.0.0.1:7424" placeholder:"URL" help:"Where to listen, by quic, tcp, tls, ws or wss: ${default}."`
-	Cert    string `placeholder:"FILE" help:"Keep the certificate and its key in this PEM file, which is made if it is missing. By default it is in your configuration folder."`
+	Cert    string `placeholder:"FILE" help:"The certificate's PEM file, made if it is missing. By default, in your configuration folder."`
 	Metrics string `placeholder:"ADDR" help:"Publish the totals at /debug/vars on this address, which must be on loopback."`
 }
 

@@ -152,12 +152,13 @@ func TestADrainLetsTheMatchesEnd(t *testing.T) {
 func TestPlaceSendsAPlayerToTheServerOfItsRoom(t *testing.T) {
 	inBed(t, func(b *bed) {
 		far := b.serveAt("tcp://127.0.0.1:7001", room.Options{})
-		near := b.serve(room.Options{Place: func(_ context.Context, _ *session.Session, request room.Request, here func(room.Request) error) error {
+		place := func(_ context.Context, _ *session.Session, request room.Request, here func(room.Request) error) error {
 			if request.Name == "far" {
 				return &session.Redirect{Address: far.url}
 			}
 			return here(request)
-		}})
+		}
+		near := b.serve(room.Options{Place: place})
 		ada := b.seat("ada", "near")
 		ada.do(func() { ada.Join(hall("far")) })
 		require.Equal(b, map[string]float32{"ada in far": 0}, ada.ships())
