@@ -52,7 +52,11 @@ func FuzzWishes(f *testing.F) {
 		inBed(t, func(b *bed) {
 			server := b.serve(room.Options{})
 			ada := b.seat("ada", "red")
-			eve := b.logIn("eve").session()
+			// Dial, since a client that had ended its own session would otherwise be back.
+			loop := session.NewLoop()
+			room.NewClient(loop, room.ClientOptions{})
+			go loop.Run(b.Context())
+			eve := must(session.Dial(b.Context(), b.url, loop, session.ClientOptions{Player: "eve", Link: b.links(), Logger: quiet}))
 			sendEach(eve, data)
 			settle()
 			eve.Quit("")
