@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/duskmsg/duskmsg/internal/gen/kitchen"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/internal/gen/typescript"
 	"github.com/duskmsg/duskmsg/internal/testkit/conformtest"
@@ -44,6 +45,16 @@ func TestClient(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	nodetest.Run(t, dir, "node", append([]string{"--experimental-websocket", "--test"}, files...)...)
+
+	t.Run("generated code agrees with Go's", func(t *testing.T) {
+		typed := conformtest.Typed{
+			Schema:     kitchen.Schema(),
+			FromServer: new(kitchen.ClientHandlers),
+			FromClient: new(kitchen.ServerHandlers),
+			Messages:   3000,
+		}
+		typed.Run(t, nodetest.Command(t, dir, "node", "test/retype.js", "build/generated/kitchen.dusk.js"))
+	})
 }
 
 func TestConform(t *testing.T) {

@@ -73,6 +73,7 @@ var features = strings.Fields(`
 func TestRandomSchemas(t *testing.T) {
 	e := newExchange(t)
 	all := ""
+	schemas := map[string]string{} // the file of each pair's new version
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		name := fmt.Sprint("seed", seed)
 		generate := func(version string, s randomschema.Schema) (*schema.Schema, string) {
@@ -97,7 +98,9 @@ func TestRandomSchemas(t *testing.T) {
 		})
 		_, newPackage := generate("new", evolved)
 		e.addPair(name, oldPackage, newPackage, fmt.Sprint("widened: ", mayWiden))
+		schemas[name] = filepath.Join(e.dir, name, "new", randomschema.MainFile)
 	}
+	t.Run("TypeScript", func(t *testing.T) { addTypeScript(t, e.dir, schemas) })
 	if *firstSeed == 0 && *seeds >= 4 {
 		isUsed := func(feature string) bool { return regexp.MustCompile(feature).MatchString(all) }
 		require.Empty(t, slices.DeleteFunc(slices.Clone(features), isUsed), "no schema has these")
