@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/codec/jsonform"},
 	{"dusk"},
 	{"dusk/packed", "internal/netwire", "netcode/internal"},
-	{"protocol/schema"},
+	{"protocol/schema", "internal/netwire/phrasebook"},
 	{"protocol", "internal/netwire/recording", "internal/netwire/replication", "internal/netwire/scoped"},
 	{"internal/gen", "internal/inspect/named", "internal/inspect/table"},
 	{"dump"},
