@@ -27,7 +27,7 @@ var suite = [][]func(*bed){
 	{
 		aPlayerIsSentToItsRoom, roomsGoToTheLeastLoaded, aHundredPlayersRaceToOpenOneRoom, anyRoomIsOneWithAFreeSeat,
 		aRefusalLeavesThePlayerWhereItWas, roomsAreListedAndPlayersFound, aFinishedRoomStartsAfresh, aRoomThatTheGameOpensIsClaimed,
-		aClientThatCannotFollowStays,
+		aClientThatCannotFollowStays, aCheckCannotBeAvoided,
 	},
 	{aTicketIsGoodOnce, aTicketIsBoundAndSigned, aTicketExpires, keysAreRotated},
 	{relaysShareTheirRooms, aRelaysRoomKeepsItsPassword, messagesReachTheirAddress, messagesAreValidated, aSlowLoopLosesMessages},
@@ -161,6 +161,18 @@ func aRefusalLeavesThePlayerWhereItWas(b *bed) {
 	require.Nil(b, ada.join(room.Request{Name: "private", Password: "sesame"}))
 }
 
+func aCheckCannotBeAvoided(b *bed) {
+	gateway := b.start(1)[0]
+	b.adjust = func(o *room.Options) {
+		o.Kinds["guarded"] = room.Kind{Check: func(context.Context, *session.Session, room.Request) error { return nil }}
+	}
+	b.seat("ada", b.start(1)[0], room.Request{Name: "club", Kind: "guarded"})
+	bob := b.logIn("bob", gateway)
+	for _, request := range []room.Request{{Name: "club"}, {Kind: "guarded"}, {Name: "new", Kind: "guarded"}} {
+		require.ErrorContains(b, bob.join(request), "can't let you")
+	}
+}
+
 func (b *bed) awaitRooms(n *node, want ...string) (all []cluster.Location) {
 	b.Helper()
 	b.until(fmt.Sprint("the rooms are ", want), func() bool {
@@ -267,6 +279,9 @@ func TestANodeNeedsNoOptions(t *testing.T) {
 	ada := b.logInWith(listener.URL(), clientOptions("ada"))
 	require.True(t, isPassing(ada.ask(tally("red"))), "before the start")
 
+	for fault, options := range map[string]cluster.Options{"too short": {Lease: time.Millisecond}, "key 1 has 0": {Keys: [][]byte{nil}}} {
+		require.ErrorContains(t, cluster.NewNode(session.NewLoop(), rooms, options).Start(t.Context(), listener.URL()), fault)
+	}
 	require.ErrorContains(t, n.Start(t.Context(), ""), "needs the URL")
 	require.NoError(t, n.Start(t.Context(), listener.URL()))
 	require.ErrorContains(t, n.Start(t.Context(), listener.URL()), "started before")

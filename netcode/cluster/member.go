@@ -76,6 +76,9 @@ func (m *member) start(ctx context.Context, url string, handlers map[string]dire
 	if url == "" {
 		return errors.New("cluster: a node needs the URL at which players reach it")
 	}
+	if m.options.Lease < time.Second {
+		return fmt.Errorf("cluster: a lease of %v is too short: it needs at least a second", m.options.Lease)
+	}
 	if err := checkKeys(m.options.Keys); err != nil {
 		return err
 	}

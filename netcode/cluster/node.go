@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -29,7 +30,10 @@ type Node struct {
 // NewNode is [room.NewServer] for a cluster. It seats nobody until [Node.Start].
 //
 // A [room.Options.Place] runs first, and its here function finds the room on any node.
-// A [room.Kind.Check] runs on the node that the player is leaving.
+// A [room.Kind.Check] runs on the node that the player is leaving, so every node needs it.
+//
+// With a Directory, the sessions' Resume.Keep defaults to the lease. A client that waited for
+// longer on a node that has died would be late for its room on the next.
 func NewNode(lobby *session.Loop, rooms room.Options, options Options) *Node {
 	n := &Node{game: rooms, matching: make(map[string]*sync.Mutex)}
 	n.member = newMember(n, "room", rooms.Server.Logger, options)
@@ -41,6 +45,9 @@ func NewNode(lobby *session.Loop, rooms room.Options, options Options) *Node {
 		n.matching[name] = new(sync.Mutex)
 		kind.Open = n.underClaim(kind.Open)
 		rooms.Kinds[name] = kind
+	}
+	if options.Directory != nil {
+		rooms.Server.Resume.Keep = cmp.Or(rooms.Server.Resume.Keep, n.options.Lease)
 	}
 	rooms.Server.Login = n.login
 	rooms.Place = n.place

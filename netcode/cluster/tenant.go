@@ -110,6 +110,9 @@ func (n *Node) reserve(ctx context.Context, order record.MsgOrder) (record.Seat,
 	if matching == nil || n.draining.Load() {
 		return record.Seat{}, errDeclined
 	}
+	if err := n.requireCheck(order, order.Kind); err != nil {
+		return record.Seat{}, err
+	}
 	if order.Password == "" {
 		matching.Lock()
 		defer matching.Unlock()
@@ -153,6 +156,9 @@ func (n *Node) reserveByName(ctx context.Context, order record.MsgOrder) (record
 			return record.Seat{}, refusalOtherKind
 		}
 		if !isOpener {
+			if err := n.requireCheck(order, r.Info().Kind); err != nil {
+				return record.Seat{}, err
+			}
 			existing := order
 			existing.Kind = "" // so that nothing is opened, if the room has just closed
 			_, refusal = n.keepSeat(existing, dusk.Message{})
@@ -176,6 +182,9 @@ func (n *Node) open(order record.MsgOrder, kind string, stored []byte) error {
 	if n.matching[kind] == nil {
 		return errDeclined
 	}
+	if err := n.requireCheck(order, kind); err != nil {
+		return err
+	}
 	order.Kind = kind
 	if stored == nil {
 		stored = order.Checkpoint
@@ -188,6 +197,14 @@ func (n *Node) open(order record.MsgOrder, kind string, stored []byte) error {
 		return fmt.Errorf("%w: room %q: %w", claim.ErrBadCheckpoint, order.Room, err)
 	}
 	return err
+}
+
+// requireCheck keeps a client from getting round a kind's Check, by way of a node that lacks it.
+func (n *Node) requireCheck(order record.MsgOrder, kind string) error {
+	if order.FromClient && !order.Checked && n.game.Kinds[kind].Check != nil {
+		return &session.Refusal{Reason: "This server can't let you into that kind of room."}
+	}
+	return nil
 }
 
 func (n *Node) keepSeat(order record.MsgOrder, checkpoint dusk.Message) (*room.Room, error) {

@@ -151,6 +151,7 @@ func (n *Node) orderFor(ctx context.Context, s *session.Session, v *visitor, req
 			if err := check(ctx, s, request); err != nil {
 				return order, err
 			}
+			order.Checked = true
 		}
 	}
 	for _, m := range request.State {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -90,6 +91,9 @@ func Connect(ctx context.Context, address string, options Options) (*cluster.Dir
 }
 
 func (e *engine) connect(ctx context.Context, address string) error {
+	if strings.Trim(address, " ,") == "" {
+		return errors.New("the URL is empty") // the library would try a default
+	}
 	settings, err := e.settings()
 	if err != nil {
 		return err

@@ -714,6 +714,7 @@ const (
 	FIELD_ORDER_CHECKPOINT  dusk.Name = 8
 	FIELD_ORDER_ONLY_VACANT dusk.Name = 9
 	FIELD_ORDER_HANDOVER    dusk.Name = 10
+	FIELD_ORDER_CHECKED     dusk.Name = 11
 )
 
 // Order is the list Order.
@@ -735,6 +736,8 @@ type Order struct {
 	OnlyVacant bool `dusk:"9" json:"only_vacant"`
 	// the id of the stored order that this carries out, or zeros
 	Handover [16]byte `dusk:"10" json:"handover"`
+	// it has passed its kind's Check
+	Checked bool `dusk:"11" json:"checked"`
 
 	// UnknownFields keeps what a newer peer sent, to be sent on.
 	UnknownFields dusk.Unknown `dusk:"unknown" json:"-"`
@@ -764,7 +767,7 @@ func (x *Order) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 	if err = wire.CheckDepth(name, depth); err != nil {
 		return b, err
 	}
-	start, count := len(b), 11
+	start, count := len(b), 12
 	b = wire.AppendRecord(b, name, count)
 	if b, err = wire.AppendBytes(b, FIELD_ORDER_ID, x.ID[:]); err != nil {
 		return b[:start], wire.In(name, err)
@@ -802,6 +805,7 @@ func (x *Order) appendDusk(b []byte, name dusk.Name, depth int) (_ []byte, err e
 	if b, err = wire.AppendBytes(b, FIELD_ORDER_HANDOVER, x.Handover[:]); err != nil {
 		return b[:start], wire.In(name, err)
 	}
+	b = wire.AppendBool(b, FIELD_ORDER_CHECKED, x.Checked)
 	if x.UnknownFields.Len() == 0 {
 		return b, nil
 	}
@@ -890,6 +894,13 @@ func (x *Order) consumeDusk(c *wire.Cursor) {
 		case FIELD_ORDER_HANDOVER:
 			c.ExpectNoID()
 			c.ConsumeFixed(x.Handover[:])
+			if !c.NextIs(&r, FIELD_ORDER_CHECKED) {
+				continue
+			}
+			fallthrough
+		case FIELD_ORDER_CHECKED:
+			c.ExpectNoID()
+			x.Checked = c.ConsumeBool()
 		default:
 			c.Keep(&r)
 		}
@@ -1791,6 +1802,7 @@ list Order {
   checkpoint = 8 bytes secret
   only_vacant = 9 bool
   handover = 10 bytes[16]
+  checked = 11 bool
 }
 list Traveller {
   login = 0 string
