@@ -32,8 +32,8 @@ type Node struct {
 // A [room.Options.Place] runs first, and its here function finds the room on any node.
 // A [room.Kind.Check] runs on the node that the player is leaving, so every node needs it.
 //
-// With a Directory, the sessions' Resume.Keep defaults to the lease. A client that waited for
-// longer on a node that has died would be late for its room on the next.
+// With a Directory, the sessions' Resume.Keep defaults to two thirds of the lease. A client that
+// waited for longer on a node that has died would be late for its room on the next.
 func NewNode(lobby *session.Loop, rooms room.Options, options Options) *Node {
 	n := &Node{game: rooms, matching: make(map[string]*sync.Mutex)}
 	n.member = newMember(n, "room", rooms.Server.Logger, options)
@@ -47,7 +47,7 @@ func NewNode(lobby *session.Loop, rooms room.Options, options Options) *Node {
 		rooms.Kinds[name] = kind
 	}
 	if options.Directory != nil {
-		rooms.Server.Resume.Keep = cmp.Or(rooms.Server.Resume.Keep, n.options.Lease)
+		rooms.Server.Resume.Keep = cmp.Or(rooms.Server.Resume.Keep, n.options.Lease*2/3)
 	}
 	rooms.Server.Login = n.login
 	rooms.Place = n.place
