@@ -16,6 +16,9 @@ import (
 func files(t *testing.T, extension string) map[string]string {
 	found := map[string]string{}
 	require.NoError(t, filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "node_modules" && entry.IsDir() {
+			return fs.SkipDir
+		}
 		if err != nil || filepath.Ext(path) != extension {
 			return err
 		}

@@ -1,3 +1,4 @@
+// @ts-check
 // Shows what a server's mode asks for. Its words are only ever set as text.
 import { circle, color, fill, neon, shape, stroke } from "./paint.js";
 
@@ -10,12 +11,12 @@ import { circle, color, fill, neon, shape, stroke } from "./paint.js";
  */
 
 const arrowShape = [
-	[10, 0],
-	[-3, 14],
-	[-9, 14],
-	[3, 0],
-	[-9, -14],
-	[-3, -14],
+  [10, 0],
+  [-3, 14],
+  [-9, 14],
+  [3, 0],
+  [-9, -14],
+  [-3, -14],
 ];
 const arrowDistance = 190;
 const arrowSpacing = 44;
@@ -30,10 +31,10 @@ let shownPanel = "";
  * @returns {HTMLElement}
  */
 function textElement(tag, text, hue) {
-	const element = document.createElement(tag);
-	element.textContent = text;
-	if (hue !== undefined) element.style.color = color(hue, 75);
-	return element;
+  const element = document.createElement(tag);
+  element.textContent = text;
+  if (hue !== undefined) element.style.color = color(hue, 75);
+  return element;
 }
 
 /**
@@ -41,13 +42,13 @@ function textElement(tag, text, hue) {
  * @returns {HTMLElement}
  */
 function tallyElement({ label, hue, value, clock }) {
-	if (clock) {
-		const seconds = String(value % 60).padStart(2, "0");
-		return textElement("time", `${Math.floor(value / 60)}:${seconds}`);
-	}
-	const element = textElement("span", label, hue);
-	element.append(textElement("b", String(value)));
-	return element;
+  if (clock) {
+    const seconds = String(value % 60).padStart(2, "0");
+    return textElement("time", `${Math.floor(value / 60)}:${seconds}`);
+  }
+  const element = textElement("span", label, hue);
+  element.append(textElement("b", String(value)));
+  return element;
 }
 
 /**
@@ -55,15 +56,11 @@ function tallyElement({ label, hue, value, clock }) {
  * @param {Scene} scene
  */
 export function showScene({ tallies = [], lines = [] }) {
-	const panel = JSON.stringify([tallies, lines]);
-	if (panel === shownPanel) return;
-	shownPanel = panel;
-	document
-		.getElementById("tallies")
-		?.replaceChildren(...tallies.map(tallyElement));
-	document
-		.getElementById("lines")
-		?.replaceChildren(...lines.map((l) => textElement("p", l.text, l.hue)));
+  const panel = JSON.stringify([tallies, lines]);
+  if (panel === shownPanel) return;
+  shownPanel = panel;
+  document.getElementById("tallies")?.replaceChildren(...tallies.map(tallyElement));
+  document.getElementById("lines")?.replaceChildren(...lines.map((l) => textElement("p", l.text, l.hue)));
 }
 
 /**
@@ -72,11 +69,11 @@ export function showScene({ tallies = [], lines = [] }) {
  * @param {number} scale
  */
 function traceOutline(c, { x, y, outline = [] }, scale) {
-	c.beginPath();
-	for (let i = 0; i + 1 < outline.length; i += 2) {
-		c.lineTo(x + scale * outline[i], y + scale * outline[i + 1]);
-	}
-	c.closePath();
+  c.beginPath();
+  for (let i = 0; i + 1 < outline.length; i += 2) {
+    c.lineTo(x + scale * outline[i], y + scale * outline[i + 1]);
+  }
+  c.closePath();
 }
 
 /**
@@ -85,20 +82,20 @@ function traceOutline(c, { x, y, outline = [] }, scale) {
  * @param {Scene} scene
  */
 export function drawMarkers(c, { markers = [] }) {
-	c.font = labelFont;
-	for (const marker of markers) {
-		const { x, y, hue, radius, label } = marker;
-		if (radius > 0) {
-			circle(c, x, y, radius);
-			fill(c, color(hue, 50, 0.12));
-			neon(c, hue, 2);
-		}
-		traceOutline(c, marker, 1);
-		fill(c, color(hue, 50, 0.8));
-		neon(c, hue, 2.5);
-		c.fillStyle = color(hue, 82);
-		c.fillText(label, x, y + Math.max(radius, 18) + 24);
-	}
+  c.font = labelFont;
+  for (const marker of markers) {
+    const { x, y, hue, radius, label } = marker;
+    if (radius > 0) {
+      circle(c, x, y, radius);
+      fill(c, color(hue, 50, 0.12));
+      neon(c, hue, 2);
+    }
+    traceOutline(c, marker, 1);
+    fill(c, color(hue, 50, 0.8));
+    neon(c, hue, 2.5);
+    c.fillStyle = color(hue, 82);
+    c.fillText(label, x, y + Math.max(radius, 18) + 24);
+  }
 }
 
 /**
@@ -109,21 +106,21 @@ export function drawMarkers(c, { markers = [] }) {
  * @param {Point} camera
  */
 export function drawPointers(c, { markers = [] }, camera) {
-	c.font = labelFont;
-	let orbit = arrowDistance;
-	for (const { x, y, hue, label, pointer } of markers) {
-		const distance = Math.hypot(x - camera.x, y - camera.y);
-		if (!pointer || distance < 2 * arrowDistance) continue;
-		const angle = Math.atan2(y - camera.y, x - camera.x);
-		const at = {
-			x: camera.x + orbit * Math.cos(angle),
-			y: camera.y + orbit * Math.sin(angle),
-		};
-		shape(c, at, angle, arrowShape);
-		fill(c, color(hue, 65, 0.85));
-		c.fillText(label, at.x, at.y + 28);
-		orbit += arrowSpacing * (1 + Math.abs(Math.cos(angle)));
-	}
+  c.font = labelFont;
+  let orbit = arrowDistance;
+  for (const { x, y, hue, label, pointer } of markers) {
+    const distance = Math.hypot(x - camera.x, y - camera.y);
+    if (!pointer || distance < 2 * arrowDistance) continue;
+    const angle = Math.atan2(y - camera.y, x - camera.x);
+    const at = {
+      x: camera.x + orbit * Math.cos(angle),
+      y: camera.y + orbit * Math.sin(angle),
+    };
+    shape(c, at, angle, arrowShape);
+    fill(c, color(hue, 65, 0.85));
+    c.fillText(label, at.x, at.y + 28);
+    orbit += arrowSpacing * (1 + Math.abs(Math.cos(angle)));
+  }
 }
 
 /**
@@ -132,11 +129,11 @@ export function drawPointers(c, { markers = [] }, camera) {
  * @param {Scene} scene
  */
 export function drawRadarMarkers(radar, { markers = [] }) {
-	for (const marker of markers) {
-		circle(radar, marker.x, marker.y, marker.radius);
-		stroke(radar, color(marker.hue), 16);
-		traceOutline(radar, marker, 4);
-		fill(radar, color(marker.hue));
-		stroke(radar, color(marker.hue, 80), 14);
-	}
+  for (const marker of markers) {
+    circle(radar, marker.x, marker.y, marker.radius);
+    stroke(radar, color(marker.hue), 16);
+    traceOutline(radar, marker, 4);
+    fill(radar, color(marker.hue));
+    stroke(radar, color(marker.hue, 80), 14);
+  }
 }
