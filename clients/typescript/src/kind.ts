@@ -228,6 +228,11 @@ export class CellReader {
     return this.#cells[this.#next] as Cell;
   }
 
+  /** The index of the next cell. */
+  protected get position(): number {
+    return this.#next;
+  }
+
   /** Returns the next value, whose type its cell's form decides. */
   #take<T extends CellValue>(): T {
     const value = this.#values[this.#next];
