@@ -83,14 +83,16 @@ func (l *loader) substitute(given token) (_ token, ok bool) {
 	}
 	name, negated := strings.CutPrefix(given.text, "-")
 	c := l.constants[name]
-	switch {
-	case c == nil:
+	if c == nil {
 		var names []string
 		for _, known := range l.schema.Constants {
 			names = append(names, known.Name)
 		}
 		l.errorf(given.pos, "unknown constant %s; %s", name, cmp.Or(didYouMean(name, names), `write a value, or declare it with "const"`))
 		return given, false
+	}
+	l.checkVisible(token{word, name, given.pos}, c.Pos)
+	switch {
 	case negated:
 		return token{number, strings.TrimPrefix("-"+c.Value, "--"), given.pos}, true
 	case c.Kind == KindString:

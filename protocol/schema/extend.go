@@ -32,9 +32,11 @@ func (e extension) read() {
 	enum := slices.IndexFunc(s.Enums, func(enum *Enum) bool { return enum.Name == e.name.text })
 	switch {
 	case list >= 0:
+		p.checkVisible(e.name, s.Lists[list].Pos)
 		p.extendList(s.Lists[list])
 	case enum >= 0:
 		extended := s.Enums[enum]
+		p.checkVisible(e.name, extended.Pos)
 		extended.Import = ownerOfBoth(extended.Import, p.owner)
 		p.enumBlock(extended)
 	default:

@@ -65,6 +65,12 @@ func (p *parser) fileLine(verb string) {
 		p.readFile(verb, t.pos, file)
 	}
 	p.owner.use(p.importOf(file))
+	source := p.sources[t.pos.File]
+	if verb == "include" {
+		source.includes = append(source.includes, file)
+	} else {
+		source.imports = append(source.imports, file)
+	}
 }
 
 // findFile returns the file that a line of the file from names.

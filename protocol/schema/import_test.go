@@ -71,6 +71,47 @@ func TestErrorsOfImports(t *testing.T) {
 	}
 }
 
+func TestAFileUsesOnlyWhatItImports(t *testing.T) {
+	const base = "protocol base\nlist Item {}\nconst size = 4\ntype Key = int\nenum Slot : ubyte { head = 0 }"
+	for use, name := range map[string]string{
+		"list Bag { item = 0 Item }":                "Item",
+		"list Bag { key = 0 Key }":                  "Key",
+		"list Bag { name = 0 string max size }":     "size",
+		"list Bag { n = 0 int default -size }":      "size",
+		"list Bag { worn = 0 indexed int by Slot }": "Slot",
+		"extend Item { cursed = 1 bool }":           "Item",
+		"extend Slot { feet = 1 }":                  "Slot",
+	} {
+		for relation, c := range map[string]struct{ main, shop, user string }{
+			"a sibling's":          {"import base\nimport shop", use, "shop"},
+			"its importer's":       {"include base\nimport shop", use, "shop"},
+			"an import's import's": {"import shop\n" + use, "import base", "main"},
+		} {
+			_, err := loadFiles(t, map[string]string{"main.dusk": "protocol main\n" + c.main, "shop.dusk": "protocol shop\n" + c.shop, "base.dusk": base})
+			want := `^` + c.user + `.dusk:\d+:\d+: ` + name + ` is declared at base.dusk:\d+:\d+, in a file that ` + c.user + `.dusk doesn't import; .*$`
+			require.Error(t, err, "%s: %s", relation, use)
+			require.Regexp(t, want, err.Error(), relation)
+		}
+	}
+
+	_, err := loadFiles(t, map[string]string{
+		"main.dusk": "protocol main\nimport base\nextend Slot { feet = 1 }",
+		"base.dusk": "protocol base\nenum Slot { head = 0 }\nlist Item { slot = 0 Slot default feet }",
+	})
+	require.EqualError(t, err, "base.dusk:3:35: feet is declared at main.dusk:3:15, in a file that base.dusk doesn't import; import that file, or move feet")
+}
+
+func TestIncludedFilesShareTheirNamesAndImports(t *testing.T) {
+	_, err := loadFiles(t, map[string]string{
+		"main.dusk":  "protocol main\ninclude left\ninclude right\nlist Own { item = 0 Item; weight = 1 Weight; login = 2 Login }",
+		"left.dusk":  "import duskz\nlist Left { own = 0 Own; right = 1 Right }",
+		"right.dusk": "import base\nlist Right {}",
+		"base.dusk":  "protocol base\ninclude units\nconst most = 9\nlist Item {}",
+		"units.dusk": "type Weight = int range 0 most",
+	})
+	require.NoError(t, err)
+}
+
 func TestImportDuskzIsThePackagesOwnSchema(t *testing.T) {
 	source, err := os.ReadFile("../duskz.dusk")
 	require.NoError(t, err)

@@ -38,8 +38,10 @@ func (p *parser) entityKind() {
 			k.Destroy = p.access(ByOwner, ByAnyone)
 		case p.accept("priority"):
 			k.Priority = int(p.integer("the priority", 1, 1000))
+		case p.accept("plural"):
+			k.Plural = p.name("a name for several of them").text
 		default:
-			p.unexpectedWord("at", "create", "destroy", "priority", `"{"`)
+			p.unexpectedWord("at", "create", "destroy", "priority", "plural", `"{"`)
 		}
 	})
 	if !p.failed {

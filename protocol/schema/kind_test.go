@@ -11,7 +11,7 @@ import (
 )
 
 func TestAKindPrintsAsItself(t *testing.T) {
-	const source = `kind Ship = 7 at x, y, deck create anyone destroy owner priority 3 {
+	const source = `kind Ship = 7 at x, y, deck create anyone destroy owner priority 3 plural Fleet {
   x float range -1 1 step 0.5 interpolate threshold 0.5
   y int
   deck ubyte default 2 write anyone

@@ -66,6 +66,8 @@ type loader struct {
 	chain  []string // those that are being read
 	errs   []*Error
 
+	sources map[string]*sourceFile // by the names in files
+
 	// What can't be understood until all types have been declared.
 	types      map[string]Type // the enums, lists, packed types and aliases, by name
 	constants  map[string]*Constant
@@ -75,7 +77,13 @@ type loader struct {
 }
 
 func newLoader(open func(path string) (io.ReadCloser, error)) *loader {
-	return &loader{open: open, schema: new(Schema), constants: map[string]*Constant{}, defaults: map[*Field]token{}}
+	return &loader{
+		open:      open,
+		schema:    new(Schema),
+		sources:   map[string]*sourceFile{},
+		constants: map[string]*Constant{},
+		defaults:  map[*Field]token{},
+	}
 }
 
 func (l *loader) load(file, source string) (*Schema, error) {
@@ -114,6 +122,11 @@ func (l *loader) joinErrors() error {
 func (l *loader) parseFile(file, source string, owner *Import) {
 	l.files = append(l.files, file)
 	l.chain = append(l.chain, file)
+	root := l.files[0]
+	if owner != nil {
+		root = owner.path
+	}
+	l.sources[file] = &sourceFile{root: root}
 	p := parser{loader: l, owner: owner}
 	p.tokens, p.comments = lex(file, source)
 	p.file()

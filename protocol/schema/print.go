@@ -123,7 +123,8 @@ func (k *EntityKind) optionsText() string {
 	return textIf(position != nil, " at %s", strings.Join(position, ", ")) +
 		textIf(k.Create != ByAuthority, " create %v", k.Create) +
 		textIf(k.Destroy != ByAuthority, " destroy %v", k.Destroy) +
-		textIf(k.Priority != 1, " priority %d", k.Priority)
+		textIf(k.Priority != 1, " priority %d", k.Priority) +
+		textIf(k.Plural != "", " plural %s", k.Plural)
 }
 
 func unnumberedLines(fields []*Field) string {

@@ -97,6 +97,9 @@ func laterKind(word string) (Kind, bool) {
 // resolveName makes t the declared type of this name, or gives an indexed t its enum.
 func (l *loader) resolveName(t *Type, name token) {
 	found, ok := l.types[name.text]
+	if ok {
+		l.checkVisible(name, found.pos)
+	}
 	if found.Alias != nil {
 		found = *l.resolveAlias(found.Alias, name.pos)
 	}
@@ -189,6 +192,7 @@ func (l *loader) defaultValue(t *Type, given token) (_ token, ok bool) {
 	for i := 0; isEnum && i < len(t.Enum.Values); i++ {
 		v := t.Enum.Values[i]
 		if v.Name == given.text {
+			l.checkVisible(given, v.Pos)
 			return token{number, t.Kind.integerText(v.Number), given.pos}, true
 		}
 		names = append(names, v.Name)

@@ -119,6 +119,7 @@ type EntityKind struct {
 	Decl
 	Number uint8
 	Fields []*Field
+	Plural string // what generated code calls a collection of them, or "" for the regular plural
 
 	// At is the fields that hold x, y and perhaps a layer. An entity of a kind
 	// that has none is in range of every viewer.

@@ -59,12 +59,18 @@ func (p *parser) take(kind tokenKind, want string) token {
 	return p.next()
 }
 
-// decl takes a name that is being declared, and its comments.
-func (p *parser) decl(what string) Decl {
-	t := p.take(word, "a name for the "+what)
+// name takes a name that is being declared.
+func (p *parser) name(want string) token {
+	t := p.take(word, want)
 	if strings.Contains(t.text, "-") {
 		p.fail(t.pos, "a name is letters, digits and underscores; write %s", strings.ReplaceAll(t.text, "-", "_"))
 	}
+	return t
+}
+
+// decl is [parser.name], with the name's comments.
+func (p *parser) decl(what string) Decl {
+	t := p.name("a name for the " + what)
 	var lines []string
 	for line := t.pos.Line; line == t.pos.Line || p.comments[line].alone; line-- {
 		if c, ok := p.comments[line]; ok {

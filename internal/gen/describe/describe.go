@@ -140,6 +140,7 @@ func newPacked(p *schema.Packed) packed {
 type kind struct {
 	declaration
 	Number   int         `json:"number"`
+	Plural   string      `json:"plural,omitzero"`
 	At       []string    `json:"at,omitzero"`
 	Create   string      `json:"create"`
 	Destroy  string      `json:"destroy"`
@@ -151,6 +152,7 @@ func newKind(k *schema.EntityKind) kind {
 	described := kind{
 		declaration: newDeclaration(k.Decl),
 		Number:      int(k.Number),
+		Plural:      k.Plural,
 		Create:      k.Create.String(),
 		Destroy:     k.Destroy.String(),
 		Priority:    k.Priority,

@@ -24,7 +24,7 @@ func (g *printer) entityKinds() {
 	}
 	collections := scope{"Viewers": {}}
 	for _, k := range kinds {
-		g.claim(collections, plural(goName(k.Name)), k.Decl)
+		g.claim(collections, collectionName(k), k.Decl)
 	}
 	g.line("// An Authority holds the entities of protocol %s, and sends each viewer what it sees.", g.protocol.Name)
 	g.replicaEnd("Authority", "Options", "Table", "returns a world with no entities and no viewers")
@@ -50,18 +50,27 @@ func (g *printer) entityKind(k *model.Struct) {
 func (g *printer) replicaEnd(name, options, collection, doc string) {
 	g.line("type %s struct {\n*replica.%[1]s\n", name)
 	for _, k := range g.protocol.Kinds {
-		g.line("%s *replica.%s[%s]", plural(goName(k.Name)), collection, typeName(k.Decl))
+		g.line("%s *replica.%s[%s]", collectionName(k), collection, typeName(k.Decl))
 	}
 	g.line("}\n\n// New%s %s.", name, doc)
 	g.line("func New%s(options replica.%s) (*%[1]s, error) {", name, options)
 	g.line("inner, err := replica.New%s(Schema(), options)\nif err != nil {\nreturn nil, err\n}\nx := &%[1]s{%[1]s: inner}", name)
 	for _, k := range g.protocol.Kinds {
-		g.line("if x.%s, err = replica.New%s[%s](inner, %q); err != nil {\nreturn nil, err\n}", plural(goName(k.Name)), collection, typeName(k.Decl), k.Name)
+		g.line("if x.%s, err = replica.New%s[%s](inner, %q); err != nil {\nreturn nil, err\n}", collectionName(k), collection, typeName(k.Decl), k.Name)
 	}
 	g.line("return x, nil\n}\n")
 }
 
-// plural follows the regular rules of English: Ships, Boxes, Enemies.
+// collectionName returns the name of a kind's table and view.
+func collectionName(k *model.Struct) string {
+	if k.Plural != "" {
+		return goName(k.Plural)
+	}
+	return plural(goName(k.Name))
+}
+
+// plural follows the regular rules of English: Ships, Boxes, Enemies. Programs use the
+// names that it gives, so it can learn no exceptions.
 func plural(name string) string {
 	for _, ending := range []string{"s", "x", "z", "ch", "sh"} {
 		if strings.HasSuffix(name, ending) {

@@ -22,6 +22,13 @@ func TestATableIsNamedInThePlural(t *testing.T) {
 	}
 }
 
+func TestAKindMayGiveItsPlural(t *testing.T) {
+	files, err := generateKinds("kind Hero = 1 plural heroes {}")
+	require.NoError(t, err)
+	require.Contains(t, string(files[0].Content), "\tHeroes *replica.Table[Hero]")
+	require.Contains(t, string(files[0].Content), "\tHeroes *replica.View[Hero]")
+}
+
 func TestKindsThatClashInGo(t *testing.T) {
 	for source, want := range map[string]string{
 		"kind Mirror = 1 {}":                "2:6: Mirror becomes Mirror in Go, which generated code needs for itself; rename it",

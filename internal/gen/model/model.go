@@ -76,6 +76,7 @@ func (m *Message) SentBy(side schema.Direction) bool {
 type Struct struct {
 	schema.Decl
 	Code   dusk.Type // of a packed type
+	Plural string    // of a kind, if the schema gives one
 	Fields []*Field
 
 	// HasDefaults says that some field is other than zero when all are absent.
@@ -139,7 +140,7 @@ func Resolve(s *schema.Schema) *Protocol {
 		r.packed[decl].Fields = r.packedFields(decl.Fields)
 	}
 	for _, k := range s.Kinds {
-		p.Kinds = append(p.Kinds, &Struct{Decl: k.Decl, Fields: r.packedFields(k.Fields)})
+		p.Kinds = append(p.Kinds, &Struct{Decl: k.Decl, Plural: k.Plural, Fields: r.packedFields(k.Fields)})
 	}
 	for _, a := range s.Aliases {
 		p.Aliases = append(p.Aliases, &Alias{a.Decl, r.resolveType(a.Type)})
