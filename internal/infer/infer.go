@@ -23,7 +23,7 @@ const (
 	maxDepth  = 12
 )
 
-var session = sync.OnceValue(func() *schema.Schema { return schema.MustParse("draft.dusk", "protocol draft\ninclude session") })
+var session = sync.OnceValue(func() *schema.Schema { return schema.MustParse("draft.dusk", "protocol draft\nimport session") })
 
 // A Draft gathers what is known of a protocol. The zero value is ready.
 type Draft struct {

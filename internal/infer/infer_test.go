@@ -58,7 +58,8 @@ func TestDraft(t *testing.T) {
 		10 int 1  10 int 2  10 int 3  10 int 4  10 int 5  10 int 6  10 int -7
 	`)...))
 	golden.Require(t, "testdata/draft.txt", text)
-	_, err := golang.Files(model.Resolve(s), golang.Options{Package: "draft", Source: "draft.dusk"})
+	sessionPath := func(*schema.Import) (string, error) { return "github.com/duskmsg/duskmsg/protocol", nil }
+	_, err := golang.Files(model.Resolve(s), golang.Options{Package: "draft", Source: "draft.dusk", ImportPath: sessionPath})
 	require.NoError(t, err)
 }
 

@@ -14,9 +14,6 @@ import (
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
-// firstLoginField is the lowest name that a game may use in a login.
-const firstLoginField dusk.Name = 32
-
 // A printer collects a draft's declarations. In its lines, a tab ends a column.
 type printer struct {
 	packed   map[dusk.Type]bool
@@ -46,7 +43,7 @@ func (d *Draft) String() string {
 
 	blocks := []string{fmt.Sprintf("// A draft, from traffic. Messages seen: %d.\nprotocol draft version 1", d.count)}
 	if hasSession {
-		blocks = append(blocks, "include session")
+		blocks = append(blocks, "import session")
 	}
 	for _, code := range slices.Sorted(maps.Keys(p.packed)) {
 		blocks = append(blocks, fmt.Sprintf("// A payload doesn't say what its fields are.\npacked Packed%d = %[1]d {}", uint8(code)))
@@ -63,7 +60,7 @@ func (p *printer) leaveOut(what, why string) {
 
 func (p *printer) noteLoginFields(login *place) {
 	for _, name := range slices.Sorted(maps.Keys(login.fields)) {
-		if firstLoginField <= name && name < netwire.First {
+		if netwire.FirstGameField <= name && name < netwire.First {
 			p.leaveOut(fmt.Sprint("field ", uint8(name), " of the login"), "session declares that message")
 		}
 	}

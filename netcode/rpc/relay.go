@@ -34,9 +34,6 @@ type RelayOptions struct {
 	// RoomPasswords keeps the password for the room although there is a Login, which
 	// then finds its credentials in other fields.
 	RoomPasswords bool
-	// OnSeats runs on the loop when a room's number of members changes. A room opens
-	// with 1, and has closed at 0.
-	OnSeats func(room string, taken int)
 
 	// Rooms bounds the rooms that are open: 1,024.
 	Rooms int
@@ -184,7 +181,7 @@ func (r *relay) reserve(m *member, name string, key [sha256.Size]byte) error {
 	case place.seats >= r.options.RoomSize:
 		return &session.Refusal{Reason: "The room is full.", RetryAfter: retryLater}
 	}
-	place.setSeats(place.seats + 1)
+	place.seats++
 	place.lastID++
 	m.room = place
 	m.ID = place.lastID
@@ -198,7 +195,7 @@ func (r *relay) leave(s *session.Session, _ error) {
 	}
 	delete(r.members, s)
 	m.room.depart(m)
-	m.room.setSeats(m.room.seats - 1)
+	m.room.seats--
 	if m.room.seats == 0 {
 		delete(r.rooms, m.room.name)
 	}

@@ -77,13 +77,6 @@ func (r *room) find(id int64) *member {
 	return nil
 }
 
-func (r *room) setSeats(taken int) {
-	r.seats = taken
-	if f := r.relay.options.OnSeats; f != nil {
-		f(r.name, taken)
-	}
-}
-
 func (m *member) hasRoster() bool { return slices.ContainsFunc(m.session.Features(), needsRoster) }
 
 // announce tells of m's coming or going: to the host, if there is one, and to the members

@@ -315,21 +315,15 @@ func TestWithoutARelayThatHasThemTheFeaturesDoNothing(t *testing.T) {
 
 func TestARelayCanHaveAccountsAndRoomPasswords(t *testing.T) {
 	inBed(t, func(b *bed) {
-		seats := make(chan string, 10)
 		b.relay("tcp", rpc.RelayOptions{
 			Server:        session.ServerOptions{Login: func(context.Context, *session.Login) (session.Welcome, error) { return session.Welcome{}, nil }},
 			RoomPasswords: true,
-			OnSeats:       func(room string, taken int) { seats <- fmt.Sprint(room, taken) },
 		})
 		options := inRoom("hall", "ada")
 		options.Pass = "sesame"
-		first, second := b.enter(options), b.enter(options)
+		b.enter(options)
+		b.enter(options)
 		_, err := b.dial(inRoom("hall", "eve"))
 		require.Equal(b, "That is not the room's password.", reason(b, err))
-		first.session.Close()
-		second.session.Close()
-		for _, want := range []string{"hall1", "hall2", "hall1", "hall0"} {
-			require.Equal(b, want, <-seats)
-		}
 	})
 }

@@ -192,7 +192,8 @@ func (m *match) bestPilot(t *team) (best int64) {
 	most := int32(-1)
 	for id, p := range m.world.Pilots.All() {
 		if p.Hue == t.hue && p.Score > most {
-			best, most = id, p.Score
+			best = id
+			most = p.Score
 		}
 	}
 	return best
