@@ -21,6 +21,7 @@ var schemas = map[string]string{
 	"bench":   "bench/internal/duskdef/bench.dusk",
 	"kitchen": "internal/gen/kitchen/kitchen.dusk",
 	"party":   "internal/netwire/replication/party/party.dusk",
+	"track":   "internal/testkit/servertest/track/track.dusk",
 }
 
 // generate writes the modules of schemas. They import the runtime where it is, so that the
@@ -46,6 +47,7 @@ func TestClient(t *testing.T) {
 	require.NotEmpty(t, files)
 	nodetest.Run(t, dir, "node", append([]string{"--experimental-websocket", "--test"}, files...)...)
 
+	t.Run("against a Go server", testNetwork)
 	t.Run("generated code agrees with Go's", func(t *testing.T) {
 		typed := conformtest.Typed{
 			Schema:     kitchen.Schema(),
