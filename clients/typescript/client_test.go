@@ -19,6 +19,7 @@ import (
 // schemas gives the file, from the repository's root, of each module generated/NAME.dusk.ts.
 var schemas = map[string]string{
 	"bench":   "bench/internal/duskdef/bench.dusk",
+	"game":    "internal/netwire/replication/game/game.dusk",
 	"kitchen": "internal/gen/kitchen/kitchen.dusk",
 	"party":   "internal/netwire/replication/party/party.dusk",
 	"track":   "internal/testkit/servertest/track/track.dusk",

@@ -90,7 +90,7 @@ func watch[T any](m *match, kind string) *replica.View[T] {
 func rounded(value any) any {
 	switch v := value.(type) {
 	case float64:
-		return math.Round(v*1e4)/1e4
+		return math.Round(v*1e4) / 1e4
 	case map[string]any:
 		for key := range v {
 			v[key] = rounded(v[key])
