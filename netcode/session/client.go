@@ -24,6 +24,9 @@ const maxEarlyBytes = 4 << 20
 // maxRounds bounds the MSG_AUTH of one login.
 const maxRounds = 100
 
+// errNoReply is for a connection that ends during a login.
+var errNoReply = errors.New("session: no reply to the login")
+
 // ClientOptions configure a client's session. In a field that has a default, zero
 // or less means that.
 type ClientOptions struct {
@@ -258,7 +261,7 @@ func (c *clientLogin) awaitReply(ctx context.Context) (dusk.Message, error) {
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
 			return m, fmt.Errorf("%w: no reply to the login within %v", ErrTimeout, c.options.LoginTimeout)
 		case err != nil:
-			return m, fmt.Errorf("session: no reply to the login: %w", err)
+			return m, fmt.Errorf("%w: %w", errNoReply, err)
 		case m.Name() == protocol.MSG_AUTH:
 			c.rememberReceived(m, c.age())
 			if err := c.validate(m); err != nil {

@@ -177,7 +177,8 @@ func (d *dialer) logIn(ctx context.Context) (*Session, error) {
 		d.options.HiddenAnswers = nil
 	}
 	// A client that can resume also outlasts a cut in its very first login.
-	d.reached = d.reached || err == nil || retryAfter(err) > 0 || d.instance != ""
+	outlastsCut := d.instance != "" && isAny(err, errNoReply, ErrTimeout)
+	d.reached = d.reached || err == nil || retryAfter(err) > 0 || outlastsCut
 	return s, err
 }
 

@@ -194,4 +194,18 @@ func TestRedial(t *testing.T) {
 		_, result = b.redial(t.Context(), session.ClientOptions{Pass: password})
 		require.ErrorContains(t, next(t, result), "refused")
 	})
+	bubble(t, "stops at a fault of its own in the first login, though it can resume", func(t *testing.T) {
+		b := newBed(t, session.ServerOptions{Login: func(_ context.Context, l *session.Login) (session.Welcome, error) {
+			_, err := l.Ask(session.Question{Prompt: "Which race?"})
+			return session.Welcome{}, err
+		}})
+		resume := session.Resume{Keep: time.Minute}
+		_, result := b.redial(t.Context(), session.ClientOptions{Resume: resume, Translations: map[string]string{"{a}": "{b}"}})
+		require.ErrorContains(t, next(t, result), "has the hole {b}")
+
+		gaveUp := errors.New("the player has closed the dialog")
+		answer := func(context.Context, []session.Question) (session.Answers, error) { return nil, gaveUp }
+		_, result = b.redial(t.Context(), session.ClientOptions{Resume: resume, Answer: answer})
+		require.ErrorIs(t, next(t, result), gaveUp)
+	})
 }
