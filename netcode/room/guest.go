@@ -70,6 +70,16 @@ func (g *guest) supersede() {
 	g.latest = nil
 }
 
+// overrule is supersede for a choice of the server's. A client that waits for the answer to
+// a wish can't know of that, so it is refused. The lock is held.
+func (srv *Server) overrule(g *guest) {
+	p := g.latest
+	g.supersede()
+	if p != nil && p.wish != 0 {
+		srv.refuse(p, temporary("The server has put you elsewhere.", retrySoon))
+	}
+}
+
 // Move takes a player to a room, from the lobby or from another, and returns at once.
 // The place where it is first handles those of its messages that are waiting.
 //
@@ -84,7 +94,7 @@ func (srv *Server) Leave(s *session.Session, reason string) {
 	srv.mu.Lock()
 	defer srv.mu.Unlock()
 	if g := srv.guestOf(s); g != nil {
-		g.supersede()
+		srv.overrule(g)
 		srv.sendToLobby(g, control.Entered{Reason: reason})
 	}
 }
@@ -133,7 +143,11 @@ func (srv *Server) begin(s *session.Session, request Request, p *placement) {
 		s.Do(func() { p.refused(temporary("You are being taken to another room.", retrySoon)) })
 		return
 	}
-	g.supersede()
+	if p.wish == 0 {
+		srv.overrule(g)
+	} else {
+		g.supersede()
+	}
 	p.guest = g
 	g.latest = p
 

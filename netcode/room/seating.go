@@ -152,6 +152,10 @@ func (r *Room) admitStranger(a applicant, password string) error {
 	if r.kind.ServerOnly {
 		return permanent("Only the server can put you in that room.")
 	}
+	if r.key == nil && password != "" {
+		// The player would take the room for a private one, and make it so after a restart.
+		return permanent("That room has no password.")
+	}
 	if r.key != nil {
 		guesses := r.server.limitsOf(a.address).guesses
 		if wait := untilAllowed(guesses); wait > 0 {

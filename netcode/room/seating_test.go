@@ -58,6 +58,7 @@ func TestARefusalSaysWhyAndLeavesThePlayerWhereItWas(t *testing.T) {
 			{hall("red"), "no: You are in that room already."},
 			{hall("locked"), "no: The room is locked."},
 			{hall("secret"), "no: That is not the room's password."},
+			{room.Request{Name: "full", Password: "sesame"}, "no: That room has no password."},
 			{hall("fifth"), "not now: The server has no space for another room."},
 			{hall(strings.Repeat("n", 65)), "no: The room's name or password is too long."},
 			{room.Request{Name: "nowhere"}, "no: There is no such room."},
@@ -107,6 +108,33 @@ func TestALaterWishTakesThePlaceOfASlowOne(t *testing.T) {
 		time.Sleep(time.Minute)
 		require.Empty(b, ada.told.take())
 		require.Len(b, server.Rooms(), 1)
+	})
+}
+
+func TestAWishThatTheServerOverrulesIsAnswered(t *testing.T) {
+	inBed(t, func(b *bed) {
+		slow := func(ctx context.Context, _ *session.Session, _ room.Request) error {
+			<-ctx.Done()
+			return nil
+		}
+		server := b.serve(room.Options{Kinds: map[string]room.Kind{"hall": {Open: b.hall}, "club": {Check: slow}}})
+		ada := b.logIn("ada")
+		askForClub := func() {
+			ada.do(func() { ada.Join(room.Request{Kind: "club"}) })
+			settle()
+		}
+		const overruled = "not now: The server has put you elsewhere."
+
+		askForClub()
+		server.Leave(server.sessionOf("ada"), "")
+		require.Equal(b, []string{overruled}, ada.told.take())
+
+		askForClub()
+		server.Move(server.sessionOf("ada"), hall("red"), nil)
+		require.Equal(b, []string{overruled, "room red"}, ada.told.take())
+
+		server.Find("red").Interrupt("Back soon.", time.Millisecond)
+		require.Equal(b, []string{"lobby: Back soon.", "room red"}, ada.told.take(), "the old wish doesn't stand in the way")
 	})
 }
 
