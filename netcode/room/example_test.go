@@ -15,8 +15,13 @@ import (
 // openRace gives a new room its rules: the first ship to fly 3 units wins.
 func openRace(r *room.Room) error {
 	world, err := room.Replicate(r, game.NewAuthority, replica.Options{})
+	if err != nil {
+		return err
+	}
 	ships := map[int64]*replica.Entity[game.Ship]{}
-	r.OnJoin(func(p *room.Player) { ships[p.ID()] = must(world.Ships.Create(p.ID(), game.Ship{Name: p.Player()})) })
+	r.OnJoin(func(p *room.Player) {
+		ships[p.ID()] = must(world.Ships.Create(p.ID(), game.Ship{Name: fmt.Sprint("Ship ", p.ID())}))
+	})
 	r.OnLeave(func(p *room.Player, _ error) {
 		ships[p.ID()].Destroy()
 		delete(ships, p.ID())
@@ -34,7 +39,7 @@ func openRace(r *room.Room) error {
 			}
 		}
 	})
-	return err
+	return nil
 }
 
 // A lobby with races, and a client that runs one.
@@ -73,9 +78,9 @@ func Example() {
 	screen.Run(ctx)
 
 	// Output:
-	// ada is at the start
+	// Ship 1 is at the start
 	// boosted to 2
-	// ada wins - ships in the lobby: 0
+	// Ship 1 wins - ships in the lobby: 0
 }
 
 func must[T any](value T, err error) T {

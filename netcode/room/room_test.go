@@ -3,6 +3,7 @@ package room_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -138,6 +139,25 @@ func TestTheFirstPlayerIsAFollowerOfTheRoomsNode(t *testing.T) {
 			ada.do(func() { ada.Join(hall(name)) })
 			require.Equal(b, []string{"room " + name, "welcome to " + name}, ada.told.take())
 		}
+	})
+}
+
+func TestTotalsNameTheMessageOfRooms(t *testing.T) {
+	inBed(t, func(b *bed) {
+		server := b.serve(room.Options{})
+		b.seat("ada", "red")
+		require.EqualValues(b, 1, server.Totals().Sent["room"].Messages)
+	})
+}
+
+func TestALongNameDoesNotEndTheExamplesRace(t *testing.T) {
+	inBed(t, func(b *bed) {
+		server := b.serve(room.Options{
+			Server: session.ServerOptions{Login: func(context.Context, *session.Login) (session.Welcome, error) { return session.Welcome{}, nil }},
+			Kinds:  map[string]room.Kind{"hall": {Open: openRace}},
+		})
+		require.Len(b, b.seat(strings.Repeat("n", 100), "red").ships(), 1)
+		require.Zero(b, server.Totals().Rooms.Failed)
 	})
 }
 

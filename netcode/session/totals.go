@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -179,6 +180,9 @@ func (srv *Server) label(name dusk.Name, from schema.Direction) string {
 		if m := by.Message(name, from); m != nil {
 			return m.Name
 		}
+	}
+	if name == netwire.MsgRoom {
+		return "room"
 	}
 	return strconv.Itoa(int(name))
 }
