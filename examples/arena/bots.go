@@ -159,6 +159,9 @@ func (b *bot) turn() error {
 		X: int8(rand.IntN(3) - 1), Y: int8(rand.IntN(3) - 1), Aim: 360 * rand.Float32(),
 		Fire: rand.IntN(2) == 0, Bomb: rand.IntN(30) == 0,
 	})
+	if b.rooms.Session() == nil && len(b.nodes) == 0 {
+		return errors.New("no server has let it in")
+	}
 	if err := b.game.Trouble(); err != nil {
 		return err
 	}

@@ -130,7 +130,11 @@ func TestBotsWithNoServerAtTheEndAreLost(t *testing.T) {
 	require.Equal(t, `{"players":2,"rooms":1,"nodes":1,"resumed":0,"lost":2}`+"\n", report)
 	require.Equal(t, 1, code)
 
-	var stdout strings.Builder
-	require.Equal(t, 1, run(t.Context(), []string{"bots", "--for", "100ms", server.url}, &stdout, io.Discard))
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer silent.Close()
+	var stdout, stderr strings.Builder
+	require.Equal(t, 1, run(t.Context(), []string{"bots", "--for", "100ms", "tcp://" + silent.Addr().String()}, &stdout, &stderr))
+	require.Contains(t, stderr.String(), "Player 1: no server has let it in")
 	require.Equal(t, `{"players":12,"rooms":0,"nodes":0,"resumed":0,"lost":12}`+"\n", stdout.String())
 }
