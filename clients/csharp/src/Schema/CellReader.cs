@@ -1,0 +1,74 @@
+using System;
+using System.Collections.Generic;
+using System.Numerics;
+
+namespace DuskMsg
+{
+    /// <summary>Reads the next part of an entity as a <typeparamref name="T"/>.</summary>
+    public delegate T ReadCellsFunc<T>(ref CellReader cells);
+
+    /// <summary>For generated code: gives the parts of an entity, in the order of its cells.</summary>
+    public ref struct CellReader
+    {
+        private readonly Cell[] _cells;
+        private readonly ReadOnlySpan<CellValue> _values;
+        private int _next;
+
+        internal CellReader(Cell[] cells, ReadOnlySpan<CellValue> values, Pool pool)
+        {
+            _cells = cells;
+            _values = values;
+            _next = 1;
+            Pool = pool;
+        }
+
+        /// <summary>Where objects come from.</summary>
+        public Pool Pool { get; }
+
+        /// <summary>Reads a bool.</summary>
+        public bool ReadBool() => Take().N == 1;
+
+        /// <summary>Reads an integer. A ulong comes as the long with the same bits.</summary>
+        public long ReadInteger() => _cells[_next].Min + (long)Take().N;
+
+        /// <summary>Reads a float.</summary>
+        public float ReadFloat() => (float)ReadDouble();
+
+        /// <summary>Reads a double.</summary>
+        public double ReadDouble() => _cells[_next].ToNumber(Take().N);
+
+        /// <summary>Reads a rotation.</summary>
+        public Quaternion ReadQuaternion() => Rotation.Unpack((uint)Take().N);
+
+        /// <summary>Reads text.</summary>
+        public string ReadString() => Take().Text;
+
+        /// <summary>Reads bytes.</summary>
+        public ByteString ReadBytes() => Take().Bytes;
+
+        /// <summary>Reports whether an optional part is there. If it isn't, its cells are passed over.</summary>
+        public bool ReadPresence()
+        {
+            int governs = _cells[_next].Governs;
+            bool present = ReadBool();
+            _next += present ? 0 : governs;
+            return present;
+        }
+
+        /// <summary>Reads a repeated part.</summary>
+        public List<T> ReadRepeated<T>(ReadCellsFunc<T> readElement)
+        {
+            int end = _next + 1 + _cells[_next].Governs;
+            int count = (int)Take().N;
+            List<T> all = Pool.TakeList<T>(count);
+            while (all.Count < count)
+            {
+                all.Add(readElement(ref this));
+            }
+            _next = end;
+            return all;
+        }
+
+        private CellValue Take() => _values[_next++];
+    }
+}
