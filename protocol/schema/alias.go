@@ -50,6 +50,9 @@ func (l *loader) resolveAlias(a *Alias, pos Position) *Type {
 		l.errorf(a.Type.pos, "types nest more than %d deep; declare a list for the inner part", maxNesting)
 		a.Type = &Type{Kind: unresolved}
 	}
+	if !l.checkKeys(a.Type) {
+		a.Type = &Type{Kind: unresolved}
+	}
 	t := a.Type.copyAt(pos)
 	t.Alias = a
 	return t

@@ -200,15 +200,33 @@ func (c *comparison) fields(old, new []*Field, oldReserved, newReserved []Span, 
 
 // traffic compares how sessions treat two versions of a message.
 func (c *comparison) traffic(old, new *Field, at site) {
-	switch {
+	switch batch := c.batchBeyondBurst(old, new); {
 	case (old.Call == nil) != (new.Call == nil):
 		c.report(at, true, c.old, old.Type.example(old.Number), "it is a call in only one version; one end waits for a reply that the other doesn't give")
+	case batch != nil:
+		c.report(at, true, c.old, old.exampleCopies(batch.Number, new.Burst+1),
+			"its burst narrowed to %d; a new server refuses a batch that has more, as this from an old client does", new.Burst)
 	case new.Rate != 0 && (old.Rate == 0 || new.Rate < old.Rate || new.Burst < old.Burst):
 		c.report(at, false, nil, dusk.Message{}, "its rate narrowed to %v a second, after a burst of %d; an old peer that sends more is held back", new.Rate, new.Burst)
 	}
 	if old.Channel != new.Channel || old.Priority != new.Priority {
 		c.report(at, false, nil, dusk.Message{}, "its channel or priority changed, and with that the messages among which it keeps its order")
 	}
+}
+
+// batchBeyondBurst returns a batch in which an old client may send more of a message than
+// its new burst, or nil if there is none.
+func (c *comparison) batchBeyondBurst(old, new *Field) *Field {
+	narrowed := new.Rate != 0 && (old.Rate == 0 || new.Burst < old.Burst)
+	if !narrowed || old.From == FromServer || c.old.StandsAlone(old.Number) {
+		return nil
+	}
+	for _, m := range c.old.Messages {
+		if m != old && m.Type.Kind == KindMessages && m.From != FromServer && m.Type.maxLength() > new.Burst {
+			return m
+		}
+	}
+	return nil
 }
 
 // An entry is a message, field or enum value, with an example of it.

@@ -111,6 +111,9 @@ func TestCompare(t *testing.T) {
 		{"call c = 4 {} returns { a = 0 int }", "call c = 4 { b = 0 int } returns { a = 0 int; c = 1 int }", passes, ""},
 		{"call c = 4 {} returns { a = 0 int }", "call c = 4 {} returns { a = 0 string }", refused, "CResult.a: the container changed"},
 		{"message m = 4 int rate 9", "message m = 4 int rate 2", noted, "rate"},
+		{"message b = 5 messages; message m = 4 int", "message b = 5 messages; message m = 4 int rate 2", confused, "refuses a batch"},
+		{"message b = 5 messages max 2; message m = 4 int", "message b = 5 messages max 2; message m = 4 int rate 2", noted, "rate"},
+		{"message b = 5 messages from server; message m = 4 int", "message b = 5 messages from server; message m = 4 int rate 2", noted, "rate"},
 		{"message m = 4 int", "message m = 4 int channel 1", noted, "channel"},
 	} {
 		t.Run(c.old+" to "+c.new, func(t *testing.T) {

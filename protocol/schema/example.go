@@ -191,12 +191,20 @@ func (t *Type) fixedKeySize() int {
 // exampleBatch returns a batch of n messages, or of none if t can hold none.
 func (t *Type) exampleBatch(name dusk.Name, n int) dusk.Message {
 	for _, m := range *t.members {
-		member := m.Type.example(m.Number)
-		if member.Err() == nil && n*len(member.Wire()) <= maxExampleSize {
-			return dusk.List(name, slices.Repeat([]dusk.Message{member}, n)...)
+		if batch := m.exampleCopies(name, n); batch.Err() == nil {
+			return batch
 		}
 	}
 	return dusk.List(name)
+}
+
+// exampleCopies returns a batch of this name, which holds the message m n times.
+func (m *Field) exampleCopies(name dusk.Name, n int) dusk.Message {
+	member := m.Type.example(m.Number)
+	if int64(n)*int64(len(member.Wire())) > maxExampleSize {
+		return tooLargeExample
+	}
+	return dusk.List(name, slices.Repeat([]dusk.Message{member}, n)...)
 }
 
 // exampleHolding returns a t with these fields or elements.

@@ -31,6 +31,8 @@ func (e extension) read() {
 	list := slices.IndexFunc(s.Lists, func(l *List) bool { return l.Name == e.name.text })
 	enum := slices.IndexFunc(s.Enums, func(enum *Enum) bool { return enum.Name == e.name.text })
 	switch {
+	case list >= 0 && s.Lists[list].isReply:
+		p.errorf(e.name.pos, "%s is the reply of a call, which can't be extended; extend its result or its failure", e.name.text)
 	case list >= 0:
 		p.checkVisible(e.name, s.Lists[list].Pos)
 		p.extendList(s.Lists[list])

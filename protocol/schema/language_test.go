@@ -61,6 +61,8 @@ func TestHints(t *testing.T) {
 func TestErrorsOfDeclarations(t *testing.T) {
 	for source, want := range map[string]string{
 		"type A = repeated B\ntype B = A":                          "3:10: A is defined by itself; declare a list, which may hold itself",
+		"type A = repeated map<strings, int>":                      "2:23: the key of a map is an integer",
+		"call c = 4 {} returns {}\nextend CReply { a = 9 int }":    "3:8: CReply is the reply of a call, which can't be extended",
 		"const a = 1\nconst a = 2":                                 "rename one",
 		"const a = 1.5\nmessage m = 4 bytes max a":                 "3:25: want a whole number from 1 to 2147483647",
 		"import session\nextend Login { key = 12 string }":         "3:16: in Login the numbers below 32 are netcode's; give key another",

@@ -153,13 +153,28 @@ func (l *loader) checkType(t *Type, inAlias bool) {
 	case t.Varint:
 		l.errorf(t.pos, "only the field of a packed type or kind is a varint; remove it")
 	case t.Key != nil && !t.Key.canBeKey():
-		l.errorf(t.Key.pos, "the key of a map is an integer, an enum, a string or bytes[N]")
+		l.refuseKey(t.Key)
 	case t.Key != nil:
 		l.checkType(t.Key, inAlias)
 	}
 	if t.Elem != nil {
 		l.checkType(t.Elem, inAlias)
 	}
+}
+
+// checkKeys refuses the first map in t whose key can't be one.
+func (l *loader) checkKeys(t *Type) (ok bool) {
+	for ; t != nil; t = t.Elem {
+		if t.Key != nil && !t.Key.canBeKey() {
+			l.refuseKey(t.Key)
+			return false
+		}
+	}
+	return true
+}
+
+func (l *loader) refuseKey(key *Type) {
+	l.errorf(key.pos, "the key of a map is an integer, an enum, a string or bytes[N]")
 }
 
 func (t *Type) canBeKey() bool {

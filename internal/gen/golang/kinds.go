@@ -22,7 +22,8 @@ func (g *printer) entityKinds() {
 			g.errorf(taken, "%s becomes %s in Go, which generated code needs for itself; rename it", taken.Name, name)
 		}
 	}
-	collections := scope{"Viewers": {}}
+	collections := scope{}
+	collections.keep("Authority", "Mirror", "Viewers")
 	for _, k := range kinds {
 		g.claim(collections, collectionName(k), k.Decl)
 	}

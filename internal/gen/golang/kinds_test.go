@@ -34,6 +34,7 @@ func TestKindsThatClashInGo(t *testing.T) {
 		"kind Mirror = 1 {}":                "2:6: Mirror becomes Mirror in Go, which generated code needs for itself; rename it",
 		"list Authority {}\nkind K = 1 {}":  "2:6: Authority becomes Authority in Go, which generated code needs for itself; rename it",
 		"kind Viewer = 1 {}":                "2:6: Viewer becomes Viewers in Go, which generated code needs for itself; rename it",
+		"kind K = 1 plural Mirror {}":       "2:6: K becomes Mirror in Go, which generated code needs for itself; rename it",
 		"kind Bus = 1 {}\nkind Buse = 2 {}": "3:6: Buse becomes Buses in Go, and so does Bus at p.dusk:2:6; rename one",
 		"kind K = 1 { a_b int; aB int }":    "2:23: aB becomes AB in Go, and so does a_b at p.dusk:2:14; rename one",
 	} {

@@ -107,6 +107,12 @@ func TestAMaxThatNoLinkLetsThroughGetsAWarning(t *testing.T) {
 	}
 }
 
+func TestARateOfTheServersGetsAWarning(t *testing.T) {
+	warnings := resolve("message a = 4 int rate 2 from server\nmessage b = 5 int rate 2").Warnings()
+	require.Len(t, warnings, 1)
+	require.ErrorContains(t, warnings[0], "a rate limits only what clients send, so it does nothing for a")
+}
+
 func TestBothDirectionsOfANameAreImportedOrNeither(t *testing.T) {
 	for _, m := range resolve("import session\nextend Login { key = 32 string }").Messages {
 		require.Equal(t, m.Name == "auth", m.Import == nil, m.Name)

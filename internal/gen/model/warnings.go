@@ -21,9 +21,13 @@ func (p *Protocol) Warnings() (warnings []error) {
 		}
 	}
 	for _, m := range p.Messages {
-		if m.Import == nil {
-			checkMax(&m.Field)
+		if m.Import != nil {
+			continue
 		}
+		if m.From == schema.FromServer && m.Traffic.Rate != 0 {
+			warn(&m.Field, "a rate limits only what clients send, so it does nothing for %s; remove it", m.Name)
+		}
+		checkMax(&m.Field)
 	}
 	for _, f := range ownFields(p.Lists) {
 		if !f.Optional && f.Default == nil && f.Type.excludesZero() {

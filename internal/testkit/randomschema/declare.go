@@ -260,11 +260,20 @@ func (m *maker) withType(f field, t valueType) field {
 }
 
 func (m *maker) messageAttributes() string {
-	return m.direction() + textIf(m.oneIn(8), " secret") + textIf(m.oneIn(6), " unreliable") + m.traffic()
+	direction := m.direction()
+	marks := textIf(m.oneIn(8), " secret") + textIf(m.oneIn(6), " unreliable")
+	traffic := m.traffic()
+	if direction == " from server" && traffic == clientRate {
+		traffic = ""
+	}
+	return direction + marks + traffic
 }
 
 func (m *maker) direction() string { return pick(m, "", " from client", " from server") }
 
+// clientRate gets a warning on a message that only the server sends.
+const clientRate = " rate half burst 10"
+
 func (m *maker) traffic() string {
-	return pick(m, "", "", "", " channel 1", " priority urgent", " channel few priority bulk", " rate half burst 10")
+	return pick(m, "", "", "", " channel 1", " priority urgent", " channel few priority bulk", clientRate)
 }
