@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -34,7 +33,8 @@ func TestMain(m *testing.M) {
 
 // A process is a run of the program.
 type process struct {
-	url  string // the one that it printed
+	url  string // the first that it printed
+	site string // of a server's page
 	log  *lockedText
 	stop context.CancelFunc
 	wait func() (code int, stderr string)
@@ -54,9 +54,11 @@ func start(t *testing.T, args ...string) process {
 		stop()
 		p.wait()
 	})
-	line, err := bufio.NewReader(output).ReadString('\n')
+	greeting := make([]byte, 1024) // the program prints it in one write
+	n, err := output.Read(greeting)
 	require.NoError(t, err, stderr.String())
-	p.url = regexp.MustCompile(`\w+://[^ ']+`).FindString(line)
+	p.url = string(regexp.MustCompile(`\w+://[^ ']+`).Find(greeting[:n]))
+	p.site = string(regexp.MustCompile(`http://\S+`).Find(greeting[:n]))
 	return p
 }
 
@@ -95,6 +97,7 @@ func TestWrongCalls(t *testing.T) {
 		"bots":                                   {2, "<url>"},
 		"serve --metrics 0.0.0.0:0":              {1, "is not loopback"},
 		"serve --listen tls://:0 --cert main.go": {1, "--cert: link: main.go"},
+		"serve --http nowhere":                   {1, "--http: listen tcp"},
 		"join none:// --direct":                  {2, "--direct needs a quic:// URL"},
 		"--http 0.0.0.0:0":                       {1, "is not loopback"},
 		"relay --listen smtp://:0":               {1, "smtp"},

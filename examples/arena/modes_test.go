@@ -30,8 +30,11 @@ func TestTheClientKnowsNothingOfTheMode(t *testing.T) {
 	require.Contains(t, imports(""), "arena/internal/modes/flag")
 	require.NotContains(t, imports("nomodes"), "arena/internal/modes")
 
-	for _, root := range []string{"arena.dusk", "internal/game", "internal/protocol", "internal/rules", "internal/screen"} {
+	for _, root := range []string{"arena.dusk", "internal/game", "internal/protocol", "internal/rules", "internal/screen", "internal/web/src"} {
 		require.NoError(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Name() == "generated" {
+				return fs.SkipDir
+			}
 			if err != nil || entry.IsDir() {
 				return err
 			}

@@ -51,6 +51,7 @@ type serveCommand struct {
 	listenFlags
 	botFlags
 	Mode string `placeholder:"NAME" help:"A game other than all against all: ${modes}. Players need nothing for it."`
+	HTTP string `placeholder:"ADDR" help:"Also serve a page here, from which anyone can play with only a browser."`
 }
 
 func (c *serveCommand) Validate() error {
@@ -70,6 +71,14 @@ func (c *serveCommand) Run(p *program) error {
 		return err
 	}
 	defer disconnect()
+	var browsers *site
+	if c.HTTP != "" {
+		browsers, err = openSite(c.HTTP)
+		if err != nil {
+			return fmt.Errorf("--http: %w", err)
+		}
+		defer browsers.close()
+	}
 	lobby := session.NewLoop()
 	server := cluster.NewNode(lobby, c.roomOptions(p), options)
 	lobby.OnJoin(func(s *session.Session) {
@@ -82,7 +91,7 @@ func (c *serveCommand) Run(p *program) error {
 			s.Quit("The room has closed.")
 		}
 	})
-	return p.serve(c.listenFlags, lobby, server, func() any { return server.Totals() })
+	return p.serve(c.listenFlags, browsers, lobby, server, func() any { return server.Totals() })
 }
 
 func (c *serveCommand) roomOptions(p *program) room.Options {
@@ -133,7 +142,7 @@ func (c *relayCommand) Run(p *program) error {
 	features := []string{rpc.FeatureVotes, rpc.FeatureDirect}
 	options := rpc.RelayOptions{Server: session.ServerOptions{Features: features, Limits: c.limits(), Logger: p.log}}
 	relay := cluster.NewRelay(loop, options, clustering)
-	return p.serve(c.listenFlags, loop, relay, func() any { return relay.Totals() })
+	return p.serve(c.listenFlags, nil, loop, relay, func() any { return relay.Totals() })
 }
 
 // A service is a server of rooms, or a relay.
@@ -143,8 +152,8 @@ type service interface {
 	Shutdown(context.Context) error
 }
 
-// serve listens, and runs the server's loop until the program is stopped.
-func (p *program) serve(f listenFlags, loop *session.Loop, server service, totals expvar.Func) (err error) {
+// serve listens, and runs the server's loop until the program is stopped. The site may be nil.
+func (p *program) serve(f listenFlags, browsers *site, loop *session.Loop, server service, totals expvar.Func) (err error) {
 	if f.Metrics != "" {
 		stopPublishing, err := p.publishTotals(f.Metrics, totals)
 		if err != nil {
@@ -166,9 +175,14 @@ func (p *program) serve(f listenFlags, loop *session.Loop, server service, total
 		listener.Close()
 		return err
 	}
-	fmt.Fprintf(p.out, "To play: arena join '%s'\n", url)
 	ctx, stop := context.WithCancelCause(p.ctx)
 	go func() { stop(server.Serve(listener)) }()
+	invitation := fmt.Sprintf("To play: arena join '%s'\n", url)
+	if browsers != nil {
+		go func() { stop(server.Serve(browsers.players)) }()
+		invitation += "Or open " + browsers.url + " in a browser.\n"
+	}
+	fmt.Fprint(p.out, invitation)
 	loop.Run(ctx)
 
 	grace, cancel := context.WithTimeout(context.Background(), 2*time.Second)

@@ -39,7 +39,7 @@ func play(ctx context.Context, url, player, pass string, in io.Reader, out io.Wr
 		}
 	})
 	client, err := session.Dial(ctx, url, loop, session.ClientOptions{
-		Schema: Schema(), Player: player, Pass: pass, Answer: answer,
+		Schema: Schema(), Player: player, Pass: pass, Answer: answer, Link: links,
 	})
 	if err != nil {
 		return err

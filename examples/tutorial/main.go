@@ -10,7 +10,13 @@ import (
 	"os/signal"
 
 	"github.com/duskmsg/duskmsg/netcode/link"
+	"github.com/duskmsg/duskmsg/netcode/link/ws"
 )
+
+// links adds WebSocket to the transports, and lets in the pages of this machine.
+var links = link.Options{Transports: []link.Transport{
+	ws.Transport(ws.Options{Origins: []string{"127.0.0.1:*", "localhost:*"}}),
+}}
 
 func main() {
 	url := flag.String("url", "tcp://:7423", "where the server is")
@@ -26,7 +32,7 @@ func run(url, player, pass string) error {
 	if player != "" {
 		return play(context.Background(), url, player, pass, os.Stdin, os.Stdout)
 	}
-	listener, err := link.Listen(url, link.Options{})
+	listener, err := link.Listen(url, links)
 	if err != nil {
 		return err
 	}

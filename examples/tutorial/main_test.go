@@ -15,8 +15,10 @@ import (
 )
 
 // host serves a game whose number is 42, until stop is called or the test ends.
-func host(t *testing.T) (url string, stop func()) {
-	listener, err := link.Listen("tcp://:0", link.Options{})
+func host(t *testing.T) (url string, stop func()) { return hostAt(t, "tcp://:0") }
+
+func hostAt(t *testing.T, address string) (url string, stop func()) {
+	listener, err := link.Listen(address, links)
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)

@@ -21,6 +21,15 @@ import (
 //go:embed page
 var files embed.FS
 
+// Policy is the page's Content-Security-Policy.
+const Policy = "default-src 'self'; frame-ancestors 'none'"
+
+// Files serves the page's files.
+func Files() http.Handler {
+	page, _ := fs.Sub(files, "page") // the name is valid
+	return http.FileServerFS(page)
+}
+
 // Listen opens the page's socket. Whoever reaches that can play as the player, so the
 // address must be on loopback.
 func Listen(address string) (net.Listener, error) {
@@ -51,9 +60,8 @@ type Screen struct {
 
 // New returns a Screen that calls draw for each frame that the page wants.
 func New(draw func(context.Context, Controls) (Frame, error)) *Screen {
-	page, _ := fs.Sub(files, "page") // the name is valid
 	s := &Screen{draw: draw, mux: http.NewServeMux()}
-	s.mux.Handle("GET /", http.FileServerFS(page))
+	s.mux.Handle("GET /", Files())
 	s.mux.HandleFunc("GET /frames", s.serveFrames)
 	return s
 }
@@ -72,7 +80,7 @@ func LocalOnly(next http.Handler) http.Handler {
 
 // ServeHTTP serves the page's files and its frames.
 func (s *Screen) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", Policy)
 	LocalOnly(s.mux).ServeHTTP(w, r)
 }
 

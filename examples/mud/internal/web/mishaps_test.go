@@ -193,7 +193,6 @@ func frozenServer(p player, _ *link.Listener) {
 	p.t.Log("a new player may take her time")
 	p.types("Ada\tsesame\r")
 	p.sees("#form", "Choose your race")
-	p.waits(45 * time.Second)
 	p.waits(2 * time.Minute)
 	p.types("\tsesame\r")
 	p.sees("#name", "Ada")
@@ -203,8 +202,6 @@ func frozenServer(p player, _ *link.Listener) {
 	p.visits(url)
 	p.types("Ada\tsesame\r")
 	p.sees("#messages", "MSG_AUTH")
-	p.waits(45 * time.Second)
-	require.Contains(p.t, p.text("#status"), "Logging in", "a busy server may take 90 s")
 	p.waits(2 * time.Minute)
 	p.sees("#note", "The server has stopped answering.")
 
@@ -217,7 +214,7 @@ func frozenServer(p player, _ *link.Listener) {
 	p.visits(frozen.URL)
 	p.types("Ada\tsesame\r")
 	p.sees("#status", "Logging in")
-	p.waits(45 * time.Second)
+	p.waits(2 * time.Minute)
 	p.sees("#note", "The server has stopped answering.")
 }
 

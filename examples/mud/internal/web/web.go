@@ -1,8 +1,9 @@
-// Package web serves the game's page. The files in page/ are sent as they are, with
-// no build step, and speak the JSON form to a WebSocket at ws, beside them.
+// Package web serves the game's page. The files in page/ are sent as they are, and open a
+// WebSocket at ws, beside them.
 //
-// Read page/session.js first, which logs in, and then page/view.js, which applies the
-// server's messages. The rest draws.
+// Read src/session.ts first, which logs in, and then page/view.js, which applies the
+// server's messages. The rest draws. "go test -update" builds page/session.js from that
+// source and the TypeScript client.
 package web
 
 import (

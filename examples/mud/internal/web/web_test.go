@@ -18,6 +18,8 @@ import (
 	"github.com/duskmsg/duskmsg/examples/mud/internal/server"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/web"
 	"github.com/duskmsg/duskmsg/internal/testkit/browsertest"
+	"github.com/duskmsg/duskmsg/internal/testkit/golden"
+	"github.com/duskmsg/duskmsg/internal/testkit/nodetest"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/link/ws"
 )
@@ -141,6 +143,10 @@ func TestThePage(t *testing.T) {
 	p.types("again\r")
 	p.clicks("#decline")
 	p.sees("#lines", "the query was declined")
+}
+
+func TestTheSessionScriptIsCurrent(t *testing.T) {
+	golden.Require(t, "page/session.js", nodetest.NewProject(t, "src", "../dialect/mud.dusk").Bundle("session.ts"))
 }
 
 func TestEveryReplyHasThePolicy(t *testing.T) {

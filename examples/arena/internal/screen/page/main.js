@@ -1,9 +1,6 @@
-import { readControls } from "./controls.js"
-import { draw } from "./draw.js"
-import { addEffect } from "./effects.js"
-import { showBanner, showEnding, showNews, showPanels } from "./panels.js"
-import { showScene } from "./scene.js"
-import { showContacts, takeWhisper } from "./whisper.js"
+import { showEnding } from "./panels.js"
+import { readControls, showFrame as show } from "./screen.js"
+import { takeWhisper } from "./whisper.js"
 
 // The page asks for one frame at a time, so the program works out each for the moment
 // at which it is shown, and nothing piles up behind a slow page.
@@ -30,15 +27,7 @@ const showFrame = message => requestAnimationFrame(now => {
   if (message.target.readyState !== WebSocket.OPEN) return
   ask()
   const frame = { ships: [], drones: [], bolts: [], bombs: [], scores: [], events: [], ...JSON.parse(message.data) }
-  for (const event of frame.events) {
-    if (event.effect === "news") showNews(event)
-    else if (event.effect === "banner") showBanner(event)
-    else addEffect(event, frame.field)
-  }
-  showPanels(frame)
-  showScene(frame)
-  showContacts(frame)
-  draw(frame, now)
+  show(frame, now)
 })
 
 connect(true)
