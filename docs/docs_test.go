@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -50,12 +51,37 @@ func TestCodeIsQuotedFromCompiledFiles(t *testing.T) {
 	}
 }
 
+var (
+	link        = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	codeBlock   = regexp.MustCompile("(?s)```.*?```")
+	heading     = regexp.MustCompile(`(?m)^#+ +(.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(page string) []string {
+	var names []string
+	for _, match := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	links := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
-	for path, page := range files(t, ".md") {
-		for _, link := range links.FindAllStringSubmatch(page, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(path), link[1]))
-			require.NoError(t, err, "a link in %s", path)
+	pages := files(t, ".md")
+	for path, page := range pages {
+		for _, match := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+			file, anchor := match[1], match[2]
+			destination := path
+			if file != "" {
+				destination = filepath.Join(filepath.Dir(path), file)
+			}
+			_, err := os.Stat(destination)
+			assert.NoError(t, err, "a link in %s", path)
+			if anchor != "" {
+				assert.Contains(t, anchors(pages[destination]), anchor, "a link from %s to %s", path, destination)
+			}
 		}
 	}
 }

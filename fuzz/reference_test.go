@@ -1,6 +1,6 @@
 package fuzz_test
 
-// This file is a second codec, written from docs/wire-format.md to be plainly
+// This file is a second codec, written from docs/wire/format.md to be plainly
 // right. It imports nothing of the library's, and is in no hurry.
 
 import (
