@@ -51,14 +51,14 @@ export class Game {
     this.player = new Player(this.client, this.#rooms, this.world);
 
     this.client.onAway((cause) => {
-this.#pause = explain(cause);
-});
+      this.#pause = explain(cause);
+    });
     this.client.onBack(() => {
-this.#pause = "";
-});
+      this.#pause = "";
+    });
     this.client.onRetry((cause) => {
-this.#pause = explain(cause);
-});
+      this.#pause = explain(cause);
+    });
     this.#rooms.onEnter(({ name, reason, rejoining }) => {
       this.#pause = name ? "" : reason || "The room has closed.";
       if (name === "" && !rejoining) {
@@ -96,10 +96,10 @@ this.#pause = explain(cause);
   #askAfter(wait: number): void {
     clearTimeout(this.#askTimer);
     this.#askTimer = setTimeout(() => {
-if (this.#rooms.room.name === "") {
-this.#rooms.join(this.#request);
-}
-}, wait);
+      if (this.#rooms.room.name === "") {
+        this.#rooms.join(this.#request);
+      }
+    }, wait);
   }
 
   #status(): Status {
