@@ -44,7 +44,7 @@ func TestCodeIsQuotedFromCompiledFiles(t *testing.T) {
 		blocks := regexp.MustCompile("(?s)```" + language + "\n(.*?)```")
 		for path, page := range files(t, ".md") {
 			for _, block := range blocks.FindAllStringSubmatch(page, -1) {
-				require.True(t, strings.Contains(sources.String(), squeeze(block[1])),
+				assert.True(t, strings.Contains(sources.String(), squeeze(block[1])),
 					"%s shows code that no .%s file has:\n%s", path, language, block[1])
 			}
 		}
