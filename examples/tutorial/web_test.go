@@ -31,6 +31,16 @@ func TestTheBrowsersClient(t *testing.T) {
 	t.Run("plays against a terminal", func(t *testing.T) { testBrowser(t, script) })
 }
 
+func TestTheTutorialShowsThePage(t *testing.T) {
+	tutorial, err := os.ReadFile("../../docs/tutorial.md")
+	require.NoError(t, err)
+	for _, file := range []string{"web/index.html", "web/client.ts"} {
+		content, err := os.ReadFile(file)
+		require.NoError(t, err)
+		require.Contains(t, string(tutorial), string(content), file)
+	}
+}
+
 func testBrowser(t *testing.T, script string) {
 	html, err := os.ReadFile("web/index.html")
 	require.NoError(t, err)
