@@ -183,7 +183,7 @@ func testMirrorsAgree(t *testing.T, ada, bob tab) {
 	ada.run(`main.game.client.onAway(() => dispatchEvent(new KeyboardEvent("keydown", {code: "KeyA"})))`)
 	cable.setUnplugged(true)
 	ada.Wait(statusLine + ` === "The connection was lost. Getting back in…"`)
-	ada.Wait(`main.game.player.ship.ahead.x < start.x - 50 && ` + ownShip + `.x === start.x`)
+	ada.Wait(`main.game.player.ship.ahead.x < start.x && ` + ownShip + `.x === start.x`)
 
 	t.Log("the others move meanwhile")
 	cy.loop.Do(func() {

@@ -38,7 +38,7 @@ var layers = [][]string{
 var heavy = map[string][]string{
 	"github.com/gopacket/gopacket": {"dump/capture", "cmd/duskdump", "fuzz/seeds", "internal/drive"},
 	"github.com/quic-go/quic-go":   {"netcode/link/quic", "cmd/duskdump", "examples"},
-	"github.com/coder/websocket":   {"netcode/link/ws", "cmd/duskdump", "examples"},
+	"github.com/coder/websocket":   {"netcode/link/ws", "cmd/duskdump", "examples", "internal/testkit/servertest"},
 	"github.com/nats-io":           {"netcode/cluster/nats", "examples/arena", "internal/testkit/natstest"},
 	"go.etcd.io/bbolt":             {"examples/mud"},
 	"charm.land":                   {"examples/mud"},
