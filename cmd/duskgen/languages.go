@@ -3,6 +3,7 @@ package main
 import (
 	"go/token"
 
+	"github.com/duskmsg/duskmsg/internal/gen/csharp"
 	"github.com/duskmsg/duskmsg/internal/gen/golang"
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/internal/gen/typescript"
@@ -17,8 +18,9 @@ type language struct {
 }
 
 var languages = map[string]language{
-	"go": {checkGoFlags, goFiles},
-	"ts": {refuseFuzz, typescriptFiles},
+	"go":     {checkGoFlags, goFiles},
+	"ts":     {refuseFuzz, typescriptFiles},
+	"csharp": {checkCSharpFlags, csharpFiles},
 }
 
 func checkGoFlags(c *generateCommand) error {
@@ -35,6 +37,13 @@ func refuseFuzz(c *generateCommand) error {
 	return nil
 }
 
+func checkCSharpFlags(c *generateCommand) error {
+	if c.Package != "" && !csharp.IsNamespace(c.Package) {
+		return command.WrongCall("--package needs the name of a C# namespace, such as Game.Net")
+	}
+	return refuseFuzz(c)
+}
+
 func goFiles(c *generateCommand, s *schema.Schema, p *model.Protocol) ([]model.File, error) {
 	packages, err := c.findPackages(s)
 	if err != nil {
@@ -49,4 +58,8 @@ func goFiles(c *generateCommand, s *schema.Schema, p *model.Protocol) ([]model.F
 
 func typescriptFiles(c *generateCommand, _ *schema.Schema, p *model.Protocol) ([]model.File, error) {
 	return typescript.Files(p, c.File)
+}
+
+func csharpFiles(c *generateCommand, _ *schema.Schema, p *model.Protocol) ([]model.File, error) {
+	return csharp.Files(p, c.File, c.Package)
 }

@@ -4,7 +4,7 @@
 // Usage:
 //
 //	duskgen --package NAME --out DIR FILE.dusk
-//	duskgen --lang ts --out DIR FILE.dusk
+//	duskgen --lang ts|csharp --out DIR FILE.dusk
 //	duskgen check OLD.dusk NEW.dusk
 //	duskgen fmt [--check] FILE.dusk...
 //	duskgen describe FILE.dusk

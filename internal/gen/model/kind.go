@@ -49,3 +49,15 @@ func (p *Protocol) resolveKinds(s *schema.Schema) {
 		p.EntityKinds = append(p.EntityKinds, k)
 	}
 }
+
+// InKind reports whether a packed type lies inside a kind, at any depth.
+func (p *Protocol) InKind(packed *Struct) bool {
+	return slices.ContainsFunc(p.Kinds, func(kind *Struct) bool { return holds(kind, packed) })
+}
+
+func holds(outer, packed *Struct) bool {
+	return slices.ContainsFunc(outer.Fields, func(f *Field) bool {
+		inner := f.Type.Innermost().Struct
+		return inner == packed || inner != nil && holds(inner, packed)
+	})
+}

@@ -39,6 +39,34 @@ type Protocol struct {
 	StandsAlone []dusk.Name // the messages that no batch may hold
 }
 
+// Symbols returns a field for each MSG_ constant, and then for each list's FIELD_ constants,
+// in groups that aren't empty. The two directions of a message share a constant, as do the
+// fields of lists in one group, and only the first of those is there.
+func (p *Protocol) Symbols() (groups [][]*Field) {
+	seen := map[string]bool{}
+	add := func(fields []*Field) {
+		var group []*Field
+		for _, f := range fields {
+			if !seen[f.Symbol] {
+				group = append(group, f)
+				seen[f.Symbol] = true
+			}
+		}
+		if len(group) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	var messages []*Field
+	for _, m := range p.Messages {
+		messages = append(messages, &m.Field)
+	}
+	add(messages)
+	for _, l := range p.Lists {
+		add(l.Fields)
+	}
+	return groups
+}
+
 // An Alias is another name for a type.
 type Alias struct {
 	schema.Decl
@@ -70,6 +98,19 @@ type Message struct {
 // SentBy reports whether one side may send m.
 func (m *Message) SentBy(side schema.Direction) bool {
 	return m.From == side || m.From == schema.Either
+}
+
+// Role returns what a session does with m: "plain", "batch", "request" or "reply".
+func (m *Message) Role() string {
+	switch {
+	case m.Type.Encoding == Messages:
+		return "batch"
+	case m.Call == nil:
+		return "plain"
+	case m.Call.Request == m:
+		return "request"
+	}
+	return "reply"
 }
 
 // A Struct is a list, a packed type or a kind: a row of fields that have names.

@@ -131,6 +131,14 @@ func (t *Type) Innermost() *Type {
 // other type is in zigzag order.
 func (t *Type) IsUnsigned() bool { return schema.KindUbyte <= t.Kind && t.Kind <= schema.KindUlong }
 
+// Highest returns an integer's highest value. That of a ulong is the int64 with the same bits.
+func (t *Type) Highest() int64 {
+	if t.Encoding == Ulong && t.Limit == NoLimit {
+		return -1 // all 64 bits
+	}
+	return t.Max
+}
+
 // HasDefaults reports whether an empty t is anything but zero.
 func (t *Type) HasDefaults() bool { return t.Struct != nil && t.Struct.HasDefaults }
 

@@ -14,30 +14,13 @@ func (g *printer) constants() {
 	p := g.protocol
 	for _, c := range p.Constants {
 		g.doc(c.Doc)
-		g.line("export const %s = %s;\n", g.claim(g.values, c.Symbol, c.Decl), constantValue(c))
+		g.Line("export const %s = %s;\n", g.Claim(g.values, c.Symbol, c.Decl), constantValue(c))
 	}
-
-	// The fields of a group share their constants, as do the two directions of a message.
-	written := map[string]bool{}
-	symbols := func(fields []*model.Field) {
-		before := len(written)
-		for _, f := range fields {
-			if !written[f.Symbol] {
-				g.line("export const %s = %d;", g.claim(g.values, f.Symbol, f.Decl), f.Number)
-				written[f.Symbol] = true
-			}
+	for _, group := range p.Symbols() {
+		for _, f := range group {
+			g.Line("export const %s = %d;", g.Claim(g.values, f.Symbol, f.Decl), f.Number)
 		}
-		if len(written) > before {
-			g.line("")
-		}
-	}
-	var messages []*model.Field
-	for _, m := range p.Messages {
-		messages = append(messages, &m.Field)
-	}
-	symbols(messages)
-	for _, l := range p.Lists {
-		symbols(l.Fields)
+		g.Line("")
 	}
 }
 
@@ -63,12 +46,12 @@ func constantValue(c *schema.Constant) string {
 func (g *printer) enum(e *schema.Enum) {
 	name := typeName(e.Name)
 	g.doc(e.Doc)
-	g.line("export type %s = %s;", name, numberType(e.Base))
-	g.line("export const %s = {", g.claim(g.values, name, e.Decl))
-	properties := scope{}
+	g.Line("export type %s = %s;", name, numberType(e.Base))
+	g.Line("export const %s = {", g.Claim(g.values, name, e.Decl))
+	properties := model.Scope{}
 	for _, v := range e.Values {
 		g.doc(v.Doc)
-		g.line("%s: %s,", g.claim(properties, propertyName(v.Name), v.Decl), integerLiteral(e.Base, v.Number))
+		g.Line("%s: %s,", g.Claim(properties, propertyName(v.Name), v.Decl), integerLiteral(e.Base, v.Number))
 	}
-	g.line("} as const;\n")
+	g.Line("} as const;\n")
 }

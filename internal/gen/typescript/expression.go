@@ -161,11 +161,7 @@ func quote(text string) string {
 
 // integerRange returns an integer's lowest and highest value, each as literal spells it.
 func integerRange(t *model.Type, literal func(schema.Kind, int64) string) string {
-	highest := t.Max
-	if t.Encoding == model.Ulong && t.Limit == model.NoLimit {
-		highest = -1 // all 64 bits
-	}
-	return literal(t.Kind, t.Min) + ", " + literal(t.Kind, highest)
+	return literal(t.Kind, t.Min) + ", " + literal(t.Kind, t.Highest())
 }
 
 // floatRange returns a float's bounds, or nothing if it has none.

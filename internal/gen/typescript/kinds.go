@@ -19,27 +19,27 @@ func (g *printer) kinds() {
 		names = append(names, g.kind(k))
 	}
 	g.doc("Every entity kind, in order of number.")
-	g.line("export const kinds: readonly $.KindType<unknown>[] = [%s];\n", strings.Join(names, ", "))
+	g.Line("export const kinds: readonly $.KindType<unknown>[] = [%s];\n", strings.Join(names, ", "))
 }
 
 // kind writes the description of k, and returns its name.
 func (g *printer) kind(k *model.Kind) string {
 	entity := typeName(k.Name)
-	name := g.claim(g.values, "Kind"+entity, k.Decl)
-	g.line("export const %s: $.KindType<%s> = {", name, entity)
-	g.line("number: %d,\nlabel: %q,\ncreate: %q,\ndestroy: %q,", k.Number, k.Name, k.Create, k.Destroy)
-	g.line("fields: [")
+	name := g.Claim(g.values, "Kind"+entity, k.Decl)
+	g.Line("export const %s: $.KindType<%s> = {", name, entity)
+	g.Line("number: %d,\nlabel: %q,\ncreate: %q,\ndestroy: %q,", k.Number, k.Name, k.Create, k.Destroy)
+	g.Line("fields: [")
 	for _, f := range k.Fields {
-		g.line("{ name: %q, first: %d, end: %d, write: %q, private: %t, interpolation: %q },",
+		g.Line("{ name: %q, first: %d, end: %d, write: %q, private: %t, interpolation: %q },",
 			propertyName(f.Name), f.First, f.End, f.Write, f.Private, interpolations[f.Interpolation])
 	}
-	g.line("],\ncells: [")
+	g.Line("],\ncells: [")
 	for _, c := range k.Cells {
-		g.line("{ form: %d, relative: %t, min: %s, top: %dn, width: %d, %s }, // %s",
+		g.Line("{ form: %d, relative: %t, min: %s, top: %dn, width: %d, %s }, // %s",
 			c.Form, c.Relative, bigIntLiteral(c.Type.Kind, c.Min), c.Top, c.Width, g.cellDetails(c), c.Name)
 	}
-	g.line("],\nsums: %s,", arrayOf(k.Sums))
-	g.line("write: put%s,\nread: take%[1]s,\n};\n", entity)
+	g.Line("],\nsums: %s,", arrayOf(k.Sums))
+	g.Line("write: put%s,\nread: take%[1]s,\n};\n", entity)
 	return name
 }
 
@@ -71,27 +71,27 @@ func (g *printer) cellDetails(c replication.CellInfo) string {
 // cellFunctions writes the functions that put an s into cells, and take it out of them.
 func (g *printer) cellFunctions(s *model.Struct) {
 	name := typeName(s.Name)
-	g.line("function put%s(%s: $.CellWriter, %s: %[1]s): void {", name, parameter(s, "c"), parameter(s, "x"))
+	g.Line("function put%s(%s: $.CellWriter, %s: %[1]s): void {", name, parameter(s, "c"), parameter(s, "x"))
 	for _, f := range s.Fields {
 		value := "x." + propertyOf(f)
 		if f.Optional {
-			g.line("c.optional(%s, (v) => %s);", value, put(f.Type, "v"))
+			g.Line("c.optional(%s, (v) => %s);", value, put(f.Type, "v"))
 		} else {
-			g.line("%s;", put(f.Type, value))
+			g.Line("%s;", put(f.Type, value))
 		}
 	}
-	g.line("}\n")
+	g.Line("}\n")
 
-	g.line("function take%s(%s: $.CellReader): %[1]s {", name, parameter(s, "c"))
+	g.Line("function take%s(%s: $.CellReader): %[1]s {", name, parameter(s, "c"))
 	for _, f := range s.Fields {
 		value := take(f.Type)
 		if f.Optional {
 			value = call("c.optional", arrow(value))
 		}
-		g.line("const %s = %s;", variableOf(f), value)
+		g.Line("const %s = %s;", variableOf(f), value)
 	}
 	g.assemble(s, false)
-	g.line("return x;\n}\n")
+	g.Line("return x;\n}\n")
 }
 
 func put(t *model.Type, value string) string {

@@ -17,23 +17,23 @@ func (g *printer) list(l *model.Struct) {
 // listReader takes fields in any order. A variable that is set stays so, since the first
 // field of a name counts.
 func (g *printer) listReader(l *model.Struct) {
-	g.line("export function read%s(r: $.Reader): %[1]s {", typeName(l.Name))
+	g.Line("export function read%s(r: $.Reader): %[1]s {", typeName(l.Name))
 	for _, f := range properties(l) {
-		g.line("let %s: %s | undefined;", variableOf(f), g.propertyType(f))
+		g.Line("let %s: %s | undefined;", variableOf(f), g.propertyType(f))
 	}
-	g.line("let unknown: $.Message[] | undefined;")
-	g.line("for (let left = r.openList(); left > 0; left--) {\nconst start = r.pos;\nswitch (r.peekName()) {")
+	g.Line("let unknown: $.Message[] | undefined;")
+	g.Line("for (let left = r.openList(); left > 0; left--) {\nconst start = r.pos;\nswitch (r.peekName()) {")
 	for _, f := range l.Fields {
 		if f.Oneof == nil {
-			g.line("case %d: %s ??= %s; break;", f.Number, variableOf(f), read(f.Type))
+			g.Line("case %d: %s ??= %s; break;", f.Number, variableOf(f), read(f.Type))
 			continue
 		}
 		member := fmt.Sprintf("{ case: %s, value: %s }", caseOf(f), read(f.Type))
-		g.line("case %d: %s = $.sameCase(r, %[2]s, %s) ?? %s; break;", f.Number, variableOf(f), caseOf(f), member)
+		g.Line("case %d: %s = $.sameCase(r, %[2]s, %s) ?? %s; break;", f.Number, variableOf(f), caseOf(f), member)
 	}
-	g.line("default: unknown = $.keep(r, unknown);\n}\nr.skipIfUnread(start);\n}\nr.closeList();")
+	g.Line("default: unknown = $.keep(r, unknown);\n}\nr.skipIfUnread(start);\n}\nr.closeList();")
 	g.assemble(l, true)
-	g.line("if (unknown !== undefined) x.$unknown = unknown;\nreturn x;\n}\n")
+	g.Line("if (unknown !== undefined) x.$unknown = unknown;\nreturn x;\n}\n")
 }
 
 func (g *printer) listWriter(l *model.Struct) {
@@ -44,15 +44,15 @@ func (g *printer) listWriter(l *model.Struct) {
 		}
 	}
 	count := fmt.Sprint(required)
-	g.line("export function write%s(w: $.Writer, name: number, x: %[1]s): void {\nw.openList(name);", typeName(l.Name))
+	g.Line("export function write%s(w: $.Writer, name: number, x: %[1]s): void {\nw.openList(name);", typeName(l.Name))
 	if required < len(l.Fields) {
-		g.line("let count = %d;", required)
+		g.Line("let count = %d;", required)
 		count = "count"
 	}
 	for _, f := range l.Fields {
 		g.writeField(f)
 	}
-	g.line("w.closeList(%s + $.writeKept(w, x.$unknown));\n}\n", count)
+	g.Line("w.closeList(%s + $.writeKept(w, x.$unknown));\n}\n", count)
 }
 
 func (g *printer) writeField(f *model.Field) {
@@ -61,13 +61,13 @@ func (g *printer) writeField(f *model.Field) {
 	switch {
 	case f.Oneof != nil:
 		if f == f.Oneof.Fields[0] {
-			g.line("$.checkCase(w, %s, %s, [%s]);", name, value, casesOf(f.Oneof))
+			g.Line("$.checkCase(w, %s, %s, [%s]);", name, value, casesOf(f.Oneof))
 		}
-		g.line("if (%s?.case === %s) {\n%s;\ncount++;\n}", value, caseOf(f), write(f.Type, name, value+".value"))
+		g.Line("if (%s?.case === %s) {\n%s;\ncount++;\n}", value, caseOf(f), write(f.Type, name, value+".value"))
 	case f.Optional:
-		g.line("if (%s !== undefined) {\n%s;\ncount++;\n}", value, write(f.Type, name, value))
+		g.Line("if (%s !== undefined) {\n%s;\ncount++;\n}", value, write(f.Type, name, value))
 	default:
-		g.line("%s;", write(f.Type, name, value))
+		g.Line("%s;", write(f.Type, name, value))
 	}
 }
 

@@ -2,7 +2,6 @@ package typescript
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -14,37 +13,29 @@ func (g *printer) packed(s *model.Struct) {
 	name := typeName(s.Name)
 	g.object(s, "$.Tail")
 
-	g.line("export function parse%s(p: $.Parser, outermost = false): %[1]s {", name)
+	g.Line("export function parse%s(p: $.Parser, outermost = false): %[1]s {", name)
 	for _, f := range s.Fields {
-		g.line("const %s = %s;", variableOf(f), g.parseField(f))
+		g.Line("const %s = %s;", variableOf(f), g.parseField(f))
 	}
 	g.assemble(s, false)
-	g.line("if (outermost && !p.atEnd) x.$unknown = p.rest();\nreturn x;\n}\n")
+	g.Line("if (outermost && !p.atEnd) x.$unknown = p.rest();\nreturn x;\n}\n")
 
-	g.line("export function compose%s(%s: $.Composer, %s: %[1]s): void {", name, parameter(s, "c"), parameter(s, "x"))
+	g.Line("export function compose%s(%s: $.Composer, %s: %[1]s): void {", name, parameter(s, "c"), parameter(s, "x"))
 	for _, f := range s.Fields {
 		value := "x." + propertyOf(f)
 		if !f.Optional {
 			g.compose(f.Type, value)
 			continue
 		}
-		g.line("c.bool(%s !== undefined);\nif (%[1]s !== undefined) {", value)
+		g.Line("c.bool(%s !== undefined);\nif (%[1]s !== undefined) {", value)
 		g.compose(f.Type, value)
-		g.line("}")
+		g.Line("}")
 	}
-	g.line("}\n")
+	g.Line("}\n")
 
-	if slices.ContainsFunc(g.protocol.Kinds, func(kind *model.Struct) bool { return holds(kind, s) }) {
+	if g.protocol.InKind(s) {
 		g.cellFunctions(s)
 	}
-}
-
-// holds reports whether a packed type lies inside outer, at any depth.
-func holds(outer, packed *model.Struct) bool {
-	return slices.ContainsFunc(outer.Fields, func(f *model.Field) bool {
-		inner := f.Type.Innermost().Struct
-		return inner == packed || inner != nil && holds(inner, packed)
-	})
 }
 
 func (g *printer) parseField(f *model.Field) string {
@@ -81,18 +72,18 @@ func parse(t *model.Type) string {
 func (g *printer) compose(t *model.Type, value string) {
 	switch t.Packing {
 	case schema.PackNested:
-		g.line("compose%s(c, %s);", typeName(t.Struct.Name), value)
+		g.Line("compose%s(c, %s);", typeName(t.Struct.Name), value)
 	case schema.PackRepeated:
-		g.line("$.composeCount(c, %s.length, %d);\nfor (const v of %[1]s) {", value, t.MaxLen)
+		g.Line("$.composeCount(c, %s.length, %d);\nfor (const v of %[1]s) {", value, t.MaxLen)
 		g.compose(t.Elem, "v")
-		g.line("}")
+		g.Line("}")
 	case schema.PackVector:
 		for _, component := range components(t) {
 			g.compose(t.Elem, value+"."+component)
 		}
 	default:
 		method, args := bitsMethod(t)
-		g.line("%s;", call("c."+method, value, args))
+		g.Line("%s;", call("c."+method, value, args))
 	}
 }
 

@@ -48,54 +48,54 @@ func (g *printer) propertyType(f *model.Field) string {
 // unknown is the type of what it keeps from a newer peer, if it keeps anything.
 func (g *printer) object(s *model.Struct, unknown string) {
 	name := typeName(s.Name)
-	taken := scope{}
+	taken := model.Scope{}
 	g.doc(s.Doc)
-	g.line("export interface %s {", name)
+	g.Line("export interface %s {", name)
 	for _, f := range properties(s) {
 		if f.Oneof != nil {
 			g.claimOneof(taken, f.Oneof)
 		} else {
-			g.claim(taken, propertyOf(f), f.Decl)
+			g.Claim(taken, propertyOf(f), f.Decl)
 			g.doc(f.Doc)
 		}
-		g.line("%s%s: %s%s;", propertyOf(f), textIf(f.Optional, "?"), g.propertyType(f), textIf(f.Optional, " | undefined"))
+		g.Line("%s%s: %s%s;", propertyOf(f), textIf(f.Optional, "?"), g.propertyType(f), textIf(f.Optional, " | undefined"))
 	}
 	if unknown != "" {
 		g.doc("What a newer peer sent, to be sent on.")
-		g.line("$unknown?: %s | undefined;", unknown)
+		g.Line("$unknown?: %s | undefined;", unknown)
 	}
-	g.line("}\n")
+	g.Line("}\n")
 
-	g.line("export function new%s(given: %s<%[1]s> = {}): %[1]s {\nreturn {\n...given,", name, g.global("Partial"))
+	g.Line("export function new%s(given: %s<%[1]s> = {}): %[1]s {\nreturn {\n...given,", name, g.global("Partial"))
 	for _, f := range s.Fields {
 		if !f.Optional {
-			g.line("%s: given.%[1]s ?? %s,", propertyOf(f), g.initial(f))
+			g.Line("%s: given.%[1]s ?? %s,", propertyOf(f), g.initial(f))
 		}
 	}
-	g.line("};\n}\n")
+	g.Line("};\n}\n")
 }
 
-func (g *printer) claimOneof(properties scope, oneof *model.Oneof) {
-	g.claim(properties, propertyName(oneof.Name), schema.Decl{Name: oneof.Name, Pos: oneof.Fields[0].Pos})
-	cases := scope{}
+func (g *printer) claimOneof(properties model.Scope, oneof *model.Oneof) {
+	g.Claim(properties, propertyName(oneof.Name), schema.Decl{Name: oneof.Name, Pos: oneof.Fields[0].Pos})
+	cases := model.Scope{}
 	for _, f := range oneof.Fields {
-		g.claim(cases, propertyName(f.Name), f.Decl)
+		g.Claim(cases, propertyName(f.Name), f.Decl)
 	}
 }
 
 // assemble declares x, an s whose properties are in their variables. An optional one that
 // is absent is left out. With orInitial, any other may be absent too.
 func (g *printer) assemble(s *model.Struct, orInitial bool) {
-	g.line("const x: %s = {", typeName(s.Name))
+	g.Line("const x: %s = {", typeName(s.Name))
 	for _, f := range s.Fields {
 		if !f.Optional {
-			g.line("%s: %s%s,", propertyOf(f), variableOf(f), textIf(orInitial, " ?? "+g.initial(f)))
+			g.Line("%s: %s%s,", propertyOf(f), variableOf(f), textIf(orInitial, " ?? "+g.initial(f)))
 		}
 	}
-	g.line("};")
+	g.Line("};")
 	for _, f := range properties(s) {
 		if f.Optional {
-			g.line("if (%s !== undefined) x.%s = %[1]s;", variableOf(f), propertyOf(f))
+			g.Line("if (%s !== undefined) x.%s = %[1]s;", variableOf(f), propertyOf(f))
 		}
 	}
 }

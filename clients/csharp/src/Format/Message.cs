@@ -15,21 +15,21 @@ namespace DuskMsg
         public ReadOnlySpan<byte> Wire { get; }
 
         /// <summary>Its plain container, or its custom code.</summary>
-        public Container Type => Layout.Plain;
+        public ContainerType Type => Layout.Plain;
 
         /// <summary>What the application means by it: a MSG_ or FIELD_ constant.</summary>
         public byte Name => Wire[1];
 
         /// <summary>The id of an entity variant.</summary>
         public long? Id => !Layout.HasId ? null
-            : ReadInt64BigEndian(Type == Container.List ? Wire[^Layout.IdSize..] : Wire[Layout.HeaderSize..]);
+            : ReadInt64BigEndian(Type == ContainerType.List ? Wire[^Layout.IdSize..] : Wire[Layout.HeaderSize..]);
 
         /// <summary>The fields of a list, for foreach. Each step passes over the whole of one field.</summary>
         public FieldEnumerator Fields
         {
             get
             {
-                Require(Type == Container.List, "list");
+                Require(Type == ContainerType.List, "list");
                 return new FieldEnumerator(Wire[Layout.Head..^Layout.Tail]);
             }
         }
@@ -76,27 +76,27 @@ namespace DuskMsg
             long value = AsLong();
             return value == (int)value
                 ? (int)value
-                : throw Bounds.OutOfRange(int.MinValue, int.MaxValue).At(new[] { Name }, null);
+                : throw Ranges.OutOfRange(int.MinValue, int.MaxValue).At(new[] { Name }, null);
         }
 
         /// <summary>Returns an integer of any width.</summary>
         public long AsLong()
         {
-            Require(Type is Container.Byte or Container.Short or Container.Int or Container.Long, "an integer");
+            Require(Type is ContainerType.Byte or ContainerType.Short or ContainerType.Int or ContainerType.Long, "an integer");
             return NewReader().ReadInteger();
         }
 
         /// <summary>Returns a float.</summary>
-        public float AsFloat() => NewReader(Container.Float).ReadFloat();
+        public float AsFloat() => NewReader(ContainerType.Float).ReadFloat();
 
         /// <summary>Returns a double, or a float as one.</summary>
-        public double AsDouble() => Type == Container.Float ? AsFloat() : NewReader(Container.Double).ReadDouble();
+        public double AsDouble() => Type == ContainerType.Float ? AsFloat() : NewReader(ContainerType.Double).ReadDouble();
 
         /// <summary>Returns the text of a string. A lone surrogate is kept.</summary>
-        public string AsString() => NewReader(Container.String).ReadString();
+        public string AsString() => NewReader(ContainerType.String).ReadString();
 
         /// <summary>Returns the texts of a strings.</summary>
-        public List<string> AsStrings() => NewReader(Container.Strings).ReadStrings();
+        public List<string> AsStrings() => NewReader(ContainerType.Strings).ReadStrings();
 
         /// <summary>Returns a view of the content of a bytes message, or of a custom type's payload.</summary>
         public ReadOnlySpan<byte> AsBytes()
@@ -106,18 +106,18 @@ namespace DuskMsg
         }
 
         /// <summary>Returns a map.</summary>
-        public TileMap AsTileMap() => NewReader(Container.Map).ReadTileMap();
+        public TileMap AsTileMap() => NewReader(ContainerType.Map).ReadTileMap();
 
         /// <summary>Returns an entity-update.</summary>
-        public EntityUpdate AsEntityUpdate() => NewReader(Container.EntityUpdate).ReadEntityUpdate();
+        public EntityUpdate AsEntityUpdate() => NewReader(ContainerType.EntityUpdate).ReadEntityUpdate();
 
         /// <summary>Returns the rows of a transaction.</summary>
-        public List<TransactionItem> AsTransaction() => NewReader(Container.Transaction).ReadTransaction();
+        public List<TransactionItem> AsTransaction() => NewReader(ContainerType.Transaction).ReadTransaction();
 
         /// <summary>Returns its container and name. It shows no value, which may be a secret.</summary>
         public override string ToString() => Wire.IsEmpty ? "no message" : $"{Layout.Word} named {Name}";
 
-        private Reader NewReader(Container wanted)
+        private Reader NewReader(ContainerType wanted)
         {
             Require(Type == wanted, Layout.Of((byte)wanted).Word);
             return NewReader();

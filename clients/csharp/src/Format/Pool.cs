@@ -22,8 +22,8 @@ namespace DuskMsg
         /// <summary>Reuses nothing, and serves any thread.</summary>
         internal static Pool None { get; } = new();
 
-        /// <summary>For generated code: returns an object, which may hold anything, or else one that make gives.</summary>
-        public T Take<T>(Func<T> make)
+        /// <summary>For generated code: returns an object as make gives it. reset makes a used one so.</summary>
+        public T Take<T>(Func<T> make, Action<T, Pool> reset)
             where T : class
         {
             if (this == None)
@@ -46,14 +46,15 @@ namespace DuskMsg
                 shelf.Objects.Add(make());
                 _retained++;
             }
-            return (T)shelf.Objects[shelf.Used++];
+            var taken = (T)shelf.Objects[shelf.Used++];
+            reset(taken, this);
+            return taken;
         }
 
         /// <summary>For generated code: returns an empty list, with room for this many elements.</summary>
         public List<T> TakeList<T>(int capacity = 0)
         {
-            List<T> list = Take(static () => new List<T>());
-            list.Clear();
+            List<T> list = Take(static () => new List<T>(), static (used, _) => used.Clear());
             if (list.Capacity < capacity)
             {
                 Retain(capacity - list.Capacity);
@@ -66,8 +67,7 @@ namespace DuskMsg
         public Dictionary<TKey, TValue> TakeDictionary<TKey, TValue>(int capacity = 0)
             where TKey : notnull
         {
-            Dictionary<TKey, TValue> dictionary = Take(static () => new Dictionary<TKey, TValue>());
-            dictionary.Clear();
+            Dictionary<TKey, TValue> dictionary = Take(static () => new Dictionary<TKey, TValue>(), static (used, _) => used.Clear());
             if (capacity > 0)
             {
                 int before = dictionary.EnsureCapacity(0);
@@ -77,13 +77,11 @@ namespace DuskMsg
         }
 
         /// <summary>For generated code: returns an empty map.</summary>
-        public TileMap TakeTileMap()
+        public TileMap TakeTileMap() => Take(static () => new TileMap(), static (map, pool) =>
         {
-            TileMap map = Take(static () => new TileMap());
             map.X = map.Y = map.Width = map.Height = map.Ground = map.Layers = 0;
-            map.Tiles = TakeList<short>();
-            return map;
-        }
+            map.Tiles = pool.TakeList<short>();
+        });
 
         /// <summary>Returns a pool, or None, with all that it has lent taken back.</summary>
         internal static Pool Renewed(Pool? pool)
@@ -128,7 +126,8 @@ namespace DuskMsg
             return copy;
         }
 
-        private void Retain(int count)
+        /// <summary>Counts memory that the pool has gained.</summary>
+        internal void Retain(int count)
         {
             if (this != None)
             {

@@ -8,7 +8,7 @@ namespace DuskMsg
         /// <summary>Reads a batch.</summary>
         public List<StoredMessage> ReadBatch(Protocol protocol, int maxCount = int.MaxValue)
         {
-            int count = Bounds.CheckLength(BeginList(), maxCount);
+            int count = Ranges.CheckLength(BeginList(), maxCount);
             List<StoredMessage> members = TakeList<StoredMessage>(_inBatch ? 0 : count);
             for (int left = count; left > 0; left--)
             {

@@ -11,12 +11,12 @@ namespace DuskMsg
         /// <summary>Reads numbers of this size from a bytes message. convert gets the bits of each.</summary>
         public List<T> ReadArray<T>(int size, Func<ulong, T> convert, int maxCount = int.MaxValue)
         {
-            ReadOnlySpan<byte> bytes = BorrowPayload(Container.Bytes);
+            ReadOnlySpan<byte> bytes = BorrowPayload(ContainerType.Bytes);
             if (bytes.Length % size != 0)
             {
                 throw new DuskException(ErrorCode.BadCount, $"{bytes.Length} bytes are not a whole number of {size}-byte values");
             }
-            List<T> all = Pool.TakeList<T>(Bounds.CheckLength(bytes.Length / size, maxCount));
+            List<T> all = Pool.TakeList<T>(Ranges.CheckLength(bytes.Length / size, maxCount));
             for (int at = 0; at < bytes.Length; at += size)
             {
                 ulong bits = 0;
@@ -53,7 +53,7 @@ namespace DuskMsg
         /// <summary>Reads a list of elements.</summary>
         public List<T> ReadRepeated<T>(ReadFunc<T> readElement, int maxCount = int.MaxValue)
         {
-            int count = Bounds.CheckLength(BeginList(), maxCount);
+            int count = Ranges.CheckLength(BeginList(), maxCount);
             List<T> all = TakeList<T>(count);
             while (all.Count < count)
             {
@@ -68,7 +68,7 @@ namespace DuskMsg
         {
             int start = _position;
             int count = BeginList();
-            Dictionary<byte, T> all = Pool.TakeDictionary<byte, T>(Credible(count));
+            Dictionary<byte, T> all = Pool.TakeDictionary<byte, T>(Claim(Math.Min(count, byte.MaxValue + 1)));
             for (int left = count; left > 0; left--)
             {
                 byte name = (byte)NextName;
@@ -78,7 +78,7 @@ namespace DuskMsg
                     continue;
                 }
                 Current = start;
-                Bounds.CheckLength(all.Count + 1, maxCount);
+                Ranges.CheckLength(all.Count + 1, maxCount);
                 all.Add(name, readElement(ref this));
             }
             EndList();
@@ -92,7 +92,7 @@ namespace DuskMsg
         {
             int start = _position;
             int count = BeginList();
-            Dictionary<TKey, TValue> all = Pool.TakeDictionary<TKey, TValue>(Credible(Bounds.CheckLength(count / 2, maxCount)));
+            Dictionary<TKey, TValue> all = Pool.TakeDictionary<TKey, TValue>(Claim(Ranges.CheckLength(count / 2, maxCount)));
             TKey? last = default;
             for (int left = count; left > 0; left -= 2)
             {
@@ -118,7 +118,7 @@ namespace DuskMsg
         private static float Component(ReadOnlySpan<byte> bytes, int index, (double Low, double High)? range = null)
         {
             float value = Bits.ToFloat(ReadUInt32BigEndian(bytes[(4 * index)..]));
-            return range is var (low, high) ? Bounds.Check(value, low, high) : value;
+            return range is var (low, high) ? Ranges.Check(value, low, high) : value;
         }
 
         private void ExpectName(byte name)

@@ -10,7 +10,7 @@ namespace DuskMsg
         /// <summary>Reads a map.</summary>
         public TileMap ReadTileMap()
         {
-            Expect(Container.Map);
+            Expect(ContainerType.Map);
             TileMap map = Pool.TakeTileMap();
             map.X = ReadShortPart();
             map.Y = ReadShortPart();
@@ -31,7 +31,7 @@ namespace DuskMsg
         public EntityUpdate ReadEntityUpdate()
         {
             ExpectId();
-            Expect(Container.EntityUpdate);
+            Expect(ContainerType.EntityUpdate);
             long id = ReadInt64BigEndian(_bytes[(Current + Layout.HeaderSize)..]);
             long id2 = ReadInt64BigEndian(Take(Layout.IdSize));
             return new EntityUpdate
@@ -50,8 +50,8 @@ namespace DuskMsg
         /// <summary>Reads a transaction.</summary>
         public List<TransactionItem> ReadTransaction(int maxCount = int.MaxValue)
         {
-            Expect(Container.Transaction);
-            int rows = Bounds.CheckLength(ReadCount(Layout.MaxItems), maxCount);
+            Expect(ContainerType.Transaction);
+            int rows = Ranges.CheckLength(ReadCount(Layout.MaxItems), maxCount);
             List<TransactionItem> items = TakeList<TransactionItem>(rows);
             while (items.Count < rows)
             {

@@ -15,6 +15,7 @@ namespace DuskMsg
         private readonly ReadOnlySpan<byte> _bytes;
         private int _position;
         private int _depthLeft; // how many more lists may open inside one another
+        private int _unclaimed; // the bytes of the input, less the elements that room has been made for
         private int _variantAt; // where the message starts that is to be read as an entity variant
         private bool _inBatch; // a member is being checked, so a batch inside it needs no copies of its own
 
@@ -23,6 +24,7 @@ namespace DuskMsg
             this = default;
             _bytes = bytes;
             _depthLeft = maxDepth;
+            _unclaimed = bytes.Length;
             _variantAt = -1;
             Pool = pool;
             From = from;
@@ -48,7 +50,7 @@ namespace DuskMsg
         /// <summary>Enters a list, and returns its count of fields. Read those, and then call EndList.</summary>
         public int BeginList()
         {
-            Expect(Container.List);
+            Expect(ContainerType.List);
             if (_depthLeft < 1)
             {
                 throw new DuskException(ErrorCode.TooDeep, "too many nested lists");
@@ -96,6 +98,7 @@ namespace DuskMsg
         public List<StoredMessage> Keep(List<StoredMessage>? kept)
         {
             kept ??= Pool.TakeList<StoredMessage>();
+            Pool.Retain(kept.Count == kept.Capacity ? kept.Count : 0);
             kept.Add(new StoredMessage(Pool.Copy(Skip())));
             return kept;
         }
@@ -106,7 +109,7 @@ namespace DuskMsg
             int start = _position;
             ExpectId();
             T value = read(ref this);
-            bool isList = Layout.Of(_bytes[start]).Plain == Container.List;
+            bool isList = Layout.Of(_bytes[start]).Plain == ContainerType.List;
             long id = ReadInt64BigEndian(isList ? Take(Layout.IdSize) : _bytes[(start + Layout.HeaderSize)..]);
             return new About<T>(id, value);
         }
@@ -114,7 +117,7 @@ namespace DuskMsg
         /// <summary>Reads a notify.</summary>
         public Notify ReadNotify()
         {
-            Expect(Container.Notify);
+            Expect(ContainerType.Notify);
             return default;
         }
 
@@ -125,46 +128,46 @@ namespace DuskMsg
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public long ReadInteger(long min = long.MinValue, long max = long.MaxValue)
         {
-            Container type = ReadHeader();
-            return Bounds.Check(type == Container.Int ? ReadInt32BigEndian(Take(4)) : ReadIntegerBody(type), min, max);
+            ContainerType type = ReadHeader();
+            return Ranges.Check(type == ContainerType.Int ? ReadInt32BigEndian(Take(4)) : ReadIntegerBody(type), min, max);
         }
 
         /// <summary>Reads all 64 bits of a long as unsigned, or a narrower integer that isn't negative.</summary>
         public ulong ReadULong(ulong min = 0, ulong max = ulong.MaxValue)
         {
-            Container type = ReadHeader();
+            ContainerType type = ReadHeader();
             long value = ReadIntegerBody(type);
-            return value >= 0 || type == Container.Long
-                ? Bounds.Check((ulong)value, min, max)
-                : throw Bounds.OutOfRange(min, max);
+            return value >= 0 || type == ContainerType.Long
+                ? Ranges.Check((ulong)value, min, max)
+                : throw Ranges.OutOfRange(min, max);
         }
 
         /// <summary>Reads a float.</summary>
         public float ReadFloat()
         {
-            Expect(Container.Float);
+            Expect(ContainerType.Float);
             return Bits.ToFloat(ReadUInt32BigEndian(Take(4)));
         }
 
         /// <summary>Reads a double.</summary>
         public double ReadDouble()
         {
-            Expect(Container.Double);
+            Expect(ContainerType.Double);
             return Bits.ToDouble(ReadUInt64BigEndian(Take(8)));
         }
 
         /// <summary>Reads a string of up to this many bytes.</summary>
         public string ReadString(int maxSize = int.MaxValue)
         {
-            Expect(Container.String);
+            Expect(ContainerType.String);
             return ReadStr(maxSize);
         }
 
         /// <summary>Reads a strings.</summary>
         public List<string> ReadStrings(int maxCount = int.MaxValue, int maxSize = int.MaxValue)
         {
-            Expect(Container.Strings);
-            int count = Bounds.CheckLength(ReadCount(Layout.MaxStrings), maxCount);
+            Expect(ContainerType.Strings);
+            int count = Ranges.CheckLength(ReadCount(Layout.MaxStrings), maxCount);
             List<string> all = TakeList<string>(count);
             while (all.Count < count)
             {
@@ -176,8 +179,8 @@ namespace DuskMsg
         /// <summary>Reads a bytes message.</summary>
         public ByteString ReadBytes(int maxSize = int.MaxValue)
         {
-            ReadOnlySpan<byte> bytes = BorrowPayload(Container.Bytes);
-            Bounds.CheckLength(bytes.Length, maxSize);
+            ReadOnlySpan<byte> bytes = BorrowPayload(ContainerType.Bytes);
+            Ranges.CheckLength(bytes.Length, maxSize);
             return new ByteString(Pool.Copy(bytes));
         }
 
@@ -185,10 +188,10 @@ namespace DuskMsg
         public ByteString ReadFixed(int size) => new(Pool.Copy(BorrowFixed(size)));
 
         /// <summary>Reads a custom type, and returns a parser of its payload.</summary>
-        public Parser ReadPacked(byte code) => new(BorrowPayload((Container)code), Pool);
+        public Parser ReadPacked(byte code) => new(BorrowPayload((ContainerType)code), Pool);
 
         /// <summary>Reads a bytes message or a custom type, and returns a view of the input.</summary>
-        internal ReadOnlySpan<byte> BorrowPayload(Container type)
+        internal ReadOnlySpan<byte> BorrowPayload(ContainerType type)
         {
             Expect(type);
             int start = _position;
@@ -238,21 +241,21 @@ namespace DuskMsg
 
         /// <summary>Passes what comes before the body of the next message, and returns its plain code.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private Container ReadHeader()
+        private ContainerType ReadHeader()
         {
             Current = _position;
             byte code = Take(Layout.HeaderSize)[0];
-            return Current == _variantAt ? PassId(Layout.Of(code)) : (Container)code;
+            return Current == _variantAt ? PassId(Layout.Of(code)) : (ContainerType)code;
         }
 
-        private Container PassId(Layout layout)
+        private ContainerType PassId(Layout layout)
         {
             _variantAt = -1;
             Take(layout.Body - Layout.HeaderSize);
             return layout.Plain;
         }
 
-        private void Expect(Container type)
+        private void Expect(ContainerType type)
         {
             if (ReadHeader() != type)
             {
@@ -266,12 +269,12 @@ namespace DuskMsg
             return new(ErrorCode.WrongType, $"want {wanted}, found {(found is { HasId: true } ? "entity " : "")}{found?.Word}");
         }
 
-        private long ReadIntegerBody(Container type) => type switch
+        private long ReadIntegerBody(ContainerType type) => type switch
         {
-            Container.Byte => (sbyte)Take(1)[0],
-            Container.Short => ReadInt16BigEndian(Take(2)),
-            Container.Int => ReadInt32BigEndian(Take(4)),
-            Container.Long => ReadInt64BigEndian(Take(8)),
+            ContainerType.Byte => (sbyte)Take(1)[0],
+            ContainerType.Short => ReadInt16BigEndian(Take(2)),
+            ContainerType.Int => ReadInt32BigEndian(Take(4)),
+            ContainerType.Long => ReadInt64BigEndian(Take(8)),
             _ => throw Mismatch("an integer"),
         };
 
@@ -291,21 +294,24 @@ namespace DuskMsg
             {
                 ModifiedUtf8.CheckSurrogates(text);
             }
-            Bounds.CheckLength(bytes.Length, maxSize);
+            Ranges.CheckLength(bytes.Length, maxSize);
             return text;
         }
 
         private ReadOnlySpan<byte> BorrowFixed(int size)
         {
-            ReadOnlySpan<byte> bytes = BorrowPayload(Container.Bytes);
-            Bounds.CheckExactLength(bytes.Length, size);
+            ReadOnlySpan<byte> bytes = BorrowPayload(ContainerType.Bytes);
+            Ranges.CheckExactLength(bytes.Length, size);
             return bytes;
         }
 
-        /// <summary>Returns a list for a count that the input claims.</summary>
-        private readonly List<T> TakeList<T>(int claimed) => Pool.TakeList<T>(Credible(claimed));
+        private List<T> TakeList<T>(int claimed) => Pool.TakeList<T>(Claim(claimed));
 
-        /// <summary>Returns the room to make ahead for a count. Nested lists could each claim the same bytes.</summary>
-        private readonly int Credible(int claimed) => Math.Min(claimed, Math.Min(256, _bytes.Length - _position));
+        /// <summary>Returns a count to make room for, if the input has a byte for each element of all counts so far.</summary>
+        private int Claim(int count)
+        {
+            _unclaimed -= count;
+            return _unclaimed >= 0 ? count : throw Truncated();
+        }
     }
 }

@@ -5,7 +5,7 @@ using static System.Buffers.Binary.BinaryPrimitives;
 
 namespace DuskMsg
 {
-    // A schema's collections, vectors and batches. These serve generated code, which runs inside WriteTyped.
+    // A schema's collections, vectors and batches. These serve generated code, which runs inside WriteWhole.
     public sealed partial class Writer
     {
         private Pool? _scratch;
@@ -38,13 +38,13 @@ namespace DuskMsg
         public void WriteFixed(byte name, ReadOnlySpan<byte> bytes, int size)
         {
             WriteBytes(name, bytes);
-            Bounds.CheckExactLength(bytes.Length, size);
+            Ranges.CheckExactLength(bytes.Length, size);
         }
 
         /// <summary>For generated code: writes numbers of this size in a bytes message. convert gives the bits of each.</summary>
         public void WriteArray<T>(byte name, List<T> all, int size, Func<T, ulong> convert, int maxCount = int.MaxValue)
         {
-            Span<byte> bytes = BeginPayload(Container.Bytes, name, checked(all.Count * size));
+            Span<byte> bytes = BeginPayload(ContainerType.Bytes, name, checked(all.Count * size));
             CheckLength(all.Count, maxCount);
             int at = 0;
             foreach (T value in all)
@@ -148,10 +148,10 @@ namespace DuskMsg
 
         private void WriteComponents(byte name, ReadOnlySpan<float> values, (double Low, double High)? range)
         {
-            Span<byte> bytes = BeginPayload(Container.Bytes, name, 4 * values.Length);
+            Span<byte> bytes = BeginPayload(ContainerType.Bytes, name, 4 * values.Length);
             for (int i = 0; i < values.Length; i++)
             {
-                float value = range is var (low, high) ? Bounds.Check(values[i], low, high) : values[i];
+                float value = range is var (low, high) ? Ranges.Check(values[i], low, high) : values[i];
                 WriteUInt32BigEndian(bytes[(4 * i)..], Bits.Of(value));
             }
         }

@@ -10,7 +10,7 @@ namespace DuskMsg
         /// <summary>Writes a map.</summary>
         public void WriteTileMap(byte name, TileMap map)
         {
-            Begin(Container.Map, name, 0);
+            Begin(ContainerType.Map, name, 0);
             if (TileMap.FlawOf(map.Width, map.Height, map.Layers) is string flaw)
             {
                 throw Refuse(ErrorCode.BadCount, flaw);
@@ -30,7 +30,7 @@ namespace DuskMsg
         /// <summary>Writes an entity-update.</summary>
         public void WriteEntityUpdate(byte name, EntityUpdate update)
         {
-            WriteInt64BigEndian(About(update.Id).Begin(Container.EntityUpdate, name, Layout.IdSize), update.Id2 ?? update.Id);
+            WriteInt64BigEndian(About(update.Id).Begin(ContainerType.EntityUpdate, name, Layout.IdSize), update.Id2 ?? update.Id);
             PutStr(update.Name);
             Reserve(1)[0] = (byte)update.Kind;
             PutShorts(stackalloc[] { update.X, update.Y, update.Image, update.Step });
@@ -39,7 +39,7 @@ namespace DuskMsg
         /// <summary>Writes a transaction.</summary>
         public void WriteTransaction(byte name, IReadOnlyList<TransactionItem> items, int maxCount = int.MaxValue)
         {
-            PutCount(Begin(Container.Transaction, name, 2), items.Count, Layout.MaxItems);
+            PutCount(Begin(ContainerType.Transaction, name, 2), items.Count, Layout.MaxItems);
             CheckLength(items.Count, maxCount);
             for (int i = 0; i < items.Count; i++)
             {

@@ -53,7 +53,7 @@ namespace DuskMsg
         {
             int start = _length;
             long? id = _nextId;
-            Begin(Container.List, name, 2);
+            Begin(ContainerType.List, name, 2);
             if (_open.Count == Limits.DepthCeiling)
             {
                 throw Refuse(ErrorCode.TooDeep, $"at most {Limits.DepthCeiling} lists can nest; does the value hold itself?");
@@ -81,40 +81,40 @@ namespace DuskMsg
         }
 
         /// <summary>Writes a notify.</summary>
-        public void WriteNotify(byte name) => Begin(Container.Notify, name, 0);
+        public void WriteNotify(byte name) => Begin(ContainerType.Notify, name, 0);
 
         /// <summary>Writes a byte that is 0 or 1.</summary>
-        public void WriteBool(byte name, bool value) => Begin(Container.Byte, name, 1)[0] = value ? (byte)1 : (byte)0;
+        public void WriteBool(byte name, bool value) => Begin(ContainerType.Byte, name, 1)[0] = value ? (byte)1 : (byte)0;
 
         /// <summary>Writes a byte, which is signed.</summary>
-        public void WriteByte(byte name, sbyte value) => Begin(Container.Byte, name, 1)[0] = (byte)value;
+        public void WriteByte(byte name, sbyte value) => Begin(ContainerType.Byte, name, 1)[0] = (byte)value;
 
         /// <summary>Writes a short.</summary>
-        public void WriteShort(byte name, short value) => WriteInt16BigEndian(Begin(Container.Short, name, 2), value);
+        public void WriteShort(byte name, short value) => WriteInt16BigEndian(Begin(ContainerType.Short, name, 2), value);
 
         /// <summary>Writes an int.</summary>
-        public void WriteInt(byte name, int value) => WriteInt32BigEndian(Begin(Container.Int, name, 4), value);
+        public void WriteInt(byte name, int value) => WriteInt32BigEndian(Begin(ContainerType.Int, name, 4), value);
 
         /// <summary>Writes a long.</summary>
-        public void WriteLong(byte name, long value) => WriteInt64BigEndian(Begin(Container.Long, name, 8), value);
+        public void WriteLong(byte name, long value) => WriteInt64BigEndian(Begin(ContainerType.Long, name, 8), value);
 
         /// <summary>Writes a float.</summary>
-        public void WriteFloat(byte name, float value) => WriteUInt32BigEndian(Begin(Container.Float, name, 4), Bits.Of(value));
+        public void WriteFloat(byte name, float value) => WriteFloatBits(name, Bits.Of(value));
 
         /// <summary>Writes a double.</summary>
-        public void WriteDouble(byte name, double value) => WriteUInt64BigEndian(Begin(Container.Double, name, 8), Bits.Of(value));
+        public void WriteDouble(byte name, double value) => WriteUInt64BigEndian(Begin(ContainerType.Double, name, 8), Bits.Of(value));
 
         /// <summary>Writes a string, of up to 65,535 bytes or a lower limit.</summary>
         public void WriteString(byte name, ReadOnlySpan<char> text, int maxSize = int.MaxValue)
         {
-            Begin(Container.String, name, 0);
+            Begin(ContainerType.String, name, 0);
             PutStr(text, maxSize);
         }
 
         /// <summary>Writes a strings.</summary>
         public void WriteStrings(byte name, IReadOnlyList<string> all, int maxCount = int.MaxValue, int maxSize = int.MaxValue)
         {
-            PutCount(Begin(Container.Strings, name, 2), all.Count, Layout.MaxStrings);
+            PutCount(Begin(ContainerType.Strings, name, 2), all.Count, Layout.MaxStrings);
             CheckLength(all.Count, maxCount);
             for (int i = 0; i < all.Count; i++)
             {
@@ -125,18 +125,18 @@ namespace DuskMsg
         /// <summary>Writes a bytes message.</summary>
         public void WriteBytes(byte name, ReadOnlySpan<byte> bytes, int maxSize = int.MaxValue)
         {
-            bytes.CopyTo(BeginPayload(Container.Bytes, name, bytes.Length));
+            bytes.CopyTo(BeginPayload(ContainerType.Bytes, name, bytes.Length));
             CheckLength(bytes.Length, maxSize);
         }
 
         /// <summary>Writes a custom type, whose code is from 64 to 191.</summary>
         public void WriteCustom(byte name, byte code, ReadOnlySpan<byte> payload)
         {
-            if (!Layout.IsCustom((Container)code))
+            if (!Layout.IsCustom((ContainerType)code))
             {
                 throw At(name).Refuse(ErrorCode.WrongType, "a custom type's code is from 64 to 191");
             }
-            payload.CopyTo(BeginPayload((Container)code, name, payload.Length));
+            payload.CopyTo(BeginPayload((ContainerType)code, name, payload.Length));
         }
 
         /// <summary>Writes a message as it is, or after <see cref="About"/> with that id.</summary>
@@ -145,21 +145,21 @@ namespace DuskMsg
         /// <summary>Writes a message under another name.</summary>
         public void Write(byte name, Message message)
         {
-            Container type = message.Type;
-            if (type == Container.List && _open.Count > 0)
+            ContainerType type = message.Type;
+            if (type == ContainerType.List && _open.Count > 0)
             {
                 CheckDepth(name, message);
             }
-            if (type == Container.EntityUpdate && _nextId is long both)
+            if (type == ContainerType.EntityUpdate && _nextId is long both)
             {
                 WriteEntityUpdate(name, WithId(message.AsEntityUpdate(), both));
                 return;
             }
             long? id = _nextId ??= message.Id;
             Layout layout = Layout.Of(message.Wire[0]);
-            ReadOnlySpan<byte> body = message.Wire[layout.Body..^(type == Container.List ? layout.Tail : 0)];
+            ReadOnlySpan<byte> body = message.Wire[layout.Body..^(type == ContainerType.List ? layout.Tail : 0)];
             body.CopyTo(Begin(type, name, body.Length));
-            if (type == Container.List && id is long last)
+            if (type == ContainerType.List && id is long last)
             {
                 WriteInt64BigEndian(Reserve(Layout.IdSize), last);
             }
@@ -185,11 +185,13 @@ namespace DuskMsg
             return _composer;
         }
 
-        /// <summary>Runs a schema's code, which throws with no place and takes nothing back.</summary>
-        internal void WriteTyped<T>(byte name, T value, WriteAction<T> write)
+        internal void WriteFloatBits(byte name, uint bits) => WriteUInt32BigEndian(Begin(ContainerType.Float, name, 4), bits);
+
+        /// <summary>Runs code that writes one message, and that throws with no place and takes nothing back.</summary>
+        internal void WriteWhole<T>(byte name, T value, WriteAction<T> write, bool isTyped)
         {
             At(name);
-            IsTyped = true;
+            IsTyped = isTyped;
             Pool.Renewed(_scratch);
             bool written = false;
             try
@@ -252,7 +254,7 @@ namespace DuskMsg
 
         /// <summary>Writes what comes before a body, and returns this many bytes of that.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private Span<byte> Begin(Container type, byte name, int size)
+        private Span<byte> Begin(ContainerType type, byte name, int size)
         {
             At(name);
             _fields++;
@@ -266,7 +268,7 @@ namespace DuskMsg
             return message.Slice(Layout.HeaderSize);
         }
 
-        private Span<byte> BeginVariant(Container type, byte name, int size)
+        private Span<byte> BeginVariant(ContainerType type, byte name, int size)
         {
             Layout plain = Layout.Of((byte)type);
             byte code = plain.EntityCode ?? throw Refuse(ErrorCode.WrongType, $"this {plain.Word} has no entity variant");
@@ -274,7 +276,7 @@ namespace DuskMsg
             Span<byte> message = Reserve(body + size);
             message[0] = code;
             message[1] = name;
-            if (type != Container.List)
+            if (type != ContainerType.List)
             {
                 WriteInt64BigEndian(message[Layout.HeaderSize..], _nextId.GetValueOrDefault());
             }
@@ -283,7 +285,7 @@ namespace DuskMsg
         }
 
         /// <summary>Starts a bytes message or a custom type, and returns where its payload of this size goes.</summary>
-        private Span<byte> BeginPayload(Container type, byte name, int size)
+        private Span<byte> BeginPayload(ContainerType type, byte name, int size)
         {
             Begin(type, name, 0);
             int rest = size;
@@ -333,7 +335,7 @@ namespace DuskMsg
         {
             if (length > max)
             {
-                throw Refuse(ErrorCode.OutOfRange, Bounds.TooLong(length, max).Detail);
+                throw Refuse(ErrorCode.OutOfRange, Ranges.TooLong(length, max).Detail);
             }
         }
 

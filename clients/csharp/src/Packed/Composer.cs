@@ -43,27 +43,34 @@ namespace DuskMsg
 
         /// <summary>Writes a number in 0 to 64 bits.</summary>
         public void WriteBits(ulong value, int width) =>
-            Put(Bounds.Check(value, 0, Bits.Highest((int)Bounds.Check(width, 0L, 64))), width);
+            Put(Ranges.Check(value, 0, Bits.Highest((int)Ranges.Check(width, 0L, 64))), width);
 
         /// <summary>Writes a number in two's complement, in 1 to 64 bits.</summary>
         public void WriteSignedBits(long value, int width)
         {
-            long highest = (long)Bits.Highest((int)Bounds.Check(width, 1L, 64) - 1);
-            Put((ulong)Bounds.Check(value, ~highest, highest) & Bits.Highest(width), width);
+            long highest = (long)Bits.Highest((int)Ranges.Check(width, 1L, 64) - 1);
+            Put((ulong)Ranges.Check(value, ~highest, highest) & Bits.Highest(width), width);
         }
 
         /// <summary>Writes a number below size, in the fewest bits that hold any such.</summary>
         public void WriteIndex(int value, int size) => WriteIntIn(value, 0, size - 1L);
 
-        /// <summary>Writes the count of a repeated field.</summary>
-        public void WriteCount(int count, int max) => WriteIntIn(Bounds.CheckLength(count, max), 0, max);
+        /// <summary>Writes a count of up to max, and the elements.</summary>
+        public void WriteRepeated<T>(List<T> all, Action<Composer, T> writeElement, int max)
+        {
+            WriteIntIn(Ranges.CheckLength(all.Count, max), 0, max);
+            foreach (T element in all)
+            {
+                writeElement(this, element);
+            }
+        }
 
         /// <summary>Writes an integer as its distance from min.</summary>
         public void WriteIntIn(long value, long min, long max) =>
-            Put((ulong)(Bounds.Check(value, min, max) - min), Bits.Length((ulong)(max - min)));
+            Put((ulong)(Ranges.Check(value, min, max) - min), Bits.Length((ulong)(max - min)));
 
         /// <summary>Writes an unsigned integer as its distance from min.</summary>
-        public void WriteUIntIn(ulong value, ulong min, ulong max) => Put(Bounds.Check(value, min, max) - min, Bits.Length(max - min));
+        public void WriteUIntIn(ulong value, ulong min, ulong max) => Put(Ranges.Check(value, min, max) - min, Bits.Length(max - min));
 
         /// <summary>Writes a number in 8 bits for each 7 that it needs.</summary>
         public void WriteUvarint(ulong value)
@@ -101,7 +108,7 @@ namespace DuskMsg
         public void WriteDoubleIn(double value, double low, double high, double step)
         {
             ulong top = Bits.TopStep(low, high, step);
-            WriteUIntIn(Bits.ToSteps(Bounds.Check(value, low, high), low, step), 0, top);
+            WriteUIntIn(Bits.ToSteps(Ranges.Check(value, low, high), low, step), 0, top);
         }
 
         /// <summary>Is <see cref="WriteDoubleIn"/> for a float. The one nearest to a bound counts as that bound.</summary>
@@ -130,21 +137,21 @@ namespace DuskMsg
         /// <summary>Is <see cref="WriteRaw"/> for exactly this many bytes.</summary>
         public void WriteFixed(ReadOnlySpan<byte> bytes, int size)
         {
-            Bounds.CheckExactLength(bytes.Length, size);
+            Ranges.CheckExactLength(bytes.Length, size);
             WriteRaw(bytes);
         }
 
         /// <summary>Writes a length and that many bytes.</summary>
         public void WriteBytes(ReadOnlySpan<byte> bytes, int maxSize = int.MaxValue)
         {
-            WriteUvarint((ulong)Bounds.CheckLength(bytes.Length, maxSize));
+            WriteUvarint((ulong)Ranges.CheckLength(bytes.Length, maxSize));
             WriteRaw(bytes);
         }
 
         /// <summary>Writes text as standard UTF-8, of up to this many bytes.</summary>
         public void WriteString(ReadOnlySpan<char> text, int maxSize = int.MaxValue)
         {
-            byte[] bytes = ArrayPool<byte>.Shared.Rent(Bounds.CheckLength(Utf8.SizeOf(text), maxSize));
+            byte[] bytes = ArrayPool<byte>.Shared.Rent(Ranges.CheckLength(Utf8.SizeOf(text), maxSize));
             WriteBytes(bytes.AsSpan(0, Utf8.Encode(text, bytes)));
             ArrayPool<byte>.Shared.Return(bytes);
         }

@@ -82,7 +82,7 @@ namespace DuskMsg
             for (int i = 0; i < seen; i++)
             {
                 int symbol = next + parser.ReadSmallUpTo(count - next - 1);
-                lengths[symbol] = (int)Bounds.Check(parser.ReadBits(LengthBits), 1, MaxLength);
+                lengths[symbol] = (int)Ranges.Check(parser.ReadBits(LengthBits), 1, MaxLength);
                 unused -= 1L << (MaxLength - lengths[symbol]);
                 next = symbol + 1;
             }
@@ -113,7 +113,7 @@ namespace DuskMsg
         /// <summary>Writes a symbol.</summary>
         public void Write(Composer composer, int symbol)
         {
-            int coded = _lengths[Bounds.Check(symbol, 0L, Escape - 1)] > 0 ? symbol : Escape;
+            int coded = _lengths[Ranges.Check(symbol, 0L, Escape - 1)] > 0 ? symbol : Escape;
             composer.WriteBits(_codes[coded], _lengths[coded]);
             if (coded == Escape)
             {

@@ -1,9 +1,13 @@
 using System;
 using System.Buffers;
+using System.Collections.Generic;
 using System.Numerics;
 
 namespace DuskMsg
 {
+    /// <summary>Reads the next value of a payload as a <typeparamref name="T"/>.</summary>
+    public delegate T ParseFunc<T>(ref Parser parser);
+
     /// <summary>Reads what a <see cref="Composer"/> wrote. It borrows the payload, and returns copies.</summary>
     /// <remarks>A method throws <see cref="DuskException"/> if the payload has no such value. Pass a parser by ref.</remarks>
     public ref struct Parser
@@ -53,30 +57,39 @@ namespace DuskMsg
         public bool ReadBool() => Take(1) == 1;
 
         /// <summary>Reads a number of 0 to 64 bits.</summary>
-        public ulong ReadBits(int width) => Take((int)Bounds.Check(width, 0L, 64));
+        public ulong ReadBits(int width) => Take((int)Ranges.Check(width, 0L, 64));
 
         /// <summary>Reads a number in two's complement, of 1 to 64 bits.</summary>
-        public long ReadSignedBits(int width) => (long)Take((int)Bounds.Check(width, 1L, 64)) << (64 - width) >> (64 - width);
+        public long ReadSignedBits(int width) => (long)Take((int)Ranges.Check(width, 1L, 64)) << (64 - width) >> (64 - width);
 
         /// <summary>Reads a number below size.</summary>
         public int ReadIndex(int size) => (int)ReadIntIn(0, size - 1L);
 
-        /// <summary>Reads the count of a repeated field.</summary>
-        public int ReadCount(int max) => (int)ReadIntIn(0, max);
+        /// <summary>Reads a count of up to max, and that many elements.</summary>
+        public List<T> ReadRepeated<T>(ParseFunc<T> readElement, int max)
+        {
+            int count = (int)ReadIntIn(0, max);
+            List<T> all = Pool.TakeList<T>((int)Math.Min(count, Length));
+            while (all.Count < count)
+            {
+                all.Add(readElement(ref this));
+            }
+            return all;
+        }
 
         /// <summary>Reads an integer from min to max.</summary>
         public long ReadIntIn(long min, long max)
         {
             ulong top = (ulong)(max - min);
             ulong distance = Take(Bits.Length(top));
-            return distance <= top && min <= max ? min + (long)distance : throw Bounds.OutOfRange(min, max);
+            return distance <= top && min <= max ? min + (long)distance : throw Ranges.OutOfRange(min, max);
         }
 
         /// <summary>Reads an unsigned integer from min to max.</summary>
         public ulong ReadUIntIn(ulong min, ulong max)
         {
             ulong distance = Take(Bits.Length(max - min));
-            return distance <= max - min && min <= max ? min + distance : throw Bounds.OutOfRange(min, max);
+            return distance <= max - min && min <= max ? min + distance : throw Ranges.OutOfRange(min, max);
         }
 
         /// <summary>Reads a number that takes 8 bits for each 7.</summary>
@@ -114,18 +127,18 @@ namespace DuskMsg
                 zeros++;
                 if (zeros > 64)
                 {
-                    throw Bounds.OutOfRange(0UL, ulong.MaxValue);
+                    throw Ranges.OutOfRange(0UL, ulong.MaxValue);
                 }
             }
             ulong rest = Take(zeros);
-            return zeros < 64 || rest == 0 ? Bits.Highest(zeros) + rest : throw Bounds.OutOfRange(0UL, ulong.MaxValue);
+            return zeros < 64 || rest == 0 ? Bits.Highest(zeros) + rest : throw Ranges.OutOfRange(0UL, ulong.MaxValue);
         }
 
         /// <summary>Is <see cref="ReadSmall"/> for a count from 0 to max.</summary>
         public int ReadSmallUpTo(int max)
         {
             ulong value = ReadSmall();
-            return max >= 0 && value <= (ulong)max ? (int)value : throw Bounds.OutOfRange(0, max);
+            return max >= 0 && value <= (ulong)max ? (int)value : throw Ranges.OutOfRange(0, max);
         }
 
         /// <summary>Is <see cref="ReadSmall"/> for a number that may be negative.</summary>
@@ -201,7 +214,7 @@ namespace DuskMsg
         {
             ulong size = ReadUvarint();
             Need(8 * (long)Math.Min(size, uint.MaxValue));
-            return Bounds.CheckLength((int)size, maxSize);
+            return Ranges.CheckLength((int)size, maxSize);
         }
 
         private readonly void Need(long bits)

@@ -38,7 +38,7 @@ namespace DuskMsg
         /// <summary>Writes text.</summary>
         public void WriteString(string text)
         {
-            Bounds.CheckLength(Utf8.SizeOf(text), Next.MaxLength);
+            Ranges.CheckLength(Utf8.SizeOf(text), Next.MaxLength);
             _values[_next++] = new CellValue(text);
         }
 
@@ -47,9 +47,9 @@ namespace DuskMsg
         {
             if (Next.Form == CellForm.Fixed)
             {
-                Bounds.CheckExactLength(bytes.Length, Next.MaxLength);
+                Ranges.CheckExactLength(bytes.Length, Next.MaxLength);
             }
-            Bounds.CheckLength(bytes.Length, Next.MaxLength);
+            Ranges.CheckLength(bytes.Length, Next.MaxLength);
             if (_values[_next].Bytes != bytes)
             {
                 _values[_next] = new CellValue(bytes.ToArray());
@@ -72,7 +72,7 @@ namespace DuskMsg
         public void WriteRepeated<T>(List<T> all, WriteCellsAction<T> writeElement)
         {
             int end = _next + 1 + Next.Governs;
-            Put((ulong)Bounds.CheckLength(all.Count, (int)Next.Top));
+            Put((ulong)Ranges.CheckLength(all.Count, (int)Next.Top));
             foreach (T element in all)
             {
                 writeElement(ref this, element);

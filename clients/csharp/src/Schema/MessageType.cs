@@ -118,7 +118,7 @@ namespace DuskMsg
 
         /// <summary>Checks a value, and adds its message to a writer. That allocates nothing, once the writer has grown.</summary>
         /// <exception cref="DuskException">The schema doesn't allow the value. None of the message is written.</exception>
-        public void Encode(Writer writer, T value) => writer.WriteTyped(Name, value, _write);
+        public void Encode(Writer writer, T value) => writer.WriteWhole(Name, value, _write, isTyped: true);
 
         /// <summary>Checks a value, and returns its message in memory of its own.</summary>
         /// <exception cref="DuskException">The schema doesn't allow the value.</exception>

@@ -3,7 +3,7 @@ using System;
 namespace DuskMsg
 {
     /// <summary>Holds a value to a schema's range. Each method returns the value, or throws.</summary>
-    public static class Bounds
+    public static class Ranges
     {
         /// <summary>Checks a signed integer.</summary>
         public static long Check(long value, long min, long max) =>

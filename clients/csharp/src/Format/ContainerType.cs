@@ -1,7 +1,7 @@
 namespace DuskMsg
 {
     /// <summary>The codes of the plain containers. Those from 64 to 191 are custom types.</summary>
-    public enum Container : byte
+    public enum ContainerType : byte
     {
         /// <summary>Other messages, its fields.</summary>
         List = 0,
