@@ -40,3 +40,19 @@ func TestAPhraseIsShownAsItsText(t *testing.T) {
 		require.NotContains(t, show(dump.Options{Schema: secret, Format: format}, 1, "Ada"), "Ada")
 	}
 }
+
+func TestTheTableOfPhrasesFollowsAResume(t *testing.T) {
+	var book phrase.Book
+	hello := book.Add("Hello, {name}.").Message(protocol.MSG_CHAT, phrase.Text("Ada"))
+	seat := func(token string) dusk.Message {
+		return dusk.List(protocol.MSG_AUTH, dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, token)))
+	}
+	for token, want := range map[string]string{"ours": `"Hello, Ada."`, "another": "of a table that came earlier"} {
+		var out strings.Builder
+		p := dump.NewPrinter(&out, dump.Options{Schema: protocol.Schema()})
+		p.Skip(seat("ours").With(dusk.Strings(netwire.FieldAuthPhrases, book.Templates()...)), dump.Origin{Conn: 1, From: schema.FromServer})
+		p.Skip(seat(token), dump.Origin{Conn: 2, From: schema.FromClient})
+		require.NoError(t, p.Print(hello, dump.Origin{Conn: 2, From: schema.FromServer}))
+		require.Contains(t, out.String(), want)
+	}
+}

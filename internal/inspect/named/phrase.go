@@ -1,6 +1,7 @@
 package named
 
 import (
+	"crypto/sha256"
 	"errors"
 	"slices"
 
@@ -17,6 +18,7 @@ var ErrNoPhrases = errors.New("the table of phrases came with the login, which i
 // theirs. Past either bound all are forgotten, so that memory stays flat.
 type phraseTables struct {
 	byConn map[int]phrasebook.Table
+	bySeat map[[sha256.Size]byte]phrasebook.Table // by the hash of the token
 	latest phrasebook.Table
 	bytes  int
 }
@@ -26,24 +28,33 @@ const (
 	maxTableBytes = 1 << 20
 )
 
-// LearnPhrases keeps the table in m, if that is the reply to a login. [Opener.Open] calls it.
+// LearnPhrases keeps the table in m, if that is the reply to a login. A resume isn't sent the
+// table again, so if m asks for one, its connection gets the seat's. [Opener.Open] calls it.
 func (o *Opener) LearnPhrases(m dusk.Message, from schema.Direction, conn int) {
-	if m.Name() != 0 || from == schema.FromClient || m.Type() != dusk.TypeList {
-		return
-	}
-	table, err := phrasebook.ReadTable(m)
-	if err != nil || table == nil {
+	if m.Name() != 0 || m.Type() != dusk.TypeList {
 		return
 	}
 	t := &o.phrases
-	if t.byConn == nil || len(t.byConn) >= maxTableConns || t.bytes > maxTableBytes {
-		*t = phraseTables{byConn: map[int]phrasebook.Table{}}
+	token, _ := m.Get(netwire.FieldAuthSeat).Get(netwire.FieldSeatToken).Text()
+	seat := sha256.Sum256([]byte(token))
+	table := t.bySeat[seat]
+	if from != schema.FromClient && m.Has(netwire.FieldAuthPhrases) {
+		table, _ = phrasebook.ReadTable(m) // a bad one is none
+	}
+	if table == nil {
+		return
+	}
+	if t.byConn == nil || max(len(t.byConn), len(t.bySeat)) >= maxTableConns || t.bytes > maxTableBytes {
+		*t = phraseTables{byConn: map[int]phrasebook.Table{}, bySeat: map[[sha256.Size]byte]phrasebook.Table{}}
 	}
 	if !slices.EqualFunc(table, t.latest, func(a, b phrasebook.Template) bool { return a.Text == b.Text }) {
 		t.latest = table
 		t.bytes += len(m.Get(netwire.FieldAuthPhrases).Wire())
 	}
 	t.byConn[conn] = t.latest
+	if token != "" {
+		t.bySeat[seat] = t.latest
+	}
 }
 
 // ExpandPhrases returns m with its text in place of each phrase, as a client's handlers get it.
