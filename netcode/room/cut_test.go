@@ -103,7 +103,11 @@ func (b *bed) startTour(name string, notes int32, rooms []string, links link.Opt
 	t := &tourist{guest: b.newGuest(), name: name, notes: notes, ahead: rooms, done: make(chan struct{})}
 	t.OnEnter(t.arrive)
 	t.OnRefused(func(_ room.Request, why *session.Refusal) { b.Error(why) })
-	t.loop.OnLeave(func(_ *session.Session, err error) { b.Error("the session ended:", err) })
+	t.loop.OnLeave(func(_ *session.Session, err error) {
+		if b.Context().Err() == nil { // the end of the test ends it too
+			b.Error("the session ended:", err)
+		}
+	})
 	session.Handle(t.loop, func(_ *session.Session, m game.MsgNote) {
 		t.ledger.enter(b.T, t.Room().Name, m)
 		t.goOnIfDone()
