@@ -32,6 +32,8 @@ type opener struct {
 
 var openers []opener
 
+var errNeedsDictionary = errors.New("compressed with a dictionary")
+
 // The table can't be a plain initializer, since its functions lead back to it.
 func init() {
 	openers = []opener{{
@@ -42,6 +44,12 @@ func init() {
 		applies: func(depth int, _ *schema.Schema) bool { return depth == 0 },
 		open:    (*Printer).openCompressed,
 		unwrap:  compressed.Open,
+	}, {
+		first:   netwire.TypeTrainedAlone,
+		last:    netwire.TypeTrainedNext,
+		applies: func(depth int, _ *schema.Schema) bool { return depth == 0 },
+		open:    (*Printer).openCompressed,
+		unwrap:  func([]byte, dusk.Limits) (dusk.Message, error) { return dusk.Message{}, errNeedsDictionary },
 	}, {
 		first:   netwire.TypePhrase,
 		last:    netwire.TypePhrase,
@@ -59,6 +67,7 @@ func init() {
 type netcodeState struct {
 	opener  *named.Opener // made when it is first needed, and shared with the Printers of inner messages
 	conn    int           // of the message being printed
+	content dusk.Message  // of the container that PrintCompressed is printing
 	inInput bool          // that message is a client's input, in which no netcode is opened
 }
 
@@ -78,13 +87,29 @@ func wrapsMessage(code byte) bool {
 	return o != nil && o.unwrap != nil
 }
 
+// PrintCompressed is [Printer.Print] for a compressed message whose content the caller has,
+// as from package capture. A Printer can't open one that needs a dictionary by itself.
+func (p *Printer) PrintCompressed(container, content dusk.Message, origin Origin) error {
+	p.netcode.content = content
+	defer func() { p.netcode.content = dusk.Message{} }()
+	return p.Print(container, origin)
+}
+
+// unwrap returns the message inside a wrapper.
+func (p *Printer) unwrap(n *node) (dusk.Message, error) {
+	if p.netcode.content.Err() == nil {
+		return p.netcode.content, nil
+	}
+	return n.opener.unwrap(n.msg, dusk.Limits{})
+}
+
 // mayWrapSecret reports whether a wrapper's bytes have to be hidden. A broken one
 // may hold anything.
 func (p *Printer) mayWrapSecret(n *node) bool {
 	if p.options.Schema == nil || p.options.Reveal {
 		return false
 	}
-	m, err := n.opener.unwrap(n.msg, dusk.Limits{})
+	m, err := p.unwrap(n)
 	return err != nil || scoped.HasSecret(p.options.Schema.Scope(schema.Either), m)
 }
 
@@ -102,8 +127,11 @@ func (p *Printer) open(n *node) {
 // so it is shown even if n's own bytes are not.
 func (p *Printer) openCompressed(n *node) {
 	out := p.commentsUnder(n)
-	m, err := n.opener.unwrap(n.msg, dusk.Limits{})
-	if err != nil {
+	m, err := p.unwrap(n)
+	if err == errNeedsDictionary {
+		out.line(err.Error())
+		return
+	} else if err != nil {
 		out.failure(err)
 		return
 	}

@@ -58,7 +58,7 @@ func (f *displayFlags) show(in *inspector) {
 		e.Origin.Size = e.Size
 		// Hex shows the bytes that were sent, and a revealed stream encodes back to them.
 		if e.Compressed.Err() == nil && (f.Format == "hex" || f.Reveal && encodes && e.Origin.Conn == 0) {
-			e.Message = e.Compressed
+			return printer.PrintCompressed(e.Compressed, e.Message, e.Origin)
 		}
 		return printer.Print(e.Message, e.Origin)
 	}

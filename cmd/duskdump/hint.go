@@ -22,6 +22,7 @@ var flagHints = []struct {
 	{regexp.MustCompile(`found no connection that speaks Dusk`), "; --port N takes those of one port for Dusk"},
 	{regexp.MustCompile(`after the guess, which may be part of a secret`), "; --reveal shows them"},
 	{regexp.MustCompile(`\*\* may be part of a secret`), "; --reveal shows it"},
+	{regexp.MustCompile(`stay closed without it`), "; give it with --dictionary"},
 	{regexp.MustCompile(`the value is hidden`), "; dump it again with --reveal, or write it in"},
 	{regexp.MustCompile(`needs the dump's schema`), "; give it with --schema"},
 	{regexp.MustCompile(`unknown key "(size|message)"`), "; the named format can't be read back, but --format json can"},

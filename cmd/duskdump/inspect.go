@@ -8,12 +8,14 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/inspect/named"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
 // inspectFlags are those of every command that reads traffic.
 type inspectFlags struct {
 	protocolFlags
+	dictionaryFlag
 	filterFlags
 	Check bool `help:"Hold each message against the schema, and exit with 1 on a violation."`
 }
@@ -50,9 +52,13 @@ func (f *inspectFlags) revealingInspector(session *command.Session, reveal bool)
 	} else if f.Check && s == nil {
 		return nil, command.WrongCall("--check needs a schema")
 	}
+	dictionary, err := f.loadDictionary()
+	if err != nil {
+		return nil, err
+	}
 	in := &inspector{
 		session: session,
-		options: capture.Options{Schema: s, Limits: limits},
+		options: capture.Options{Schema: s, Limits: limits, Dictionary: dictionary},
 		hint:    schemaHint{session: session, schema: s, settled: f.Schema != ""},
 		skip:    func(capture.Event) {},
 		opener:  named.Opener{Schema: s, Reveal: reveal},
@@ -104,6 +110,9 @@ func (in *inspector) handle(e capture.Event) error {
 		return nil
 	}
 	err = in.use(e)
+	if trained.IsContainer(e.Message.Type()) {
+		return err // it is closed, as a note says, and can't be judged
+	}
 	if !in.hint.settled {
 		in.hint.observe(e.Message)
 	}

@@ -10,6 +10,7 @@
 //	duskdump send URL [flags] [FILE...]
 //	duskdump replay --to URL [flags] FILE
 //	duskdump infer [flags] [FILE...]
+//	duskdump train [flags] [FILE...]
 //
 // Run duskdump --help for the flags and examples.
 package main
@@ -38,6 +39,7 @@ Examples:
   duskdump send ws://localhost:8080/ws login.txt
   duskdump replay --to localhost:7423 --conn 2 --expect game.pcap
   duskdump infer game.pcap > game.dusk
+  duskdump train game.pcap > game.dict
 
 It exits with 0 on success, 1 on bad input and 2 on a wrong call.`
 
@@ -51,6 +53,7 @@ type commands struct {
 	Send   sendCommand   `cmd:"" help:"Send the text form or JSON to a server, and show its replies."`
 	Replay replayCommand `cmd:"" help:"Play the client's side of a captured connection to a server."`
 	Infer  inferCommand  `cmd:"" help:"Draft a schema from traffic that has none."`
+	Train  trainCommand  `cmd:"" help:"Make a compression dictionary from traffic."`
 }
 
 func main() { os.Exit(run(os.Args[1:], command.System())) }

@@ -19,6 +19,7 @@ type replayCommand struct {
 	Timeout time.Duration `default:"10s" placeholder:"DURATION" help:"How much later than in the capture a reply may come (10s)."`
 	clientFlags
 	protocolFlags
+	dictionaryFlag
 	Port uint16 `placeholder:"N" help:"The server's TCP port in the capture. Without it, connections are judged by what they carry."`
 	File string `arg:"" help:"A capture or a link's recording. - is standard input."`
 }
@@ -32,7 +33,7 @@ func (c *replayCommand) Run(session *command.Session) error {
 	case c.Timeout <= 0:
 		return command.WrongCall("--timeout must be above 0")
 	}
-	shown := inspectFlags{protocolFlags: c.protocolFlags, filterFlags: filterFlags{Except: c.Except}}
+	shown := inspectFlags{protocolFlags: c.protocolFlags, dictionaryFlag: c.dictionaryFlag, filterFlags: filterFlags{Except: c.Except}}
 	in, err := shown.revealingInspector(session, c.Reveal)
 	if err != nil {
 		return err

@@ -42,9 +42,10 @@ func (f *clientFlags) server(url string, in *inspector) (drive.Server, error) {
 		Limits:     in.options.Limits,
 	}
 	return drive.Server{
-		Dial:   func() (*link.Link, error) { return link.Dial(context.Background(), url, options) },
-		Schema: in.options.Schema,
-		Wait:   f.Wait,
+		Dial:       func() (*link.Link, error) { return link.Dial(context.Background(), url, options) },
+		Schema:     in.options.Schema,
+		Dictionary: in.options.Dictionary,
+		Wait:       f.Wait,
 		Show: func(reply capture.Event) error {
 			if err := in.handle(reply); err != nil {
 				return err

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dump/capture/stats"
+	"github.com/duskmsg/duskmsg/internal/inspect/savings"
 	"github.com/duskmsg/duskmsg/internal/inspect/tally"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/internal/tool/command"
 )
 
@@ -35,8 +39,10 @@ func (c *statsCommand) Run(session *command.Session) error {
 		return c.breakDown(in)
 	}
 	table := stats.Table{Schema: in.options.Schema}
+	estimate := estimateFor(in)
 	in.use = func(e capture.Event) error {
 		table.Add(e)
+		estimate.Add(e.Message, e.Origin, e.Size)
 		return nil
 	}
 	err = c.read(in)
@@ -44,7 +50,7 @@ func (c *statsCommand) Run(session *command.Session) error {
 		return err
 	}
 	options := dump.Options{Format: formats[c.Format], Schema: in.options.Schema, Color: c.colored(session.Stdout)}
-	return errors.Join(err, table.Print(session.Out, options))
+	return errors.Join(err, c.print(session, estimate, func(w io.Writer) error { return table.Print(w, options) }))
 }
 
 // breakDown counts by something other than messages, or over time.
@@ -60,11 +66,13 @@ func (c *statsCommand) breakDown(in *inspector) error {
 		}
 	}
 	in.opensAll = in.opensAll || c.By == tally.ByField || c.By == tally.ByKind
+	estimate := estimateFor(in)
 	in.use = func(e capture.Event) error {
 		if e.Origin.Conn == 0 && (c.Every != nil || c.By == tally.ByConn) {
 			return command.WrongCall("a bare stream has no connections or times for --by conn and --every")
 		}
 		counts.Add(in.open(&e), e.Origin, e.Size, in.filter.players.On(e.Origin))
+		estimate.Add(e.Message, e.Origin, e.Size)
 		return nil
 	}
 	err := c.read(in)
@@ -72,7 +80,29 @@ func (c *statsCommand) breakDown(in *inspector) error {
 		return err
 	}
 	if c.Format == "json" {
-		return errors.Join(err, counts.PrintJSON(in.session.Out))
+		return errors.Join(err, c.print(in.session, estimate, counts.PrintJSON))
 	}
-	return errors.Join(err, counts.Print(in.session.Out, c.colored(in.session.Stdout)))
+	color := c.colored(in.session.Stdout)
+	return errors.Join(err, c.print(in.session, estimate, func(w io.Writer) error { return counts.Print(w, color) }))
+}
+
+func estimateFor(in *inspector) *savings.Estimate {
+	return &savings.Estimate{Dictionary: (*trained.Dictionary)(in.options.Dictionary), Schema: in.options.Schema}
+}
+
+// print writes a report, and with it the estimate if there is a dictionary.
+func (c *statsCommand) print(session *command.Session, estimate *savings.Estimate, report func(io.Writer) error) error {
+	if estimate.Dictionary == nil {
+		return report(session.Out)
+	}
+	var plain bytes.Buffer
+	if err := report(&plain); err != nil {
+		return err
+	}
+	add := estimate.AddToText
+	if c.Format == "json" {
+		add = estimate.AddToJSON
+	}
+	_, err := session.Out.Write(add(plain.Bytes()))
+	return err
 }

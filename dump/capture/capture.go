@@ -26,10 +26,8 @@ import (
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture/internal/pasted"
 	"github.com/duskmsg/duskmsg/dusk"
-	"github.com/duskmsg/duskmsg/internal/codec/view"
-	"github.com/duskmsg/duskmsg/internal/netwire"
-	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
 	"github.com/duskmsg/duskmsg/internal/netwire/recording"
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -60,6 +58,9 @@ type Options struct {
 	Schema *schema.Schema
 	// Reveal lets secrets into guesses and errors.
 	Reveal bool
+	// Dictionary opens the messages that were compressed with it. Without it they stay
+	// closed, and a note says so.
+	Dictionary *dictionary.Dictionary
 
 	// Port is the server's. Only its connections are read, and all of them are
 	// taken for Dusk. With 0, connections are judged by what they carry.
@@ -140,7 +141,7 @@ func (s *Sequence) Close() error {
 // A capture that goes on keeps the options of its first file.
 func (s *Sequence) Read(input io.Reader, options Options, handle func(Event) error) error {
 	source := &source{input: input, idle: options.Idle}
-	r := reading{options, s, source, handle}
+	r := reading{options, s, source, handle, new(unpacker)}
 	buffered := bufio.NewReaderSize(source, bufferSize)
 	found := r.detect(buffered)
 	wrapping := ""
@@ -176,6 +177,7 @@ type reading struct {
 	sequence *Sequence
 	source   *source
 	handle   func(Event) error
+	unpacker *unpacker // of a bare stream
 }
 
 func unzip(input io.Reader) (*bufio.Reader, error) {
@@ -256,8 +258,8 @@ func (r reading) recording(input *bufio.Reader) error {
 
 // deliver opens e's message, and hands e on.
 func (r *reading) deliver(e *Event) error {
-	broken := r.open(e)
-	if err := r.handle(*e); err != nil || broken == nil {
+	said := r.unpacker.open(e, &r.Options)
+	if err := r.handle(*e); err != nil || said.text == "" {
 		return err
 	}
 	origin := e.Origin
@@ -265,23 +267,7 @@ func (r *reading) deliver(e *Event) error {
 	if origin.Conn > 0 {
 		place = fmt.Sprintf("conn %d, at %s", origin.Conn, origin.Time.Format(clock))
 	}
-	return r.handle(Event{Origin: origin, Note: fmt.Sprintf("%s: %v", place, broken), Loss: true})
-}
-
-// open completes an event whose Message is as it was sent. If that is compressed
-// and can't be opened, the error says why.
-func (o *Options) open(e *Event) error {
-	wire := e.Message.Wire()
-	e.Size = len(wire)
-	e.Compressed = dusk.Message{}
-	if dusk.Type(wire[0]) != netwire.TypeCompressed {
-		return nil
-	}
-	inner, err := compressed.Open(view.Bytes(wire), o.Limits)
-	if err == nil {
-		e.Message, e.Compressed = inner, e.Message
-	}
-	return err
+	return r.handle(Event{Origin: origin, Note: place + ": " + said.text, Loss: said.loss})
 }
 
 // An explained error shows the bytes around its cause.

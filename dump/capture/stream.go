@@ -11,6 +11,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture/internal/tcp"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -43,7 +44,8 @@ type stream struct {
 	payload  []byte // of the WebSocket frames of an unfinished message
 	text     bool   // and whether it is JSON
 
-	body body
+	body     body
+	unpacker unpacker
 
 	previousFreed bool // to save memory, so nothing says whether it had a secret
 
@@ -74,7 +76,7 @@ func (s *stream) received() int64 { return s.offset + int64(len(s.data)) }
 
 func (s *stream) footprint() int {
 	const segmentSize = 32
-	return cap(s.data) + cap(s.payload) + segmentSize*cap(s.segments) + len(s.previous.Wire())
+	return cap(s.data) + cap(s.payload) + segmentSize*cap(s.segments) + len(s.previous.Wire()) + s.unpacker.history.Size()
 }
 
 func (s *stream) undecided() bool {
@@ -187,16 +189,17 @@ func (s *stream) publish(e Event, offset int64, at tcp.Arrival) {
 func (s *stream) deliver(m dusk.Message, offset int64, at tcp.Arrival) {
 	const scoredMessages = 64
 	e := Event{Message: m}
-	err := s.open(&e)
+	said := s.unpacker.open(&e, &s.Options)
 	s.spoke = true
 	s.previousFreed = false
 	if s.quarantine.Active() && s.quarantine.Withholds(e.Message, s.sender()) {
 		s.withheld += e.Size
+		s.noteRemark(said, offset, at)
 		return
 	}
 	s.reportWithheld(at)
 	s.messages++
-	if s.messages <= scoredMessages {
+	if s.messages <= scoredMessages && !trained.IsContainer(e.Message.Type()) {
 		if resync.GradeOf(e.Message, s.Schema, schema.Either) >= resync.WeakFit {
 			s.schemaScore++
 		} else {
@@ -204,8 +207,12 @@ func (s *stream) deliver(m dusk.Message, offset int64, at tcp.Arrival) {
 		}
 	}
 	s.publish(e, offset, at)
-	if err != nil {
-		s.noteAt(at, true, "byte %d: %v", offset, err)
+	s.noteRemark(said, offset, at)
+}
+
+func (s *stream) noteRemark(said remark, offset int64, at tcp.Arrival) {
+	if said.text != "" {
+		s.noteAt(at, said.loss, "byte %d: %s", offset, said.text)
 	}
 }
 
@@ -253,6 +260,7 @@ func (s *stream) fault() {
 
 func (s *stream) losePlace() {
 	s.reportWithheld(s.latest)
+	s.unpacker.forget()
 	s.state = lost
 	s.scanner = nil
 	s.payload = nil
@@ -265,6 +273,7 @@ func (s *stream) losePlace() {
 func (s *stream) free() {
 	s.previous = dusk.Message{}
 	s.previousFreed = true
+	s.unpacker.forget()
 	unread := len(s.data) + len(s.payload)
 	if unread == 0 {
 		return

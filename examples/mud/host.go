@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/server"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/store"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
@@ -26,7 +27,8 @@ func (f worldFlag) load() (*world.World, error) {
 
 // gameFlags belong to every command that hosts a lasting game.
 type gameFlags struct {
-	Data string `default:"${data}" placeholder:"DIR" help:"Where players are kept (${default})."`
+	Data     string `default:"${data}" placeholder:"DIR" help:"Where players are kept (${default})."`
+	Compress bool   `help:"Compress with the game's dictionary: far fewer bytes, for more processor time."`
 	worldFlag
 }
 
@@ -48,15 +50,20 @@ func (f gameFlags) open(logger *slog.Logger) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newHost(w, f.Data, logger)
+	options := server.Options{World: w, Logger: logger}
+	if f.Compress {
+		options.Dictionary = dialect.Dictionary
+	}
+	return newHost(f.Data, options)
 }
 
-func newHost(w *world.World, dir string, logger *slog.Logger) (*host, error) {
+func newHost(dir string, options server.Options) (*host, error) {
 	players, err := store.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	srv, err := server.New(server.Options{World: w, Store: players, Logger: logger})
+	options.Store = players
+	srv, err := server.New(options)
 	if err != nil {
 		return nil, errors.Join(err, players.Close())
 	}
@@ -89,7 +96,7 @@ func hostBriefly(ctx context.Context, w *world.World, logger *slog.Logger, visit
 		return err
 	}
 	defer os.RemoveAll(dir)
-	h, err := newHost(w, dir, logger)
+	h, err := newHost(dir, server.Options{World: w, Logger: logger})
 	if err != nil {
 		return err
 	}

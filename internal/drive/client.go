@@ -16,6 +16,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -28,6 +29,8 @@ type Server struct {
 	Dial func() (*link.Link, error)
 	// Schema may be nil.
 	Schema *schema.Schema
+	// Dictionary opens the replies to a login that names it. It may be nil.
+	Dictionary *dictionary.Dictionary
 	// Show gets each reply but those of the upkeep, on the caller's goroutine.
 	Show func(capture.Event) error
 	// Wait is how long to go on listening after the last message.
@@ -47,6 +50,7 @@ func (s *Server) connect() (*client, error) {
 		return nil, err
 	}
 	// A login may offer compression. Sending plain messages is allowed all the same.
+	l.SetDictionary(s.Dictionary)
 	l.SetCompression(link.CompressionAccept)
 	c := &client{link: l, upkeep: newUpkeep(s.Schema), replies: make(chan capture.Event, 16)}
 	go c.receive()

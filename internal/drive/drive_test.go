@@ -16,6 +16,8 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/fuzz"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -166,6 +168,36 @@ func TestUpkeepSatisfiesARealSession(t *testing.T) {
 			require.NotZero(t, stats.Received.ByName[name].Messages, "message %d", name)
 		}
 	})
+}
+
+func TestAReplayOffersOnlyADictionaryThatItHolds(t *testing.T) {
+	const line = "The old gate of the tower creaks open."
+	gates := dictionary.MustParse(trained.New([]byte(line)).File())
+	doors := dictionary.MustParse(trained.New([]byte("The door slams.")).File())
+	for _, held := range []*dictionary.Dictionary{nil, doors, gates} {
+		synctest.Test(t, func(t *testing.T) {
+			loop := session.NewLoop()
+			agreed := make(chan *dictionary.Dictionary, 1)
+			loop.OnJoin(func(s *session.Session) {
+				agreed <- s.Dictionary()
+				s.Send(dusk.String(protocol.MSG_CHAT, line))
+			})
+			server := session.NewServer(loop, session.ServerOptions{Dictionary: gates, Logger: slog.New(slog.DiscardHandler)})
+			defer server.Shutdown(context.Background())
+			go loop.Run(t.Context())
+
+			r := replayTo(server.ServeLink)
+			r.Dictionary = held
+			r.Expect = true
+			totals, err := r.Run(recorded(t,
+				`0s > 0 list { 3 string "ada"  4 string ""  6 int 1  7 strings ["deflate"]  20 string "`+gates.ID()+`" }`,
+				`0s < 0 list { 0 @1 int 0  1 string ""  6 int 1  7 strings []  20 string "" }`,
+				`0s < 7 string ""`))
+			require.NoError(t, err)
+			require.Equal(t, Totals{Sent: 1, Matched: 2}, totals)
+			require.Equal(t, held == gates, <-agreed != nil)
+		})
+	}
 }
 
 func TestWhatCannotBeReplayed(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/duskmsg/duskmsg/dump/capture"
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -90,6 +91,8 @@ func (p *player) handle(e capture.Event) error {
 		return nil
 	case e.Loss:
 		return fmt.Errorf("the replay can't go past what the capture lacks: %s", e.Note)
+	case trained.IsContainer(e.Message.Type()):
+		return nil // it is closed, and the note that follows ends the replay
 	}
 	if p.client == nil {
 		if err := p.start(e); err != nil {
@@ -132,6 +135,10 @@ func (p *player) send(e capture.Event) error {
 		}
 		// The instance would make the server take the replay for the recorded client.
 		m = m.Without(netwire.FieldAuthInstance)
+		// Replies that are compressed with any other dictionary couldn't be opened.
+		if id, _ := m.Get(netwire.FieldAuthDictionary).Text(); p.Dictionary == nil || id != p.Dictionary.ID() {
+			m = m.Without(netwire.FieldAuthDictionary)
+		}
 	}
 	if err := p.listen(p.due(e.Origin.Time), never); err != nil {
 		return err
@@ -201,7 +208,7 @@ func (p *player) compare(e capture.Event, deadline time.Time) error {
 		live := p.early[0]
 		p.early = p.early[1:]
 		p.earlyBytes -= len(live.Wire()) + earlyCost
-		how = difference(p.Schema, e.Message, live)
+		how = difference(p.Schema, p.withoutDictionary(e.Message), p.withoutDictionary(live))
 	case p.ended:
 		how = fmt.Sprintf("the capture has %s, and %v", describe(p.Schema, e.Message), p.client.whyEnded())
 	default:
@@ -212,6 +219,14 @@ func (p *player) compare(e capture.Event, deadline time.Time) error {
 	}
 	p.Matched++
 	return nil
+}
+
+// withoutDictionary leaves out of a welcome what depends on whether the replay holds the dictionary.
+func (p *player) withoutDictionary(m dusk.Message) dusk.Message {
+	if p.client.upkeep.is(m, protocol.MSG_AUTH) && m.Has(netwire.FieldAuthDictionary) {
+		return m.Without(netwire.FieldAuthDictionary)
+	}
+	return m
 }
 
 func (p *player) finish() error {

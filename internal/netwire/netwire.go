@@ -41,9 +41,12 @@ const FieldAuthRoom dusk.Name = 244
 
 // The type codes, from those that the format keeps for this library.
 const (
-	TypeCompressed dusk.Type = 64
-	TypePhrase     dusk.Type = 68
-	TypeUpdate     dusk.Type = 96
-	TypeReport     dusk.Type = 97
-	TypeCheckpoint dusk.Type = 98
+	TypeCompressed   dusk.Type = 64
+	TypeTrainedAlone dusk.Type = 65
+	TypeTrainedFirst dusk.Type = 66
+	TypeTrainedNext  dusk.Type = 67
+	TypePhrase       dusk.Type = 68
+	TypeUpdate       dusk.Type = 96
+	TypeReport       dusk.Type = 97
+	TypeCheckpoint   dusk.Type = 98
 )

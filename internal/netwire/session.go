@@ -4,12 +4,13 @@ import "github.com/duskmsg/duskmsg/dusk"
 
 // The fields of a login and of its reply that protocol/schema/control.dusk declares.
 const (
-	FieldAuthSeat     dusk.Name = 10
-	FieldAuthInstance dusk.Name = 11
-	FieldAuthTicket   dusk.Name = 12
-	FieldAuthAddress  dusk.Name = 13
-	FieldAuthEnded    dusk.Name = 14
-	FieldAuthPhrases  dusk.Name = 25
+	FieldAuthSeat       dusk.Name = 10
+	FieldAuthInstance   dusk.Name = 11
+	FieldAuthTicket     dusk.Name = 12
+	FieldAuthAddress    dusk.Name = 13
+	FieldAuthEnded      dusk.Name = 14
+	FieldAuthDictionary dusk.Name = 20
+	FieldAuthPhrases    dusk.Name = 25
 )
 
 // FirstGameField is the first number that a game may add to one of a session's lists.

@@ -3,6 +3,7 @@ package link
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/codec/view"
@@ -79,8 +80,6 @@ const (
 	CompressionOn                        // also, messages from 512 bytes up are compressed if that shrinks them
 )
 
-const minCompressed = 512
-
 // SetCompression applies c to the messages that are sent, or returned by Receive,
 // from now on. It starts as [CompressionOff]. The JSON form is never sent compressed.
 func (l *Link) SetCompression(c Compression) { l.compression.Store(uint32(c)) }
@@ -99,10 +98,22 @@ func (l *Link) formOf(size int, d Delivery) form {
 	switch {
 	case l.traits.JSON:
 		return jsonForm
-	case size >= minCompressed && !d.Secret && Compression(l.compression.Load()) == CompressionOn:
+	case size >= compressed.MinSize && !d.Secret && Compression(l.compression.Load()) == CompressionOn:
 		return compressedForm
 	}
 	return plainForm
+}
+
+// encode returns what to send for m. Unless p is nil, it is m prepared.
+func (l *Link) encode(m dusk.Message, d Delivery, p *Prepared) string {
+	f := l.formOf(len(m.Wire()), d)
+	switch {
+	case f == plainForm:
+		return m.Wire()
+	case p != nil:
+		return p.encode(f)
+	}
+	return f.encode(m)
 }
 
 func (f form) encode(m dusk.Message) string {
@@ -127,6 +138,8 @@ type Prepared struct {
 		once sync.Once
 		data string
 	}
+	trained atomic.Pointer[trainedForm]
+	chained atomic.Bool // a link has taken it into its chain
 }
 
 // Prepare returns m, ready to be broadcast with [Link.SendPrepared].

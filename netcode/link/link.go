@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
@@ -43,6 +44,7 @@ type Link struct {
 	reason       atomic.Pointer[error]
 	receiveLimit atomic.Int32
 	compression  atomic.Uint32
+	dictionary   atomic.Pointer[trained.Dictionary]
 	observedRTT  atomic.Int64
 	tap          atomic.Pointer[tap]
 

@@ -14,6 +14,7 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/view"
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/netcode/link/internal/carrier"
 )
 
@@ -25,6 +26,7 @@ type receiver struct {
 	decoder decoder
 	charged int     // what the budget was last told
 	final   Receipt // what the decoder had counted, once that is freed
+	history trained.History
 	names   tally
 	encoded uint64
 }
@@ -77,7 +79,7 @@ func (l *Link) next() (dusk.Message, error) {
 		l.settings.budget.charge(l, in.charged, in.decoder.held)
 		in.charged = in.decoder.held
 	}
-	if m.Wire() != "" && m.Wire()[0] == byte(netwire.TypeCompressed) {
+	if m.Wire() != "" {
 		m, err = l.expand(m, limits)
 	}
 	if m.Wire() != "" {
@@ -90,12 +92,23 @@ func (l *Link) next() (dusk.Message, error) {
 	return m, err
 }
 
-func (l *Link) expand(container dusk.Message, limits dusk.Limits) (m dusk.Message, err error) {
-	if Compression(l.compression.Load()) == CompressionOff {
-		return m, fmt.Errorf("link: message %d: %w: compression is off", container.Name(), ErrCompressed)
+// expand returns the message inside one that came compressed, and any other as it is.
+func (l *Link) expand(sent dusk.Message, limits dusk.Limits) (m dusk.Message, err error) {
+	code := dusk.Type(sent.Wire()[0])
+	dict := l.dictionary.Load()
+	isTrained := dict != nil && trained.IsContainer(code)
+	switch {
+	case code != netwire.TypeCompressed && !isTrained:
+		return sent, nil
+	case Compression(l.compression.Load()) == CompressionOff:
+		err = fmt.Errorf("%w: compression is off", ErrCompressed)
+	case isTrained:
+		m, err = l.in.history.Open(dict, sent, limits)
+	default:
+		m, err = compressed.Open(view.Bytes(sent.Wire()), limits)
 	}
-	if m, err = compressed.Open(view.Bytes(container.Wire()), limits); err != nil {
-		return m, fmt.Errorf("link: message %d: %w", container.Name(), err)
+	if err != nil {
+		return m, fmt.Errorf("link: message %d: %w", sent.Name(), err)
 	}
 	return m, nil
 }

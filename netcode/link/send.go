@@ -14,6 +14,8 @@ import (
 
 // A sender is a link's outgoing half.
 type sender struct {
+	chain chain
+
 	mu      sync.Mutex
 	refusal error // what Send returns once the link takes no more
 	failure error // why reliable messages were lost, if any were
@@ -62,13 +64,14 @@ func (l *Link) send(m dusk.Message, d Delivery, p *Prepared, mark *Mark) error {
 	if plain == "" || plain[0] == byte(netwire.TypeCompressed) || len(plain) > l.settings.Limits.MaxSize || !d.valid() {
 		return l.unsendable(m, d)
 	}
-	data := plain
-	if f := l.formOf(len(plain), d); p != nil {
-		data = p.encode(f)
-	} else if f != plainForm {
-		data = f.encode(m)
+	if dict := l.dictionary.Load(); dict != nil {
+		return l.sendTrained(dict, m, d, p, mark)
 	}
+	return l.enqueue(m, l.encode(m, d, p), d, mark)
+}
 
+// enqueue queues data, which is the encoding of m.
+func (l *Link) enqueue(m dusk.Message, data string, d Delivery, mark *Mark) error {
 	out := &l.out
 	out.mu.Lock()
 	err := out.refusal
@@ -80,7 +83,7 @@ func (l *Link) send(m dusk.Message, d Delivery, p *Prepared, mark *Mark) error {
 		}
 	}
 	if err == nil {
-		out.names.add(plain)
+		out.names.add(m.Wire())
 		out.encoded += uint64(len(data))
 		out.peak = max(out.peak, out.queued+out.unreliable)
 		if t := l.tap.Load(); t != nil {
@@ -98,7 +101,7 @@ func (l *Link) unsendable(m dusk.Message, d Delivery) error {
 	case !d.valid():
 		return fmt.Errorf("link: no such delivery: mode %d, channel %d, priority %d", d.Mode, d.Channel, d.Priority)
 	case m.Wire()[0] == byte(netwire.TypeCompressed):
-		return fmt.Errorf("link: %w: code %d is for the link's own compression", dusk.ErrType, netwire.TypeCompressed)
+		return ownCode(netwire.TypeCompressed)
 	}
 	return tooLarge(len(m.Wire()), "the limit is", l.settings.Limits.MaxSize)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/phrasebook"
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -62,6 +63,9 @@ type ClientOptions struct {
 	// templates, whose holes the translation may move or leave out. A malformed one
 	// fails the login.
 	Translations map[string]string
+	// Dictionary compresses short messages too, if the server has the same one. It adds
+	// [Compression] to the Features.
+	Dictionary *dictionary.Dictionary
 
 	// Resume has a session of [Dial] or [Redial] get back to its seat by itself.
 	Resume Resume
@@ -144,6 +148,7 @@ func open(ctx context.Context, l *link.Link, loop *Loop, options ClientOptions, 
 		offer:  newOffer(options.Schema, options.Version, options.MinVersion, loop.offered(options.Features), own),
 		resume: options.Resume,
 	}
+	e.offer.addDictionary(options.Dictionary)
 	e.complete(schema.FromClient)
 	setDefault(&options.LoginTimeout, 2*time.Minute)
 	c := clientLogin{Session: e.newSession(l, 1), options: options, route: by, instance: instance, open: Answers{}, hidden: Answers{}}
@@ -228,6 +233,7 @@ func (c *clientLogin) request() dusk.Message {
 	if len(c.route.ticket) > 0 {
 		fields = append(fields, dusk.Bytes(netwire.FieldAuthTicket, c.route.ticket))
 	}
+	fields = nameDictionary(fields, c.offer.dictionary)
 	fields = c.offer.announce(fields, c.offer.features, c.offer.ownFeatures)
 	return dusk.List(protocol.MSG_AUTH, appendFree(fields, c.options.Fields)...)
 }
@@ -235,6 +241,7 @@ func (c *clientLogin) request() dusk.Message {
 // exchange sends a MSG_AUTH, and returns the reply.
 func (c *clientLogin) exchange(ctx context.Context, request dusk.Message) (dusk.Message, error) {
 	if slices.Contains(c.offer.features, Compression) {
+		c.Link().SetDictionary(c.offer.dictionary)
 		c.Link().SetCompression(link.CompressionAccept)
 	}
 	// A server that is full says so and closes, which may fail the send.

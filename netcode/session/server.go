@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/phrase"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -41,6 +42,9 @@ type ServerOptions struct {
 	// Phrases are the texts that the server sends by template. A client that doesn't offer
 	// [Phrases] is sent each as a plain string.
 	Phrases *phrase.Book
+	// Dictionary compresses short messages too, with each client that has the same one.
+	// It adds [Compression] to the Features.
+	Dictionary *dictionary.Dictionary
 
 	// Resume keeps the seats of players who lose their connection.
 	Resume Resume
@@ -106,6 +110,7 @@ func NewServer(loop *Loop, options ServerOptions) *Server {
 		timers:      make(map[string]*Timer),
 	}
 	srv.server = srv
+	srv.offer.addDictionary(options.Dictionary)
 	srv.offerPhrases(options.Phrases)
 	srv.counts.makeTables()
 	srv.complete(schema.FromServer)

@@ -129,6 +129,7 @@ func (s *Session) Link() *link.Link { return s.link.Load() }
 
 // setCompression has the link do as the login agreed.
 func (s *Session) setCompression() {
+	s.Link().SetDictionary(s.Dictionary())
 	if s.Has(Compression) {
 		s.Link().SetCompression(link.CompressionOn)
 	} else {

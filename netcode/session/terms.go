@@ -8,6 +8,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/netwire"
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
@@ -30,13 +31,15 @@ type ownFeatures struct{ echo, resume, redirect bool }
 type offer struct {
 	version, minVersion int
 	features            []string
+	dictionary          *dictionary.Dictionary // or nil
 	ownFeatures
 }
 
 // terms are what this end has agreed with a peer. The zero value is for the original DuskZ.
 type terms struct {
-	version  int // the peer's
-	features []string
+	version    int // the peer's
+	features   []string
+	dictionary *dictionary.Dictionary // nil unless both ends have the same
 	ownFeatures
 }
 
@@ -61,6 +64,7 @@ func (o *offer) agree(auth dusk.Message) (t terms) {
 		}
 	}
 	t.version = int(version)
+	t.dictionary = o.agreeOnDictionary(auth, t.features)
 	t.echo = slices.Contains(theirs, featureEcho)
 	t.resume = o.resume && slices.Contains(theirs, featureResume)
 	t.redirect = o.redirect && slices.Contains(theirs, featureRedirect)
@@ -91,7 +95,7 @@ func (o *offer) reply(fields []dusk.Message, result protocol.AuthLogin, id int64
 	if t.version == 0 {
 		return fields
 	}
-	return o.announce(fields, t.features, t.ownFeatures)
+	return o.announce(nameDictionary(fields, t.dictionary), t.features, t.ownFeatures)
 }
 
 func (o *offer) welcome(w Welcome, t terms) dusk.Message {

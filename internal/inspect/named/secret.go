@@ -7,6 +7,7 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/scoped"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -15,7 +16,7 @@ func (o *Opener) hides(place schema.Scope) bool { return place.Secret() && !o.Re
 // hidesBody reports whether the value of a container at this place must not be shown.
 // A compressed message that is still closed may hold anything.
 func (o *Opener) hidesBody(container dusk.Type, place schema.Scope) bool {
-	if container == netwire.TypeCompressed && o.Schema != nil {
+	if (container == netwire.TypeCompressed || trained.IsContainer(container)) && o.Schema != nil {
 		return !o.Reveal
 	}
 	return o.hides(place) && container != dusk.TypeNotify

@@ -23,6 +23,9 @@ import (
 	"github.com/duskmsg/duskmsg/internal/netwire"
 )
 
+// MinSize is that of the smallest message that a link tries to compress this way.
+const MinSize = 512
+
 // ErrBroken is wrapped by every error of [Open].
 var ErrBroken = errors.New("bad compressed message")
 

@@ -10,6 +10,7 @@ import (
 	"github.com/duskmsg/duskmsg/internal/codec/scan"
 	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/compressed"
+	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -188,8 +189,17 @@ func (s *Search) headerFits(data []byte) bool {
 	if len(data) < scan.HeaderSize {
 		return false
 	}
+	if s.isClosed(data) {
+		return true
+	}
 	_, t := s.Schema.Scope(s.From).Enter(dusk.Name(data[1]), dusk.Type(scan.Plain(data[0])), scan.HasID(data[0])).Fit()
 	return t != nil
+}
+
+// isClosed reports whether data starts as a message of the schema does once a dictionary
+// has compressed it. Its header is all that a search can judge.
+func (s *Search) isClosed(data []byte) bool {
+	return trained.IsContainer(dusk.Type(data[0])) && s.Schema != nil && s.Schema.Message(dusk.Name(data[1]), s.From) != nil
 }
 
 // countFitting counts the messages that fit the schema from Data[i] on, up to goodRun.
@@ -198,9 +208,10 @@ func (s *Search) countFitting(i int) (count int) {
 	if !s.headerFits(s.Data[i:]) {
 		return 0
 	}
+	_, startsSegment := s.SegmentOf(i)
 	end, at := s.readRun(i, func(m dusk.Message, start, _ int) bool {
 		switch grade := GradeOf(m, s.Schema, s.From); {
-		case grade == Fit:
+		case grade == Fit, startsSegment && s.isClosed(s.Data[start:]):
 			count++
 		case grade == WeakFit && start == 0:
 			count++ // further in, the last tiles of a map look the same

@@ -107,12 +107,13 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		return nil, &DialError{err}
 	}
 	c.session, err = session.Open(ctx, l, c.loop, session.ClientOptions{
-		Player:   options.Player,
-		Pass:     options.Pass,
-		Answer:   options.Answer,
-		Schema:   dialect.Schema(),
-		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS, session.Phrases},
-		Logger:   slog.New(slog.DiscardHandler),
+		Player:     options.Player,
+		Pass:       options.Pass,
+		Answer:     options.Answer,
+		Schema:     dialect.Schema(),
+		Features:   []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS, session.Phrases},
+		Dictionary: dialect.Dictionary,
+		Logger:     slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		return nil, err

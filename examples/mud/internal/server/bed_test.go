@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/duskmsg/duskmsg/examples/mud/internal/client"
+	"github.com/duskmsg/duskmsg/examples/mud/internal/dialect"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/server"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/store"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
@@ -52,6 +53,7 @@ func serve(t *testing.T, s setup) *bed {
 	players, err := store.Open(s.dir)
 	require.NoError(t, err)
 	options := server.Options{World: w, Store: players, HashCost: store.Cost{KiB: 8, Passes: 1}, Logger: slog.New(noErrors{t: t})}
+	options.Dictionary = dialect.Dictionary
 	if s.disk != nil {
 		options.Store = s.disk(players)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/duskmsg/duskmsg/examples/mud/internal/rules"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/store"
 	"github.com/duskmsg/duskmsg/examples/mud/internal/world"
+	"github.com/duskmsg/duskmsg/netcode/dictionary"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/session"
 	"github.com/duskmsg/duskmsg/protocol"
@@ -42,6 +43,8 @@ type Options struct {
 	Store    Store
 	HashCost store.Cost
 	Logger   *slog.Logger
+	// Dictionary, unless it is nil, compresses the traffic of each client that has it.
+	Dictionary *dictionary.Dictionary
 }
 
 // LinkOptions suit a listener for this game: any command fits, and a client that
@@ -77,11 +80,12 @@ func New(options Options) (*Server, error) {
 		seats: make(map[*session.Session]*seat), latest: make(map[string]*seat),
 	}
 	srv.sessions = session.NewServer(srv.loop, session.ServerOptions{
-		Login:    srv.login,
-		Schema:   dialect.Schema(),
-		Features: []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS},
-		Phrases:  &rules.Phrases,
-		Logger:   options.Logger,
+		Login:      srv.login,
+		Schema:     dialect.Schema(),
+		Features:   []string{dialect.FEATURE_ATOMIC, dialect.FEATURE_RECEIPTS},
+		Phrases:    &rules.Phrases,
+		Dictionary: options.Dictionary,
+		Logger:     options.Logger,
 	})
 	session.Handle(srv.loop, func(s *session.Session, command protocol.MsgCommand) {
 		if seat := srv.seats[s]; seat != nil {
