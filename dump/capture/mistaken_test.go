@@ -109,6 +109,7 @@ func TestWhatIsNotMessagesIsNamed(t *testing.T) {
 		{"Follow: tcp,ascii\nFilter: tcp.stream eq 0\n9\n....north\n", "follow,tcp,raw"},
 		{"<Buffer 06 17 00 05 ... 5 more bytes>", "left some out"},
 		{"[6, 23, 0, 1, 300]", "doesn't fit a byte"},
+		{"[6, " + strings.Repeat("7", 1000) + "A]", "doesn't fit a byte"},
 		{"6 17 0 2 68 69", "decimal or hex"},
 		{`'\n\v\0\0\0\0\0\0\0Ãn'`, "decoded as text"},
 		{"0x404040:\t0x05001706\t0x74726f6e\n", "x/32xb"},

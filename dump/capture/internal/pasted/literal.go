@@ -141,7 +141,7 @@ func (d *literalDecoder) token(dst []byte, l *lines, i int) (_ []byte, size int,
 	case r == '"' || r == '\'':
 		return d.startString(dst, l, i)
 	case !inLabel && number.Match(rest):
-		return d.number(dst, l, i)
+		return d.number(dst, l, i, number.FindSubmatch(rest))
 	case strings.ContainsRune("();", r):
 	case d.inList || !inLabel && (unicode.IsDigit(r) || r == '.' && d.depth > 0):
 		return dst, 0, l.errorAt(i, "not a number in a list of bytes")
@@ -151,8 +151,7 @@ func (d *literalDecoder) token(dst []byte, l *lines, i int) (_ []byte, size int,
 	return dst, size, nil
 }
 
-func (d *literalDecoder) number(dst []byte, l *lines, i int) (_ []byte, size int, _ error) {
-	match := number.FindSubmatch(l.text[i:])
+func (d *literalDecoder) number(dst []byte, l *lines, i int, match [][]byte) (_ []byte, size int, _ error) {
 	digits := bytes.TrimPrefix(match[1], []byte("-"))
 	value, err := strconv.ParseInt(string(match[1]), 0, 16)
 	switch {
@@ -180,7 +179,7 @@ func (d *literalDecoder) startString(dst []byte, l *lines, i int) (_ []byte, siz
 	}
 	content := plain[1 : len(plain)-1]
 	if len(content) > 0 && len(number.Find(content)) == len(content) && hasPrefix(content) {
-		dst, _, err := d.number(dst, l, i+1)
+		dst, _, err := d.number(dst, l, i+1, number.FindSubmatch(content))
 		return dst, len(plain), err
 	} else if decoded, err := hex.AppendDecode(dst, bytes.ReplaceAll(content, []byte(" "), nil)); err == nil {
 		return decoded, len(plain), nil
