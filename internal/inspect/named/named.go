@@ -79,6 +79,7 @@ func (o *Opener) layoutSide(m dusk.Message, from schema.Direction) schema.Direct
 	if client == nil || server == nil || client == server {
 		return schema.Either
 	}
+	m = o.withoutSecrets(m, scoped.Enter(o.Schema.Scope(schema.Either), m))
 	clientUnknown, clientErr := o.Schema.Validate(m, schema.FromClient)
 	serverUnknown, serverErr := o.Schema.Validate(m, schema.FromServer)
 	if serverErr == nil && (clientErr != nil && len(serverUnknown) == 0 || len(serverUnknown) < len(clientUnknown)) {
@@ -117,7 +118,7 @@ func (m Message) Err() error {
 	if r, ok := m.replica(); ok {
 		return r.err
 	}
-	_, err := m.opener.Schema.Validate(m.Wire, m.from)
+	_, err := m.opener.Schema.Validate(m.opener.withoutSecrets(m.Wire, m.scope), m.from)
 	if wanted := m.scope.Want(); err == nil && m.Type == nil && wanted != nil {
 		return fmt.Errorf("%w: want %v", dusk.ErrType, wanted)
 	}

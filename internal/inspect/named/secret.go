@@ -58,6 +58,29 @@ func (o *Opener) hiddenBytes(m dusk.Message, place schema.Scope) (size int) {
 	return size
 }
 
+// withoutSecrets returns m, which is at this place, without its hidden fields. Whether a message
+// fits the schema is judged on that, or else the verdict would tell something of a secret.
+func (o *Opener) withoutSecrets(m dusk.Message, place schema.Scope) dusk.Message {
+	if m.Type() != dusk.TypeList || o.hiddenBytes(m, place) == 0 {
+		return m
+	}
+	var kept []dusk.Message
+	for field := range m.Fields() {
+		inner := scoped.Enter(place, field)
+		switch _, declared := inner.Fit(); {
+		case !o.hides(inner):
+			kept = append(kept, o.withoutSecrets(field, inner))
+		case declared == nil:
+			kept = append(kept, field) // it is in the wrong container, which shows anyway
+		}
+	}
+	list := dusk.List(m.Name(), kept...)
+	if id, ok := m.EntityID(); ok {
+		return list.For(id)
+	}
+	return list
+}
+
 // wholes yields m and the inputs in its reports: the messages that no walk through the
 // fields of another comes upon.
 func (m Message) wholes() iter.Seq[Message] {
