@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"go/token"
+	"path/filepath"
 
 	"github.com/duskmsg/duskmsg/internal/gen/csharp"
 	"github.com/duskmsg/duskmsg/internal/gen/golang"
@@ -24,6 +26,7 @@ var languages = map[string]language{
 }
 
 func checkGoFlags(c *generateCommand) error {
+	c.Package = cmp.Or(c.Package, filepath.Base(c.Out))
 	if !token.IsIdentifier(c.Package) || c.Package == "_" {
 		return command.WrongCall("--package needs the name of a Go package")
 	}

@@ -25,7 +25,7 @@ const description = `Write code for a .dusk schema, or check that a new version 
 
 Examples:
 
-  duskgen --package game --out ./game game.dusk
+  duskgen --out ./game game.dusk
   duskgen --lang ts --out ./web game.dusk
   duskgen check released.dusk game.dusk
   duskgen fmt game.dusk

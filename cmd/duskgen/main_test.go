@@ -81,7 +81,7 @@ func TestGeneratedCodeWorksInAnotherModule(t *testing.T) {
 		"x":       filepath.Join(dir, "sub", "_x.dusk"),
 		"empty":   filepath.Join(dir, "empty.dusk"),
 	} {
-		code, _, stderr := duskgen("--package", name, "--out", filepath.Join(dir, name), "--fuzz", file)
+		code, _, stderr := duskgen("--out", filepath.Join(dir, name), "--fuzz", file)
 		require.Zero(t, code, stderr)
 	}
 
