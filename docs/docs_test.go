@@ -33,10 +33,10 @@ func files(t *testing.T, extension string) map[string]string {
 // squeeze leaves the words of code, so that indentation and alignment don't count.
 func squeeze(code string) string { return strings.Join(strings.Fields(code), " ") }
 
-// Every block of Go, TypeScript or the schema language is quoted from a file that is
+// Every block of Go, TypeScript, C# or the schema language is quoted from a file that is
 // compiled: an Example, usually.
 func TestCodeIsQuotedFromCompiledFiles(t *testing.T) {
-	for _, language := range []string{"go", "dusk", "ts"} {
+	for _, language := range []string{"go", "dusk", "ts", "cs"} {
 		var sources strings.Builder
 		for _, source := range files(t, "."+language) {
 			sources.WriteString(squeeze(source) + "\n")

@@ -101,6 +101,7 @@ func TestRandomSchemas(t *testing.T) {
 		schemas[name] = filepath.Join(e.dir, name, "new", randomschema.MainFile)
 	}
 	t.Run("TypeScript", func(t *testing.T) { addTypeScript(t, e.dir, schemas) })
+	t.Run("C#", func(t *testing.T) { addCSharp(t, e.dir, schemas) })
 	if *firstSeed == 0 && *seeds >= 4 {
 		isUsed := func(feature string) bool { return regexp.MustCompile(feature).MatchString(all) }
 		require.Empty(t, slices.DeleteFunc(slices.Clone(features), isUsed), "no schema has these")

@@ -98,6 +98,12 @@ namespace DuskMsg.Tests
             Check.True(Check.Allocated(() => Messages.Token.Decode(small, pool)) > 0, "the large buffer was kept");
         }
 
+        public static void EntitiesTurnIntoCellsAndBack()
+        {
+            KindRoundTrip.Run(Game.Schema.Protocol);
+            KindRoundTrip.Run(Party.Schema.Protocol);
+        }
+
         public static void SmallHoldsAll64Bits()
         {
             var composer = new Composer();

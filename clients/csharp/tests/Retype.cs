@@ -14,7 +14,7 @@ namespace DuskMsg.Tests
         /// <summary>Answers each line of the input, by the generated code in this namespace.</summary>
         public static void Run(string generated)
         {
-            var protocol = (Protocol)Assembly.GetExecutingAssembly().GetType($"{generated}.Schema")!.GetField("Protocol")!.GetValue(null)!;
+            Protocol protocol = ProtocolIn(generated);
             for (int count = 0; Console.ReadLine() is string line; count++)
             {
                 string[] words = line.Split(' ');
@@ -25,6 +25,9 @@ namespace DuskMsg.Tests
                 Console.WriteLine(Of(type).Again(Hex.Decode(words[2]), from, count % 4 == 0 ? null : Pool));
             }
         }
+
+        public static Protocol ProtocolIn(string generated) =>
+            (Protocol)Assembly.GetExecutingAssembly().GetType($"{generated}.Schema")!.GetField("Protocol")!.GetValue(null)!;
 
         /// <summary>Returns a way to use a message type whose value's type isn't known here.</summary>
         public static Untyped Of(MessageType type) =>
