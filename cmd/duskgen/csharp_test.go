@@ -61,7 +61,7 @@ func TestCSharpTakesAwkwardNames(t *testing.T) {
 	require.FileExists(t, filepath.Join(dir, "duskmsg", "DuskMsg.asmdef"))
 
 	// A game's own types in the global namespace hide nothing from the runtime or the code.
-	write(t, filepath.Join(dir, "Own.cs"), "class Pool {} class Writer {} class Message {} class Vector3 {}")
+	write(t, filepath.Join(dir, "Own.cs"), "class Pool {} class Message {} class Vector3 {} class Array {} class Task {} class Stream {}")
 	assembly := compileCSharp(t, dir, `var type = System_.Messages.Schema;
 		var value = type.Decode(type.Encode(new System_.Messages_ { Messages = 7 }).Wire.Span);
 		System.Console.Write($"{value.Messages} {value.UnknownFields_} {System_.Constants.GetType_.Length} {new Namespace.Class.Object().Default}");`)

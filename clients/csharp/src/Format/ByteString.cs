@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Bytes that are equal to others with the same content. The default value is empty.</summary>
     public readonly struct ByteString : IEquatable<ByteString>
     {

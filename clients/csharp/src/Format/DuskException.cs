@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Text;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Text;
+
     /// <summary>Why something was refused.</summary>
     public enum ErrorCode
     {

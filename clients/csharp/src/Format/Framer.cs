@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Finds the messages in a stream of bytes, however that is cut into chunks.</summary>
     public sealed class Framer
     {

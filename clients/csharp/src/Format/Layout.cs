@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>How the length of a body is found.</summary>
     internal enum Shape
     {

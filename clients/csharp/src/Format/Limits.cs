@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Bounds on the messages that are accepted. The default value has the default limits.</summary>
     public readonly struct Limits
     {

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>For generated code: the order of a map's keys.</summary>
     public static class MapKeys
     {

@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using static System.Buffers.Binary.BinaryPrimitives;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using static System.Buffers.Binary.BinaryPrimitives;
+
     /// <summary>A view of one valid message. It borrows its bytes: to keep it, call <see cref="Store"/>.</summary>
     /// <remarks>An accessor of another type than the message's throws <see cref="ErrorCode.WrongType"/>.</remarks>
     public readonly ref struct Message

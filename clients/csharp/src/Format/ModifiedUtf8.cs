@@ -1,9 +1,9 @@
-using System;
-using System.Buffers;
-using System.Text;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Buffers;
+    using System.Text;
+
     /// <summary>Java's encoding of text, which containers use: each UTF-16 unit by itself, and NUL in two bytes.</summary>
     internal static class ModifiedUtf8
     {

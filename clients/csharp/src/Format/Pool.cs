@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>Memory for decoding to reuse, so that a steady game makes no garbage.</summary>
     /// <remarks>
     /// A value that is decoded with a pool is valid until the pool is next used, and so are the objects, collections and

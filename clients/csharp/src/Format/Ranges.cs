@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Holds a value to a schema's range. Each method returns the value, or throws.</summary>
     public static class Ranges
     {

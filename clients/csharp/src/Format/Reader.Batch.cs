@@ -1,7 +1,7 @@
-using System.Collections.Generic;
-
 namespace DuskMsg
 {
+    using System.Collections.Generic;
+
     // A batch is a list whose fields are top-level messages again. Each is held to all that it would be on its own.
     public ref partial struct Reader
     {

@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Runtime.CompilerServices;
-using static System.Buffers.Binary.BinaryPrimitives;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
+    using static System.Buffers.Binary.BinaryPrimitives;
+
     /// <summary>Reads the next message of a reader as a <typeparamref name="T"/>.</summary>
     public delegate T ReadFunc<T>(ref Reader reader);
 

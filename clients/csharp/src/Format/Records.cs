@@ -1,7 +1,7 @@
-using System.Collections.Generic;
-
 namespace DuskMsg
 {
+    using System.Collections.Generic;
+
     /// <summary>The value of a notify, which has none.</summary>
     public readonly struct Notify
     {

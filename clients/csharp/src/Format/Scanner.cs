@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using static System.Buffers.Binary.BinaryPrimitives;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using static System.Buffers.Binary.BinaryPrimitives;
+
     /// <summary>Checks one message, and finds its end.</summary>
     /// <remarks>
     /// It moves by whole steps: a field, an item, or the start or end of a list. A step that lacks bytes changes

@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Numerics;
-using static System.Buffers.Binary.BinaryPrimitives;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Numerics;
+    using static System.Buffers.Binary.BinaryPrimitives;
+
     // A schema's collections, vectors and batches. These serve generated code, which runs inside WriteWhole.
     public sealed partial class Writer
     {

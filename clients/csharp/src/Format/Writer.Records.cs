@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using static System.Buffers.Binary.BinaryPrimitives;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using static System.Buffers.Binary.BinaryPrimitives;
+
     // DuskZ's three containers that have parts of their own.
     public sealed partial class Writer
     {

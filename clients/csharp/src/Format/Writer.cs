@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Runtime.CompilerServices;
-using static System.Buffers.Binary.BinaryPrimitives;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
+    using static System.Buffers.Binary.BinaryPrimitives;
+
     /// <summary>Writes a value as a message of this name.</summary>
     public delegate void WriteAction<T>(Writer writer, byte name, T value);
 

@@ -1,9 +1,9 @@
-using System;
-using System.Globalization;
-using System.Numerics;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Globalization;
+    using System.Numerics;
+
     /// <summary>Floats or doubles, by their bits, to and from the JSON form's text.</summary>
     /// <remarks>
     /// Mono neither prints the shortest decimal nor always parses to the nearest float, so both are done here in exact

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Bytes as pairs of hex digits, which netstandard2.1 has no calls for.</summary>
     public static class Hex
     {

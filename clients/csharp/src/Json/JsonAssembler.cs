@@ -1,8 +1,8 @@
-using System.Collections.Generic;
-using System.Linq;
-
 namespace DuskMsg
 {
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>Writes the message that parsed JSON stands for.</summary>
     internal static class JsonAssembler
     {

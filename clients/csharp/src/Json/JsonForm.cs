@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Messages to and from the JSON form, which converts back to exactly the same bytes.</summary>
     public static class JsonForm
     {

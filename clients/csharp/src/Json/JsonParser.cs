@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Text;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Text;
+
     /// <summary>Reads JSON. It keeps numbers as they were written and lone surrogates, and refuses a repeated key.</summary>
     internal sealed class JsonParser
     {

@@ -1,13 +1,13 @@
-using System;
-using System.Buffers.Binary;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Linq;
-using System.Text;
-using static System.FormattableString;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Buffers.Binary;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Linq;
+    using System.Text;
+    using static System.FormattableString;
+
     /// <summary>Prints the JSON form, through a message's public accessors.</summary>
     internal static class JsonPrinter
     {

@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Linq;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Linq;
+
     /// <summary>A value that <see cref="JsonParser"/> has read. An accessor of another type throws.</summary>
     internal sealed class JsonValue
     {

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>The arithmetic that both ends of a payload share.</summary>
     public static class Bits
     {

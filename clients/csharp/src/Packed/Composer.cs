@@ -1,10 +1,10 @@
-using System;
-using System.Buffers;
-using System.Collections.Generic;
-using System.Numerics;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Buffers;
+    using System.Collections.Generic;
+    using System.Numerics;
+
     /// <summary>Writes a packed payload: values one after another, with no tags. It reuses its buffer.</summary>
     /// <remarks>A method that refuses a value throws <see cref="DuskException"/>. Clear the composer after that.</remarks>
     public sealed class Composer

@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>A canonical Huffman code for the symbols from 0 up to some number. It is safe across threads.</summary>
     /// <remarks>
     /// A symbol that was never seen takes an escape code and then its number. The escape counts as one more symbol,

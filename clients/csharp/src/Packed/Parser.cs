@@ -1,10 +1,10 @@
-using System;
-using System.Buffers;
-using System.Collections.Generic;
-using System.Numerics;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Buffers;
+    using System.Collections.Generic;
+    using System.Numerics;
+
     /// <summary>Reads the next value of a payload as a <typeparamref name="T"/>.</summary>
     public delegate T ParseFunc<T>(ref Parser parser);
 

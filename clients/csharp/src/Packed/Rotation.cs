@@ -1,8 +1,8 @@
-using System;
-using System.Numerics;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Numerics;
+
     /// <summary>A rotation in 32 bits.</summary>
     /// <remarks>
     /// It is scaled until its largest component, the lead, is 511. Two bits say which one that is, and ten give each of

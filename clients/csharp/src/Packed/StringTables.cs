@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>Gives ids to strings that both ends agree on in advance. Any change to it makes a different format.</summary>
     public sealed class StringTable
     {

@@ -1,8 +1,8 @@
-using System;
-using System.Text;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Text;
+
     /// <summary>Standard UTF-8, which packed payloads use, with no replacement characters.</summary>
     internal static class Utf8
     {

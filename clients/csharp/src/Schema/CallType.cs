@@ -1,7 +1,7 @@
-using System.Collections.Generic;
-
 namespace DuskMsg
 {
+    using System.Collections.Generic;
+
     /// <summary>A request that is answered. The id of the two messages pairs them.</summary>
     public sealed class CallType<TRequest, TResult, TFailure>
         where TResult : class

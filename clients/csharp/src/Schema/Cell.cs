@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>The ways to encode a cell, by their numbers in docs/wire/replication.md.</summary>
     public enum CellForm
     {

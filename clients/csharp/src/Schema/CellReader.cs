@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Numerics;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Numerics;
+
     /// <summary>Reads the next part of an entity as a <typeparamref name="T"/>.</summary>
     public delegate T ReadCellsFunc<T>(ref CellReader cells);
 

@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Numerics;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Numerics;
+
     /// <summary>For generated code: takes the parts of an entity, in the order of its cells.</summary>
     public ref struct CellWriter
     {

@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>Who may do something to an entity.</summary>
     public enum Access
     {

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>Who sends a message.</summary>
     public enum Sender
     {

@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace DuskMsg
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>What a schema says of itself. Generated code has one, as Schema.Protocol.</summary>
     public sealed class Protocol
     {

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg
 {
+    using System;
+
     /// <summary>A schema's duration. It counts nanoseconds, which a <see cref="TimeSpan"/> would round.</summary>
     public readonly struct Duration : IEquatable<Duration>
     {
