@@ -31,6 +31,7 @@ export class Client {
   readonly #settings: Settings;
   readonly #handlers: Handlers;
   readonly #retry = new Listeners<[Error, number]>();
+  readonly #quit = new Listeners<[]>();
   readonly #features: Set<string>;
   readonly #instance: string | undefined;
   #player = "";
@@ -108,6 +109,11 @@ export class Client {
     return this.#retry.add(listener);
   }
 
+  /** @internal Hears of a call of quit, even between two sessions. */
+  onQuit(listener: () => void): () => void {
+    return this.#quit.add(listener);
+  }
+
   /** Is Session.send, and returns false if there is no session. */
   send<T>(type: MessageType<T, "client" | "either">, value: T): boolean {
     const wire = type.encode(value);
@@ -130,6 +136,7 @@ export class Client {
   quit(): void {
     const run = this.#run;
     this.#run = undefined;
+    this.#quit.emit(this.#settings.onError);
     run?.abort(new SessionError("closed", "this end quit"));
     this.session?.quit();
   }

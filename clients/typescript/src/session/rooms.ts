@@ -93,6 +93,7 @@ export class Rooms {
     client.offer("rooms");
     client.onJoin(() => this.#begin());
     client.onLeave((cause) => this.#end(cause));
+    client.onQuit(() => this.#forget()); // the next login may be another player's
     client.onName(MSG_ROOM, (message, session) => this.#receive(message, session));
   }
 
@@ -119,8 +120,7 @@ export class Rooms {
 
   /** Asks for the lobby. */
   leave(): void {
-    this.#wish = undefined;
-    this.#wayBack = undefined;
+    this.#forget();
     this.#send(0, notify(FIELD_ROOM.leave));
   }
 
@@ -180,9 +180,13 @@ export class Rooms {
   #end(cause: Error): void {
     this.#retryTimer.stop();
     if (hasCode(cause, "closed")) {
-      this.#wish = undefined;
-      this.#wayBack = undefined;
+      this.#forget();
     }
+  }
+
+  #forget(): void {
+    this.#wish = undefined;
+    this.#wayBack = undefined;
   }
 
   #receive(message: Message, session: Session): void {

@@ -55,6 +55,17 @@ test("a room that is interrupted is asked for again, and one that closes isn't",
   ]);
 });
 
+test("after a quit between two sessions, the next login stays in the lobby", async (t) => {
+  const wire = await Wire.open(t);
+  const player = await racer(t, { keep: 0 }, wire.url);
+  const retrying = new Promise((resolve) => player.client.onRetry(resolve));
+  wire.cut();
+  await retrying;
+  player.client.quit();
+  await player.client.dial(wire.url);
+  assert.deepEqual([player.rooms.room.name, player.rooms.room.rejoining], ["", false]);
+});
+
 test("a request becomes a one-way call, which everyone hears", async (t) => {
   const players = [await racer(t), await racer(t, { player: "bo" })];
   const heard = players.map((player) => player.collect(MsgShout));
