@@ -116,9 +116,14 @@ func TestProxy(t *testing.T) {
 	require.Contains(t, again.stderr, "game.pcap exists")
 }
 
-// Each command in a console block of the cookbook is run, and gives the output below it.
 func TestCookbook(t *testing.T) {
-	const page = "../../docs/duskdump.md"
+	for _, name := range []string{"duskdump.md", "captures.md", "security.md"} {
+		t.Run(name, func(t *testing.T) { runConsoleBlocks(t, "../../docs/"+name) })
+	}
+}
+
+// runConsoleBlocks requires that each command in a page's console blocks gives the output below it.
+func runConsoleBlocks(t *testing.T, page string) {
 	self := process(t)
 	bin := t.TempDir()
 	require.NoError(t, os.Symlink(self.Path, filepath.Join(bin, "duskdump")))

@@ -17,7 +17,7 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link/sim"
 )
 
-// A peer is a client that knows the framing only from docs/link.md.
+// A peer is a client that knows the framing only from docs/wire/link.md.
 type peer struct {
 	*testing.T
 	*quicgo.Conn

@@ -19,7 +19,7 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/link/ws"
 )
 
-// A peer is a client that knows the framing only from docs/link.md and RFC 6455.
+// A peer is a client that knows the framing only from docs/wire/link.md and RFC 6455.
 type peer struct {
 	*testing.T
 	net.Conn
