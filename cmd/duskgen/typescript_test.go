@@ -12,7 +12,7 @@ import (
 
 // strictConfig is the tsconfig.json of a user who turns on every check, and has no Node types.
 const strictConfig = `{"compilerOptions": {
-	"target": "es2020", "module": "nodenext", "lib": ["es2020", "dom"], "types": [], "skipLibCheck": true, "declaration": true,
+	"target": "es2022", "module": "nodenext", "lib": ["es2022", "dom"], "types": [], "skipLibCheck": true, "declaration": true,
 	"strict": true, "exactOptionalPropertyTypes": true, "noUncheckedIndexedAccess": true, "noImplicitOverride": true,
 	"noImplicitReturns": true, "noUnusedLocals": true, "noUnusedParameters": true, "noFallthroughCasesInSwitch": true,
 	"noPropertyAccessFromIndexSignature": true, "verbatimModuleSyntax": true, "erasableSyntaxOnly": true

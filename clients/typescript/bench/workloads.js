@@ -19,7 +19,11 @@ function word() {
 }
 
 function randomStats() {
-  const draw = { number: () => below(5001), bigint: () => BigInt(below(1_000_000)), string: word };
+  const draw = {
+    number: () => below(5001),
+    bigint: () => BigInt(below(2 ** 20) * 2 ** 20 + below(2 ** 20)),
+    string: word,
+  };
   return Object.fromEntries(Object.entries(newStats()).map(([name, zero]) => [name, draw[typeof zero]()]));
 }
 

@@ -1,7 +1,7 @@
 // A batch is a list whose fields are top-level messages again. Each is held to all that it would be on its own.
 
 import { readRepeated } from "./collections.js";
-import { copyOf, MAX_ITEMS } from "./containers.js";
+import { MAX_ITEMS } from "./containers.js";
 import { checkLength, DuskError } from "./error.js";
 import { Message } from "./message.js";
 import type { MessageType, Sender } from "./protocol.js";
@@ -51,7 +51,7 @@ export function readBatch(r: Reader, from: Sender, rules: BatchRules, max: numbe
   const member = (): Message => {
     const start = r.pos;
     checkMember(r, from, rules);
-    return new Message(copyOf(r.bytes, start, r.pos));
+    return new Message(r.copy(), start, r.pos);
   };
   return readRepeated(r, member, max);
 }

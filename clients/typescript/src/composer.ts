@@ -1,6 +1,6 @@
 import { bitLength, type Tail, topStep, toSteps, zigzag } from "./bits.js";
 import { MAX_LONG, MAX_ULONG, MIN_LONG, scratch, uint8At } from "./containers.js";
-import { checkBigInt, checkInteger, checkLength, DuskError, doubleIn } from "./error.js";
+import { checkBigInt, checkExact, checkInteger, checkLength, doubleIn } from "./error.js";
 import { packQuat, type Quat } from "./quat.js";
 import { MAX_SIZE } from "./scan.js";
 import { encodeUTF8 } from "./text.js";
@@ -148,9 +148,7 @@ export class Composer {
 
   /** Writes bytes with no length, which the reader must know. */
   raw(bytes: Uint8Array, length: number = bytes.length): this {
-    if (bytes.length !== length) {
-      throw new DuskError("bad-count", `want ${length} bytes, found ${bytes.length}`);
-    }
+    checkExact(bytes, length);
     for (const byte of bytes) {
       this.#put(byte, 8);
     }

@@ -45,6 +45,13 @@ export function checkLength(length: number, max: number): void {
   }
 }
 
+/** Throws unless there are just so many bytes. */
+export function checkExact(bytes: Uint8Array, length: number): void {
+  if (bytes.length !== length) {
+    throw new DuskError("bad-count", `want ${length} bytes, found ${bytes.length}`);
+  }
+}
+
 /** Returns the error for a number that is not from min to max. */
 export function outOfRange(min: number | bigint, max: number | bigint): DuskError {
   return new DuskError("out-of-range", `want ${min} to ${max}`);

@@ -3,7 +3,7 @@
 import type { Tail } from "./bits.js";
 import { Composer } from "./composer.js";
 import { copyOf, Type } from "./containers.js";
-import { checkLength, DuskError } from "./error.js";
+import { checkExact, checkLength, DuskError } from "./error.js";
 import { Message } from "./message.js";
 import { Parser } from "./parser.js";
 import type { Reader } from "./reader.js";
@@ -15,7 +15,7 @@ import type { Writer } from "./writer.js";
 export function keep(r: Reader, kept: Message[] = []): Message[] {
   const start = r.pos;
   r.skip();
-  kept.push(new Message(copyOf(r.bytes, start, r.pos)));
+  kept.push(new Message(r.copy(), start, r.pos));
   return kept;
 }
 
@@ -68,12 +68,6 @@ export function readBytes(r: Reader, max: number = MAX_SIZE): Uint8Array {
 export function writeBytes(w: Writer, name: number, bytes: Uint8Array, max: number = MAX_SIZE): void {
   w.payload(Type.bytes, name, bytes);
   checkLength(bytes.length, max);
-}
-
-function checkExact(bytes: Uint8Array, length: number): void {
-  if (bytes.length !== length) {
-    throw new DuskError("bad-count", `want ${length} bytes, found ${bytes.length}`);
-  }
 }
 
 export function readFixed(r: Reader, length: number): Uint8Array {

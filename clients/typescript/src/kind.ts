@@ -2,7 +2,7 @@
 
 import { fromSteps, toSteps } from "./bits.js";
 import { copyOf, scratch } from "./containers.js";
-import { checkLength, DuskError } from "./error.js";
+import { checkExact, checkLength } from "./error.js";
 import { packQuat, type Quat, unpackQuat } from "./quat.js";
 import { encodeUTF8 } from "./text.js";
 
@@ -190,8 +190,8 @@ export class CellWriter {
 
   bytes(bytes: Uint8Array): void {
     const { form, maxLength = 0 } = this.#cell;
-    if (form === Form.fixed && bytes.length !== maxLength) {
-      throw new DuskError("bad-count", `want ${maxLength} bytes, found ${bytes.length}`);
+    if (form === Form.fixed) {
+      checkExact(bytes, maxLength);
     }
     checkLength(bytes.length, maxLength);
     this.#put(copyOf(bytes));

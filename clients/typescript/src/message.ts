@@ -87,7 +87,8 @@ export class Message {
 
   /** Returns a copy of the content of a bytes message, or of a custom type's payload. */
   asBytes(): Uint8Array {
-    return copyOf(this.#read((r) => r.borrowPayload(Math.max(this.type, Type.bytes))));
+    const isCustom = layoutAt(this.#bytes, this.#start).word === "custom";
+    return copyOf(this.#read((r) => r.borrowPayload(isCustom ? this.type : Type.bytes)));
   }
 
   asTileMap(): TileMap {

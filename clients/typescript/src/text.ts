@@ -47,6 +47,8 @@ function unitAt(bytes: Uint8Array, at: number): number {
   return ((lead & 0x0f) << 12) | (second << 6) | (uint8At(bytes, at + 2) & 0x3f);
 }
 
+/** Up to this length, a call with a fixed count of arguments makes a string, which an engine does inline. */
+const SHORT_TEXT = 8;
 /** From this length on, the platform's decoder is worth the cost of calling it. */
 const LONG_TEXT = 64;
 
@@ -56,20 +58,56 @@ const unitArrays: number[][] = [];
 /** Returns the text of these bytes if they are all ASCII other than NUL, as most text is. */
 export function decodeASCII(bytes: Uint8Array, start: number, end: number): string | undefined {
   const length = end - start;
+  for (let at = start; at < end; at++) {
+    const byte = bytes[at] as number;
+    if (byte === 0 || byte >= 0x80) {
+      return undefined;
+    }
+  }
+  if (length <= SHORT_TEXT) {
+    return shortText(bytes, start, length);
+  }
   if (length >= LONG_TEXT) {
-    const part = bytes.subarray(start, end);
-    return part.every((byte) => byte > 0 && byte < 0x80) ? utf8Decoder.decode(part) : undefined;
+    return utf8Decoder.decode(bytes.subarray(start, end));
   }
   unitArrays[length] ??= new Array<number>(length).fill(0);
   const units = unitArrays[length];
   for (let i = 0; i < length; i++) {
-    const byte = bytes[start + i] as number;
-    if (byte === 0 || byte >= 0x80) {
-      return undefined;
-    }
-    units[i] = byte;
+    units[i] = bytes[start + i] as number;
   }
   return String.fromCharCode.apply(null, units);
+}
+
+function shortText(bytes: Uint8Array, start: number, length: number): string {
+  // Those past the text's end aren't used.
+  const a = bytes[start] ?? 0;
+  const b = bytes[start + 1] ?? 0;
+  const c = bytes[start + 2] ?? 0;
+  const d = bytes[start + 3] ?? 0;
+  const e = bytes[start + 4] ?? 0;
+  const f = bytes[start + 5] ?? 0;
+  const g = bytes[start + 6] ?? 0;
+  const h = bytes[start + 7] ?? 0;
+  switch (length) {
+    case 1:
+      return String.fromCharCode(a);
+    case 2:
+      return String.fromCharCode(a, b);
+    case 3:
+      return String.fromCharCode(a, b, c);
+    case 4:
+      return String.fromCharCode(a, b, c, d);
+    case 5:
+      return String.fromCharCode(a, b, c, d, e);
+    case 6:
+      return String.fromCharCode(a, b, c, d, e, f);
+    case 7:
+      return String.fromCharCode(a, b, c, d, e, f, g);
+    case 8:
+      return String.fromCharCode(a, b, c, d, e, f, g, h);
+    default:
+      return "";
+  }
 }
 
 /** Returns the text of valid modified UTF-8. */

@@ -16,7 +16,7 @@ import { MAX_DEPTH, MAX_SIZE } from "./scan.js";
 import { checkSurrogates, encodeModified } from "./text.js";
 
 /** Small messages share buffers of this size, since making one costs more than encoding them. */
-const POOL_SIZE = 8192;
+const POOL_SIZE = 32768;
 
 /** Writes one container after another, into a buffer of which each finished message keeps its part for good. */
 export class Writer {
@@ -263,6 +263,7 @@ export function encode<T>(value: T, write: (w: Writer, value: T) => void): Uint8
       ? new DuskError(error.code, error.detail, [...w.path(), ...error.path.slice(1)])
       : error;
   }
-  idle = w;
+  // A buffer that has grown for a large message would be kept alive by each small one after it.
+  idle = w.bytes.length <= 4 * POOL_SIZE ? w : undefined;
   return w.finish();
 }

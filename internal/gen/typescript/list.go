@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 )
@@ -22,7 +23,9 @@ func (g *printer) listReader(l *model.Struct) {
 		g.Line("let %s: %s | undefined;", variableOf(f), g.propertyType(f))
 	}
 	g.Line("let unknown: $.Message[] | undefined;")
-	g.Line("for (let left = r.openList(); left > 0; left--) {\nconst start = r.pos;\nswitch (r.peekName()) {")
+	g.Line("let left = r.openList();")
+	g.readInOrder(requiredFields(l))
+	g.Line("for (; left > 0; left--) {\nconst start = r.pos;\nswitch (r.peekName()) {")
 	for _, f := range l.Fields {
 		if f.Oneof == nil {
 			g.Line("case %d: %s ??= %s; break;", f.Number, variableOf(f), read(f.Type))
@@ -36,13 +39,27 @@ func (g *printer) listReader(l *model.Struct) {
 	g.Line("if (unknown !== undefined) x.$unknown = unknown;\nreturn x;\n}\n")
 }
 
-func (g *printer) listWriter(l *model.Struct) {
-	required := 0
-	for _, f := range l.Fields {
-		if !f.Optional {
-			required++
-		}
+// readInOrder takes the fields that come as they are declared, as they nearly always do. For a
+// long list, straight code is faster than the loop that takes the rest.
+func (g *printer) readInOrder(fields []*model.Field) {
+	const longList = 6
+	if len(fields) < longList {
+		return
 	}
+	g.Line("if (left >= %d) {", len(fields))
+	for _, f := range fields {
+		g.Line("if (r.peekName() === %d) { %s = %s; left--; }", f.Number, variableOf(f), read(f.Type))
+	}
+	g.Line("}")
+}
+
+// requiredFields returns those that a writer always sends.
+func requiredFields(l *model.Struct) []*model.Field {
+	return slices.DeleteFunc(slices.Clone(l.Fields), func(f *model.Field) bool { return f.Optional })
+}
+
+func (g *printer) listWriter(l *model.Struct) {
+	required := len(requiredFields(l))
 	count := fmt.Sprint(required)
 	g.Line("export function write%s(w: $.Writer, name: number, x: %[1]s): void {\nw.openList(name);", typeName(l.Name))
 	if required < len(l.Fields) {

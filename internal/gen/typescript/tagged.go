@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
@@ -68,6 +69,8 @@ func readInteger(t *model.Type) string {
 		return call("r.ulong", textIf(t.Narrow, bounds))
 	case isBigInt(t.Kind):
 		return call("r.long", textIf(t.Narrow, bounds))
+	case t.Min == math.MinInt32 && t.Max == math.MaxInt32:
+		return "r.int()"
 	}
 	return call("r.integer", bounds)
 }
