@@ -7,17 +7,29 @@ namespace DuskMsg
     /// <summary>Reads the next part of an entity as a <typeparamref name="T"/>.</summary>
     public delegate T ReadCellsFunc<T>(ref CellReader cells);
 
+    /// <summary>Says what a cell shows on its way from one value to another. That may fall between its steps.</summary>
+    internal interface IBlend
+    {
+        long Integer(int index, long start);
+
+        double Number(int index, double start);
+
+        Quaternion Turn(int index, Quaternion start);
+    }
+
     /// <summary>For generated code: gives the parts of an entity, in the order of its cells.</summary>
     public ref struct CellReader
     {
         private readonly Cell[] _cells;
         private readonly ReadOnlySpan<CellValue> _values;
+        private readonly IBlend? _blend;
         private int _next;
 
-        internal CellReader(Cell[] cells, ReadOnlySpan<CellValue> values, Pool pool)
+        internal CellReader(Cell[] cells, ReadOnlySpan<CellValue> values, Pool pool, IBlend? blend)
         {
             _cells = cells;
             _values = values;
+            _blend = blend;
             _next = 1;
             Pool = pool;
         }
@@ -29,16 +41,28 @@ namespace DuskMsg
         public bool ReadBool() => Take().N == 1;
 
         /// <summary>Reads an integer. A ulong comes as the long with the same bits.</summary>
-        public long ReadInteger() => _cells[_next].Min + (long)Take().N;
+        public long ReadInteger()
+        {
+            long value = _cells[_next].Min + (long)Take().N;
+            return _blend?.Integer(_next - 1, value) ?? value;
+        }
 
         /// <summary>Reads a float.</summary>
         public float ReadFloat() => (float)ReadDouble();
 
         /// <summary>Reads a double.</summary>
-        public double ReadDouble() => _cells[_next].ToNumber(Take().N);
+        public double ReadDouble()
+        {
+            double value = _cells[_next].ToNumber(Take().N);
+            return _blend?.Number(_next - 1, value) ?? value;
+        }
 
         /// <summary>Reads a rotation.</summary>
-        public Quaternion ReadQuaternion() => Rotation.Unpack((uint)Take().N);
+        public Quaternion ReadQuaternion()
+        {
+            Quaternion value = Rotation.Unpack((uint)Take().N);
+            return _blend?.Turn(_next - 1, value) ?? value;
+        }
 
         /// <summary>Reads text.</summary>
         public string ReadString() => Take().Text;

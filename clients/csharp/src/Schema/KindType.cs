@@ -65,7 +65,7 @@ namespace DuskMsg
     }
 
     /// <summary>A kind of entity, as a mirror sees it: a row of cells. Field 0 and cell 0 are the owner.</summary>
-    public abstract class KindType
+    public abstract partial class KindType
     {
         private protected KindType(byte number, string label, Access create, Access destroy, KindField[] fields, Cell[] cells, uint[] sums)
         {
@@ -107,7 +107,7 @@ namespace DuskMsg
     }
 
     /// <summary>A kind of entity, whose declared fields make a <typeparamref name="T"/>.</summary>
-    public sealed class KindType<T> : KindType
+    public sealed partial class KindType<T> : KindType
         where T : class
     {
         private readonly Func<T> _make;
@@ -137,9 +137,9 @@ namespace DuskMsg
         internal T New() => _make();
 
         /// <summary>Sets every field of an entity. With a pool, its objects and lists are valid until that is next used.</summary>
-        internal void FromCells(ReadOnlySpan<CellValue> values, T entity, Pool? pool = null)
+        internal void FromCells(ReadOnlySpan<CellValue> values, T entity, Pool? pool = null, IBlend? blend = null)
         {
-            var cells = new CellReader(Cells, values, Pool.Renewed(pool));
+            var cells = new CellReader(Cells, values, Pool.Renewed(pool), blend);
             _read(ref cells, entity);
         }
 
