@@ -55,6 +55,9 @@ namespace DuskMsg.Netcode
         /// <summary>The length of a tick, or zero before the first update.</summary>
         public TimeSpan Interval => _feed?.Interval ?? TimeSpan.Zero;
 
+        /// <summary>How many inputs and other requests the authority has yet to apply. At most 1,024 may wait.</summary>
+        public int Waiting => Outbox.Requests.Count;
+
         internal RequestOutbox Outbox { get; private set; } = new();
 
         /// <summary>Returns an estimate of the authority's clock at this moment, in ticks.</summary>

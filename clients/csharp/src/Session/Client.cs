@@ -89,6 +89,7 @@ namespace DuskMsg.Netcode
         public IDisposable OnName(byte name, MessageHandler handler) => Handlers.Add(name, handler);
 
         /// <summary>Has the client log in and stay in, by the first of these URLs that leads to a session.</summary>
+        /// <remarks>If none of them answers at the first try, it fails. Once one has, it keeps trying.</remarks>
         /// <exception cref="ArgumentException">One is no URL.</exception>
         /// <exception cref="InvalidOperationException">It hasn't quit or failed since the last call.</exception>
         public void Connect(string address, params string[] fallbacks)

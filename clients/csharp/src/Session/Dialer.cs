@@ -17,6 +17,7 @@ namespace DuskMsg.Netcode
         private readonly Uri[] _firstAddresses;
         private int _first;
         private Backoff _waits;
+        private bool _hasReached; // some server has answered, so the addresses are worth trying again
         private TimeSpan? _lasted; // the last session since the first address, if there was one
 
         // The next login, or the one that made the session.
@@ -77,6 +78,7 @@ namespace DuskMsg.Netcode
             {
                 failure = error;
             }
+            _hasReached |= _login is { WasAnswered: true };
 
             if (IsStopped)
             {
@@ -127,7 +129,7 @@ namespace DuskMsg.Netcode
             {
                 Follow(redirect);
             }
-            else if (mayPass && Options.Redial)
+            else if (mayPass && (_hasReached ? Options.Redial : _first + 1 < _firstAddresses.Length))
             {
                 StartAgain(cause, retryAfter);
             }

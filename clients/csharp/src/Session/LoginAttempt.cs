@@ -38,6 +38,8 @@ namespace DuskMsg.Netcode
 
         public string Player { get; private set; } = "";
 
+        public bool WasAnswered { get; private set; }
+
         private ClientOptions Options => _client.Options;
 
         /// <summary>Returns the session once there is one, and throws if there will be none.</summary>
@@ -57,6 +59,7 @@ namespace DuskMsg.Netcode
             _connection.Fill();
             while (_connection.TryReadReply(out Message reply))
             {
+                WasAnswered = true;
                 EndInterview();
                 if (IsWelcome(reply))
                 {
