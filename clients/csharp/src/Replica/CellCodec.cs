@@ -57,7 +57,7 @@ namespace DuskMsg.Netcode
                     return WithinTop(cell, parser.ReadUvarint() - (ulong)cell.Min);
                 case CellForm.String:
                     string text = strings.Read(ref parser);
-                    Bounds.CheckLength(Utf8.SizeOf(text), cell.MaxLength);
+                    Ranges.CheckLength(Utf8.SizeOf(text), cell.MaxLength);
                     return new CellValue(text);
                 case CellForm.Bytes:
                     return new CellValue(parser.ReadBytes(cell.MaxLength).ToArray());
@@ -75,8 +75,8 @@ namespace DuskMsg.Netcode
         /// <summary>Reads a relative cell, which is sent as its place in -1, 1, -2, 2, … from the baseline.</summary>
         public static CellValue ReadDifference(ref Parser parser, Cell cell, CellValue baseline)
         {
-            ulong quarter = Bounds.Check(parser.ReadSmall(), 0, ulong.MaxValue / 4);
-            ulong place = Bounds.Check(4 * quarter + parser.ReadBits(2), 0, ulong.MaxValue - 1);
+            ulong quarter = Ranges.Check(parser.ReadSmall(), 0, ulong.MaxValue / 4);
+            ulong place = Ranges.Check(4 * quarter + parser.ReadBits(2), 0, ulong.MaxValue - 1);
             return WithinTop(cell, baseline.N + (ulong)Bits.Unzigzag(place + 1));
         }
 
@@ -112,7 +112,7 @@ namespace DuskMsg.Netcode
 
         private static bool IsCompound(KindField field) => field.End - field.First != 1;
 
-        private static CellValue WithinTop(Cell cell, ulong n) => new(Bounds.Check(n, 0, cell.Top));
+        private static CellValue WithinTop(Cell cell, ulong n) => new(Ranges.Check(n, 0, cell.Top));
 
         /// <summary>Selects those cells of a compound field that don't have their defaults.</summary>
         private static void WriteSelectedCells(Composer composer, KindType kind, KindField field, CellValue[] state)

@@ -11,7 +11,7 @@ namespace DuskMsg.Netcode
     /// </remarks>
     public sealed class Mirror
     {
-        private const Container UpdateType = (Container)96;
+        private const ContainerType UpdateType = (ContainerType)96;
         private const byte ReportType = 97;
 
         private readonly Protocol _protocol;

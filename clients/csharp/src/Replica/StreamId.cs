@@ -33,7 +33,7 @@ namespace DuskMsg.Netcode
         public static long ReadEntityId(ref Parser parser)
         {
             StreamId maker = Read(ref parser);
-            return maker.EntityId((long)Bounds.Check(parser.ReadUvarint(), 1, (ulong)maker.MaxCount));
+            return maker.EntityId((long)Ranges.Check(parser.ReadUvarint(), 1, (ulong)maker.MaxCount));
         }
 
         public static void WriteEntityId(Composer composer, long id)

@@ -70,13 +70,13 @@ namespace DuskMsg.Netcode
             }
         }
 
-        private static long ReadCount(ref Parser parser) => (long)Bounds.Check(parser.ReadUvarint(), 0, MaxCount);
+        private static long ReadCount(ref Parser parser) => (long)Ranges.Check(parser.ReadUvarint(), 0, MaxCount);
 
         private static (uint, long, Duration) ReadGreeting(ref Parser parser)
         {
             uint fingerprint = (uint)parser.ReadBits(32);
             long peer = (long)parser.ReadUvarint();
-            ulong interval = Bounds.Check(parser.ReadUvarint(), MinTickNanoseconds, MaxTickNanoseconds);
+            ulong interval = Ranges.Check(parser.ReadUvarint(), MinTickNanoseconds, MaxTickNanoseconds);
             return (fingerprint, peer, new Duration((long)interval));
         }
 

@@ -42,7 +42,7 @@ namespace DuskMsg.Netcode
     /// <summary>The templates of one session, which turn its phrases back into strings.</summary>
     internal sealed class Phrasebook
     {
-        private const Container PhraseType = (Container)68;
+        private const ContainerType PhraseType = (ContainerType)68;
         private const int MaxExpandedBytes = 1 << 20;
 
         private readonly List<PhraseTemplate> _original;
@@ -83,7 +83,7 @@ namespace DuskMsg.Netcode
 
         private static bool HoldsPhrase(Message message)
         {
-            if (message.Type != Container.List)
+            if (message.Type != ContainerType.List)
             {
                 return message.Type == PhraseType;
             }
@@ -111,7 +111,7 @@ namespace DuskMsg.Netcode
             {
                 _writer.WriteString(message.Name, TextOf(message, table));
             }
-            else if (message.Type == Container.List)
+            else if (message.Type == ContainerType.List)
             {
                 (message.Id is long id ? _writer.About(id) : _writer).BeginList(message.Name);
                 foreach (Message field in message.Fields)

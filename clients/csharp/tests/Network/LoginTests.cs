@@ -15,7 +15,7 @@ namespace DuskMsg.Tests.Network
             using var bed = new Bed();
             Player player = bed.LogIn(options =>
             {
-                options.Features = new[] { "hats", "boots" };
+                options.Features = Words("hats boots");
                 options.Fields = Note("hello");
             });
             Check.Equal((3, true, false), (player.Session.Version, player.Session.Has("hats"), player.Session.Has("boots")));

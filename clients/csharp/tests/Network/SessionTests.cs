@@ -118,14 +118,14 @@ namespace DuskMsg.Tests.Network
         public static void APhraseComesAsAStringTranslatedIfThatFitsTheSchema()
         {
             using var bed = new Bed();
-            var types = new HashSet<Container>();
+            var types = new HashSet<ContainerType>();
             Player plain = bed.LogIn(options =>
             {
                 options.Phrases = new Phrases();
                 options.Trace = (message, _) => types.Add(message.Type);
             });
             Check.Equal("{Bo} has 3 coins.", plain.Reply("phrase", "{Bo}"));
-            Check.True(types.Contains((Container)68), "it was sent as a phrase");
+            Check.True(types.Contains((ContainerType)68), "it was sent as a phrase");
 
             var translations = new Dictionary<string, string> { ["{player} has {count} coins."] = "{count} Münzen hat {player}, {{ja}} {player}." };
             Player german = bed.LogIn(options => options.Phrases = new Phrases(translations));

@@ -124,7 +124,7 @@ namespace DuskMsg.Tests
                 {
                     if (!leftOut.Contains(field.Name))
                     {
-                        fields.Add(field.Type == Container.List ? Unordered(field) : Hex.Encode(field.Wire));
+                        fields.Add(field.Type == ContainerType.List ? Unordered(field) : Hex.Encode(field.Wire));
                     }
                 }
                 return $"{list.Name}{{{string.Join(" ", fields.OrderBy(field => field, StringComparer.Ordinal))}}}";
