@@ -18,6 +18,7 @@ import (
 
 // schemas gives the file, from the repository's root, of each namespace in generated/NAME.dusk.cs.
 var schemas = map[string]string{
+	"arena":   "examples/arena/arena.dusk",
 	"bench":   "bench/internal/duskdef/bench.dusk",
 	"game":    "internal/netwire/replication/game/game.dusk",
 	"kitchen": "internal/gen/kitchen/kitchen.dusk",
@@ -44,6 +45,8 @@ func TestClient(t *testing.T) {
 	tests := dotnettest.Build(t, "tests/Tests.csproj")
 	dotnettest.OnEach(t, func(t *testing.T, runtime dotnettest.Runtime) {
 		t.Run("the tests in C#", func(t *testing.T) { t.Log(runtime.Run(t, tests)) })
+		t.Run("against a Go server", func(t *testing.T) { testNetwork(t, runtime, tests) })
+		t.Run("in a room with TypeScript and Go", func(t *testing.T) { testCrossplay(t, runtime, tests) })
 		t.Run("generated code agrees with Go's", func(t *testing.T) {
 			typed := conformtest.Typed{
 				Schema:     kitchen.Schema(),

@@ -60,14 +60,14 @@ func testCrossplay(t *testing.T, runtime dotnettest.Runtime, tests string) {
 
 	run()
 	cut()
-	agree(t, players, "joined away back", "csharp=8 go=3 by0 by1 by2 typescript=-4")
+	agree(t, players, "joined away back", "by0 by1 by2 csharp=8 go=3 typescript=-4")
 
 	for _, p := range players {
 		p.tell(t, "redirect "+second)
 	}
 	agree(t, players, "joined away back left joined", "csharp=0 go=0 typescript=0")
 	run()
-	agree(t, players, "joined away back left joined", "csharp=8 go=3 by0 by1 by2 typescript=-4")
+	agree(t, players, "joined away back left joined", "by0 by1 by2 csharp=8 go=3 typescript=-4")
 
 	for _, p := range []*process{csharp, node} {
 		require.NoError(t, p.in.Close())

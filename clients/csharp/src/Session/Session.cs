@@ -158,7 +158,7 @@ namespace DuskMsg.Netcode
                 Finish(error);
                 return;
             }
-            if (connection is not null)
+            if (connection is not null && Cause is null)
             {
                 _resumption = null;
                 Attach(connection);

@@ -35,6 +35,10 @@ namespace DuskMsg.Netcode
                 }
                 if (part.MessageType == WebSocketMessageType.Close)
                 {
+                    if (_socket.State == WebSocketState.CloseReceived)
+                    {
+                        EndWriting();
+                    }
                     return 0;
                 }
                 if (part.Count > 0)

@@ -69,7 +69,7 @@ namespace DuskMsg.Tests
         {
             using var server = new ScriptedServer(Schema.Protocol);
             server.LogIn("resume");
-            server.Send(new byte[] { 0xff, 0 });
+            server.Send(new byte[] { 63, 0 });
             Check.Equal(ErrorCode.UnknownType, ((DuskException)server.Errors.Single()).Code);
             Check.True(server.Client.Session is null);
         }
