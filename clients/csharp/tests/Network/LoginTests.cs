@@ -1,6 +1,8 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Net;
+using System.Net.Sockets;
 using System.Security.Authentication;
 using System.Threading;
 using System.Threading.Tasks;
@@ -85,12 +87,13 @@ namespace DuskMsg.Tests.Network
         public static void AnAddressThatLeadsNowhereFailsUnlessThereIsAFallback()
         {
             using var bed = new Bed();
-            Wire closed = bed.NewWire();
-            closed.Dispose();
-            Check.Equal(SessionError.Lost, Check.Throws<SessionException>(() => bed.LogIn(url: closed.Url)).Code);
+            using var deaf = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
+            deaf.Bind(new IPEndPoint(IPAddress.Loopback, 0)); // it holds a port, and doesn't listen
+            string nowhere = $"tcp://{deaf.LocalEndPoint}";
+            Check.Equal(SessionError.Lost, Check.Throws<SessionException>(() => bed.LogIn(url: nowhere)).Code);
 
             Player player = bed.NewPlayer();
-            player.Client.Connect(closed.Url, Bed.Url);
+            player.Client.Connect(nowhere, Bed.Url);
             bed.Until(() => player.Client.Session is not null);
         }
 
