@@ -61,7 +61,8 @@ namespace DuskMsg.Tests
         {
             var writer = new Writer();
             writer.WriteString(0, "\u001b\u007f\u009b\u2028\u202e\ud83d");
-            Check.Equal(@"{""type"":""string"",""name"":0,""value"":""\u001b\u007f\u009b\u2028\u202e\ud83d""}", Message.Parse(writer.Written).ToJson());
+            const string Escaped = @"{""type"":""string"",""name"":0,""value"":""\u001b\u007f\u009b\u2028\u202e\ud83d""}";
+            Check.Equal(Escaped, Message.Parse(writer.Written).ToJson());
 
             CultureInfo before = CultureInfo.CurrentCulture;
             var odd = (CultureInfo)CultureInfo.InvariantCulture.Clone();

@@ -26,7 +26,8 @@ namespace DuskMsg.Tests
             StoredMessage stored = list.Store();
             writer.Clear();
             writer.WriteLong(0, long.MaxValue);
-            Check.Equal("dusk: in 9/7: missing: there is no such field", Check.Throws(ErrorCode.Missing, () => stored.View.Field(7)).Message);
+            DuskException error = Check.Throws(ErrorCode.Missing, () => stored.View.Field(7));
+            Check.Equal("dusk: in 9/7: missing: there is no such field", error.Message);
             Check.Throws(ErrorCode.WrongType, () => stored.View.Field(3).AsInt());
             Check.Throws(ErrorCode.OutOfRange, () => Message.Parse(writer.Written).AsInt());
             Check.Throws(ErrorCode.Missing, () => default(StoredMessage).View.ToJson());

@@ -83,7 +83,8 @@ namespace DuskMsg.Tests
                 List<int> symbols = line["symbols"].Elements.ConvertAll(symbol => symbol.AsInt());
                 Check.Sequence(symbols, Read(line), label);
 
-                var code = Huffman.FromCounts(line["counts"].Elements.ConvertAll(count => ulong.Parse(count.Text, CultureInfo.InvariantCulture)));
+                List<ulong> counts = line["counts"].Elements.ConvertAll(count => ulong.Parse(count.Text, CultureInfo.InvariantCulture));
+                var code = Huffman.FromCounts(counts);
                 var composer = new Composer();
                 code.WriteCode(composer);
                 symbols.ForEach(symbol => code.Write(composer, symbol));
@@ -139,7 +140,8 @@ namespace DuskMsg.Tests
             return all;
         }
 
-        private static void RunPayloads(JsonValue line, Action<Composer, string> write, ParseFunc<string> read, Action<Composer> acknowledge)
+        private static void RunPayloads(
+            JsonValue line, Action<Composer, string> write, ParseFunc<string> read, Action<Composer> acknowledge)
         {
             List<string> Read(JsonValue payload)
             {

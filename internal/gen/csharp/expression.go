@@ -100,8 +100,10 @@ func (g *printer) initial(f *model.Field, pooled bool) string {
 		return strconv.FormatFloat(f.Default.Float, 'g', -1, 32) + "f"
 	case t.Kind == schema.KindDouble:
 		return doubleLiteral(f.Default.Float)
-	case t.Enum != nil || isTime(t):
+	case t.Enum != nil: // without brackets, a negative number would be subtracted from the type
 		return fromWide(t, "("+integerLiteral(t.Kind, f.Default.Int)+")")
+	case isTime(t):
+		return fromWide(t, integerLiteral(t.Kind, f.Default.Int))
 	}
 	return integerLiteral(f.Type.Kind, f.Default.Int)
 }

@@ -39,7 +39,8 @@ namespace Bench
             Console.WriteLine("|---|---|--:|--:|--:|--:|--:|");
             foreach ((string label, double size, Timing encoding, Timing decoding) in entrants)
             {
-                Console.WriteLine($"| {label} | {size:N0} | {encoding.Nanoseconds:N0} | {decoding.Nanoseconds:N0} | {encoding.Garbage:N0} | {decoding.Garbage:N0} |");
+                Console.Write($"| {label} | {size:N0} | {encoding.Nanoseconds:N0} | {decoding.Nanoseconds:N0} ");
+                Console.WriteLine($"| {encoding.Garbage:N0} | {decoding.Garbage:N0} |");
             }
         }
 
@@ -79,7 +80,8 @@ namespace Bench
             {
                 throw new InvalidOperationException($"{label}: a value didn't come back as it was");
             }
-            return new Entrant(label, encoded.Average(bytes => bytes.Length), new Timing(i => encode(values[i])), new Timing(i => decode(encoded[i])));
+            double size = encoded.Average(bytes => bytes.Length);
+            return new Entrant(label, size, new Timing(i => encode(values[i])), new Timing(i => decode(encoded[i])));
         }
 
         private delegate ReadOnlySpan<byte> Encoder<T>(T value);

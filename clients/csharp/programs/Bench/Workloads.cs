@@ -20,7 +20,7 @@ namespace Bench
             where T : new() => Draw(random =>
             {
                 var stats = new T();
-                foreach (PropertyInfo property in typeof(T).GetProperties().Where(each => !each.Name.StartsWith("Unknown", StringComparison.Ordinal)))
+                foreach (PropertyInfo property in typeof(T).GetProperties().Where(IsContent))
                 {
                     property.SetValue(stats, Type.GetTypeCode(property.PropertyType) switch
                     {
@@ -35,6 +35,8 @@ namespace Bench
         public static List<T>[] Inventories<T>(Func<TransactionItem, T> convert) => Draw(random => Enumerable.Range(0, InventoryItems)
             .Select(_ => convert(new(Word(random), 1 + random.Next(99), random.Next(5001), Units[random.Next(Units.Length)])))
             .ToList());
+
+        private static bool IsContent(PropertyInfo property) => property.Name is not ("UnknownFields" or "UnknownBits");
 
         private static T[] Draw<T>(Func<Random, T> one)
         {

@@ -1,7 +1,5 @@
 namespace DuskMsg
 {
-    using System;
-
     /// <summary>Messages to and from the JSON form, which converts back to exactly the same bytes.</summary>
     public static class JsonForm
     {
@@ -15,7 +13,7 @@ namespace DuskMsg
             long longest = 32L * limits.MaxSize + 4096;
             if (json.Length > longest)
             {
-                throw new DuskException(ErrorCode.TooLarge, FormattableString.Invariant($"the text of a message has at most {longest} characters"));
+                throw new DuskException(ErrorCode.TooLarge, $"the text of a message has at most {longest} characters");
             }
             // A list is an object and an array. A map inside the last one takes four more levels.
             JsonValue value = JsonParser.Parse(json.TrimStart('\ufeff'), 2 * limits.MaxDepth + 4);
