@@ -1,8 +1,8 @@
-using System;
-using System.Numerics;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Numerics;
+
     /// <summary>Moves the interpolated fields of one kind a share of the way from one sample to the next.</summary>
     internal sealed class CellBlender : IBlend
     {

@@ -1,7 +1,7 @@
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System.Collections.Generic;
+
     /// <summary>The bits of cells, selections and patches, as docs/wire/replication.md has them.</summary>
     /// <remarks>A mask has bit i set for field i.</remarks>
     internal static class CellCodec

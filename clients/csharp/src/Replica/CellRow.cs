@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>An entity's cells at one moment. It has one owner at a time, who gives it back to its pool.</summary>
     internal sealed class CellRow
     {

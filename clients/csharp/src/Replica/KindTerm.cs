@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>What one end knows of a kind: its leading declared fields, and their checksum. A vocabulary is a row of these.</summary>
     internal readonly struct KindTerm
     {

@@ -1,7 +1,7 @@
-using DuskMsg.Netcode;
-
 namespace DuskMsg
 {
+    using DuskMsg.Netcode;
+
     // A mirror has only a list of kinds. So each makes its own view, which needs neither reflection nor a generic
     // virtual method, and can be compiled ahead of time.
     public abstract partial class KindType

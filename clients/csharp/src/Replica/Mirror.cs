@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>The entities that one player sees of an authority's world, whose schema may be older or newer.</summary>
     /// <remarks>
     /// Use it from its client's thread. In a steady game it makes no garbage: it allocates only for an entity that

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>Gives a mirror a client's updates, and sends its reports about once a tick.</summary>
     internal sealed class MirrorReporter
     {

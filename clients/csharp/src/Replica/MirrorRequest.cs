@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>What a mirror asks of its authority, by its code on the wire.</summary>
     internal enum RequestVerb
     {

@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>Goes through the inputs that an authority has yet to apply, with no garbage. Each is valid until the next.</summary>
     public ref struct PendingInputs<T>
     {

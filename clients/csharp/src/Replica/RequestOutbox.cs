@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>The requests of one stream that have yet to take effect. Each report repeats them.</summary>
     internal sealed class RequestOutbox
     {

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>Estimates the authority's tick from the updates as they arrive.</summary>
     /// <remarks>
     /// The estimate is the tick of an update that would arrive at this moment, and between updates it advances by the

@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>A mirror's end of one stream: which of its updates were applied, and what they said besides their entities.</summary>
     internal sealed class UpdateFeed
     {

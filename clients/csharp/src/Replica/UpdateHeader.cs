@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>All that comes before an update's operations. A mirror reads each into the same object.</summary>
     internal sealed class UpdateHeader
     {

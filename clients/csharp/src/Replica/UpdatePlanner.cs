@@ -1,7 +1,7 @@
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System.Collections.Generic;
+
     /// <summary>What an update does to an entity.</summary>
     internal enum StepEffect
     {

@@ -1,8 +1,8 @@
-using System;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>What a login and a resume have in common.</summary>
     internal static class AuthMessages
     {

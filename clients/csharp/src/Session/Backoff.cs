@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>Gives waits that double, each drawn from the upper half of its limit.</summary>
     internal sealed class Backoff
     {

@@ -1,12 +1,12 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Security.Cryptography;
-using System.Threading;
-using System.Threading.Tasks;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Security.Cryptography;
+    using System.Threading;
+    using System.Threading.Tasks;
+
     /// <summary>A player's way into a server, and the handlers of what comes from there.</summary>
     /// <remarks>
     /// Use it from one thread, and call <see cref="Poll"/> in each frame. Every handler and event runs inside that call,

@@ -1,11 +1,11 @@
-using System;
-using System.Collections.Generic;
-using System.IO;
-using System.Runtime.ExceptionServices;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.IO;
+    using System.Runtime.ExceptionServices;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>The messages of one transport, counted both ways. Each poll calls Fill, and then reads until there are none.</summary>
     internal sealed class Connection : IDisposable
     {

@@ -1,8 +1,8 @@
-using System;
-using System.Threading.Tasks;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Threading.Tasks;
+
     /// <summary>Keeps a client logged in, from Connect until it quits or gives up.</summary>
     /// <remarks>
     /// It starts at one of the addresses that the game gave, and goes on for as long as redirects lead on. When a login

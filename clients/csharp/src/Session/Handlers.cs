@@ -1,8 +1,8 @@
-using System;
-using System.Linq;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Linq;
+
     /// <summary>Handles a message, which is valid only until it returns.</summary>
     public delegate void MessageHandler(Message message);
 

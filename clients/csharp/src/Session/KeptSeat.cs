@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>Lets a session outlive its connection.</summary>
     /// <remarks>
     /// Messages carry no numbers. Each end counts what a connection has brought it, and from that count, a receipt, the

@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Threading.Tasks;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Threading.Tasks;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>One connection's login, which answers questions for as long as the server has any.</summary>
     internal sealed class LoginAttempt : IDisposable
     {

@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>The questions of one session that wait for the player.</summary>
     internal sealed class OpenQueries
     {

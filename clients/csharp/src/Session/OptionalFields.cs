@@ -1,8 +1,8 @@
-using System;
-using System.Collections.Generic;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>Reads the fields of netcode's own lists, where one that is absent is zero or empty.</summary>
     internal static class OptionalFields
     {

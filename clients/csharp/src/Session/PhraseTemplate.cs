@@ -1,10 +1,10 @@
-using System.Collections.Generic;
-using System.Globalization;
-using System.Text;
-using System.Text.RegularExpressions;
-
 namespace DuskMsg.Netcode
 {
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Text;
+    using System.Text.RegularExpressions;
+
     /// <summary>Text with holes, as docs/wire/phrases.md has it.</summary>
     internal sealed class PhraseTemplate
     {

@@ -1,10 +1,10 @@
-using System.Collections.Generic;
-using System.Linq;
-using System.Text;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Text;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>Has a client take text by template. Handlers still get strings, translated if you give translations.</summary>
     public sealed class Phrases
     {

@@ -1,8 +1,8 @@
-using System;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>Times the round trip of one connection, and finds a server that has vanished.</summary>
     /// <remarks>
     /// A game may not poll for a long time, as while it loads a level, so silence alone never ends a connection. Only a

@@ -1,12 +1,12 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Threading;
-using System.Threading.Tasks;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>Puts questions to the player, and gives an answer to each in their order, or null to decline.</summary>
     /// <param name="questions">What the server asks.</param>
     /// <param name="withdrawn">Is cancelled if the server stops waiting.</param>

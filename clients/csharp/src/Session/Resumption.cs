@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>Dials until the server gives a session its seat back.</summary>
     internal sealed class Resumption : IDisposable
     {

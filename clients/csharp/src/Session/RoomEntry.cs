@@ -1,8 +1,8 @@
-using System;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>Where a client is: in a room, or in the lobby.</summary>
     public sealed class RoomEntry
     {

@@ -1,9 +1,9 @@
-using System;
-using System.Collections.Generic;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>Picks rooms on whatever server a client is logged in to, and gets back in after a new login.</summary>
     /// <remarks>
     /// Each stay, in a room or in the lobby, is a numbered visit, and a message is handled only in the visit in which it

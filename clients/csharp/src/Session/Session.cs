@@ -1,10 +1,10 @@
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using static DuskMsg.Netcode.WireNames;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using static DuskMsg.Netcode.WireNames;
+
     /// <summary>One login's stay on a server, through any number of resumes.</summary>
     public sealed class Session
     {

@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>Why a login failed or a session ended.</summary>
     public enum SessionError
     {

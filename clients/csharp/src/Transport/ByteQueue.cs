@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>Bytes, first in and first out, in one buffer that is reused.</summary>
     internal sealed class ByteQueue
     {

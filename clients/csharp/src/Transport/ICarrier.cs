@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>How an open socket carries messages. Its calls block: one thread reads, while another writes.</summary>
     internal interface ICarrier : IDisposable
     {

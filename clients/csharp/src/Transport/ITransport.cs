@@ -1,7 +1,7 @@
-using System;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+
     /// <summary>One connection to a server, which carries bytes reliably and in order. No member may block.</summary>
     /// <remarks>
     /// A client uses it from one thread. After Dispose, what has been sent should still go out.

@@ -1,7 +1,7 @@
-using System.Linq;
-
 namespace DuskMsg.Netcode
 {
+    using System.Linq;
+
     internal static class Printable
     {
         /// <summary>Quotes a server's text for an exception, so that it can't fake a line of a log or move a terminal's cursor.</summary>

@@ -1,8 +1,8 @@
-using System;
-using System.Linq;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Linq;
+
     /// <summary>What a URL says of a server that a socket can reach.</summary>
     internal sealed class ServerAddress
     {

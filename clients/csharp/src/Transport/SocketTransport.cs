@@ -1,11 +1,11 @@
-using System;
-using System.IO;
-using System.Net.Sockets;
-using System.Security.Authentication;
-using System.Threading;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.IO;
+    using System.Net.Sockets;
+    using System.Security.Authentication;
+    using System.Threading;
+
     /// <summary>A transport over TCP, TLS or WebSocket.</summary>
     /// <remarks>
     /// Two threads of its own wait on the socket, one to connect and read and one to write. The game's thread only

@@ -1,9 +1,9 @@
-using System.IO;
-using System.Net.Security;
-using System.Net.Sockets;
-
 namespace DuskMsg.Netcode
 {
+    using System.IO;
+    using System.Net.Security;
+    using System.Net.Sockets;
+
     /// <summary>TCP or TLS, where messages follow each other with nothing between.</summary>
     internal sealed class StreamCarrier : ICarrier
     {

@@ -1,12 +1,12 @@
-using System;
-using System.IO;
-using System.Net.Security;
-using System.Security.Authentication;
-using System.Security.Cryptography;
-using System.Security.Cryptography.X509Certificates;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.IO;
+    using System.Net.Security;
+    using System.Security.Authentication;
+    using System.Security.Cryptography;
+    using System.Security.Cryptography.X509Certificates;
+
     internal static class Tls
     {
         /// <summary>Encrypts a stream, once the server has shown the pinned certificate, or else one that the system trusts.</summary>

@@ -1,14 +1,14 @@
-using System;
-using System.Collections.Generic;
-using System.Diagnostics.CodeAnalysis;
-using System.IO;
-using System.Net.WebSockets;
-using System.Security.Cryptography;
-using System.Text;
-using System.Threading;
-
 namespace DuskMsg.Netcode
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Diagnostics.CodeAnalysis;
+    using System.IO;
+    using System.Net.WebSockets;
+    using System.Security.Cryptography;
+    using System.Text;
+    using System.Threading;
+
     /// <summary>A WebSocket, each of whose binary messages holds whole ones of ours.</summary>
     /// <remarks>It does the opening handshake itself, since Mono's ClientWebSocket can't be made to check a pin.</remarks>
     internal sealed class WebSocketCarrier : ICarrier
