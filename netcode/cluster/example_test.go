@@ -2,14 +2,18 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"os"
+	"time"
 
 	"github.com/duskmsg/duskmsg/netcode/cluster"
 	"github.com/duskmsg/duskmsg/netcode/cluster/internal/game"
 	"github.com/duskmsg/duskmsg/netcode/cluster/nats"
 	"github.com/duskmsg/duskmsg/netcode/link"
 	"github.com/duskmsg/duskmsg/netcode/room"
+	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/session"
 )
 
@@ -80,6 +84,57 @@ func ExampleListen() {
 	screen.Run(ctx)
 
 	// Output: bob hears psst
+}
+
+// Any node can tell where a player is.
+func ExampleNode_FindPlayer() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	node, _ := startChat(ctx, cluster.InMemory())
+	defer node.Shutdown(context.Background())
+
+	switch at, err := node.FindPlayer(ctx, "ada"); {
+	case errors.Is(err, cluster.ErrNotFound):
+		fmt.Println("ada isn't playing")
+	case err != nil:
+		fmt.Println("try again later")
+	default:
+		fmt.Printf("ada is in room %q, at %s\n", at.Name, at.URL)
+	}
+	// Output: ada isn't playing
+}
+
+// A key is replaced in three rounds, so that no ticket on its way is refused.
+func ExampleNode_SetKeys() {
+	var nodes []*cluster.Node // all of the cluster's
+	old := must(os.ReadFile("old.key"))
+	fresh := must(os.ReadFile("fresh.key"))
+
+	for _, keys := range [][][]byte{{old, fresh}, {fresh, old}, {fresh}} {
+		for _, node := range nodes {
+			if err := node.SetKeys(keys...); err != nil {
+				log.Fatal(err)
+			}
+		}
+		time.Sleep(10 * time.Second) // the TicketLife
+	}
+}
+
+// One relay of many.
+func ExampleNewRelay() {
+	ctx := context.Background()
+	directory := must(nats.Connect(ctx, "nats://127.0.0.1:4222", nats.Options{}))
+	defer directory.Close()
+
+	loop := session.NewLoop()
+	relay := cluster.NewRelay(loop, rpc.RelayOptions{}, cluster.Options{Directory: directory})
+	listener := must(link.Listen("tcp://127.0.0.1:0", link.Options{}))
+	if err := relay.Start(ctx, listener.URL()); err != nil {
+		log.Fatal(err)
+	}
+	defer relay.Shutdown(context.Background())
+	go relay.Serve(listener)
+	loop.Run(ctx)
 }
 
 func must[T any](value T, err error) T {

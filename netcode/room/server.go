@@ -3,7 +3,6 @@ package room
 import (
 	"cmp"
 	"context"
-	"iter"
 	"log/slog"
 	"maps"
 	"math/rand/v2"
@@ -128,17 +127,6 @@ func (srv *Server) RoomOf(s *session.Session) *Room {
 		return g.room
 	}
 	return nil
-}
-
-// Lobby yields those of [session.Server.Sessions] that are in no room.
-func (srv *Server) Lobby() iter.Seq[*session.Session] {
-	return func(yield func(*session.Session) bool) {
-		for s := range srv.Sessions() {
-			if srv.RoomOf(s) == nil && !yield(s) {
-				return
-			}
-		}
-	}
 }
 
 // Rooms describes the open rooms, in the order of their names.

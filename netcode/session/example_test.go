@@ -2,6 +2,8 @@ package session_test
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"log"
@@ -208,14 +210,51 @@ func ExampleResume() {
 
 	screen := session.NewLoop()
 	screen.OnJoin(func(s *session.Session) { s.Link().Abort(errors.New("a tunnel")) })
-	screen.OnBack(func(*session.Session) { fmt.Println("back") })
+	screen.OnBack(func(s *session.Session) { fmt.Println("resume", s.Resumes()) })
 	session.Handle(screen, func(_ *session.Session, m protocol.MsgChat) { fmt.Println(m.Value); stop() })
 	go session.Redial(ctx, listener.URL(), screen, session.ClientOptions{Player: "ada", Resume: resume})
 	screen.Run(ctx)
 
 	// Output:
-	// back
+	// resume 1
 	// You were missed, ada
+}
+
+// A gate sends each player on to the world's server, with a ticket in place of the password.
+func ExampleRedirect() {
+	ctx := context.Background()
+	serve := func(check func(context.Context, *session.Login) (session.Welcome, error)) (*session.Server, string) {
+		listener, err := link.Listen("tcp://:0", link.Options{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		loop := session.NewLoop()
+		server := session.NewServer(loop, session.ServerOptions{Login: check})
+		go server.Serve(listener)
+		go loop.Run(ctx)
+		return server, listener.URL()
+	}
+
+	ticket := []byte(rand.Text()) // a real one is for one player, and expires
+	world, worldURL := serve(func(_ context.Context, login *session.Login) (session.Welcome, error) {
+		if subtle.ConstantTimeCompare(login.Ticket, ticket) != 1 {
+			return session.Welcome{}, session.Refuse("Come through the gate.")
+		}
+		fmt.Printf("%s arrives, with the password %q\n", login.Player, login.Pass)
+		return session.Welcome{ID: 1}, nil
+	})
+	defer world.Shutdown(ctx)
+	gate, gateURL := serve(func(context.Context, *session.Login) (session.Welcome, error) {
+		return session.Welcome{}, &session.Redirect{Address: worldURL, Ticket: ticket}
+	})
+	defer gate.Shutdown(ctx)
+
+	s, err := session.Dial(ctx, gateURL, session.NewLoop(), session.ClientOptions{Player: "ada", Pass: "sesame", Redirects: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	s.Close()
+	// Output: ada arrives, with the password ""
 }
 
 // A game with a clock runs its ticks and its events on one goroutine.

@@ -30,7 +30,7 @@ func (p *Packed) Parse(payload []byte) (fields []Datum, unknown packed.Tail, err
 			missing = true
 			continue
 		}
-		d := f.ParsePacked(&parser)
+		d := f.parsePacked(&parser)
 		if parser.Err() != nil {
 			break
 		}
@@ -58,8 +58,8 @@ func (p *Packed) Compose(fields []Datum, unknown packed.Tail) ([]byte, error) {
 	return c.Tail(unknown).AppendPayload(nil)
 }
 
-// ParsePacked reads the field of a packed type or a kind. An error stays in p.
-func (f *Field) ParsePacked(p *packed.Parser) Datum {
+// parsePacked reads the field of a packed type or a kind. An error stays in p.
+func (f *Field) parsePacked(p *packed.Parser) Datum {
 	if !f.parsePresence(p) {
 		return Datum{Absent: true}
 	}
@@ -78,7 +78,7 @@ func (t *Type) parsePacked(p *packed.Parser) (d Datum) {
 	switch packing, width := t.Packing(); packing {
 	case PackNested:
 		for _, f := range t.Packed.Fields {
-			d.Parts = append(d.Parts, f.ParsePacked(p))
+			d.Parts = append(d.Parts, f.parsePacked(p))
 		}
 	case PackRepeated:
 		for count := t.parseCount(p, width); len(d.Parts) < count && p.Err() == nil; {
