@@ -5,7 +5,9 @@ import (
 	"errors"
 
 	"github.com/duskmsg/duskmsg/dump/capture"
+	"github.com/duskmsg/duskmsg/dusk"
 	"github.com/duskmsg/duskmsg/internal/inspect/savings"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/trained"
 	"github.com/duskmsg/duskmsg/internal/tool/command"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -38,7 +40,7 @@ func (c *trainCommand) Run(session *command.Session) error {
 			return nil
 		}
 		trainer.Add(e.Message)
-		if s == nil || s.Message(e.Message.Name(), schema.Either) == nil {
+		if !declaresAll(s, e.Message) {
 			undeclared++
 		}
 		return nil
@@ -49,8 +51,25 @@ func (c *trainCommand) Run(session *command.Session) error {
 		return cmp.Or(err, errors.New("found no message to train on: logins, secrets and those under 8 bytes don't count"))
 	}
 	if undeclared > 0 {
-		session.Warn("no schema declares %d of the messages, so any secret in those may be in the dictionary; give the game's with --schema", undeclared)
+		session.Warn("no schema declares all that is in %d of the messages, so any secret in those may be in the dictionary; give the game's with --schema", undeclared)
 	}
 	session.Out.Write(d.File()) // its error sticks, and is reported at the end
 	return err
+}
+
+// declaresAll reports whether s, which may be nil, knows every part of m, and so can vouch
+// that it has no secret. A name alone proves nothing, since s may be another game's.
+func declaresAll(s *schema.Schema, m dusk.Message) bool {
+	if s == nil {
+		return false
+	}
+	if m.Name() == netwire.MsgRoom {
+		for carried := range m.Get(netwire.FieldRoomCarried).Fields() {
+			if !declaresAll(s, carried) {
+				return false
+			}
+		}
+	}
+	unknown, err := s.Validate(m, schema.Either)
+	return err == nil && len(unknown) == 0
 }

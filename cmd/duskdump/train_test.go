@@ -40,6 +40,17 @@ func TestNoSecretEntersADictionary(t *testing.T) {
 	require.Equal(t, want, output(t, login.Wire()+creak.Wire(), "train", "--schema", "none"))
 }
 
+func TestTrainWarnsOfWhatItsSchemaDoesNotCover(t *testing.T) {
+	for name, m := range map[string]dusk.Message{
+		"another game's message": dusk.List(protocol.MSG_CHAT, dusk.String(1, password)),
+		"an unknown field":       dusk.List(protocol.MSG_INFO_PLAYER, dusk.String(200, password)),
+		"in a room's envelope": dusk.List(netwire.MsgRoom, dusk.Int(netwire.FieldRoomVisit, 1),
+			dusk.List(netwire.FieldRoomCarried, dusk.String(200, password))),
+	} {
+		require.Contains(t, duskdump(m.Wire(), "train").stderr, "any secret in those may be in the dictionary", name)
+	}
+}
+
 func TestTrainAndDictionaryRefusals(t *testing.T) {
 	for want, o := range map[string]outcome{
 		"found no message to train on": duskdump(login.Wire(), "train"),
