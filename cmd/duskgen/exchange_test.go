@@ -114,6 +114,9 @@ func TestTheReleasesCodeAndTodaysWriteTheSameBytes(t *testing.T) {
 	e := newExchange(t)
 	today := e.generate("game", "../../"+compat+"/testdata/v1/game.dusk")
 	e.addPair("game", "github.com/duskmsg/duskmsg/"+compat+"/game1", today, "same: true")
+	gear := e.generate("gear", "../../"+compat+"/testdata/v2/gear/gear.dusk")
+	today = e.generate("game2", "../../"+compat+"/testdata/v2/game.dusk", "--import", "gear/gear.dusk="+gear)
+	e.addPair("game2", "github.com/duskmsg/duskmsg/"+compat+"/game2", today, "same: true")
 	e.run()
 }
 

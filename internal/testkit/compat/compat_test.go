@@ -1,5 +1,5 @@
-// Package compat holds what the first release exported and stored, and the tests
-// that later ones still take it. Nothing in testdata/v1 may change.
+// Package compat holds what each release exported and stored, and the tests that later
+// ones still take it. Nothing in testdata may change. This file has the first release's tests.
 package compat
 
 import (
