@@ -40,7 +40,7 @@ export type { View } from "./replica/view.js";
 export type { Limits } from "./scan.js";
 export { CallError, type CallOptions, failureOf } from "./session/calls.js";
 export { Client } from "./session/client.js";
-export { Redirect, Refusal, SessionError, type SessionErrorCode } from "./session/errors.js";
+export { Refusal, SessionError, type SessionErrorCode } from "./session/errors.js";
 export type { ClientOptions, Credentials } from "./session/options.js";
 export { Phrases } from "./session/phrases.js";
 export type { Answerer, Answers, Question } from "./session/question.js";

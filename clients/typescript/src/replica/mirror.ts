@@ -63,7 +63,7 @@ export class Mirror {
     return this.#feed?.synced ?? false;
   }
 
-  /** The milliseconds of a tick, or 0 before the first update. */
+  /** @internal The milliseconds of a tick, or 0 before the first update. */
   get interval(): number {
     return this.#feed?.greeting.interval ?? 0;
   }

@@ -44,7 +44,7 @@ export class Reporter {
     }
     const report = this.#mirror.flush();
     if (report !== undefined) {
-      session.sendWire(report.wire, true);
+      session.send(report, true);
       this.#reportedAt = this.#client.clock.now();
     }
     this.#timer.set(this.#interval(), () => this.flush());

@@ -1,6 +1,6 @@
-import type { Message } from "../message.js";
+import { Message } from "../message.js";
 import type { CallType } from "../protocol.js";
-import type { Clock } from "./time.js";
+import type { Settings } from "./options.js";
 
 export interface CallOptions {
   /** In milliseconds: 30 s. */
@@ -47,32 +47,32 @@ interface PendingCall {
 /** The calls of one session that wait for their replies. */
 export class Calls {
   readonly #pending = new Map<bigint | undefined, PendingCall>();
-  readonly #clock: Clock;
+  readonly #settings: Settings;
   #lastId = 0n;
 
-  constructor(clock: Clock) {
-    this.#clock = clock;
+  constructor(settings: Settings) {
+    this.#settings = settings;
   }
 
   async make<Request, Result, Failure>(
     call: CallType<Request, Result, Failure>,
     value: Request,
     { timeout = 30_000, signal }: CallOptions,
-    send: (request: Uint8Array) => void,
+    send: (request: Message) => void,
   ): Promise<Result> {
     signal?.throwIfAborted();
     const id = this.#lastId + 1n;
-    const request = call.request.encode({ id, value });
+    const request = new Message(call.request.encode({ id, value }));
     this.#lastId = id;
 
     const reply = new Promise<Message>((answer, fail) => this.#pending.set(id, { name: call.name, answer, fail }));
     const abort = (): void => this.#pending.get(id)?.fail(signal?.reason);
     const expire = (): void => this.#pending.get(id)?.fail(new CallError(call.label, "deadline"));
-    const cancelTimer = this.#clock.after(timeout, expire);
+    const cancelTimer = this.#settings.clock.after(timeout, expire);
     signal?.addEventListener("abort", abort);
     try {
       send(request);
-      const { outcome } = call.reply.decode(await reply).value;
+      const { outcome } = call.reply.decode(await reply, this.#settings.limits).value;
       if (outcome?.case === "result") {
         return outcome.value;
       }

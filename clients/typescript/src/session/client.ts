@@ -1,4 +1,4 @@
-import type { Message } from "../message.js";
+import { Message } from "../message.js";
 import type { CallType, MessageType } from "../protocol.js";
 import { toHex } from "../text.js";
 import { Backoff } from "./backoff.js";
@@ -8,7 +8,7 @@ import { asError, hasCode, Redirect, Refusal, SessionError } from "./errors.js";
 import { Handlers } from "./handlers.js";
 import { Listeners } from "./listeners.js";
 import { type Introduction, logIn } from "./login.js";
-import { type ClientOptions, type Settings, withDefaults } from "./options.js";
+import { type ClientOptions, type Credentials, type Settings, withDefaults } from "./options.js";
 import { Session } from "./session.js";
 import { type Clock, sleep } from "./time.js";
 
@@ -114,13 +114,13 @@ export class Client {
     return this.#quit.add(listener);
   }
 
-  /** Is Session.send, and returns false if there is no session. */
+  /** Throws if the value breaks the schema. Returns false if there is no session, or Session.send drops the message. */
   send<T>(type: MessageType<T, "client" | "either">, value: T): boolean {
-    const wire = type.encode(value);
-    return this.session?.sendWire(wire, type.unreliable) ?? false;
+    const message = new Message(type.encode(value));
+    return this.session?.send(message, type.unreliable) ?? false;
   }
 
-  /** Is Session.call, and rejects if there is no session. */
+  /** Resolves to a call's result. It rejects with a CallError, with why the session ended, or if there is none. */
   async call<Request, Result, Failure>(
     call: CallType<Request, Result, Failure>,
     request: Request,
@@ -135,10 +135,11 @@ export class Client {
   /** Ends the session, and any dial or redial. */
   quit(): void {
     const run = this.#run;
+    const cause = new SessionError("closed", "this end quit");
     this.#run = undefined;
     this.#quit.emit(this.#settings.onError);
-    run?.abort(new SessionError("closed", "this end quit"));
-    this.session?.quit();
+    run?.abort(cause);
+    this.session?.quit(cause);
   }
 
   /** Logs in, following redirects, for one session. That resumes by itself, but a redirect in play ends it. */
@@ -166,11 +167,11 @@ export class Client {
     try {
       while (!run.signal.aborted) {
         const { cause, lasted } = await this.#stay(urls[next] as URL, run.signal);
-        if (hasCode(cause, "closed")) {
+        if (run.signal.aborted) {
           return;
         }
         const retryAfter = cause instanceof Refusal ? cause.retryAfter : 0;
-        if (retryAfter === 0 && !hasCode(cause, "lost", "timeout", "seat-lost")) {
+        if (retryAfter === 0 && !hasCode(cause, "lost", "timeout", "seat-lost", "credentials")) {
           throw cause;
         }
         if (lasted === undefined) {
@@ -258,16 +259,24 @@ export class Client {
     if (ticket !== undefined) {
       return { ...offer, player: this.#player, ticket };
     }
-    const { player = "", pass } = (await settings.credentials?.()) ?? settings;
+    const { player = "", pass } = await this.#credentials();
     this.#player = player;
     return { ...offer, player, pass };
+  }
+
+  async #credentials(): Promise<Partial<Credentials>> {
+    try {
+      return (await this.#settings.credentials?.()) ?? this.#settings;
+    } catch (error) {
+      throw error instanceof Refusal ? error : new SessionError("credentials", "no credentials", { cause: error });
+    }
   }
 
   async #logIn(route: Route, signal: AbortSignal): Promise<Session> {
     const who = await this.#introduce(route);
     signal.throwIfAborted();
     const connection = new Connection(route.url, this.#settings);
-    const hangUp = (): void => connection.close(signal.reason);
+    const hangUp = (): void => connection.quit(signal.reason);
     signal.addEventListener("abort", hangUp);
     try {
       const welcome = await logIn(connection, this.#settings, who);
@@ -279,7 +288,11 @@ export class Client {
       return session;
     } catch (error) {
       signal.removeEventListener("abort", hangUp);
-      connection.close(asError(error));
+      if (hasCode(error, "refused", "redirected", "quit")) {
+        connection.close(error);
+      } else {
+        connection.quit(asError(error)); // the server may have let the player in
+      }
       throw error;
     }
   }

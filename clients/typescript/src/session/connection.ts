@@ -1,5 +1,6 @@
+import { notify } from "../construct.js";
 import { DuskError } from "../error.js";
-import { Message } from "../message.js";
+import type { Message } from "../message.js";
 import { StreamReader } from "../stream.js";
 import { asError, SessionError } from "./errors.js";
 import { MSG_AUTH, MSG_QUIT } from "./names.js";
@@ -19,7 +20,8 @@ export interface Receiver {
 
 /** Returns the ws: or wss: URL of an address, which may be relative to the page, or http: or https:. */
 export function socketURL(address: string | URL): URL {
-  const url = new URL(address, globalThis.location?.href);
+  const { location } = globalThis as { location?: { href: string } }; // which Node lacks
+  const url = new URL(address, location?.href);
   url.protocol = url.protocol.replace(/^http/, "ws");
   url.hash = ""; // a certificate's pin, which no browser can check
   if (url.protocol !== "ws:" && url.protocol !== "wss:") {
@@ -52,7 +54,7 @@ export class Connection {
     this.#socket = new (settings.WebSocket ?? WebSocket)(url.href, "dusk");
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.#wake?.();
-    this.#socket.onmessage = (event: MessageEvent<unknown>) => this.#readFrame(reader, event.data);
+    this.#socket.onmessage = (event: { data: unknown }) => this.#readFrame(reader, event.data);
     this.#socket.onclose = lose;
     this.#socket.onerror = lose;
   }
@@ -67,10 +69,10 @@ export class Connection {
   }
 
   /** Writes a message, and returns its number on this connection. */
-  send(wire: Uint8Array): number {
+  send(message: Message): number {
     if (this.#socket.readyState === OPEN) {
-      this.#trace(new Message(wire), true);
-      this.#socket.send(wire as Uint8Array<ArrayBuffer>);
+      this.#trace(message, true);
+      this.#socket.send(message.wire as Uint8Array<ArrayBuffer>);
     }
     this.sent++;
     return this.sent;
@@ -84,7 +86,7 @@ export class Connection {
       while (this.#socket.readyState !== OPEN && !this.signal.aborted) {
         await this.#change();
       }
-      this.send(request.wire);
+      this.send(request);
       return await this.reply();
     } finally {
       cancelTimer();
@@ -121,6 +123,12 @@ export class Connection {
     } else {
       this.#receiver = receiver;
     }
+  }
+
+  /** Ends the connection with a MSG_QUIT, so that the server keeps no seat. It may follow a login that has had no reply. */
+  quit(cause: Error): void {
+    this.send(notify(MSG_QUIT));
+    this.close(cause);
   }
 
   /** Ends the connection. What has been sent still goes out. */

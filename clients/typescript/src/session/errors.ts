@@ -5,10 +5,11 @@ export type SessionErrorCode =
   | "closed" // this end quit
   | "quit" // the server quit, and gave no reason
   | "refused" // the error is a Refusal
-  | "redirected" // the error is a Redirect
+  | "redirected" // the server sent the player to another, which only redial follows
   | "lost" // the connection couldn't be made, or broke
   | "timeout" // the server fell silent
   | "seat-lost" // there is no resuming, though a new login may succeed
+  | "credentials" // the option of that name threw, and the error has that as its cause
   | "version" // the server is too old
   | "answer" // a login's question was declined, or its answer isn't among the options
   | "bad-redirect" // one too many in a row, or to an address that this client must not or can't dial

@@ -17,7 +17,10 @@ export interface ClientOptions extends Partial<Credentials> {
   readonly protocol: Pick<Protocol, "version">;
   readonly messages: readonly MessageType<unknown>[];
 
-  /** Gives the player and pass for each attempt at a first address: a token that expires, say. */
+  /**
+   * Gives the player and pass for each attempt at a first address: a token that expires, say. What it throws fails only
+   * that attempt, but a Refusal counts as the server's would.
+   */
   readonly credentials?: () => Promise<Credentials>;
   /** Names the program. */
   readonly client?: string;

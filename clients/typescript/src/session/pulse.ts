@@ -66,6 +66,6 @@ export class Pulse {
     this.#probedAt = this.#settings.clock.now();
     this.#unanswered = true;
     this.#busy = false;
-    this.#connection.send(int(MSG_PROBE, this.#probes).wire);
+    this.#connection.send(int(MSG_PROBE, this.#probes));
   }
 }

@@ -7,7 +7,7 @@ import type { Message } from "../message.js";
 import type { Mirror } from "../replica/mirror.js";
 import { Reporter } from "../replica/reporter.js";
 import type { Client } from "./client.js";
-import { hasCode, Refusal, SessionError } from "./errors.js";
+import { Refusal, SessionError } from "./errors.js";
 import { Listeners } from "./listeners.js";
 import { MSG_ROOM } from "./names.js";
 import type { Session } from "./session.js";
@@ -92,7 +92,7 @@ export class Rooms {
     this.#reporter = mirror && new Reporter(client, mirror);
     client.offer("rooms");
     client.onJoin(() => this.#begin());
-    client.onLeave((cause) => this.#end(cause));
+    client.onLeave(() => this.#retryTimer.stop());
     client.onQuit(() => this.#forget()); // the next login may be another player's
     client.onName(MSG_ROOM, (message, session) => this.#receive(message, session));
   }
@@ -132,7 +132,7 @@ export class Rooms {
   #send(visit: number, body: Message): void {
     const { session } = this.#client;
     if (session?.has("rooms")) {
-      session.sendWire(list(MSG_ROOM, [int(FIELD_ROOM.visit, visit), body]).wire);
+      session.send(list(MSG_ROOM, [int(FIELD_ROOM.visit, visit), body]));
     }
   }
 
@@ -174,13 +174,6 @@ export class Rooms {
     this.#ask();
     if (this.#entry.name !== "") {
       this.#enter({ ...lobby, reason: "The connection has changed." });
-    }
-  }
-
-  #end(cause: Error): void {
-    this.#retryTimer.stop();
-    if (hasCode(cause, "closed")) {
-      this.#forget();
     }
   }
 

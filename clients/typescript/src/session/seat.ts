@@ -2,7 +2,7 @@
 // brought it, and from that count, a receipt, the other end knows which of the messages that it keeps came through.
 
 import { int, list, long, notify, string } from "../construct.js";
-import type { Message } from "../message.js";
+import { Message } from "../message.js";
 import { Backoff } from "./backoff.js";
 import { Connection } from "./connection.js";
 import { asError, hasCode, Refusal, SessionError } from "./errors.js";
@@ -42,7 +42,7 @@ export class Seat {
   #connectedAt: number;
 
   /** The reliable messages that no receipt has covered, by their order of sending. */
-  readonly #kept = new Set<{ wire: Uint8Array; number: number }>();
+  readonly #kept = new Set<{ message: Message; number: number }>();
   #keptBytes = 0;
   /** The number of the last message that was forgotten for want of room. */
   #forgotten = 0;
@@ -67,9 +67,10 @@ export class Seat {
   }
 
   /** Sends a reliable message, if there is a connection, and keeps it. */
-  send(wire: Uint8Array, connection: Connection | undefined): void {
-    // A copy, since the message may lie in a much larger buffer.
-    this.#kept.add({ wire: wire.slice(), number: connection?.send(wire) ?? UNSENT });
+  send(message: Message, connection: Connection | undefined): void {
+    const wire = message.wire.slice(); // a copy, since the message may lie in a much larger buffer
+    const number = connection?.send(message) ?? UNSENT;
+    this.#kept.add({ message: new Message(wire), number });
     this.#keptBytes += wire.length;
     this.#bytesSinceAsk += wire.length;
     for (const oldest of this.#kept) {
@@ -77,7 +78,7 @@ export class Seat {
         break;
       }
       this.#kept.delete(oldest);
-      this.#keptBytes -= oldest.wire.length;
+      this.#keptBytes -= oldest.message.wire.length;
       this.#forgotten = oldest.number;
     }
     if (connection !== undefined && this.#bytesSinceAsk >= this.#settings.buffer / 4) {
@@ -87,7 +88,7 @@ export class Seat {
 
   askForReceipt(connection: Connection): void {
     if (this.#kept.size > 0) {
-      connection.send(list(names.MSG_SESSION_CONTROL, [notify(names.FIELD_CONTROL_ASK)]).wire);
+      connection.send(list(names.MSG_SESSION_CONTROL, [notify(names.FIELD_CONTROL_ASK)]));
       this.#bytesSinceAsk = 0;
       this.#openAsks++;
     }
@@ -101,17 +102,17 @@ export class Seat {
       this.#release(countIn(received));
     }
     if (control.field(names.FIELD_CONTROL_ASK) !== undefined) {
-      connection.send(list(names.MSG_SESSION_CONTROL, [receipt(names.FIELD_CONTROL_RECEIVED, connection)]).wire);
+      connection.send(list(names.MSG_SESSION_CONTROL, [receipt(names.FIELD_CONTROL_RECEIVED, connection)]));
     }
   }
 
   #release(count: number): void {
-    for (const message of this.#kept) {
-      if (message.number > count) {
+    for (const kept of this.#kept) {
+      if (kept.number > count) {
         break;
       }
-      this.#kept.delete(message);
-      this.#keptBytes -= message.wire.length;
+      this.#kept.delete(kept);
+      this.#keptBytes -= kept.message.wire.length;
     }
   }
 
@@ -130,7 +131,7 @@ export class Seat {
     for (;;) {
       signal.throwIfAborted();
       const connection = new Connection(this.#url, this.#settings);
-      const hangUp = (): void => connection.close(signal.reason);
+      const hangUp = (): void => connection.quit(signal.reason);
       signal.addEventListener("abort", hangUp);
       try {
         const reply = await connection.exchange(this.#request(lost), RESUME_TIMEOUT);
@@ -176,13 +177,13 @@ export class Seat {
     }
     const received = reply.field(names.FIELD_AUTH_SEAT)?.field(names.FIELD_SEAT_RECEIVED);
     if (received === undefined || countIn(received) < this.#forgotten) {
-      connection.send(notify(names.MSG_QUIT).wire);
+      connection.send(notify(names.MSG_QUIT));
       const cause = received ? "more was sent than the buffer holds" : "the server took the resume for a new login";
       throw new SessionError("seat-lost", cause);
     }
     this.#release(countIn(received));
-    for (const message of this.#kept) {
-      message.number = connection.send(message.wire);
+    for (const kept of this.#kept) {
+      kept.number = connection.send(kept.message);
     }
     this.#forgotten = 0;
     this.#openAsks = 0;

@@ -1,7 +1,7 @@
 import { list, notify, withId, withName } from "../construct.js";
 import { DuskError } from "../error.js";
 import type { Message } from "../message.js";
-import type { CallType, MessageType } from "../protocol.js";
+import type { CallType } from "../protocol.js";
 import { type CallOptions, Calls } from "./calls.js";
 import type { Connection } from "./connection.js";
 import { asError, hasCode, SessionError } from "./errors.js";
@@ -59,14 +59,14 @@ export class Session {
     this.ended = new Promise((resolve) => this.signal.addEventListener("abort", () => resolve(this.signal.reason)));
     this.#settings = settings;
     this.#handlers = handlers;
-    this.#calls = new Calls(settings.clock);
+    this.#calls = new Calls(settings);
     this.#beatTimer = new Timer(settings.clock);
     this.#features = who.features.filter((feature) => agreed.includes(feature));
     this.#seat = this.has("resume") ? Seat.granted(welcome, url, settings, who) : undefined;
     this.#phrases = this.has("phrases") ? settings.phrases?.learn(welcome) : undefined;
   }
 
-  /** Aborts when the session has ended, with the cause as its reason. */
+  /** @internal Aborts when the session has ended, with the cause as its reason. */
   get signal(): AbortSignal {
     return this.#end.signal;
   }
@@ -86,42 +86,36 @@ export class Session {
     return this.#features.includes(feature);
   }
 
-  /** Throws if the value breaks the schema. Returns false if the message was dropped. */
-  send<T>(type: MessageType<T, "client" | "either">, value: T): boolean {
-    return this.sendWire(type.encode(value), type.unreliable);
-  }
-
   /**
-   * Sends one whole message. A reliable one is dropped only once the session has ended. An unreliable one is also
-   * dropped while the session is away, or the socket is backed up.
+   * Sends a message with no schema, and returns false if it was dropped. A reliable one is dropped only once the session
+   * has ended. An unreliable one is also dropped while the session is away, or the socket is backed up.
    */
-  sendWire(wire: Uint8Array, unreliable = false): boolean {
+  send(message: Message, unreliable = false): boolean {
     const connection = this.#connection;
     if (this.signal.aborted || (unreliable && (connection?.congested ?? true))) {
       return false;
     }
     this.hasSpoken = true;
     if (this.#seat !== undefined && !unreliable) {
-      this.#seat.send(wire, connection);
+      this.#seat.send(message, connection);
     } else {
-      connection?.send(wire);
+      connection?.send(message);
     }
     return true;
   }
 
-  /** Resolves to a call's result. It rejects with a CallError, or with why the session ended. */
-  async call<Request, Result, Failure>(
+  /** @internal */
+  call<Request, Result, Failure>(
     call: CallType<Request, Result, Failure>,
     request: Request,
     options: CallOptions = {},
   ): Promise<Result> {
-    this.signal.throwIfAborted();
-    return this.#calls.make(call, request, options, (wire) => this.sendWire(wire));
+    return this.#calls.make(call, request, options, (message) => this.send(message));
   }
 
-  /** Tells the server, which frees the seat, and ends the session. */
-  quit(cause: Error = new SessionError("closed", "this end quit")): void {
-    this.#connection?.send(notify(names.MSG_QUIT).wire);
+  /** @internal Tells the server, which frees the seat, and ends the session. */
+  quit(cause: Error): void {
+    this.#connection?.send(notify(names.MSG_QUIT));
     this.#finish(cause);
   }
 
@@ -178,10 +172,10 @@ export class Session {
           this.#finish(this.#farewell ?? new SessionError("quit", "the server quit"));
           break;
         case names.MSG_PING:
-          connection.send(notify(names.MSG_PING).wire);
+          connection.send(notify(names.MSG_PING));
           break;
         case names.MSG_PROBE:
-          connection.send(withName(message, names.MSG_ECHO).wire);
+          connection.send(withName(message, names.MSG_ECHO));
           break;
         case names.MSG_ECHO:
           break;
@@ -211,7 +205,7 @@ export class Session {
       }
     } finally {
       const fields = sheet.fields(names.FIELD_REPLY_ANSWERS, names.FIELD_REPLY_SECRETS);
-      this.sendWire(withId(list(names.MSG_QUERY, fields), id).wire);
+      this.send(withId(list(names.MSG_QUERY, fields), id));
     }
   }
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { string } from "../../build/src/index.js";
+import { MSG_AUTH, MSG_QUIT } from "../../build/generated/track.dusk.js";
+import { Refusal, string } from "../../build/src/index.js";
 import { logIn, Player, until, url, Wire } from "./bed.js";
 
 const noteOf = (session) => session.fields[0].asString();
@@ -75,6 +76,34 @@ test("redial comes back when it is told to, with fresh credentials, and ends at 
     ["Not yet.", true],
     ["Not yet.", true],
   ]);
+});
+
+test("redial outlasts credentials that can't be fetched, and ends at those that are refused", async (t) => {
+  const offline = new TypeError("fetch failed");
+  const errors = [offline, new Refusal("Signed out.")];
+  const { client } = new Player(t, { credentials: () => Promise.reject(errors.shift()) });
+  const retries = [];
+  client.onRetry(({ code, cause }) => retries.push([code, cause]));
+  await assert.rejects(client.redial(url), { reason: "Signed out." });
+  assert.deepEqual(retries, [["credentials", offline]]);
+});
+
+test("redial resolves at a quit from onLeave, whatever ended the session", async (t) => {
+  const player = new Player(t);
+  player.client.onJoin(() => player.order("quit", "Closing time."));
+  player.client.onLeave(() => player.client.quit());
+  await player.client.redial(url);
+});
+
+test("a client that walks out of a login says so, since it may have a seat by then", async (t) => {
+  const sent = [];
+  const trace = (message, isSent) => isSent && sent.push(message.name);
+  await assert.rejects(logIn(t, { minVersion: 4, trace }), { code: "version" });
+  assert.deepEqual(sent.splice(0), [MSG_AUTH, MSG_QUIT]);
+
+  const { client } = new Player(t, { pass: "questions", answer: () => client.quit(), trace });
+  await assert.rejects(client.dial(url), { code: "closed" });
+  assert.deepEqual(sent, [MSG_AUTH, MSG_QUIT]);
 });
 
 test("redial falls back on another address", async (t) => {

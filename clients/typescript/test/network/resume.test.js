@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CallBuy, KindRunner, MsgCount } from "../../build/generated/track.dusk.js";
+import { CallBuy, KindRunner, MSG_AUTH, MsgCount } from "../../build/generated/track.dusk.js";
 import { HeldClock, logIn, racer, roomOf, until, Wire } from "./bed.js";
 
 const MINUTE = 60_000;
+const SERVER_KEEP = 30_000;
 
 test("through many cuts, each message arrives once and in order", async (t) => {
   const wire = await Wire.open(t);
@@ -49,6 +50,19 @@ test("a server that falls silent is found out", async (t) => {
   assert.equal(clock.time, 31_000);
   assert.equal((await away).code, "timeout");
   assert.equal(await player.reply("report"), "ada: 1 resumes, 0 invalid");
+});
+
+test("a quit in the middle of a resume frees the seat", async (t) => {
+  const wire = await Wire.open(t);
+  let quitting = false;
+  const trace = ({ name }) => quitting && name === MSG_AUTH && queueMicrotask(() => ada.client.quit());
+  const ada = await racer(t, { trace }, wire.url);
+  const runners = (await racer(t, { player: "bo" })).mirror.view(KindRunner);
+  const start = performance.now();
+  quitting = true;
+  wire.cut();
+  await until(() => runners.size === 1);
+  assert.ok(performance.now() - start < SERVER_KEEP);
 });
 
 test("with no seat, a cut ends the session", async (t) => {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { KindRunner, KindSign, MsgAside, MsgShout, MsgStep } from "../../build/generated/track.dusk.js";
-import { HeldClock, racer, roomOf, until, visitor, Wire } from "./bed.js";
+import { KindRunner, KindSign, kinds, MsgAside, MsgShout, MsgStep, protocol } from "../../build/generated/track.dusk.js";
+import { Mirror, Reporter, Rooms } from "../../build/src/index.js";
+import { HeldClock, Player, racer, roomOf, until, url, visitor, Wire } from "./bed.js";
 
 const ownRunner = ({ mirror }) => [...mirror.view(KindRunner)].find((runner) => runner.mine);
 
@@ -88,6 +89,17 @@ test("a mirror tells of what enters, changes and leaves", async (t) => {
   bo.client.quit();
   await until(() => story.length === 3);
   assert.deepEqual(story, ["bo enters, mine: false", "0 to -1", "bo leaves, destroyed: true"]);
+});
+
+test("a Reporter joins a mirror to a client by itself", async (t) => {
+  const { client } = new Player(t);
+  const mirror = new Mirror({ protocol, kinds });
+  new Reporter(client, mirror);
+  new Rooms(client).join({ name: roomOf(t), kind: "race" });
+  await client.dial(url);
+  const runner = await until(() => ownRunner({ mirror }));
+  mirror.input(MsgStep, 1);
+  await until(() => runner.get().x === 1);
 });
 
 test("a prediction holds at every update, through a cut", async (t) => {

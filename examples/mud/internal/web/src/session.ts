@@ -59,6 +59,7 @@ export class Session {
       pass: pass.toWellFormed(),
       features: [FEATURE_ATOMIC],
       keep: 0, // this server keeps no seats
+      redirects: 0, // the page's policy allows it no other server
       answer: (questions) => this.#ask(questions),
       query: (questions) => this.#ask(questions),
       trace: (message, sent) => {
