@@ -66,6 +66,16 @@ func TestABundlerDropsWhatIsNotUsed(t *testing.T) {
 	}
 }
 
+func TestAnAcronymStartsAPropertyInLowerCase(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "game.dusk")
+	write(t, file, "protocol game\nlist Pet { URLPath = 0 int; HP_max = 1 int; OwnerID = 2 int }\n")
+	generateTypeScript(t, dir, file)
+	module, err := os.ReadFile(file + ".ts")
+	require.NoError(t, err)
+	require.Contains(t, string(module), "  urlPath: number;\n  hpMax: number;\n  ownerID: number;\n")
+}
+
 func TestNamesThatClashInTypeScript(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "game.dusk")

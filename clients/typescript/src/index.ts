@@ -19,7 +19,6 @@ export {
   tileMap,
   transaction,
   withId,
-  withName,
 } from "./construct.js";
 export { MIN_LONG as NO_TIME, Type } from "./containers.js";
 export { DuskError, type ErrorCode } from "./error.js";

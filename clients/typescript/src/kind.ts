@@ -60,8 +60,6 @@ export interface KindField {
   readonly first: number;
   readonly end: number;
   readonly write: Access;
-  /** Only the owner reads it. */
-  readonly private: boolean;
   readonly interpolation: "none" | "linear" | "angle";
 }
 

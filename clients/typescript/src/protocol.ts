@@ -31,18 +31,14 @@ export interface MessageType<T, From extends Sender = Sender> {
   readonly from: From;
   readonly role: "plain" | "batch" | "request" | "reply";
   readonly unreliable: boolean;
-  readonly channel: number;
-  /** -1 for bulk, 0 for normal and 1 for urgent. */
-  readonly priority: -1 | 0 | 1;
-  /** How many a server takes in a second, or 0 for no limit of its own, and how many at once. */
-  readonly rate: number;
-  readonly burst: number;
+  /** The schema marks it secret, or something that may be inside it. */
+  readonly holdsSecret: boolean;
 
   /** Checks a value and returns its message. As with Node's Buffer, other messages may lie in the same ArrayBuffer. */
   encode(value: T): Uint8Array<ArrayBuffer>;
   /** Checks exactly one message and returns its value, which shares no memory with the input. */
   decode(input: Uint8Array | Message, options?: DecodeOptions): T;
-  /** Is decode for the next message of a reader, such as a member of a batch. */
+  /** @internal Is decode for the next message of a reader, such as a member of a batch. */
   read(r: Reader, from: Sender): T;
 }
 
@@ -63,7 +59,7 @@ export interface CallType<Request, Result, Failure = never> {
   readonly reply: MessageType<About<Reply<Result, Failure>>, "server">;
 }
 
-type Delivery = "role" | "unreliable" | "channel" | "priority" | "rate" | "burst";
+type Delivery = "role" | "unreliable" | "holdsSecret";
 
 /** What generated code says of a message. It leaves out the delivery that is usual. */
 interface Declaration<T, From extends Sender>
@@ -77,10 +73,7 @@ export function messageType<T, From extends Sender>(declared: Declaration<T, Fro
   return {
     role: "plain",
     unreliable: false,
-    channel: 0,
-    priority: 0,
-    rate: 0,
-    burst: 0,
+    holdsSecret: false,
     ...described,
     encode: (value) => encode(value, write),
     decode: (input, options) => decode(declared, input instanceof Message ? input.wire : input, options),

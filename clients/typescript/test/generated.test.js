@@ -5,6 +5,12 @@ import * as dusk from "../build/src/index.js";
 
 const { MsgOrderFromClient, newBounded, newDish, newOptionals } = kitchen;
 
+test("a mirror takes no input that can hold a secret", () => {
+  const mirror = new dusk.Mirror(kitchen);
+  assert.throws(() => mirror.input(kitchen.MsgToken, new Uint8Array(4)), /token can hold a secret/);
+  assert.deepEqual(mirror.pending(kitchen.MsgToken), []);
+});
+
 test("a value that breaks the schema is refused, with its path", () => {
   const cycle = kitchen.newTree();
   cycle.next = cycle;

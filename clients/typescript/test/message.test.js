@@ -16,7 +16,6 @@ test("constructors write the examples of the wire format", () => {
     [dusk.withId(dusk.list(9, [dusk.int(0, 4)]), 5n), "080900010300000000040000000000000005"],
     [dusk.custom(2, 128, fromHex("abcd")), "800202abcd"],
     [dusk.string(0, "\0\u{1f600}"), "06000008c080eda0bdedb880"],
-    [dusk.withName(dusk.notify(1), 7), "0107"],
   ]) {
     assert.equal(toHex(message.wire), hex);
   }

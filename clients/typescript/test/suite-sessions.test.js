@@ -14,9 +14,8 @@ function comparable(hex) {
   if (message.name !== 0) {
     return hex;
   }
-  const unordered = (m) => (m.isList ? `${m.name}{${m.fields().map(unordered).sort()}}` : toHex(m.wire));
   const fields = message.fields().filter(({ name }) => !CLIENTS_OWN_FIELDS.includes(name));
-  return fields.map(unordered).sort();
+  return fields.map(({ wire }) => toHex(wire)).sort();
 }
 
 function outcomeOf(error) {

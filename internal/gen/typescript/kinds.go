@@ -30,8 +30,8 @@ func (g *printer) kind(k *model.Kind) string {
 	g.Line("number: %d,\nlabel: %q,\ncreate: %q,\ndestroy: %q,", k.Number, k.Name, k.Create, k.Destroy)
 	g.Line("fields: [")
 	for _, f := range k.Fields {
-		g.Line("{ name: %q, first: %d, end: %d, write: %q, private: %t, interpolation: %q },",
-			propertyName(f.Name), f.First, f.End, f.Write, f.Private, interpolations[f.Interpolation])
+		g.Line("{ name: %q, first: %d, end: %d, write: %q, interpolation: %q },",
+			propertyName(f.Name), f.First, f.End, f.Write, interpolations[f.Interpolation])
 	}
 	g.Line("],\ncells: [")
 	for _, c := range k.Cells {

@@ -63,14 +63,8 @@ func (g *printer) delivery(m *model.Message) {
 	if m.Unreliable {
 		g.Line("unreliable: true,")
 	}
-	if m.Traffic.Channel != 0 {
-		g.Line("channel: %d,", m.Traffic.Channel)
-	}
-	if m.Traffic.Priority != 0 {
-		g.Line("priority: %d,", m.Traffic.Priority)
-	}
-	if m.Traffic.Rate != 0 {
-		g.Line("rate: %s,\nburst: %d,", floatLiteral(m.Traffic.Rate), m.Traffic.Burst)
+	if m.HoldsSecret {
+		g.Line("holdsSecret: true,")
 	}
 }
 

@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,12 +38,19 @@ var inherited = []string{
 	"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toJSON", "toLocaleString", "toString", "valueOf",
 }
 
-// propertyName turns player_id into playerId, HP into hp, and to_string into toString$.
+// acronym matches a name whose first word is in capitals.
+var acronym = regexp.MustCompile(`^([A-Z]+)(_|[A-Z][a-z])`)
+
+// propertyName turns player_id into playerId, HP into hp, URLPath into urlPath, and to_string into toString$.
 func propertyName(name string) string {
 	if name == strings.ToUpper(name) {
 		name = strings.ToLower(name)
 	}
-	camel := strings.ToLower(name[:1]) + typeName(name)[1:]
+	start := name[:1]
+	if match := acronym.FindStringSubmatch(name); match != nil {
+		start = match[1]
+	}
+	camel := strings.ToLower(start) + typeName(name)[len(start):]
 	return camel + textIf(slices.Contains(inherited, camel), "$")
 }
 

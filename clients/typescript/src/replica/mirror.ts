@@ -91,8 +91,12 @@ export class Mirror {
     return view as KindView<T>;
   }
 
-  /** Queues a message for the authority's next tick. It must hold no secret, and be of up to about 1,000 bytes. */
+  /** Queues a message of up to about 1,000 bytes for the authority's next tick. It throws if 1,024 requests wait. */
   input<T>(type: MessageType<T, "client" | "either">, value: T): void {
+    // A link or a dump can't see a secret among the bits of a report, to keep it safe.
+    if (type.holdsSecret) {
+      throw new TypeError(`replica: the input ${type.label} can hold a secret; send it as a message of its own`);
+    }
     this.#outbox.add({ verb: "input", message: new Message(type.encode(value).slice()) });
   }
 

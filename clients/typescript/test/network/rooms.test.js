@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { KindRunner, KindSign, kinds, MsgAside, MsgShout, MsgStep, protocol } from "../../build/generated/track.dusk.js";
+import {
+  KindRunner,
+  KindSign,
+  kinds,
+  MsgAside,
+  MsgShout,
+  MsgStep,
+  protocol,
+} from "../../build/generated/track.dusk.js";
 import { Mirror, Reporter, Rooms } from "../../build/src/index.js";
 import { HeldClock, Player, racer, roomOf, until, url, visitor, Wire } from "./bed.js";
 
