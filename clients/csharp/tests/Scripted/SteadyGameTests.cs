@@ -17,6 +17,7 @@ namespace DuskMsg.Tests
         private const int Lag = 4;
 
         private const long Peer = 1;
+        private const long SeedTick = 5;
         private const long TickMilliseconds = 20;
 
         public static void ShipsAndInputsMakeNoGarbage()
@@ -44,6 +45,7 @@ namespace DuskMsg.Tests
                 }
             });
             Check.Equal(Entities * (Frames - 1), changes);
+            Check.True(mirror.Seed(SeedTick - 1) is null && mirror.Seed(SeedTick) == ulong.MaxValue);
             Check.True(predictedSteps >= Frames && smoothed > Entities * WarmFrames, $"{predictedSteps} steps, {smoothed} smoothed");
         }
 
@@ -163,7 +165,9 @@ namespace DuskMsg.Tests
             composer.WriteUvarint((ulong)Math.Max(number - Lag, 0)); // applied
             composer.WriteSmall(Lag);
             composer.WriteBits(0b10, 2); // synced, and not partial
-            composer.WriteSmall(0); // seeds
+            composer.WriteSmall(1); // seeds
+            composer.WriteUvarint(SeedTick);
+            composer.WriteBits(ulong.MaxValue, 64);
             if (baseNumber == 0)
             {
                 composer.WriteBits(protocol.Fingerprint, 32);
