@@ -111,7 +111,7 @@ func (p *Printer) Print(m dusk.Message, origin Origin) error {
 	p.cursor.From = origin.From
 	p.netcode.conn = origin.Conn
 	if m.Name() == 0 {
-		p.namedOpener().LearnPhrases(m, origin.From, origin.Conn)
+		p.namedOpener().LearnLogin(m, origin.From, origin.Conn)
 	}
 	hasOrigin := !origin.Time.IsZero() || origin.Source.IsValid() || origin.Conn > 0 && origin.From != schema.Either
 	if hasOrigin && !p.writesJSON() && !p.inComment {

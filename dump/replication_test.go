@@ -9,6 +9,7 @@ import (
 
 	"github.com/duskmsg/duskmsg/dump"
 	"github.com/duskmsg/duskmsg/dusk"
+	"github.com/duskmsg/duskmsg/internal/netwire"
 	"github.com/duskmsg/duskmsg/internal/netwire/replication/game"
 	"github.com/duskmsg/duskmsg/internal/testkit/golden"
 	"github.com/duskmsg/duskmsg/netcode/replica"
@@ -88,6 +89,24 @@ func TestReplicationFromTheMiddleOfAStream(t *testing.T) {
 	text := dumped(t, game.Schema(), replicated(t)[2:]...)
 	require.Contains(t, text, "slot 1: change Ship: x -= 0.07, hp = 90\n")
 	require.Contains(t, text, "label = <a string that was sent earlier>")
+}
+
+func TestReplicationFollowsAResume(t *testing.T) {
+	login := func(token string) dusk.Message {
+		return dusk.List(0, dusk.List(netwire.FieldAuthSeat, dusk.String(netwire.FieldSeatToken, token)))
+	}
+	messages := replicated(t)
+	for tokens, want := range map[string]string{"ours": "x = 12.43", "another": "x -= 0.07", "ours another": "x -= 0.07"} {
+		var out strings.Builder
+		p := dump.NewPrinter(&out, dump.Options{Schema: game.Schema()})
+		p.Skip(login("ours"), dump.Origin{Conn: 1, From: schema.FromServer})
+		p.Skip(messages[0], dump.Origin{Conn: 1, From: schema.FromServer})
+		for token := range strings.FieldsSeq(tokens) {
+			p.Skip(login(token), dump.Origin{Conn: 2, From: schema.FromClient})
+		}
+		require.NoError(t, p.Print(messages[2], dump.Origin{Conn: 2, From: schema.FromServer}))
+		require.Contains(t, out.String(), want, tokens)
+	}
 }
 
 func TestReplicationOfAnotherSchema(t *testing.T) {

@@ -83,7 +83,7 @@ func (in *inspector) open(e *capture.Event) named.Message {
 func (in *inspector) keeps(e *capture.Event) (bool, error) {
 	if e.Note == "" {
 		in.filter.players.Observe(e.Message, e.Origin)
-		in.opener.LearnPhrases(e.Message, e.Origin.From, e.Origin.Conn)
+		in.opener.LearnLogin(e.Message, e.Origin.From, e.Origin.Conn)
 	}
 	keep := true
 	var err error

@@ -31,6 +31,7 @@ type Opener struct {
 
 	tracker *replication.Tracker // made when it is first needed
 	phrases phraseTables
+	seats   seats
 }
 
 // A Message is a top-level message, or one that a batch, an envelope or a report carries.
@@ -50,7 +51,7 @@ type Message struct {
 // Open opens a valid message that is not compressed. The values of replication and the text
 // of phrases are known only if Open is given every message of a connection, in order.
 func (o *Opener) Open(m dusk.Message, from schema.Direction, conn int) Message {
-	o.LearnPhrases(m, from, conn)
+	o.LearnLogin(m, from, conn)
 	m, err := o.ExpandPhrases(m, conn)
 	top := o.place(m, from)
 	top.err = err

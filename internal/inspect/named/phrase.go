@@ -28,14 +28,9 @@ const (
 	maxTableBytes = 1 << 20
 )
 
-// LearnPhrases keeps the table in m, if that is the reply to a login. A resume isn't sent the
-// table again, so if m asks for one, its connection gets the seat's. [Opener.Open] calls it.
-func (o *Opener) LearnPhrases(m dusk.Message, from schema.Direction, conn int) {
-	if m.Name() != 0 || m.Type() != dusk.TypeList {
-		return
-	}
-	t := &o.phrases
-	token, _ := m.Get(netwire.FieldAuthSeat).Get(netwire.FieldSeatToken).Text()
+// learn keeps the table in m, if that is the reply to a login. A resume isn't sent the
+// table again, so if m asks for one, its connection gets the seat's.
+func (t *phraseTables) learn(m dusk.Message, token string, from schema.Direction, conn int) {
 	seat := sha256.Sum256([]byte(token))
 	table := t.bySeat[seat]
 	if from != schema.FromClient && m.Has(netwire.FieldAuthPhrases) {

@@ -32,7 +32,7 @@ func (o *Opener) Replication(container dusk.Type, payload []byte, conn int) (rep
 	if o.tracker == nil {
 		o.tracker = replication.NewTracker(o.Schema)
 	}
-	return o.tracker.Open(container, payload, conn)
+	return o.tracker.Open(container, payload, o.seats.firstConn(conn))
 }
 
 // track fills in m.replicas.
