@@ -43,6 +43,19 @@ func TestEveryBreakdownAddsUpToTheBytesThatWereSent(t *testing.T) {
 	}
 }
 
+func TestConnectionsOfTwoFilesAreCountedApart(t *testing.T) {
+	rows := func(files ...string) []map[string]any {
+		var report struct{ Rows []map[string]any }
+		call := append([]string{"stats", "--by", "conn", "--format", "json"}, files...)
+		require.NoError(t, json.Unmarshal([]byte(output(t, "", call...)), &report))
+		for _, row := range report.Rows {
+			delete(row, "share")
+		}
+		return report.Rows
+	}
+	require.ElementsMatch(t, append(rows(arenaPcap), rows(samplePcap)...), rows(arenaPcap, samplePcap))
+}
+
 func TestASummaryThatTheInputCannotGive(t *testing.T) {
 	for _, call := range []string{"conns", "stats --by conn", "stats --every 1s", "stats --every 0s", "stats --by kind"} {
 		o := duskdump(chat.Wire(), strings.Fields(call)...)

@@ -47,12 +47,16 @@ type traffic struct {
 	Bytes    int64 `json:"bytes"`
 }
 
+func addresses(origin dump.Origin) (client, server netip.AddrPort) {
+	if origin.From == schema.FromServer {
+		return origin.Destination, origin.Source
+	}
+	return origin.Source, origin.Destination
+}
+
 // Add counts a message of size bytes on a connection of this player.
 func (c *Conns) Add(origin dump.Origin, size int, player string) error {
-	client, server := origin.Source, origin.Destination
-	if origin.From == schema.FromServer {
-		client, server = server, client
-	}
+	client, server := addresses(origin)
 	row := c.open[origin.Conn]
 	if row != nil && (row.client != client || row.server != server) {
 		c.retire(row) // the next file numbers its connections anew

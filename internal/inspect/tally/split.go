@@ -13,7 +13,8 @@ func (t *Tally) Add(m named.Message, origin dump.Origin, size int, player string
 	s := split{Tally: t, origin: origin, sent: 8 * int64(size), whole: 8 * int64(len(m.Wire.Wire()))}
 	switch t.By {
 	case ByConn:
-		r := t.add(key{conn: origin.Conn, from: origin.From}, s.sent, origin.Time)
+		client, _ := addresses(origin)
+		r := t.add(key{conn: origin.Conn, client: client, from: origin.From}, s.sent, origin.Time)
 		if r.conn == origin.Conn {
 			r.player = shortName(player)
 		}

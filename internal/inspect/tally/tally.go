@@ -4,6 +4,7 @@ package tally
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -39,9 +40,10 @@ type Tally struct {
 
 // A key names a row.
 type key struct {
-	name string
-	conn int // in place of a name
-	from schema.Direction
+	name   string
+	conn   int            // in place of a name
+	client netip.AddrPort // of the connection, since each file numbers them from 1
+	from   schema.Direction
 }
 
 type row struct {
@@ -119,7 +121,8 @@ func (t *Tally) sorted() (rows []*row, total *row) {
 		}
 	}
 	slices.SortFunc(rows, func(a, b *row) int {
-		return cmp.Or(cmp.Compare(b.bits, a.bits), cmp.Compare(a.name, b.name), cmp.Compare(a.conn, b.conn), cmp.Compare(a.from, b.from))
+		return cmp.Or(cmp.Compare(b.bits, a.bits), cmp.Compare(a.name, b.name), cmp.Compare(a.conn, b.conn),
+			a.client.Compare(b.client), cmp.Compare(a.from, b.from))
 	})
 	return rows, total
 }
