@@ -59,7 +59,7 @@ func ParseCondition(text string, o *named.Opener) (c Condition, err error) {
 		return c, err
 	}
 	// A message may differ by direction. If neither type has the path, the one in
-	// which it led further has the more useful error.
+	// which it led further has the more useful error. In a tie, both are given.
 	furthest := -1
 	for _, t := range c.subject.types(o.Schema) {
 		found, failure := follow(c.subject.outline(o, t), words)
@@ -72,6 +72,8 @@ func ParseCondition(text string, o *named.Opener) (c Condition, err error) {
 		} else if found.progress > furthest {
 			furthest = found.progress
 			err = failure
+		} else if found.progress == furthest && failure.Error() != err.Error() {
+			err = fmt.Errorf("from a client, %w\n  from a server, %w", err, failure)
 		}
 	}
 	if len(c.tests) > 0 {

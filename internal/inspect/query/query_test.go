@@ -110,7 +110,7 @@ func TestAWrongConditionIsExplained(t *testing.T) {
 	for _, text := range []string{
 		"", "order.takes", "ordr.takes=1", "takes=1", "99=1", "order=1", "order..takes=1", "order.taks=1", "order.takes.x=1", "order.takes=soon",
 		"order.takes=>1", "order.takes~1", "order.items.size=larg", "order.when=1", "order.blob=?", "spot.near=2", "batch.chat=hi",
-		"order.pin=1234", "order.safe.owner=1",
+		"order.pin=1234", "order.safe.owner=1", "buy.why=x",
 	} {
 		_, err := query.ParseCondition(text, &named.Opener{Schema: shop})
 		require.Error(t, err, text)
