@@ -264,9 +264,12 @@ func (c *clientLogin) awaitReply(ctx context.Context) (dusk.Message, error) {
 	defer cancel()
 	for {
 		m, err := c.Link().Receive(limited)
+		_, isMalformed := errors.AsType[*dusk.Error](err)
 		switch {
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
 			return m, fmt.Errorf("%w: no reply to the login within %v", ErrTimeout, c.options.LoginTimeout)
+		case isMalformed:
+			return m, fmt.Errorf("%w: %w; does the server expect another scheme in the URL, such as ws://?", errNoReply, err)
 		case err != nil:
 			return m, fmt.Errorf("%w: %w", errNoReply, err)
 		case m.Name() == protocol.MSG_AUTH:

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -242,6 +244,17 @@ func TestARefusalThatCarriesQuestions(t *testing.T) {
 			require.Equal(t, c.asks, asks)
 		})
 	}
+}
+
+func TestAWebServerAtATCPAddressIsHintedAt(t *testing.T) {
+	near, far := net.Pipe()
+	go io.Copy(io.Discard, far)
+	go func() {
+		io.WriteString(far, "HTTP/1.1 400 Bad Request\r\nConnection: close\r\n\r\n")
+		far.Close()
+	}()
+	_, err := session.Open(t.Context(), link.Client(near, link.Options{}), session.NewLoop(), session.ClientOptions{Logger: quiet})
+	require.ErrorContains(t, err, "another scheme in the URL, such as ws://")
 }
 
 func TestAClientSurvivesItsServer(t *testing.T) {
