@@ -19,8 +19,13 @@ func openRace(r *room.Room) error {
 		return err
 	}
 	ships := map[int64]*replica.Entity[game.Ship]{}
+	for ship := range world.Ships.All() { // there are some if the room goes on from a checkpoint
+		ships[ship.Owner()] = ship
+	}
 	r.OnJoin(func(p *room.Player) {
-		ships[p.ID()] = must(world.Ships.Create(p.ID(), game.Ship{Name: fmt.Sprint("Ship ", p.ID())}))
+		if ships[p.ID()] == nil {
+			ships[p.ID()] = must(world.Ships.Create(p.ID(), game.Ship{Name: fmt.Sprint("Ship ", p.ID())}))
+		}
 	})
 	r.OnLeave(func(p *room.Player, _ error) {
 		ships[p.ID()].Destroy()

@@ -31,6 +31,9 @@ type replication struct {
 // The room sets the options' Interval and Epoch, and restores the world from its checkpoint
 // if it has one. It gives each player a [Player.Viewer], takes their reports, and sends the
 // updates at the end of each tick.
+//
+// A restored world already has its entities, those of the players too, who then join again.
+// So make the first ones only if [Room.Epoch] is 0, and a player's only if it owns none.
 func Replicate[A world](r *Room, newAuthority func(replica.Options) (A, error), options replica.Options) (A, error) {
 	options.Interval = r.kind.Tick
 	options.Epoch = r.Epoch()
