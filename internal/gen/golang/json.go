@@ -8,7 +8,10 @@ import (
 
 func jsonTag(f *model.Field) string {
 	tag := f.Name + jsonOptions(f.Type)
-	if f.Optional {
+	switch {
+	case f.Optional && f.Type.Encoding == model.Time:
+		tag += ",omitempty" // omitzero would also leave out a time that is present and zero
+	case f.Optional:
 		tag += ",omitzero"
 	}
 	return tag

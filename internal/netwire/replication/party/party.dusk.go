@@ -283,7 +283,7 @@ type Mule struct {
 	Lean   *dusk.Quat  `json:"lean,omitzero"`
 	Path   []dusk.Vec2 `json:"path,omitzero"`
 	Brand  []byte      `json:"brand,omitzero"`
-	Fed    *time.Time  `json:"fed,omitzero"`
+	Fed    *time.Time  `json:"fed,omitempty"`
 	Miles  uint32      `json:"miles"`
 	Mood   int8        `json:"mood"`
 }
