@@ -137,6 +137,7 @@ func TestWhatAServerAnswersInTheHandlersPlace(t *testing.T) {
 			require.ErrorContains(t, reply.Return(shop.Item{Name: r.Name}), "can't be sent")
 		})
 		b.OnPanic(func(any) {})
+		b.HandleName(netwire.MsgRoom, func(*session.Session, dusk.Message) {})
 		r, s := b.enterRaw(version(1), dusk.Strings(7, netwire.FeatureRooms))
 		try := func(request dusk.Message, want string) {
 			t.Helper()

@@ -307,7 +307,7 @@ func (l *Loop) namedHandler(name dusk.Name) handler {
 // handle runs on the loop, and gives a message to its wrappers and its handler.
 func (s *Session) handle(e *event) {
 	switch name := e.message.Name(); {
-	case name == netwire.MsgRoom && s.Has(netwire.FeatureRooms):
+	case name == netwire.MsgRoom && s.hasRooms():
 		s.handleRoomMessage(e.message)
 	case !s.isOfThisVisit(e):
 		s.rejectCall(e.message, callStale)

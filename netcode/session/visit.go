@@ -46,6 +46,12 @@ func (l *Loop) offered(features []string) []string {
 	return features
 }
 
+// hasRooms asks for package room's handler too, since an older game may have the same word
+// among its features for a purpose of its own.
+func (s *Session) hasRooms() bool {
+	return s.Has(netwire.FeatureRooms) && s.loop.namedHandler(netwire.MsgRoom) != nil
+}
+
 func belongsToNoVisit(name dusk.Name) bool { return isSessionName(name) || name == netwire.MsgRoom }
 
 func holdsRoomPassword(m dusk.Message) bool {
@@ -57,7 +63,7 @@ func (s *Session) needsStamp(m dusk.Message, d link.Delivery) bool {
 		return false
 	}
 	isReply := s.server != nil && s.traits[m.Name()].call // its id says where it belongs
-	return m.Err() == nil && !belongsToNoVisit(m.Name()) && !isReply && s.Has(netwire.FeatureRooms)
+	return m.Err() == nil && !belongsToNoVisit(m.Name()) && !isReply && s.hasRooms()
 }
 
 // stamp returns m as it has to travel.
@@ -76,7 +82,7 @@ func roomMessage(visit int32, body dusk.Message) dusk.Message {
 // It returns anything else as it is, and so leaves a malformed envelope to the loop.
 func (s *Session) unwrap(m dusk.Message) dusk.Message {
 	s.place.incoming = stamp{}
-	if m.Name() != netwire.MsgRoom || !s.Has(netwire.FeatureRooms) {
+	if m.Name() != netwire.MsgRoom || !s.hasRooms() {
 		return m
 	}
 	visit, err := m.Get(netwire.FieldRoomVisit).Int()
@@ -95,7 +101,7 @@ func (s *Session) unwrap(m dusk.Message) dusk.Message {
 
 // beginVisit runs on the loop that a server's session has come to.
 func (s *Session) beginVisit(notice dusk.Message) {
-	if !s.Has(netwire.FeatureRooms) {
+	if !s.hasRooms() {
 		return
 	}
 	if notice.Err() != nil {

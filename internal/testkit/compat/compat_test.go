@@ -24,6 +24,7 @@ import (
 	"github.com/duskmsg/duskmsg/netcode/replica"
 	"github.com/duskmsg/duskmsg/netcode/rpc"
 	"github.com/duskmsg/duskmsg/netcode/session"
+	"github.com/duskmsg/duskmsg/protocol"
 	"github.com/duskmsg/duskmsg/protocol/schema"
 )
 
@@ -159,6 +160,28 @@ func TestAnOldClientLogsInAndAnswers(t *testing.T) {
 	untilLeave(t, loop)
 	require.Equal(t, session.Answers{0: "elf", 1: "sesame"}, atLogin)
 	require.Equal(t, session.Answers{0: "troll"}, inPlay)
+}
+
+func TestAnOldGameKeepsTheFeaturesThatItNamed(t *testing.T) {
+	words := []string{"phrases", "redirect", "resume", "rooms"}
+	notice := game1.MsgNotice{Value: "on another channel"}.Encode()
+	loop := session.NewLoop()
+	loop.OnJoin(func(s *session.Session) { s.SendWith(notice, link.Delivery{Channel: 1}) })
+	go loop.Run(t.Context())
+	server := session.NewServer(loop, session.ServerOptions{Schema: game1.Schema(), Logger: quiet, Features: words})
+	client, ours := link.Pipe(link.Options{})
+	defer client.Abort(nil)
+	server.ServeLink(ours)
+
+	require.NoError(t, client.Send(dusk.List(protocol.MSG_AUTH, dusk.String(protocol.FIELD_AUTH_PLAYER, "ada"),
+		dusk.Int(protocol.FIELD_AUTH_VERSION, 1), dusk.Strings(protocol.FIELD_AUTH_FEATURES, words...))))
+	welcome, err := client.Receive(t.Context())
+	require.NoError(t, err)
+	agreed, _ := welcome.Get(protocol.FIELD_AUTH_FEATURES).Strings()
+	require.Subset(t, agreed, words)
+	m, err := client.Receive(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, notice.Wire(), m.Wire())
 }
 
 func TestAnOldServerIsFollowed(t *testing.T) {
