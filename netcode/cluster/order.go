@@ -42,7 +42,7 @@ var (
 	refusalNoRoom      = &session.Refusal{Reason: "There is no such room."}
 	refusalNoKind      = &session.Refusal{Reason: "There is no such kind of room."}
 	refusalOtherKind   = &session.Refusal{Reason: "That room is of another kind."}
-	refusalCantFollow  = &session.Refusal{Reason: "That room is on another server, and this client can't follow. Please update."}
+	refusalCantFollow  = &session.Refusal{Reason: "That room is on another server, and this client follows no redirects."}
 )
 
 // book gets a seat for an order. With mustStay, that has to be on this node.
