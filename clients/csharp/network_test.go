@@ -17,6 +17,10 @@ func testNetwork(t *testing.T, runtime dotnettest.Runtime, tests string) {
 	for _, scheme := range []string{"tcp", "tls", "ws", "wss"} {
 		t.Run(scheme, func(t *testing.T) {
 			t.Parallel()
+			if runtime == dotnettest.Mono && scheme == "wss" {
+				testMonoGoesByTrustAlone(t, tests)
+				return
+			}
 			cmd := runtime.Command(t, tests, "DuskMsg.Tests.Network")
 			cmd.Env = append(cmd.Env, "DUSK_SERVER="+servertest.Start(t, scheme+"://:0"))
 			out, err := cmd.CombinedOutput()

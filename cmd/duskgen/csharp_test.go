@@ -80,6 +80,18 @@ func TestNamesThatClashInCSharp(t *testing.T) {
 	require.NoDirExists(t, filepath.Join(dir, "unity"))
 }
 
+func TestOnlyGoTakesItsPackageFromGoGenerate(t *testing.T) {
+	t.Setenv("GOPACKAGE", "server")
+	t.Chdir(t.TempDir())
+	write(t, "game.dusk", "protocol game\n")
+	generateCSharp(t, "unity", "game.dusk")
+	require.Contains(t, read(t, "unity/game.dusk.cs"), "\nnamespace Game\n")
+
+	code, _, stderr := duskgen("game.dusk")
+	require.Zero(t, code, stderr)
+	require.Contains(t, read(t, "game.dusk.go"), "\npackage server\n")
+}
+
 func TestWrongCallsAboutCSharp(t *testing.T) {
 	for _, flag := range []string{"--fuzz", "--package=my-game"} {
 		code, _, _ := duskgen("--lang", "csharp", flag, "--out", t.TempDir(), "testdata/arena.dusk")

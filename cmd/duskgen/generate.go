@@ -17,7 +17,7 @@ import (
 
 type generateCommand struct {
 	Lang    string            `placeholder:"LANG" default:"go" help:"The language to write: go, the default, ts or csharp. Any but Go also gets its runtime, in DIR/duskmsg."`
-	Package string            `placeholder:"NAME" env:"GOPACKAGE" help:"The Go package or C# namespace to write. For Go the default is the current one under go generate, and otherwise the last part of --out."`
+	Package string            `placeholder:"NAME" help:"The Go package or C# namespace to write. For Go the default is the current one under go generate, and otherwise the last part of --out."`
 	Out     string            `placeholder:"DIR" default:"." help:"The directory to write into. The default is the current one."`
 	Fuzz    bool              `help:"Also write a fuzz target for each message, in FILE.dusk_test.go."`
 	Import  map[string]string `placeholder:"FILE=PATH" mapsep:"none" help:"The Go package that has the code of an imported file, if that isn't the file's own folder. May be repeated."`

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"go/token"
+	"os"
 	"path/filepath"
 
 	"github.com/duskmsg/duskmsg/internal/gen/csharp"
@@ -26,7 +27,7 @@ var languages = map[string]language{
 }
 
 func checkGoFlags(c *generateCommand) error {
-	c.Package = cmp.Or(c.Package, filepath.Base(c.Out))
+	c.Package = cmp.Or(c.Package, os.Getenv("GOPACKAGE"), filepath.Base(c.Out))
 	if !token.IsIdentifier(c.Package) || c.Package == "_" {
 		return command.WrongCall("--package needs the name of a Go package")
 	}

@@ -15,7 +15,6 @@ namespace DuskMsg.Tests
             Check.Equal(Rank.Chef, tree.Dish.MadeBy);
             Check.Equal("taste \"first\"", Constants.Motto);
             Check.Equal(Names.MSG_CHAT, Messages.Chat.Name);
-            Check.Equal(new Delivery(channel: 1, rate: 2, burst: 10), Messages.Toast.Delivery);
         }
 
         public static void TimesConvert()

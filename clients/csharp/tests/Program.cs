@@ -5,7 +5,7 @@ using System.Reflection;
 namespace DuskMsg.Tests
 {
     /// <summary>Runs each public static method of each class whose name ends in Tests. Start it in clients/csharp.</summary>
-    /// <remarks>The argument is the namespace of those classes, by default this one, or else "retype" or "crossplay".</remarks>
+    /// <remarks>The argument is the namespace of those classes, by default this one, or else "retype", "crossplay" or "login".</remarks>
     internal static class Program
     {
         private static int Main(string[] args)
@@ -19,6 +19,11 @@ namespace DuskMsg.Tests
             if (wanted == "crossplay")
             {
                 Network.Crossplay.Run(args[1]);
+                return 0;
+            }
+            if (wanted == "login")
+            {
+                Network.Bed.TryLogIn(args[1]);
                 return 0;
             }
             MethodInfo[] tests = typeof(Program).Assembly.GetTypes()

@@ -42,8 +42,8 @@ func (g *printer) kind(k *model.Kind) {
 	g.Line("%d, %s, create: %s, destroy: %s,", k.Number, quote(k.Name), access(k.Create), access(k.Destroy))
 	g.Line("new dusk::KindField[]\n{")
 	for _, f := range k.Fields {
-		g.Line("new(%s, first: %d, end: %d, %s, isPrivate: %t, dusk::Interpolation.%s),",
-			quote(f.Name), f.First, f.End, access(f.Write), f.Private, interpolations[f.Interpolation])
+		g.Line("new(%s, first: %d, end: %d, %s, dusk::Interpolation.%s),",
+			quote(f.Name), f.First, f.End, access(f.Write), interpolations[f.Interpolation])
 	}
 	g.Line("},\nnew dusk::Cell[]\n{")
 	for _, c := range k.Cells {

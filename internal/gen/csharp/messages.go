@@ -1,7 +1,8 @@
 package csharp
 
 import (
-	"fmt"
+	"cmp"
+	"strings"
 
 	"github.com/duskmsg/duskmsg/internal/gen/model"
 	"github.com/duskmsg/duskmsg/protocol/schema"
@@ -47,18 +48,23 @@ func (g *printer) message(m *model.Message, name string) {
 	g.doc(m.Doc)
 	g.Line("public static readonly dusk::MessageType<%s> %s = new(", g.typeOf(t), name)
 	g.Line("%d, %s, %s,\n%s,\n%s,", m.Number, quote(m.Name), sender(m.From), g.reader(t), writer)
-	g.Line("dusk::MessageRole.%s, %s\n);\n", model.PascalCase(m.Role()), delivery(m))
+	g.Line("%s\n);\n", traits(m))
 }
 
 func sender(from schema.Direction) string { return "dusk::Sender." + model.PascalCase(from.String()) }
 
-func delivery(m *model.Message) string {
-	traffic := m.Traffic
-	return call("new dusk::Delivery",
-		textIf(m.Unreliable, "unreliable: true"),
-		textIf(traffic.Channel != 0, fmt.Sprintf("channel: %d", traffic.Channel)),
-		textIf(traffic.Priority != 0, fmt.Sprintf("priority: %d", traffic.Priority)),
-		textIf(traffic.Rate != 0, fmt.Sprintf("rate: %s, burst: %d", doubleLiteral(traffic.Rate), traffic.Burst)))
+func traits(m *model.Message) string {
+	var set []string
+	if m.Role() == "batch" {
+		set = append(set, "dusk::MessageTraits.Batch")
+	}
+	if m.Unreliable {
+		set = append(set, "dusk::MessageTraits.Unreliable")
+	}
+	if m.HoldsSecret {
+		set = append(set, "dusk::MessageTraits.HoldsSecret")
+	}
+	return cmp.Or(strings.Join(set, " | "), "dusk::MessageTraits.None")
 }
 
 func (g *printer) calls() {

@@ -68,9 +68,9 @@ namespace Arena
 
         private void Print(Ship ship)
         {
-            int score = _mirror.View(Kinds.Pilot).Find(ship.Pilot)?.Value.Score ?? 0;
+            int score = _mirror.View(Kinds.Pilot).Get(ship.Pilot)?.Value.Score ?? 0;
             int drones = _mirror.View(Kinds.Drone).Count;
-            double roundTrip = _client.Session?.RoundTrip.TotalMilliseconds ?? 0;
+            double roundTrip = _client.Session?.Rtt.TotalMilliseconds ?? 0;
             Console.WriteLine($"at {ship.X:0}, {ship.Y:0}   hull {ship.Hull}   score {score}   {drones} drones in sight   {roundTrip:0} ms");
         }
     }

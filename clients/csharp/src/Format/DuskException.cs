@@ -55,7 +55,7 @@ namespace DuskMsg
         public string Word => Words[(int)Code];
 
         /// <summary>The cause in a sentence.</summary>
-        public string Detail { get; }
+        internal string Detail { get; }
 
         /// <summary>The names of the messages around the fault, outermost first.</summary>
         public IReadOnlyList<byte> Path { get; }

@@ -20,7 +20,7 @@ namespace DuskMsg
         }
 
         /// <summary>How many bytes have been pushed and not yet read.</summary>
-        public int Waiting => _end - _start;
+        private int Waiting => _end - _start;
 
         private Span<byte> WaitingBytes => _buffer.AsSpan(_start, Waiting);
 

@@ -48,7 +48,7 @@ namespace DuskMsg
             {
                 CheckAs(type);
             }
-            catch (DuskException) when (other is not null && other != type && other.Role != MessageRole.Batch)
+            catch (DuskException) when (other is not null && other != type && !other.IsBatch)
             {
                 this = before;
                 CheckAs(other);

@@ -135,7 +135,7 @@ namespace DuskMsg
         }
 
         /// <summary>Is <see cref="ReadSmall"/> for a count from 0 to max.</summary>
-        public int ReadSmallUpTo(int max)
+        internal int ReadSmallUpTo(int max)
         {
             ulong value = ReadSmall();
             return max >= 0 && value <= (ulong)max ? (int)value : throw Ranges.OutOfRange(0, max);

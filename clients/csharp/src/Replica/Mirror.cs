@@ -52,11 +52,11 @@ namespace DuskMsg.Netcode
         /// <summary>The mirror has had all that was in sight when it joined.</summary>
         public bool IsSynced => _feed?.IsSynced ?? false;
 
-        /// <summary>The length of a tick, or zero before the first update.</summary>
-        public TimeSpan Interval => _feed?.Interval ?? TimeSpan.Zero;
-
         /// <summary>How many inputs and other requests the authority has yet to apply. At most 1,024 may wait.</summary>
         public int Waiting => Outbox.Requests.Count;
+
+        /// <summary>The length of a tick, or zero before the first update.</summary>
+        internal TimeSpan Interval => _feed?.Interval ?? TimeSpan.Zero;
 
         internal RequestOutbox Outbox { get; private set; } = new();
 
@@ -74,12 +74,18 @@ namespace DuskMsg.Netcode
             where T : class =>
             _views[kind.Number] as View<T> ?? throw new ArgumentException($"replica: {kind} is no kind of the protocol {_protocol.Name}");
 
-        /// <summary>Queues a message for the authority's next tick. It must hold no secret, and be of up to about 1,000 bytes.</summary>
+        /// <summary>Queues a message for the authority's next tick. It may have up to about 1,000 bytes.</summary>
+        /// <exception cref="ArgumentException">Only a server sends the message, or it can hold a secret.</exception>
         /// <exception cref="DuskException">The schema doesn't allow the value, or it is too large.</exception>
         /// <exception cref="InvalidOperationException">1,024 requests wait already.</exception>
         public void Input<T>(MessageType<T> type, T value)
         {
             Client.RequireSender(type, Sender.Client);
+            if (type.HoldsSecret)
+            {
+                // A link or a dump can't see a secret among the bits of a report, to keep it safe.
+                throw new ArgumentException($"replica: the input {type} can hold a secret; send it as a message of its own");
+            }
             _writer.Clear();
             type.Encode(_writer, value);
             Outbox.Add(new MirrorRequest(_writer.Written.Length), _writer.Written);

@@ -75,7 +75,7 @@ namespace DuskMsg.Netcode
         public int Count => _entities.Count;
 
         /// <summary>Returns the entity with this id, if it is in sight.</summary>
-        public Remote<T>? Find(long id) => _entities.GetValueOrDefault(id);
+        public Remote<T>? Get(long id) => _entities.GetValueOrDefault(id);
 
         /// <summary>Lets foreach go through them with no garbage.</summary>
         public Dictionary<long, Remote<T>>.ValueCollection.Enumerator GetEnumerator() => _entities.Values.GetEnumerator();
@@ -167,7 +167,7 @@ namespace DuskMsg.Netcode
         private bool TryPredict(long id)
         {
             CellValue[] cells = _prediction.Cells;
-            Remote<T>? entity = Find(id);
+            Remote<T>? entity = Get(id);
             entity?.State.Cells.CopyTo(cells, 0);
             bool exists = entity is not null;
             foreach (MirrorRequest request in Mirror.Outbox.Requests)

@@ -15,7 +15,7 @@ namespace DuskMsg
         }
 
         /// <summary>What the client sends.</summary>
-        public MessageType<About<TRequest>> Request { get; }
+        internal MessageType<About<TRequest>> Request { get; }
 
         /// <summary>What the server answers.</summary>
         public MessageType<About<Reply<TResult, TFailure>>> Reply { get; }

@@ -60,13 +60,13 @@ namespace DuskMsg
         }
 
         /// <summary>From 0 to the cell's top.</summary>
-        public ulong N { get; }
+        internal ulong N { get; }
 
         /// <summary>The text of a string's cell.</summary>
-        public string Text => _content as string ?? "";
+        internal string Text => _content as string ?? "";
 
         /// <summary>The content of a cell of bytes.</summary>
-        public ByteString Bytes => new(_content as byte[]);
+        internal ByteString Bytes => new(_content as byte[]);
 
         /// <summary>Compares contents.</summary>
         public static bool operator ==(CellValue left, CellValue right) => left.Equals(right);
@@ -115,43 +115,43 @@ namespace DuskMsg
         }
 
         /// <summary>How it is encoded.</summary>
-        public CellForm Form { get; }
+        internal CellForm Form { get; }
 
         /// <summary>Its default.</summary>
-        public CellValue Initial { get; }
+        internal CellValue Initial { get; }
 
         /// <summary>The highest N.</summary>
-        public ulong Top { get; }
+        internal ulong Top { get; }
 
         /// <summary>The fewest bits that hold the top.</summary>
-        public int Width { get; }
+        internal int Width { get; }
 
         /// <summary>The integer whose N is 0. For a ulong, it has the same bits.</summary>
-        public long Min { get; }
+        internal long Min { get; }
 
         /// <summary>A change is sent as the difference from the baseline.</summary>
-        public bool Relative { get; }
+        internal bool Relative { get; }
 
         /// <summary>Its integer is a ulong.</summary>
-        public bool IsULong { get; }
+        internal bool IsULong { get; }
 
         /// <summary>The lowest value of a stepped cell.</summary>
-        public double Low { get; }
+        internal double Low { get; }
 
         /// <summary>The highest value of a stepped cell.</summary>
-        public double High { get; }
+        internal double High { get; }
 
         /// <summary>The step of a stepped cell.</summary>
-        public double Step { get; }
+        internal double Step { get; }
 
         /// <summary>A stepped cell holds a float, and not a double.</summary>
-        public bool IsSingle { get; }
+        internal bool IsSingle { get; }
 
         /// <summary>The max of a string or bytes, or the fixed length.</summary>
-        public int MaxLength { get; }
+        internal int MaxLength { get; }
 
         /// <summary>How many of the next cells a presence or a count is about.</summary>
-        public int Governs { get; }
+        internal int Governs { get; }
 
         /// <summary>Returns the number that an N stands for, in a cell that holds any kind of number.</summary>
         internal double ToNumber(ulong n) => Form switch

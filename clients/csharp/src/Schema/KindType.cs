@@ -35,33 +35,29 @@ namespace DuskMsg
     public sealed class KindField
     {
         /// <summary>For generated code.</summary>
-        public KindField(string name, int first, int end, Access write, bool isPrivate, Interpolation interpolation)
+        public KindField(string name, int first, int end, Access write, Interpolation interpolation)
         {
             Name = name;
             First = first;
             End = end;
             Write = write;
-            IsPrivate = isPrivate;
             Interpolation = interpolation;
         }
 
         /// <summary>Its name in the schema.</summary>
-        public string Name { get; }
+        internal string Name { get; }
 
         /// <summary>Its first cell.</summary>
-        public int First { get; }
+        internal int First { get; }
 
         /// <summary>The cell after its last.</summary>
-        public int End { get; }
+        internal int End { get; }
 
         /// <summary>Who may change it.</summary>
-        public Access Write { get; }
-
-        /// <summary>Only the owner reads it.</summary>
-        public bool IsPrivate { get; }
+        internal Access Write { get; }
 
         /// <summary>How it moves between updates.</summary>
-        public Interpolation Interpolation { get; }
+        internal Interpolation Interpolation { get; }
     }
 
     /// <summary>A kind of entity, as a mirror sees it: a row of cells. Field 0 and cell 0 are the owner.</summary>
@@ -80,19 +76,19 @@ namespace DuskMsg
         }
 
         /// <summary>Its number in the schema.</summary>
-        public byte Number { get; }
+        internal byte Number { get; }
 
         /// <summary>Its name in the schema.</summary>
         public string Label { get; }
 
         /// <summary>Who may create one.</summary>
-        public Access Create { get; }
+        internal Access Create { get; }
 
         /// <summary>Who may destroy one.</summary>
-        public Access Destroy { get; }
+        internal Access Destroy { get; }
 
         /// <summary>The owner, and then the declared fields.</summary>
-        public IReadOnlyList<KindField> Fields { get; }
+        internal IReadOnlyList<KindField> Fields { get; }
 
         internal Cell[] Cells { get; }
 

@@ -13,58 +13,31 @@ namespace DuskMsg
         Server,
     }
 
-    /// <summary>What a session does with a message.</summary>
-    public enum MessageRole
+    /// <summary>For generated code: what a session must know of a message.</summary>
+    [Flags]
+    public enum MessageTraits
     {
-        /// <summary>It goes to its handler.</summary>
-        Plain,
+        /// <summary>It is reliable, and goes to its handler.</summary>
+        None = 0,
         /// <summary>It holds other messages.</summary>
-        Batch,
-        /// <summary>It makes a call.</summary>
-        Request,
-        /// <summary>It answers a call.</summary>
-        Reply,
-    }
-
-    /// <summary>How a schema wants a message sent. The default value is the usual way.</summary>
-    public readonly struct Delivery
-    {
-        /// <summary>For generated code.</summary>
-        public Delivery(bool unreliable = false, int channel = 0, int priority = 0, double rate = 0, int burst = 0)
-        {
-            Unreliable = unreliable;
-            Channel = channel;
-            Priority = priority;
-            Rate = rate;
-            Burst = burst;
-        }
-
-        /// <summary>It may be sent as a datagram.</summary>
-        public bool Unreliable { get; }
-
-        /// <summary>From 0 to 7. Messages keep their order only within one.</summary>
-        public int Channel { get; }
-
-        /// <summary>-1 for bulk, 0 for normal and 1 for urgent.</summary>
-        public int Priority { get; }
-
-        /// <summary>How many a server takes in a second, or 0 for no limit of its own.</summary>
-        public double Rate { get; }
-
-        /// <summary>How many a server takes at once.</summary>
-        public int Burst { get; }
+        Batch = 1,
+        /// <summary>It may be dropped.</summary>
+        Unreliable = 2,
+        /// <summary>The schema marks it secret, or something that may be inside it.</summary>
+        HoldsSecret = 4,
     }
 
     /// <summary>A top-level message of a schema. It is safe across threads.</summary>
     public abstract class MessageType
     {
-        private protected MessageType(byte name, string label, Sender from, MessageRole role, Delivery delivery)
+        private readonly MessageTraits _traits;
+
+        private protected MessageType(byte name, string label, Sender from, MessageTraits traits)
         {
             Name = name;
             Label = label;
             From = from;
-            Role = role;
-            Delivery = delivery;
+            _traits = traits;
         }
 
         /// <summary>Its MSG_ constant.</summary>
@@ -76,17 +49,17 @@ namespace DuskMsg
         /// <summary>Who may send it.</summary>
         public Sender From { get; }
 
-        /// <summary>What a session does with it.</summary>
-        public MessageRole Role { get; }
+        internal bool IsBatch => (_traits & MessageTraits.Batch) != 0;
 
-        /// <summary>How it is sent.</summary>
-        public Delivery Delivery { get; }
+        internal bool IsUnreliable => (_traits & MessageTraits.Unreliable) != 0;
 
-        /// <summary>Throws what <see cref="MessageType{T}.Decode"/> would.</summary>
-        public abstract void Validate(ReadOnlySpan<byte> bytes, Pool? pool = null, Sender from = Sender.Either, Limits limits = default);
+        internal bool HoldsSecret => (_traits & MessageTraits.HoldsSecret) != 0;
 
         /// <inheritdoc/>
         public override string ToString() => Label;
+
+        /// <summary>Throws what <see cref="MessageType{T}.Decode"/> would.</summary>
+        internal abstract void Validate(ReadOnlySpan<byte> bytes, Pool? pool, Sender from, Limits limits);
 
         /// <summary>Returns who sent a message of this type, given what else is known.</summary>
         internal Sender SenderGiven(Sender known) => From == Sender.Either ? known : From;
@@ -102,15 +75,8 @@ namespace DuskMsg
         private readonly WriteAction<T> _write;
 
         /// <summary>For generated code.</summary>
-        public MessageType(
-            byte name,
-            string label,
-            Sender from,
-            ReadFunc<T> read,
-            WriteAction<T> write,
-            MessageRole role = MessageRole.Plain,
-            Delivery delivery = default)
-            : base(name, label, from, role, delivery)
+        public MessageType(byte name, string label, Sender from, ReadFunc<T> read, WriteAction<T> write, MessageTraits traits)
+            : base(name, label, from, traits)
         {
             _read = read;
             _write = write;
@@ -162,9 +128,7 @@ namespace DuskMsg
             return value;
         }
 
-        /// <inheritdoc/>
-        public override void Validate(ReadOnlySpan<byte> bytes, Pool? pool = null, Sender from = Sender.Either, Limits limits = default) =>
-            Decode(bytes, pool, from, limits);
+        internal override void Validate(ReadOnlySpan<byte> bytes, Pool? pool, Sender from, Limits limits) => Decode(bytes, pool, from, limits);
 
         internal override void Check(ref Reader reader) => _read(ref reader);
     }

@@ -37,16 +37,16 @@ namespace DuskMsg
         public int Version { get; }
 
         /// <summary>The checksum of its entity kinds.</summary>
-        public uint Fingerprint { get; }
+        internal uint Fingerprint { get; }
 
         /// <summary>Every message, with the requests and replies of calls.</summary>
-        public IReadOnlyList<MessageType> Messages { get; }
+        internal IReadOnlyList<MessageType> Messages { get; }
 
         /// <summary>Every entity kind, in order of number.</summary>
-        public IReadOnlyList<KindType> Kinds { get; }
+        internal IReadOnlyList<KindType> Kinds { get; }
 
         /// <summary>Returns the message of this name that a side sends, or null. For either side, the client's comes first.</summary>
-        public MessageType? Find(byte name, Sender from) => from switch
+        internal MessageType? Find(byte name, Sender from) => from switch
         {
             Sender.Client => _fromClient[name],
             Sender.Server => _fromServer[name],

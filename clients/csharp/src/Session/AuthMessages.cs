@@ -12,9 +12,9 @@ namespace DuskMsg.Netcode
             writer.BeginList(MSG_AUTH);
             writer.WriteString(FIELD_AUTH_PLAYER, player);
             writer.WriteString(FIELD_AUTH_PASS, pass);
-            if (client.Options.Program.Length > 0)
+            if (client.Options.Client.Length > 0)
             {
-                writer.WriteString(FIELD_AUTH_CLIENT, client.Options.Program);
+                writer.WriteString(FIELD_AUTH_CLIENT, client.Options.Client);
             }
             writer.WriteInt(FIELD_AUTH_VERSION, Math.Max(client.Protocol.Version, 1));
             writer.WriteStrings(FIELD_AUTH_FEATURES, features);

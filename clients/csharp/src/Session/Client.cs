@@ -135,7 +135,7 @@ namespace DuskMsg.Netcode
             RequireSender(type, Sender.Client);
             _writer.Clear();
             type.Encode(_writer, value);
-            return Session?.Send(_writer.Written, type.Delivery.Unreliable) ?? false;
+            return Session?.Send(_writer.Written, type.IsUnreliable) ?? false;
         }
 
         /// <summary>Is Send with no schema.</summary>
@@ -224,9 +224,9 @@ namespace DuskMsg.Netcode
 
         internal void AnnounceEnd(Exception cause) => Later(() => Left?.Invoke(cause));
 
-        internal void AnnounceRetry(Exception cause, TimeSpan wait) => Later(() => Retrying?.Invoke(cause, wait));
+        internal void AnnounceRetry(Exception cause, TimeSpan wait) => Retrying?.Invoke(cause, wait);
 
-        internal void AnnounceFailure(Exception cause) => Later(() => (Failed ?? Options.OnError)(cause));
+        internal void AnnounceFailure(Exception cause) => (Failed ?? Options.OnError)(cause);
 
         private static Uri ParseAddress(string address) => Uri.TryCreate(address, UriKind.Absolute, out Uri? url)
             ? url

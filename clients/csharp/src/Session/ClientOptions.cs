@@ -9,7 +9,7 @@ namespace DuskMsg.Netcode
     /// <summary>Sees a message that was sent, or else received.</summary>
     public delegate void MessageTrace(Message message, bool sent);
 
-    /// <summary>How a <see cref="Client"/> logs in and stays in. The client takes a copy.</summary>
+    /// <summary>How a <see cref="Netcode.Client"/> logs in and stays in. The client takes a copy.</summary>
     public sealed class ClientOptions
     {
         private static readonly Stopwatch Uptime = Stopwatch.StartNew();
@@ -21,10 +21,11 @@ namespace DuskMsg.Netcode
         public string Pass { get; set; } = "";
 
         /// <summary>Gives the player and pass anew for each attempt at a first address: a token that expires, say.</summary>
+        /// <remarks>What it throws fails only that attempt, but a <see cref="RefusalException"/> counts as the server's would.</remarks>
         public Func<Task<(string Player, string Pass)>>? Credentials { get; set; }
 
         /// <summary>Names the program.</summary>
-        public string Program { get; set; } = "";
+        public string Client { get; set; } = "";
 
         /// <summary>The application's own fields of a login, with names from 32 up.</summary>
         public IReadOnlyList<StoredMessage> Fields { get; set; } = Array.Empty<StoredMessage>();

@@ -34,6 +34,7 @@ namespace DuskMsg.Netcode
         private readonly Queue<StoredMessage> _early = new(); // what has overtaken the reply to a login
         private int _earlyBytes;
         private Exception? _end;
+        private bool _isDisposed;
 
         public Connection(Uri address, ClientOptions options)
         {
@@ -141,7 +142,24 @@ namespace DuskMsg.Netcode
             return false;
         }
 
-        public void Dispose() => _transport.Dispose();
+        /// <summary>Hangs up with a MSG_QUIT, so that the server keeps no seat. It may follow a login that has had no reply.</summary>
+        public void Quit()
+        {
+            if (!_isDisposed)
+            {
+                SendNotify(MSG_QUIT);
+                Dispose();
+            }
+        }
+
+        public void Dispose()
+        {
+            if (!_isDisposed)
+            {
+                _isDisposed = true;
+                _transport.Dispose();
+            }
+        }
 
         private bool TryFrame(out Message message)
         {

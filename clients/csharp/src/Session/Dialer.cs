@@ -29,6 +29,7 @@ namespace DuskMsg.Netcode
 
         private LoginAttempt? _login;
         private TimeSpan _joinedAt;
+        private bool _hasQuit;
 
         public Dialer(Client client, Uri[] addresses)
         {
@@ -61,7 +62,8 @@ namespace DuskMsg.Netcode
         public void Dispose()
         {
             IsStopped = true;
-            _login?.Dispose();
+            _hasQuit = true;
+            _login?.Quit();
             Session?.Quit(new SessionException(SessionError.Closed, "this end quit"));
         }
 
@@ -86,8 +88,7 @@ namespace DuskMsg.Netcode
             }
             else if (failure is not null)
             {
-                _login?.Dispose();
-                _login = null;
+                EndLogin(failure);
                 GoOn(failure);
             }
             else if (Session is not null)
@@ -98,9 +99,34 @@ namespace DuskMsg.Netcode
             }
         }
 
-        private Task<(string Player, string Pass)> Credentials() => _ticket is null
-            ? Options.Credentials?.Invoke() ?? Task.FromResult((Options.Player, Options.Pass))
-            : Task.FromResult((_player, ""));
+        private void EndLogin(Exception failure)
+        {
+            if (failure is SessionException { Code: SessionError.Refused or SessionError.Redirected or SessionError.Quit })
+            {
+                _login?.Dispose();
+            }
+            else
+            {
+                _login?.Quit();
+            }
+            _login = null;
+        }
+
+        private Task<(string Player, string Pass)> Credentials()
+        {
+            if (_ticket is not null)
+            {
+                return Task.FromResult((_player, ""));
+            }
+            try
+            {
+                return Options.Credentials?.Invoke() ?? Task.FromResult((Options.Player, Options.Pass));
+            }
+            catch (Exception error)
+            {
+                return Task.FromException<(string, string)>(error);
+            }
+        }
 
         private void AfterSession(Session session, Exception cause)
         {
@@ -124,7 +150,9 @@ namespace DuskMsg.Netcode
         private void GoOn(Exception cause)
         {
             TimeSpan retryAfter = (cause as RefusalException)?.RetryAfter ?? TimeSpan.Zero;
-            bool mayPass = retryAfter > TimeSpan.Zero || SessionException.IsBreak(cause) || cause is SessionException { Code: SessionError.SeatLost };
+            bool mayPass = retryAfter > TimeSpan.Zero
+                || SessionException.IsBreak(cause)
+                || cause is SessionException { Code: SessionError.SeatLost or SessionError.Credentials };
             if (cause is RedirectException redirect)
             {
                 Follow(redirect);
@@ -173,13 +201,22 @@ namespace DuskMsg.Netcode
             _ticket = null;
             _hops = 0;
             _dialAt = _client.Now + wait;
-            _client.AnnounceRetry(cause, wait);
+            UnlessQuit(() => _client.AnnounceRetry(cause, wait));
         }
 
         private void GiveUp(Exception cause)
         {
             IsStopped = true;
-            _client.AnnounceFailure(cause);
+            UnlessQuit(() => _client.AnnounceFailure(cause));
         }
+
+        /// <summary>Defers an announcement to after that of the session's end, whose handler may quit.</summary>
+        private void UnlessQuit(Action announce) => _client.Later(() =>
+        {
+            if (!_hasQuit)
+            {
+                announce();
+            }
+        });
     }
 }

@@ -49,7 +49,7 @@ namespace DuskMsg.Netcode
             Run(message);
         }
 
-        private bool IsBatch(Message message) => _protocol.Find(message.Name, Sender.Server)?.Role == MessageRole.Batch;
+        private bool IsBatch(Message message) => _protocol.Find(message.Name, Sender.Server) is { IsBatch: true };
 
         private void Run(Message message)
         {

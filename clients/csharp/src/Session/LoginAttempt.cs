@@ -49,7 +49,7 @@ namespace DuskMsg.Netcode
             {
                 if (_credentials.IsCompleted)
                 {
-                    Player = _credentials.GetAwaiter().GetResult().Player;
+                    Player = TakeCredentials().Player;
                     _connection = Dial();
                     SendRequest(_connection);
                 }
@@ -84,11 +84,30 @@ namespace DuskMsg.Netcode
             return null;
         }
 
+        /// <summary>Is Dispose for when the server may have let the player in.</summary>
+        public void Quit()
+        {
+            _connection?.Quit();
+            Dispose();
+        }
+
         /// <summary>Hangs up, unless a session has taken the connection.</summary>
         public void Dispose()
         {
             _connection?.Dispose();
             EndInterview();
+        }
+
+        private (string Player, string Pass) TakeCredentials()
+        {
+            try
+            {
+                return _credentials.GetAwaiter().GetResult();
+            }
+            catch (Exception error) when (error is not RefusalException)
+            {
+                throw new SessionException(SessionError.Credentials, $"no credentials: {error.Message}", error);
+            }
         }
 
         private Connection Dial()

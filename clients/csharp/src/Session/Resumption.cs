@@ -53,6 +53,9 @@ namespace DuskMsg.Netcode
             }
         }
 
+        /// <summary>Gives up the seat, which the server may just have handed back.</summary>
+        public void Quit() => _connection?.Quit();
+
         /// <summary>Hangs up. Don't call it once Poll has returned the connection.</summary>
         public void Dispose() => _connection?.Dispose();
 

@@ -47,7 +47,7 @@ namespace DuskMsg.Netcode
         public event Action<RefusalException>? Refused;
 
         /// <summary>Where the client is, or was when its session ended.</summary>
-        public RoomEntry Current { get; private set; } = new();
+        public RoomEntry Room { get; private set; } = new();
 
         /// <summary>Asks for a room, in place of any join that has had no answer. With no session, it asks when there is one.</summary>
         /// <param name="name">Without one, any room of the kind that has a free seat.</param>
@@ -151,7 +151,7 @@ namespace DuskMsg.Netcode
                 _wish.GiveUpAt = _client.Now + RejoinFor;
             }
             Ask();
-            if (!Current.IsLobby)
+            if (!Room.IsLobby)
             {
                 Enter(new RoomEntry("The connection has changed."));
             }
@@ -245,7 +245,7 @@ namespace DuskMsg.Netcode
         private void Enter(RoomEntry entry)
         {
             entry.IsRejoining = _wish is { IsAgain: true };
-            Current = entry;
+            Room = entry;
             _client.ChangeRoom();
             _client.Guard(() => Entered?.Invoke(entry));
         }

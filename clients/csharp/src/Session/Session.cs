@@ -47,8 +47,8 @@ namespace DuskMsg.Netcode
         /// <summary>The connection is lost, and the session is trying to get back to its seat.</summary>
         public bool IsAway => _resumption is not null;
 
-        /// <summary>Smoothed, with the wait for a Poll in it. It is zero until it has been measured.</summary>
-        public TimeSpan RoundTrip => _pulse?.RoundTrip ?? TimeSpan.Zero;
+        /// <summary>The round trip: smoothed, with the wait for a Poll in it. It is zero until it has been measured.</summary>
+        public TimeSpan Rtt => _pulse?.RoundTrip ?? TimeSpan.Zero;
 
         /// <summary>Why it ended, or null if it hasn't.</summary>
         public Exception? Cause { get; private set; }
@@ -81,7 +81,8 @@ namespace DuskMsg.Netcode
 
         internal void Quit(Exception cause)
         {
-            _connection?.SendNotify(MSG_QUIT);
+            _connection?.Quit();
+            _resumption?.Quit();
             Finish(cause);
         }
 

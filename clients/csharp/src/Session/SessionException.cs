@@ -11,7 +11,7 @@ namespace DuskMsg.Netcode
         Quit,
         /// <summary>The exception is a <see cref="RefusalException"/>.</summary>
         Refused,
-        /// <summary>The exception is a <see cref="RedirectException"/>.</summary>
+        /// <summary>The server has sent the player to another, and the client follows.</summary>
         Redirected,
         /// <summary>The connection couldn't be made, or broke.</summary>
         Lost,
@@ -19,6 +19,8 @@ namespace DuskMsg.Netcode
         Timeout,
         /// <summary>There is no resuming, though a new login may succeed.</summary>
         SeatLost,
+        /// <summary>The option of that name threw the inner exception.</summary>
+        Credentials,
         /// <summary>The server is too old.</summary>
         Version,
         /// <summary>A login's questions were declined, or an answer isn't among its options.</summary>
@@ -45,7 +47,13 @@ namespace DuskMsg.Netcode
     /// <summary>A server's no: to a login, to a wish for a room, or to the rest of a session.</summary>
     public sealed class RefusalException : SessionException
     {
-        internal RefusalException(string reason, TimeSpan retryAfter = default, int result = WireNames.AUTH_LOGIN_FAILED)
+        /// <summary>Makes one for <see cref="ClientOptions.Credentials"/> to throw.</summary>
+        public RefusalException(string reason, TimeSpan retryAfter = default)
+            : this(reason, retryAfter, WireNames.AUTH_LOGIN_FAILED)
+        {
+        }
+
+        internal RefusalException(string reason, TimeSpan retryAfter, int result)
             : base(SessionError.Refused, $"the server says {Printable.Quote(reason)}")
         {
             Reason = reason;
@@ -64,9 +72,9 @@ namespace DuskMsg.Netcode
     }
 
     /// <summary>Ends a session whose server has sent the player to another.</summary>
-    public sealed class RedirectException : SessionException
+    internal sealed class RedirectException : SessionException
     {
-        internal RedirectException(string address, byte[] ticket)
+        public RedirectException(string address, byte[] ticket)
             : base(SessionError.Redirected, $"redirected to {Printable.Quote(address)}")
         {
             Address = address;
@@ -76,6 +84,6 @@ namespace DuskMsg.Netcode
         /// <summary>The other server's URL.</summary>
         public string Address { get; }
 
-        internal byte[] Ticket { get; }
+        public byte[] Ticket { get; }
     }
 }

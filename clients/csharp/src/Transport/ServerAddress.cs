@@ -41,11 +41,7 @@ namespace DuskMsg.Netcode
 
         public int Port => _url.Port;
 
-        /// <summary>The host and port, as HTTP's Host header has them.</summary>
-        public string Authority =>
-            (_url.HostNameType == UriHostNameType.IPv6 ? _url.Host : Host) + (_url.IsDefaultPort ? "" : $":{Port}");
-
-        public string PathAndQuery => _url.PathAndQuery;
+        public Uri WithoutPin => new(_url.GetLeftPart(UriPartial.Query));
 
         public bool IsEncrypted => Encrypts(_url);
 
@@ -57,6 +53,6 @@ namespace DuskMsg.Netcode
         public static bool Encrypts(Uri url) => url.Scheme is "tls" or "wss" or "quic";
 
         /// <summary>Leaves out the path and the query, which may hold a token.</summary>
-        public override string ToString() => $"{_url.Scheme}://{Authority}";
+        public override string ToString() => $"{_url.Scheme}://{_url.Authority}";
     }
 }

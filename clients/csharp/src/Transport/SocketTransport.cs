@@ -2,7 +2,6 @@ namespace DuskMsg.Netcode
 {
     using System;
     using System.IO;
-    using System.Net.Sockets;
     using System.Security.Authentication;
     using System.Threading;
 
@@ -11,7 +10,7 @@ namespace DuskMsg.Netcode
     /// Two threads of its own wait on the socket, one to connect and read and one to write. The game's thread only
     /// copies bytes to and from their queues.
     /// </remarks>
-    public sealed class SocketTransport : ITransport
+    internal sealed class SocketTransport : ITransport
     {
         private const int ChunkSize = 16 << 10;
 
@@ -24,11 +23,11 @@ namespace DuskMsg.Netcode
         private readonly ServerAddress _address;
         private readonly Thread _reader;
         private readonly Timer _deadline;
+        private readonly CancellationTokenSource _ended = new();
 
         private readonly object _gate = new(); // guards the rest, and is never held across a call on the socket
         private readonly ByteQueue _incoming = new();
         private readonly ByteQueue _outgoing = new();
-        private TcpClient? _tcp;
         private bool _isOpen;
         private bool _isClosing;
         private Exception? _end;
@@ -44,7 +43,6 @@ namespace DuskMsg.Netcode
             _reader.Start();
         }
 
-        /// <inheritdoc/>
         public int Unsent
         {
             get
@@ -56,7 +54,6 @@ namespace DuskMsg.Netcode
             }
         }
 
-        /// <inheritdoc/>
         public void Send(ReadOnlySpan<byte> message)
         {
             lock (_gate)
@@ -69,7 +66,6 @@ namespace DuskMsg.Netcode
             }
         }
 
-        /// <inheritdoc/>
         public int Receive(Span<byte> buffer)
         {
             lock (_gate)
@@ -105,8 +101,9 @@ namespace DuskMsg.Netcode
         {
             try
             {
-                using var tcp = new TcpClient(_address.Host, _address.Port) { NoDelay = true };
-                using ICarrier carrier = Open(tcp);
+                using ICarrier carrier = _address.IsWebSocket ? new WebSocketCarrier(_address) : new StreamCarrier(_address);
+                carrier.Connect(_ended.Token);
+                MarkOpen();
                 new Thread(() => Write(carrier)) { IsBackground = true, Name = "DuskMsg writer" }.Start();
                 var chunk = new byte[ChunkSize];
                 for (int size = carrier.Read(chunk); size > 0; size = carrier.Read(chunk))
@@ -121,18 +118,12 @@ namespace DuskMsg.Netcode
             }
             catch (Exception error)
             {
-                End(new IOException($"no connection to {_address}: {error.Message}", error));
+                End(new IOException($"no connection to {_address}: {Printable.Quote(error.GetBaseException().Message)}", error));
             }
         }
 
-        private ICarrier Open(TcpClient tcp)
+        private void MarkOpen()
         {
-            lock (_gate)
-            {
-                _tcp = _end is null ? tcp : throw _end;
-            }
-            Stream stream = _address.IsEncrypted ? Tls.Authenticate(tcp.GetStream(), _address) : tcp.GetStream();
-            ICarrier carrier = _address.IsWebSocket ? new WebSocketCarrier(stream, _address) : new StreamCarrier(stream, tcp.Client);
             lock (_gate)
             {
                 if (_end is null && !_isClosing)
@@ -141,7 +132,6 @@ namespace DuskMsg.Netcode
                     _deadline.Change(Timeout.Infinite, Timeout.Infinite);
                 }
             }
-            return carrier;
         }
 
         private void Deliver(ReadOnlySpan<byte> bytes)
@@ -195,15 +185,13 @@ namespace DuskMsg.Netcode
 
         private void End(Exception cause)
         {
-            TcpClient? tcp;
             lock (_gate)
             {
                 _end ??= cause;
-                tcp = _tcp;
                 Monitor.PulseAll(_gate);
             }
             _deadline.Dispose();
-            tcp?.Dispose();
+            _ended.Cancel();
         }
     }
 }

@@ -35,6 +35,16 @@ namespace DuskMsg.Tests.Network
             }
         }
 
+        /// <summary>Prints "joined", or why a login fails.</summary>
+        public static void TryLogIn(string url)
+        {
+            using var bed = new Bed();
+            Player player = bed.NewPlayer();
+            player.Client.Connect(url);
+            bed.Until(() => player.Client.Session is not null || player.Failure is not null);
+            Console.Write(player.Failure?.Message ?? "joined");
+        }
+
         public void Until(Func<bool> condition) => Until(() => _players.ForEach(player => player.Client.Poll()), condition);
 
         public T Await<T>(Task<T> task)

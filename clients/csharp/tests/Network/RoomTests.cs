@@ -12,7 +12,7 @@ namespace DuskMsg.Tests.Network
         {
             using var bed = new Bed();
             Player player = bed.Racer();
-            RoomEntry entry = player.Rooms.Current;
+            RoomEntry entry = player.Rooms.Room;
             Check.Equal((bed.Room, "race", 20.0), (entry.Name, entry.Kind, entry.Tick.TotalMilliseconds));
             Check.Equal(player.Session.Id, player.Mirror.Peer);
 
@@ -21,7 +21,7 @@ namespace DuskMsg.Tests.Network
             bed.Until(() => asides.Contains("in an envelope"));
 
             player.Rooms.Leave();
-            bed.Until(() => player.Rooms.Current.IsLobby);
+            bed.Until(() => player.Rooms.Room.IsLobby);
             Check.Equal(0, player.Runners.Count);
             Check.Equal("ada: 0 resumes, 0 invalid", player.Reply("report"));
         }
@@ -44,7 +44,7 @@ namespace DuskMsg.Tests.Network
             Check.Equal(1, guest.Entries.Count);
 
             guest.Rooms.Join("private", password: "barley");
-            bed.Until(() => guest.Rooms.Current.Name == "private" && guest.Runners.Count == 2);
+            bed.Until(() => guest.Rooms.Room.Name == "private" && guest.Runners.Count == 2);
         }
 
         public static void ARoomThatIsInterruptedIsAskedForAgainAndOneThatClosesIsNot()
@@ -117,10 +117,10 @@ namespace DuskMsg.Tests.Network
             View<Sign> seen = bed.Racer(AsBo).Mirror.View(Kinds.Sign);
 
             long id = Manual.PutUpSign(own);
-            Check.True(own.Find(id) is null);
+            Check.True(own.Get(id) is null);
             Check.Equal("finish", own.Predicted(id)!.Text);
-            bed.Until(() => seen.Find(id)?.Value.Text == "finish");
-            Check.Equal(ada.Peer, seen.Find(id)!.Owner);
+            bed.Until(() => seen.Get(id)?.Value.Text == "finish");
+            Check.Equal(ada.Peer, seen.Get(id)!.Owner);
 
             Exception error = Check.Throws<InvalidOperationException>(() => own.Write(id, new Sign { Count = 1 }));
             Check.Equal("replica: only the authority may write Sign.count", error.Message);

@@ -70,7 +70,7 @@ namespace DuskMsg.Tests.Network
             Player player = bed.LogIn(options => options.Trace = (message, sent) => pings += message.Name != Names.MSG_PING ? "" : sent ? ">" : "<");
             bed.Until(() => pings.Length >= 4);
             Check.Equal("<><>", pings[..4]);
-            Check.True(player.Session.RoundTrip > TimeSpan.Zero);
+            Check.True(player.Session.Rtt > TimeSpan.Zero);
         }
 
         public static void ACallHasAResultAFailureOrAnError()

@@ -196,6 +196,81 @@ namespace DuskMsg.Tests
             Check.Equal(MSG_AUTH, server.Written!.Last().View.Name);
         }
 
+        public static void CredentialsThatFailCostOneAttemptAndARefusalThereIsFinal()
+        {
+            var offline = new InvalidOperationException("offline");
+            var banned = new RefusalException("Banned.");
+            var fetches = new Queue<Func<Task<(string, string)>>>();
+            fetches.Enqueue(() => Task.FromResult(("ada", "token")));
+            fetches.Enqueue(() => throw offline);
+            fetches.Enqueue(() => Task.FromException<(string, string)>(offline));
+            fetches.Enqueue(() => throw banned);
+            using var server = new ScriptedServer(Schema.Protocol, options => options.Credentials = () => fetches.Dequeue()());
+            var causes = new List<Exception>();
+            server.Client.Retrying += (cause, _) => causes.Add(cause);
+            server.LogIn();
+            server.Cut();
+            for (int i = 0; i < 5; i++)
+            {
+                server.Wait(30);
+            }
+            Check.Equal(banned, server.Errors.Single());
+            Check.Sequence(new[] { SessionError.Lost, SessionError.Credentials, SessionError.Credentials }, causes.Select(CodeOf));
+            Check.Equal(offline, causes[1].InnerException);
+        }
+
+        public static void QuittingDuringALoginFreesTheSeat()
+        {
+            using var server = new ScriptedServer(Schema.Protocol);
+            server.Client.Connect("tcp://server:1");
+            server.Client.Poll();
+            server.Client.Quit();
+            server.Client.Quit();
+            Check.Sequence(new[] { MSG_AUTH, MSG_QUIT }, server.Written!.Select(message => message.View.Name));
+        }
+
+        public static void QuittingDuringAResumeFreesTheSeatButOneThatTimesOutDoesNot()
+        {
+            using var server = new ScriptedServer(Schema.Protocol);
+            server.LogIn("resume");
+            server.Cut();
+            server.Written!.Clear();
+            server.Wait(1);
+            server.Wait(5);
+            server.Wait(1);
+            server.Client.Quit();
+            Check.Sequence(new[] { MSG_AUTH, MSG_AUTH, MSG_QUIT }, server.Written.Select(message => message.View.Name));
+        }
+
+        public static void AWelcomeThatIsRejectedFreesTheSeat()
+        {
+            using var server = new ScriptedServer(Schema.Protocol, options => options.MinVersion = 2);
+            server.LogIn("resume");
+            Check.Equal(SessionError.Version, CodeOf(server.Errors.Single()));
+            Check.Equal(MSG_QUIT, server.Written!.Last().View.Name);
+        }
+
+        public static void QuittingAtASessionsEndIsTheLastThatIsHeard()
+        {
+            foreach (bool redial in new[] { true, false })
+            {
+                using var server = new ScriptedServer(Schema.Protocol, options => options.Redial = redial);
+                server.Client.Left += _ => server.Client.Quit();
+                server.Client.Retrying += (cause, _) => server.Errors.Add(cause);
+                server.LogIn();
+                server.Cut();
+                server.Wait(60);
+                Check.Sequence(Array.Empty<Exception>(), server.Errors);
+                Check.Equal(1, server.Dialled.Count);
+            }
+        }
+
+        public static void AnInputThatCanHoldASecretIsRefused()
+        {
+            using var server = new ScriptedServer(Schema.Protocol);
+            Check.Throws<ArgumentException>(() => new Mirror(server.Client).Input(Messages.AuthFromClient, new()));
+        }
+
         public static void MistakesAreRefusedAtOnce()
         {
             using var server = new ScriptedServer(Schema.Protocol);

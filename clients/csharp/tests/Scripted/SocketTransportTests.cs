@@ -44,14 +44,24 @@ namespace DuskMsg.Tests
             Check.True(arrived.ToArray().AsSpan().SequenceEqual(bytes));
         }
 
-        public static void AWebServerThatOpensNoWebSocketIsQuoted()
+        public static void AWebServerThatOpensNoWebSocketIsNoConnection()
         {
-            foreach (var (response, words) in new[] { ("HTTP/1.1 404 Not Found", "\"HTTP/1.1 404 Not Found\""), ("HTTP/1.1 101 Switching", "didn't accept") })
+            using var pair = new Pair("ws");
+            pair.Server.Write(Encoding.ASCII.GetBytes("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"));
+            string message = Check.Throws<IOException>(() => ReceiveAll(pair.Transport, Stream.Null)).Message;
+            Check.True(message.StartsWith("no connection to ws://127.0.0.1:", StringComparison.Ordinal), message);
+        }
+
+        public static void DisposeHangsUpOnAHandshakeThatHasNoAnswer()
+        {
+            bool isMono = Type.GetType("Mono.Runtime") is not null; // whose WebSocket leaves that to the server
+            foreach (string scheme in isMono ? new[] { "tls" } : new[] { "tls", "ws", "wss" })
             {
-                using var pair = new Pair("ws");
-                pair.Server.Write(Encoding.ASCII.GetBytes($"{response}\r\n\r\n"));
-                string message = Check.Throws<IOException>(() => ReceiveAll(pair.Transport, Stream.Null)).Message;
-                Check.True(message.Contains(words, StringComparison.Ordinal), message);
+                using var pair = new Pair(scheme);
+                pair.Server.ReadByte();
+                pair.Transport.Dispose();
+                Task closed = Task.Run(() => pair.Server.CopyTo(Stream.Null));
+                Bed.Until(() => { }, () => closed.IsCompleted);
             }
         }
 

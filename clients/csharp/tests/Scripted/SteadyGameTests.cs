@@ -34,7 +34,7 @@ namespace DuskMsg.Tests
             Play(server, Updates(Game.Schema.Protocol, Game.Kinds.Ship, tick => new Game.Ship { X = tick, Heading = tick * 7 % 360 }), () =>
             {
                 mirror.Input<sbyte>(Game.Messages.Thrust, 1);
-                ships.Find(1)!.CopyTo(own);
+                ships.Get(1)!.CopyTo(own);
                 foreach (sbyte thrust in mirror.Pending(Game.Messages.Thrust))
                 {
                     predictedSteps += thrust;
