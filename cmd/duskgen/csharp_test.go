@@ -47,8 +47,9 @@ func addCSharp(t *testing.T, exchangeDir string, schemas map[string]string) {
 		require.NoError(t, err)
 		write(t, filepath.Join(dir, file), "#nullable enable\n"+string(source))
 	}
-	assembly := compileCSharp(t, dir, `DuskMsg.Tests.KindRoundTrip.Run(DuskMsg.Tests.Retype.ProtocolIn(args[0]));
-		DuskMsg.Tests.Retype.Run(args[0]);`)
+	assembly := compileCSharp(t, dir, `var protocol = DuskMsg.Tests.Retype.ProtocolIn(typeof(Program).Assembly, args[0]);
+		DuskMsg.Tests.KindRoundTrip.Run(protocol);
+		DuskMsg.Tests.Retype.Run(protocol);`)
 	require.NoError(t, os.CopyFS(filepath.Join(exchangeDir, "csharp"), os.DirFS(filepath.Dir(assembly))))
 }
 

@@ -13,7 +13,7 @@ namespace DuskMsg.Tests
             string wanted = args.FirstOrDefault() ?? typeof(Program).Namespace!;
             if (wanted == "retype")
             {
-                Retype.Run(args[1]);
+                Retype.Run(Retype.ProtocolIn(typeof(Kitchen.Schema).Assembly, args[1]));
                 return 0;
             }
             if (wanted == "crossplay")

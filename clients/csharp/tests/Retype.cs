@@ -11,10 +11,9 @@ namespace DuskMsg.Tests
         private static readonly Pool Pool = new();
         private static readonly Writer Writer = new();
 
-        /// <summary>Answers each line of the input, by the generated code in this namespace.</summary>
-        public static void Run(string generated)
+        /// <summary>Answers each line of the input, by the generated code of a protocol.</summary>
+        public static void Run(Protocol protocol)
         {
-            Protocol protocol = ProtocolIn(generated);
             for (int count = 0; Console.ReadLine() is string line; count++)
             {
                 string[] words = line.Split(' ');
@@ -26,8 +25,8 @@ namespace DuskMsg.Tests
             }
         }
 
-        public static Protocol ProtocolIn(string generated) =>
-            (Protocol)Assembly.GetExecutingAssembly().GetType($"{generated}.Schema")!.GetField("Protocol")!.GetValue(null)!;
+        public static Protocol ProtocolIn(Assembly assembly, string generated) =>
+            (Protocol)assembly.GetType($"{generated}.Schema")!.GetField("Protocol")!.GetValue(null)!;
 
         /// <summary>Returns a way to use a message type whose value's type isn't known here.</summary>
         public static Untyped Of(MessageType type) =>
