@@ -38,6 +38,9 @@ func generate(t *testing.T) {
 	}
 }
 
+// TestGenerate is all that npm run lint needs first.
+func TestGenerate(t *testing.T) { generate(t) }
+
 // TestClient compiles the runtime and generated code, and runs the tests that are written in JavaScript.
 func TestClient(t *testing.T) {
 	dir := nodetest.Dir(t)
