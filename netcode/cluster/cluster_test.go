@@ -248,7 +248,7 @@ func aClientThatCannotFollowStays(b *bed) {
 	options := clientOptions("old")
 	options.Redirects = -1
 	old := b.logInWith(nodes[0].url, options)
-	require.Contains(b, old.join(room.Request{Name: "far"}).Reason, "can't follow")
+	require.Contains(b, old.join(room.Request{Name: "far"}).Reason, "follows no redirects")
 	require.Nil(b, old.join(tally("new")))
 	require.Same(b, nodes[0], b.hostOf("new"))
 }
