@@ -63,7 +63,7 @@ func runClients(count int, url string) {
 // in every tick. The clients, each with its mirror, are in a second process. So the memory and
 // the processor time are the server's alone, but the two compete for the machine.
 func BenchmarkRooms(b *testing.B) {
-	for _, rooms := range []int{100, 1000} {
+	for _, rooms := range []int{100, 400, 1000} {
 		b.Run(fmt.Sprint(rooms), func(b *testing.B) { benchmarkRooms(b, rooms) })
 	}
 }
