@@ -67,9 +67,19 @@ func TestLagSpikesAreNoSpeedHack(t *testing.T) {
 				}
 				ada := b.joinAt(b.urls[0], options)
 
-				network.Set(sim.Conditions{Lag: 80 * time.Millisecond, Jitter: 60 * time.Millisecond, Spike: spike, SpikeEvery: spike})
-				steps, err := ada.pace(dialect.STEP_EVERY, 3*time.Minute)
-				require.NoError(t, err)
+				// Each spike is a cut of a known length. Random ones can run into each other,
+				// and make a silence for which a session is rightly dropped.
+				calm := sim.Conditions{Lag: 80 * time.Millisecond, Jitter: 60 * time.Millisecond}
+				cut := sim.Conditions{Loss: 1}
+				steps := 0
+				for start := time.Now(); time.Since(start) < 3*time.Minute; {
+					for _, conditions := range []sim.Conditions{cut, calm} {
+						network.Set(conditions)
+						sent, err := ada.pace(dialect.STEP_EVERY, spike)
+						require.NoError(t, err)
+						steps += sent
+					}
+				}
 				ada.do()
 				require.Equal(t, 1+steps, moves, "no step is lost")
 				require.Greater(t, longest, spike*9/10)
